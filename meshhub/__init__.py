@@ -1,0 +1,1 @@
+"""The whole mesh of AGBoss agent applications, from the files that their CI saves."""

@@ -1,0 +1,5 @@
+"""`python -m meshhub`."""
+
+from meshhub.cli.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""What Python assembles from declared facts and query rows."""

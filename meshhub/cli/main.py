@@ -1,0 +1,122 @@
+"""Finds the command, and turns every way that it can end into one line and an exit status."""
+
+import contextlib
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from meshhub.cli.output import print_failure, say
+from meshhub.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
+from meshhub.version import VERSION
+
+# Each is a module of this package whose `command` is a function, or a Typer of subcommands.
+COMMANDS = (
+    "show", "ui", "tree", "sql", "export", "validate", "check", "impact", "diff", "radar", "verdict", "signals", "cache",
+)  # fmt: skip
+_ENVELOPE_NAMES = {"show": "hub", "ui": "hub"}
+_EXIT_INTERRUPTED = 130
+
+
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_meshhub)
+    for name in names:
+        command = importlib.import_module(f"meshhub.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        say(f"meshhub {VERSION}")
+        raise typer.Exit
+
+
+def _meshhub(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """The whole mesh of AGBoss agent applications, from the files that their CI saves.
+
+    Example: meshhub show artifacts/ --html mesh.html
+    """
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Runs one command line and gives its exit status."""
+    name = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    try:
+        return _invoke(name, arguments)
+    except BrokenPipeError:
+        return 0  # the reader has all that it wanted
+    except KeyboardInterrupt:
+        say("interrupted", err=True)
+        return _EXIT_INTERRUPTED
+    except Exception as raised:
+        error = _coded(raised)
+        if error.exit_status == EXIT_OWN_FAULT and os.environ.get("MESHHUB_DEBUG"):
+            raise
+    with contextlib.suppress(OSError):
+        say(str(error), err=True, color="red")
+        if "--json" in arguments:
+            print_failure(_ENVELOPE_NAMES.get(name or "show", name or ""), error)
+            sys.stdout.flush()
+    return error.exit_status
+
+
+def _invoke(name: str | None, arguments: Sequence[str]) -> int:
+    # Only the module of the command that was named is imported, to start quickly.
+    group = typer.main.get_command(build_app([name] if name else COMMANDS))
+    status = 0
+    try:
+        with group.make_context("meshhub", list(arguments) or ["--help"]) as context:
+            group.invoke(context)
+    except typer.Exit as done:
+        status = done.exit_code
+    with contextlib.suppress(BrokenPipeError):
+        sys.stdout.flush()
+    return status if arguments else UsageError.exit_status
+
+
+def _coded(error: Exception) -> MeshhubError:
+    if isinstance(error, MeshhubError):
+        return error
+    if isinstance(error, typer.TyperException):
+        # Typer vendors Click and keeps most of its exception classes private, so they are told by name.
+        message = error.format_message()
+        code = {
+            "NoSuchOption": "usage.unknown-option",
+            "MissingParameter": "usage.missing-argument",
+            "UsageError": "usage.missing-argument" if message.startswith("Missing") else "usage.unknown-option",
+        }.get(type(error).__name__, "usage.option-value")
+        return UsageError(code, " ".join(message.split()))
+    if isinstance(error, MemoryError):
+        return UsageError("hub.out-of-memory", "out of memory: lower --threads, or give the process more")
+    if isinstance(error, OSError) and error.filename is None and error.errno:
+        return UsageError("hub.output-unwritable", f"cannot write the output: {reason_of(error)}")
+    return MeshhubError("hub.internal", f"{type(error).__name__}: {error} (MESHHUB_DEBUG=1 shows the traceback)")
+
+
+def run() -> NoReturn:
+    """The console script."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # A cancelled CI job cleans up as Ctrl+C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = main(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # already reported; without this the interpreter would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

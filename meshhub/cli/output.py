@@ -1,0 +1,60 @@
+"""Results go to stdout and all else to stderr. Every line that may hold a user's text is made printable here."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from meshhub.errors import MeshhubError
+from meshhub.text import printable
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON envelope on stdout, and all else on stderr.")]
+
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
+
+
+def say(line: str = "", *, err: bool = False, color: str | None = None, bold: bool = False) -> None:
+    """Prints one line. Its colour shows on a terminal only."""
+    text = printable(line)
+    with _reader_may_leave():
+        typer.echo(typer.style(text, fg=color, bold=bold) if color or bold else text, err=err)
+
+
+def say_all(lines: Iterable[str], *, err: bool = False) -> None:
+    for line in lines:
+        say(line, err=err)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}", err=True, color="yellow")
+
+
+def print_result(command: str, result: Any, warnings: Sequence[str] = (), created: Sequence[str] = ()) -> None:
+    """Prints the envelope of a command that ran to its end. `result` holds plain values and `Value`s."""
+    envelope = {"schema": 1, "ok": True, "command": command, "result": result}
+    _print_json(envelope | ({"created": created} if created else {}) | {"warnings": warnings})
+
+
+def print_failure(command: str, error: MeshhubError) -> None:
+    failure = {"code": error.code, "message": printable(error.message)}
+    _print_json({"schema": 1, "ok": False, "command": command, "error": failure})
+
+
+def _print_json(envelope: dict[str, Any]) -> None:
+    """As ASCII, so that it is the same bytes in every locale and holds no control character."""
+    text = msgspec.json.encode(envelope).decode()
+    with _reader_may_leave():
+        typer.echo(_BEYOND_ASCII.sub(_json_escapes, text))
+
+
+def _reader_may_leave() -> contextlib.suppress:
+    """The command goes on after `| head`, because a gate must still end with its own exit status."""
+    return contextlib.suppress(BrokenPipeError)
+
+
+def _json_escapes(found: re.Match[str]) -> str:
+    return "\\u" + found[0].encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")

@@ -1,0 +1,17 @@
+"""Every limit on input and output, each far above real use."""
+
+MIB = 1024 * 1024
+
+LINE_BYTES = 128 * MIB
+DOCUMENT_BYTES = 128 * MIB  # a snapshot or an eval run
+CHILD_DEPTH = 100
+CAUSE_DEPTH = 100
+SCHEMA_DEPTH = 100
+LARGEST_NUMBER = 10**15  # keeps sums of money and tokens exact
+
+REPORT_BYTES = 16 * 1000 * 1000
+TREE_NODES = 500  # drawn or served; the counts are always those of the whole tree
+TREE_DEPTH = 50
+
+SIGNAL_PAYLOAD_BYTES = MIB
+REQUEST_BODY_BYTES = 8 * MIB

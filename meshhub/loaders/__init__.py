@@ -1,0 +1,1 @@
+"""From files to typed objects and flat Arrow tables."""

@@ -1,0 +1,1 @@
+"""The typed values that a hub is made of."""

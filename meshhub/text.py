@@ -1,0 +1,58 @@
+"""Figures and names as people read them. Names from the inputs never carry a control character to a terminal."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+# Controls, line and paragraph separators, the marks that reorder text, and the surrogates of undecodable paths.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with each control character spelled as its escape."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def format_usd(usd: float) -> str:
+    """Cents from a dollar up; below that, enough decimals that a small cost never reads as nothing."""
+    size = abs(usd)
+    decimals = 2 if size >= 1 or size == 0 else 4 if size >= 0.001 else 7
+    return f"{'-' if usd < 0 else ''}${size:,.{decimals}f}"
+
+
+def format_duration(milliseconds: float) -> str:
+    for unit, size in (("h", 3_600_000), ("min", 60_000), ("s", 1000)):
+        if abs(milliseconds) >= size:
+            return f"{milliseconds / size:.1f} {unit}"
+    return f"{milliseconds:.0f} ms"
+
+
+def format_percent(share: float) -> str:
+    """One decimal, but never rounded to none or all when it is neither."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def format_bytes(size: int) -> str:
+    for unit, factor in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if size >= factor:
+            return f"{size / factor:.1f} {unit}"
+    return f"{size} B"
+
+
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+    """An aligned table that is never wrapped or cut, so it reads the same in a log. `right` lists number columns."""
+    from rich.cells import cell_len
+
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - cell_len(cell))
+        return gap + cell if column in right else cell + gap
+
+    return ["  ".join(padded(column, cell) for column, cell in enumerate(row)).rstrip() for row in cells]

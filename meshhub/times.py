@@ -1,0 +1,18 @@
+"""Times come in as ISO 8601 with a zone, and go out as UTC with milliseconds."""
+
+from datetime import UTC, datetime
+
+
+def parse_time(text: str) -> datetime:
+    """The instant in UTC. A `ValueError` says what is wrong, in words that follow a field's name."""
+    try:
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo is not None:
+            return moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ValueError("is not an ISO 8601 time, such as 2026-10-16T09:00:00Z") from None
+    raise ValueError("is a time without a zone: end it with Z or an offset such as +02:00")
+
+
+def format_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

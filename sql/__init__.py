@@ -1,0 +1,1 @@
+"""The queries that the engine runs, one relation to a file."""

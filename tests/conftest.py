@@ -1,0 +1,45 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from meshhub.cli.main import main
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def envelope(self):
+        return json.loads(self.out)
+
+    @property
+    def result(self):
+        assert self.envelope["ok"], self.err
+        return self.envelope["result"]
+
+    @property
+    def error(self):
+        return self.envelope["error"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_users_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MESHHUB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command line in this process, in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
