@@ -1,0 +1,65 @@
+"""What the records show: calls between applications, health, and model steps."""
+
+import msgspec
+
+from meshhub.model.value import Value
+
+
+class Edge(Value, frozen=True):
+    """The calls from one application to another. `p95_duration_ms` is `None` if none of them was timed."""
+
+    from_: str = msgspec.field(name="from")
+    to: str
+    calls: int
+    workflows: list[str]
+    tools: list[str]
+    failed_calls: int
+    p95_duration_ms: int | None = None
+
+
+class Usage(Value, frozen=True):
+    """A consumer's calls of a contract's tools. With no records of the consumer it is not known, and has no counts."""
+
+    is_known: bool
+    calls: int | None = None
+    failed_calls: int | None = None
+    last_seen_at: str | None = None
+
+
+class DaySpend(Value, frozen=True):
+    day: str
+    usd: float
+
+
+class RecordHealth(Value, frozen=True):
+    """Over one application's root executions. The first and last start give the period that they cover."""
+
+    executions: int
+    failed: int
+    cancelled: int
+    paused: int
+    failure_rate: float
+    error_codes: dict[str, int]
+    spend_usd: float
+    spend_by_day: list[DaySpend]
+    first_started_at: str
+    last_started_at: str
+    p95_duration_ms: int | None = None
+
+
+class RadarRow(Value, frozen=True, kw_only=True):
+    """One model step. `calls` counts its visits."""
+
+    application: str
+    workflow: str
+    component: str
+    kind: str
+    calls: int
+    spend_usd: float
+    stability: float | None = None
+    repeated_inputs: int
+    repeated_calls: int
+    pass_hat_k: bool | None = None
+    score: float
+    is_candidate: bool
+    executions: list[str]

@@ -1,0 +1,63 @@
+"""One request's way through the applications."""
+
+from meshhub.model.value import Value
+
+
+class Stub(Value, frozen=True, tag="stub", tag_field="kind"):
+    """A receiver that is not drawn. `reason` is `not exported`, `refused`, `outside the window` or `cycle`."""
+
+    application: str
+    execution_id: str
+    reason: str
+
+
+class Call(Value, frozen=True):
+    """A tool call and one of its receivers."""
+
+    tool: str
+    key: str
+    status: str
+    target: "Execution | Stub"
+    started_at: str | None = None
+    ended_at: str | None = None
+
+
+class Execution(Value, frozen=True, kw_only=True, tag="execution", tag_field="kind"):
+    """A child's times are those of its steps. `spend_usd` may hold that of anything below, so never add them up."""
+
+    application: str
+    execution_id: str
+    tenant_id: str
+    workflow: str
+    status: str
+    started_at: str | None = None
+    ended_at: str | None = None
+    spend_usd: float
+    error_code: str | None = None
+    file: str
+    calls: list[Call]
+    children: list["Execution"]
+
+
+class Caller(Value, frozen=True):
+    application: str
+    execution_id: str
+
+
+class Tree(Value, frozen=True):
+    """With `truncated`, `root` holds only the top of the tree; the counts are always those of the whole."""
+
+    root: Execution
+    applications: list[str]
+    executions: int
+    stubs: int
+    called_by: Caller | None = None
+    truncated: bool | None = None
+
+
+class TreeSummary(Value, frozen=True):
+    root_execution_id: str
+    application: str
+    applications: list[str]
+    executions: int
+    stubs: int
