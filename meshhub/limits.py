@@ -7,6 +7,8 @@ DOCUMENT_BYTES = 128 * MIB  # a snapshot or an eval run
 CHILD_DEPTH = 100
 CAUSE_DEPTH = 100
 SCHEMA_DEPTH = 100
+SCHEMA_COMPARISONS = 500_000  # of places in two schemas, for one payload
+SCHEMA_REASONS = 100  # listed in one message
 LARGEST_NUMBER = 10**15  # keeps sums of money and tokens exact
 
 REPORT_BYTES = 16 * 1000 * 1000

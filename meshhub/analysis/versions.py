@@ -1,0 +1,45 @@
+"""Which snapshot describes an application: its highest version, whatever the order of reading."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from meshhub.errors import InputError
+from meshhub.model.declared import Snapshot
+
+_Natural = list[tuple[str, int, str]]
+
+_TEXT_THEN_DIGITS = re.compile(r"([^0-9]*)([0-9]*)")
+_DOTTED = re.compile(r"[vV]?([0-9]+(?:\.[0-9]+)+)(-[^+]+)?(\+.*)?", re.DOTALL)
+
+
+def version_key(version: str) -> tuple[_Natural, bool, _Natural, _Natural, str]:
+    """A total order in which digits compare as numbers, and `1.0.0-rc.1` comes before `1.0.0`."""
+    dotted = _DOTTED.fullmatch(version)
+    release, prerelease, build = dotted.groups("") if dotted else (version, "", "")
+    return _natural(release), not prerelease, _natural(prerelease), _natural(build), version
+
+
+def _natural(text: str) -> _Natural:
+    # By length and then as text, since `int` refuses thousands of digits.
+    parts = ((words, digits.lstrip("0")) for words, digits in _TEXT_THEN_DIGITS.findall(text))
+    return [(words, len(digits), digits) for words, digits in parts]
+
+
+def newest_snapshots(snapshots: Iterable[Snapshot]) -> dict[str, Snapshot]:
+    """By application, in the order each was first read."""
+    newest: dict[str, Snapshot] = {}
+    for snapshot in snapshots:
+        if version_key(snapshot.version) > version_key(newest.setdefault(snapshot.name, snapshot).version):
+            newest[snapshot.name] = snapshot
+    return newest
+
+
+def duplicate_of(snapshot: Snapshot, earlier: Mapping[tuple[str, str], Snapshot]) -> InputError | None:
+    """The fault, if `earlier`, which is keyed by name and version, already describes this version."""
+    first = earlier.get((snapshot.name, snapshot.version))
+    if first is None:
+        return None
+    return InputError(
+        "hub.duplicate-application",
+        f"{snapshot.name} {snapshot.version} is described twice: by {first.file} and by {snapshot.file}",
+    )

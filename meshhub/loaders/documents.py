@@ -1,0 +1,27 @@
+"""What snapshots and eval runs share: a fault names the file and the field, and a newer format is never guessed at."""
+
+from typing import Any
+
+from meshhub.errors import InputError
+from meshhub.loaders.shapes import WHOLE, Shape, ShapeError, checked, well_formed
+
+
+def field_fault(file: str, error: ShapeError) -> InputError:
+    return InputError(error.code, well_formed(f"{file}: {str(error).lstrip('. ')}"))
+
+
+def fields_of(document: dict[str, Any], shape: Shape, file: str) -> Any:
+    try:
+        return checked(document, shape)
+    except ShapeError as error:
+        raise field_fault(file, error) from None
+
+
+def check_format(document: dict[str, Any], file: str, kind: str, key: str, newest: int) -> None:
+    """Refuses a document whose format number, under `key`, is not from 1 to `newest`."""
+    found = fields_of(document, {key: WHOLE}, file)[key]
+    if not 1 <= found <= newest:
+        known = "1" if newest == 1 else f"1 to {newest}"
+        advice = ": upgrade meshhub" if found > newest else ""
+        message = f"{file}: {kind} {key} {found} is not supported; this meshhub reads {key} {known}{advice}"
+        raise InputError("hub.input-schema", well_formed(message))

@@ -1,0 +1,155 @@
+"""What snapshots and eval runs declare, in one spelling whichever AGBoss release wrote them."""
+
+from datetime import datetime
+from typing import Any
+
+from meshhub.model.value import Value
+
+CHECKED_KINDS = ("a2a", "mcp")  # a contract of any other kind is kept, and never said to hold
+
+
+class Channel(Value):
+    name: str
+    is_role: bool | None = None
+
+
+class Node(Value):
+    name: str
+    kind: str
+
+
+class Tool(Value):
+    name: str
+    kind: str
+    server: str | None = None
+
+
+class Workflow(Value):
+    name: str
+    version: str
+    config_hash: str
+    nodes: list[Node]
+    tools: list[Tool]
+
+
+class Dto(Value):
+    """A payload type, named by `dto` in its snapshot's `Contracts.schemas`."""
+
+    dto: str
+    schema_hash: str
+
+
+class Output(Dto):
+    """What an A2A skill answers when its workflow ends at `finish`."""
+
+    finish: str
+
+
+class UsedBy(Value):
+    workflow: str
+    tool: str
+
+
+class Export(Value):
+    """What an application offers: an A2A `skill` of a `workflow`, or an MCP `tool`. Of other kinds, just the kind."""
+
+    kind: str
+    outputs: list[Output]
+    expose: str | None = None
+    version: str | None = None
+    skill: str | None = None
+    workflow: str | None = None
+    tool: str | None = None
+    input: Dto | None = None
+
+
+class Target(Value):
+    """`name` is the A2A skill, or the MCP `expose`."""
+
+    application: str
+    name: str
+    finishes: list[str] | None = None
+
+
+class Import(Value):
+    """What an application calls. `contract` is the A2A client, or `<server>.<tool>`; a third party has no `target`."""
+
+    kind: str
+    contract: str
+    used_by: list[UsedBy]
+    target: Target | None = None
+    server: str | None = None
+    tool: str | None = None
+    input: Dto | None = None
+    output: Dto | None = None
+
+
+class Contracts(Value):
+    exports: list[Export]
+    imports: list[Import]
+    schemas: dict[str, Any]  # the JSON Schema of each DTO, by its name
+
+
+class Snapshot(Value):
+    """One `agboss describe`. `contracts` is `None` where it has none that can be read."""
+
+    name: str
+    version: str
+    file: str
+    channels: list[Channel]
+    workflows: list[Workflow]
+    contracts: Contracts | None = None
+
+
+class EvalCase(Value):
+    name: str
+    passed: int
+    runs: int
+    pass_at_k: bool
+    pass_hat_k: bool
+    is_unstable: bool
+
+
+class EvalSummary(Value):
+    """Counts of cases: all, passed at least once, passed every time, mixed."""
+
+    cases: int
+    pass_at_k: int
+    pass_hat_k: int
+    unstable: int
+
+
+class EvalRun(Value):
+    """One `agboss eval run`, in which each case ran `runs` times."""
+
+    file: str
+    suite: str
+    application: str
+    application_version: str
+    workflow: str
+    runs: int
+    started_at: datetime
+    ended_at: datetime
+    summary: EvalSummary
+    cases: list[EvalCase]
+    config_hash: str | None = None
+    environment: str | None = None
+
+
+class Suite(Value):
+    """The latest run of a suite."""
+
+    suite: str
+    workflow: str
+    file: str
+    ended_at: str
+    cases: int
+    pass_at_k: int
+    pass_hat_k: int
+    unstable: int
+    runs: int
+
+    @property
+    def always_passes(self) -> bool:
+        """Whether every case passed every time."""
+        return self.pass_hat_k >= self.cases
