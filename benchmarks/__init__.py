@@ -1,0 +1,1 @@
+"""Benchmarks, and the generator of the made-up hubs that they read. Every figure is a ratio within one run."""

@@ -1,0 +1,41 @@
+"""The generator's command line: `python -m benchmarks.generate OUT --size 1GB`."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.generate.folder import write_hub
+from benchmarks.generate.synthetic import MOST_APPLICATIONS, synthetic_mesh
+
+_UNITS = {"KB": 10**3, "MB": 10**6, "GB": 10**9}
+
+
+def size(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMG]B)", text.upper())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500kB, 15MB or 1GB")
+    return int(float(match[1]) * _UNITS[match[2]])
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.generate", description="Writes a made-up hub.")
+    parser.add_argument("out", type=Path, help="the folder; files that an earlier run wrote there are replaced")
+    kind = parser.add_mutually_exclusive_group(required=True)
+    kind.add_argument("--size", type=size, help="of all exports together, such as 15MB or 1GB")
+    parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same bytes (default: 1)")
+    parser.add_argument("--applications", type=int, default=6, help="default: 6")
+    parser.add_argument("--files", type=int, help="how many exports hold the records (default: one an application)")
+    options = parser.parse_args(arguments)
+    if not 2 <= options.applications <= MOST_APPLICATIONS:
+        parser.error(f"--applications must be from 2 to {MOST_APPLICATIONS}")
+    files = options.applications if options.files is None else options.files
+    if files < options.applications:
+        parser.error("--files must be at least --applications, since each application has an export")
+    mesh = synthetic_mesh(options.applications, options.seed)
+    records = write_hub(options.out, mesh, options.size, options.seed, files)
+    print(f"{options.out}: {records:,} made-up records in {files:,} exports")
+
+
+if __name__ == "__main__":
+    main()
