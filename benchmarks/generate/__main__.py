@@ -1,13 +1,15 @@
-"""The generator's command line: `python -m benchmarks.generate OUT --size 1GB`."""
+"""The generator's command line: `python -m benchmarks.generate OUT --size 1GB`, or `--demo`."""
 
 import argparse
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.generate.demo import write_demo
 from benchmarks.generate.folder import write_hub
 from benchmarks.generate.synthetic import MOST_APPLICATIONS, synthetic_mesh
 
+_DEMO_FOLDER = Path(__file__).resolve().parents[2] / "fixtures" / "hub"
 _UNITS = {"KB": 10**3, "MB": 10**6, "GB": 10**9}
 
 
@@ -20,13 +22,20 @@ def size(text: str) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.generate", description="Writes a made-up hub.")
-    parser.add_argument("out", type=Path, help="the folder; files that an earlier run wrote there are replaced")
+    parser.add_argument("out", type=Path, nargs="?", help="the folder; what an earlier run wrote there is replaced")
     kind = parser.add_mutually_exclusive_group(required=True)
     kind.add_argument("--size", type=size, help="of all exports together, such as 15MB or 1GB")
+    kind.add_argument("--demo", action="store_true", help="the small demo company (default folder: fixtures/hub)")
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same bytes (default: 1)")
     parser.add_argument("--applications", type=int, default=6, help="default: 6")
     parser.add_argument("--files", type=int, help="how many exports hold the records (default: one an application)")
     options = parser.parse_args(arguments)
+    if options.demo:
+        out = options.out or _DEMO_FOLDER
+        print(f"{out}: {write_demo(out, options.seed):,} made-up records")
+        return
+    if options.out is None:
+        parser.error("--size needs the folder to write to")
     if not 2 <= options.applications <= MOST_APPLICATIONS:
         parser.error(f"--applications must be from 2 to {MOST_APPLICATIONS}")
     files = options.applications if options.files is None else options.files

@@ -99,6 +99,7 @@ class Release:
     version: str
     day: int = 0
     has_snapshot: bool = True
+    edit: str = ""  # a change of configuration under the same version
     now_requires: Mapping[str, str] = field(default_factory=dict)  # workflow: an input field that no caller sends
 
 
@@ -125,7 +126,7 @@ class Application:
         return [release for release in self.releases if release.day <= day][-1]
 
     def config_hash(self, workflow: str, release: Release) -> str:
-        return digest(f"{self.name} {workflow} {release.version}")
+        return digest(f"{self.name} {workflow} {release.version}{release.edit}")
 
 
 @dataclass(frozen=True)
