@@ -9,13 +9,15 @@ from meshhub.model.declared import Snapshot
 _Natural = list[tuple[str, int, str]]
 
 _TEXT_THEN_DIGITS = re.compile(r"([^0-9]*)([0-9]*)")
-_DOTTED = re.compile(r"[vV]?([0-9]+(?:\.[0-9]+)+)(-[^+]+)?(\+.*)?", re.DOTALL)
+_LEADING_V = re.compile(r"^[vV](?=[0-9])")
+_DOTTED = re.compile(r"([0-9]+(?:\.[0-9]+)+)(-[^+]+)?(\+.*)?", re.DOTALL)
 
 
 def version_key(version: str) -> tuple[_Natural, bool, _Natural, _Natural, str]:
     """A total order in which digits compare as numbers, and `1.0.0-rc.1` comes before `1.0.0`."""
-    dotted = _DOTTED.fullmatch(version)
-    release, prerelease, build = dotted.groups("") if dotted else (version, "", "")
+    bare = _LEADING_V.sub("", version)
+    dotted = _DOTTED.fullmatch(bare)
+    release, prerelease, build = dotted.groups("") if dotted else (bare, "", "")
     return _natural(release), not prerelease, _natural(prerelease), _natural(build), version
 
 

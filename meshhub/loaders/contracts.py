@@ -1,6 +1,7 @@
 """Reads a snapshot's contracts, in every spelling that AGBoss releases have used. A fault is a `ShapeError`."""
 
 import contextlib
+from collections.abc import Container
 from typing import Any
 
 import msgspec
@@ -10,13 +11,14 @@ from meshhub.loaders.shapes import ANY, FLAG, TEXT, Maybe, Shape, ShapeError, ch
 from meshhub.model.declared import CHECKED_KINDS, Contracts, Export, Import
 
 _OTHER_SPELLING = {"skill": "start", "expose": "endpoint"}
+_TARGET_NAMES = {"a2a": ("skill",), "mcp": ("expose",)}
 # These hold schemas by name or position, and are no level of nesting themselves.
 _SCHEMA_GROUPS = {"properties", "patternProperties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"}
 
 _DTO: dict[str, Shape] = {"dto": TEXT, "schemaHash": TEXT}
 _USED_BY: Shape = [{"workflow": TEXT, "tool": TEXT}]
 _EXPORT: dict[str, Shape] = {"expose": TEXT, "version": TEXT, "input": Maybe(_DTO)}
-_EXPORTS: dict[str, Shape] = {
+_EXPORTS: dict[str, dict[str, Shape]] = {
     "a2a": _EXPORT | {"skill": TEXT, "workflow": TEXT, "outputs": [_DTO | {"finish": TEXT}]},
     "mcp": _EXPORT | {"tool": TEXT},
 }
@@ -60,21 +62,24 @@ def _checked_at(path: str, value: Any, shape: Shape) -> Any:
         raise ShapeError(error.problem, path + error.path, error.code) from None
 
 
-def _respelled(fields: Any) -> Any:
-    if not isinstance(fields, dict):
-        return fields
-    return fields | {name: fields.get(other) for name, other in _OTHER_SPELLING.items() if fields.get(name) is None}
+def _respelled(fields: Any, names: Container[str], path: str) -> Any:
+    """With each of `names` that is absent taken from its other spelling, under which a fault in it is reported."""
+    for name, other in _OTHER_SPELLING.items():
+        if name in names and isinstance(fields, dict) and fields.get(name) is None:
+            fields = fields | {name: _checked_at(path, fields, {other: Maybe(TEXT)})[other]}
+    return fields
 
 
 def _export(declared: Any, path: str) -> Export:
     kind = _checked_at(path, declared, {"kind": TEXT})["kind"]
-    fields = _checked_at(path, _respelled(declared), _EXPORTS.get(kind, {}))
+    shape = _EXPORTS.get(kind, {})
+    fields = _checked_at(path, _respelled(declared, shape, path), shape)
     return msgspec.convert({"kind": kind, "outputs": []} | fields, Export)
 
 
 def _import(declared: Any, path: str) -> Import:
     kind = _checked_at(path, declared, {"kind": TEXT})["kind"]
-    declared = declared | {"target": _respelled(declared.get("target"))}
+    declared = declared | {"target": _respelled(declared.get("target"), _TARGET_NAMES.get(kind, ()), f"{path}.target")}
     if kind == "a2a":
         is_foreign = _checked_at(path, declared, {"foreign": Maybe(FLAG)})["foreign"] and declared["target"] is None
         fields = _checked_at(path, declared, _FOREIGN_IMPORT if is_foreign else _A2A_IMPORT)

@@ -59,22 +59,13 @@ def _refused_pairs(top: Pair) -> set[Pair]:
                     lean_on_next(owner, choices)
             continue
         pair = unread.pop()
-        demands = _demands(pair)
-        if demands is None:
-            refuse(pair)
-        for demand in demands or ():
-            lean_on_next(pair, iter(demand.choices))
+        # What lies below a pair that is already refused is decided too, since it has reasons of its own.
+        for finding in findings(*pair):
+            if isinstance(finding, Demand):
+                lean_on_next(pair, finding.choices())
+            elif pair not in refused:
+                refuse(pair)
     return refused
-
-
-def _demands(pair: Pair) -> list[Demand] | None:
-    """`None` if the pair is refused whatever lies below it."""
-    demands = []
-    for finding in findings(*pair):
-        if isinstance(finding, Refusal):
-            return None
-        demands.append(finding)
-    return demands
 
 
 def _reasons(top: Pair, refused: set[Pair]) -> Iterator[str]:
@@ -92,13 +83,13 @@ def _reasons(top: Pair, refused: set[Pair]) -> Iterator[str]:
         elif isinstance(finding, Refusal):
             given += 1
             yield _sentence("".join(step for step, *_ in trail), finding)
-        elif (first := finding.choices[0]) not in barred and refused.issuperset(finding.choices):
+        elif (first := next(finding.choices())) not in barred and all(each in refused for each in finding.choices()):
             barred.add(first)
             trail.append((finding.step, first, findings(*first), given))
 
 
 def _sentence(steps: str, refusal: Refusal) -> str:
     if refusal.field is None:
-        return f"{steps.removeprefix('.') or 'the value'} {refusal.words}"
+        return f"{steps.removeprefix('.') if steps else 'the value'} {refusal.words}"
     path = f"{steps}.{refusal.field}".removeprefix(".")
     return f'field "{path}" {refusal.words}'

@@ -11,7 +11,8 @@ from meshhub.analysis.schemas.javascript import json_text
 
 BOUNDS = ("minLength", "minimum", "minItems", "maxLength", "maximum", "maxItems")
 _COMPARED = {
-    *BOUNDS, "anyOf", "oneOf", "type", "enum", "const", "pattern", "required", "properties", "additionalProperties", "items",
+    *BOUNDS, "anyOf", "oneOf", "type", "enum", "const", "pattern",
+    "required", "properties", "additionalProperties", "items",
 }  # fmt: skip
 
 

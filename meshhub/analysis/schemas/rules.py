@@ -23,19 +23,24 @@ class Refusal(NamedTuple):
 
 
 class Demand(NamedTuple):
-    """One of `choices` must be accepted. `step` leads to them: `.name`, `[]`, or nothing for a union's branches."""
+    """One of `receivers` must accept `sender`. `step` leads there: `.name`, `[]`, or nothing for a union's branch."""
 
     step: str
-    choices: list[Pair]
+    sender: Place
+    receivers: list[Place]
+
+    def choices(self) -> Iterator[Pair]:
+        """Made one at a time: two wide unions have far more pairs than are ever tried."""
+        return ((self.sender, receiver) for receiver in self.receivers)
 
 
 def findings(sender: Place, receiver: Place) -> Iterator[Refusal | Demand]:
     if sender.allows_nothing or receiver.allows_everything:
         return
     if sender.union:
-        yield from (Demand("", [(branch, receiver)]) for branch in sender.branches)
+        yield from (Demand("", branch, [receiver]) for branch in sender.branches)
     elif receiver.union:
-        yield Demand("", [(sender, branch) for branch in receiver.branches])
+        yield Demand("", sender, receiver.branches)
     elif receiver.allows_nothing:
         yield Refusal("is no longer accepted")
     elif lost := [ref for ref in (sender.lost_ref, receiver.lost_ref) if ref is not None]:
@@ -63,7 +68,7 @@ def _keyword_findings(sender: Place, receiver: Place) -> Iterator[Refusal | Dema
     if "object" in receiver.types and concerns("object"):
         yield from _fields(sender, receiver)
     if sender.items and receiver.items:
-        yield Demand("[]", [(sender.items, receiver.items)])
+        yield Demand("[]", sender.items, [receiver.items])
 
 
 def _types(sender: Place, receiver: Place) -> Iterator[Refusal]:
@@ -89,6 +94,6 @@ def _fields(sender: Place, receiver: Place) -> Iterator[Refusal | Demand]:
             yield Refusal(f"is now required; the sender {habit}", name)
     for name, sent in sender.properties.items():
         if name in receiver.properties:
-            yield Demand(f".{name}", [(sent, receiver.properties[name])])
+            yield Demand(f".{name}", sent, [receiver.properties[name]])
         elif receiver.is_closed:
             yield Refusal("is no longer accepted", name)
