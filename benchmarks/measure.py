@@ -20,6 +20,7 @@ _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 class Measurement:
     seconds: float
     peak_bytes: int = 0
+    page_bytes: int = 0  # of the report, if the command wrote one
 
     @property
     def peak_mb(self) -> float:
@@ -58,10 +59,12 @@ def wait_for_peak(child: subprocess.Popen[bytes]) -> int:
 def interleave(contenders: Mapping[str, Callable[[], Measurement]], repeats: int) -> dict[str, Measurement]:
     """Runs every contender once a round, and gives each one's median time and highest peak."""
     rounds = [{name: measure() for name, measure in contenders.items()} for _ in range(repeats)]
-    return {
-        name: Measurement(median(one[name].seconds for one in rounds), max(one[name].peak_bytes for one in rounds))
-        for name in contenders
-    }
+    return {name: _overall([one[name] for one in rounds]) for name in contenders}
+
+
+def _overall(runs: Sequence[Measurement]) -> Measurement:
+    seconds = median(one.seconds for one in runs)
+    return Measurement(seconds, max(one.peak_bytes for one in runs), max(one.page_bytes for one in runs))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -1,23 +1,15 @@
 """The generator's command line: `python -m benchmarks.generate OUT --size 1GB`, or `--demo`."""
 
 import argparse
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.generate.demo import write_demo
 from benchmarks.generate.folder import write_hub
+from benchmarks.generate.sizes import size
 from benchmarks.generate.synthetic import MOST_APPLICATIONS, synthetic_mesh
 
 _DEMO_FOLDER = Path(__file__).resolve().parents[2] / "fixtures" / "hub"
-_UNITS = {"KB": 10**3, "MB": 10**6, "GB": 10**9}
-
-
-def size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMG]B)", text.upper())
-    if not match:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500kB, 15MB or 1GB")
-    return int(float(match[1]) * _UNITS[match[2]])
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,128 @@
+"""Runs one contender once, from the state that its title promises. Only the command itself is timed."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from benchmarks import cases
+from benchmarks.generate.sizes import size_text
+from benchmarks.measure import CommandFailed, Measurement, run
+from benchmarks.passes import exports_of, read_bytes
+from benchmarks.served import measure_ui
+
+ROOT = Path(__file__).resolve().parents[1]
+MESHHUB = [sys.executable, "-m", "meshhub"]
+_MANY = 5000
+_ADDED_BYTES = 1_000_000
+
+
+class Contenders:
+    """Hubs are generated under `data` when first needed, and kept. Caches and pages go to `scratch`."""
+
+    def __init__(self, data: Path, size: int, scratch: Path) -> None:
+        self._data, self._size, self._scratch = data, size, scratch
+        self._cached: set[Path] = set()
+        self._requests: dict[str, Measurement] = {}
+
+    def by_title(self) -> dict[str, Callable[[], Measurement]]:
+        """In the order of a round: what reuses a cache or a server follows what makes it."""
+        here = ROOT / "benchmarks"
+        return {
+            cases.BYTES: lambda: run([sys.executable, here / "passes.py", "bytes", self._base()]),
+            cases.JSON_LOADS: lambda: run([sys.executable, here / "passes.py", "json", self._base()]),
+            cases.BASELINE: lambda: run([sys.executable, here / "baseline.py", self._base()]),
+            cases.COLD: lambda: self._cold(self._base()),
+            cases.WARM: lambda: self._warm(self._base()),
+            cases.NO_CACHE: lambda: self._cold(self._base(), "--no-cache"),
+            cases.MANY_FILES: lambda: self._cold(self._many_files()),
+            cases.IMPORTS: lambda: run([sys.executable, "-c", "import duckdb, pyarrow, typer, jinja2"]),
+            cases.DEMO: lambda: self._cold(ROOT / "fixtures" / "hub"),
+            cases.UI_LOAD: self._serve,
+            **{title: partial(self._request, title) for title in (cases.UI_SEARCH, cases.UI_RECORDS, cases.UI_TREE)},
+            cases.LARGE_COLD: lambda: self._cold(self._large()),
+            cases.LARGE_WARM: lambda: self._warm(self._large()),
+            cases.LARGE_ADDED: lambda: self._warm(self._large(), self._new_export()),
+            cases.LARGE_LIMITED: lambda: self._cold(self._large(), "--memory-limit", "1GB"),
+        }
+
+    def _base(self) -> Path:
+        hub = _generated(self._data / _short(self._size), self._size)
+        read_bytes(hub)  # a larger hub may have pushed it out of the system's page cache
+        return hub
+
+    def _many_files(self) -> Path:
+        name = str(_MANY) if self._size == 10**9 else f"{_MANY}-{_short(self._size)}"
+        base, hub = self._base(), _generated(self._data / name, self._size, "--files", str(_MANY))
+        if len({sum(path.stat().st_size for path in exports_of(each)) for each in (base, hub)}) > 1:
+            raise CommandFailed(f"{base} and {hub} do not hold the same records: remove both to generate them again")
+        read_bytes(hub)
+        return hub
+
+    def _large(self) -> Path:
+        return _generated(self._data / _short(10 * self._size), 10 * self._size)
+
+    def _new_export(self) -> Path:
+        """Other executions of the same applications, in a file that no cache has seen."""
+        source = exports_of(_generated(self._scratch / "other-week", _ADDED_BYTES, "--seed", "2"))[0]
+        return Path(shutil.copy(source, tempfile.mkdtemp(dir=self._scratch)))
+
+    def _cache(self, hub: Path) -> Path:
+        return self._scratch / f"cache-{hub.name}"
+
+    def _empty_cache(self, hub: Path) -> Path:
+        self._cached.discard(hub)
+        if self._cache(hub).exists():
+            shutil.rmtree(self._cache(hub))
+        self._cache(hub).mkdir(mode=0o700)
+        return self._cache(hub)
+
+    def _cold(self, hub: Path, *options: str) -> Measurement:
+        self._empty_cache(hub)
+        measured = self._show(hub, *options)
+        if not options:
+            self._cached.add(hub)
+        return measured
+
+    def _warm(self, hub: Path, *added: Path) -> Measurement:
+        if hub not in self._cached:
+            self._cold(hub)
+        return self._show(hub, *added)
+
+    def _show(self, hub: Path, *arguments: str | Path) -> Measurement:
+        page = self._scratch / "mesh.html"
+        page.unlink(missing_ok=True)
+        measured = run(
+            [*MESHHUB, "show", hub, *arguments, "--html", page], {"MESHHUB_CACHE_DIR": str(self._cache(hub))}
+        )
+        return replace(measured, page_bytes=page.stat().st_size)
+
+    def _serve(self) -> Measurement:
+        hub = self._base()
+        self._requests.clear()
+        load, self._requests = measure_ui(MESHHUB, hub, self._empty_cache(hub))
+        return load
+
+    def _request(self, title: str) -> Measurement:
+        if title not in self._requests:
+            raise CommandFailed("meshhub ui did not answer")
+        return self._requests[title]
+
+
+def _short(size: int) -> str:
+    """`1g` for 1 GB."""
+    return size_text(size).replace(" ", "").removesuffix("B").lower()
+
+
+def _generated(hub: Path, size: int, *options: str) -> Path:
+    """The folder gets its name only when it is whole. Another process writes it, so that this one stays small."""
+    if not hub.exists():
+        print(f"generating {hub}", file=sys.stderr)
+        unfinished = hub.with_name(f"{hub.name}.unfinished")
+        command = [sys.executable, "-m", "benchmarks.generate", str(unfinished), "--size", f"{size / 1000:f}kB"]
+        run([*command, *options], {"PYTHONPATH": str(ROOT)})
+        unfinished.rename(hub)
+    return hub
