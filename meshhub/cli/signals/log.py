@@ -1,0 +1,99 @@
+"""The commands that work on the durable log under a root folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from meshhub.cli.output import JsonFlag
+from meshhub.cli.signals.shared import TopologyOption, outcome, report, tier_lines, topology_in, verdict_lines
+from meshhub.signals.reading.numbers import Mark
+from meshhub.text import counted
+
+Root = Annotated[
+    Path, typer.Option("--root", metavar="DIR", envvar="NOETL_SIGNAL_MESH_STORE_ROOT", help="The folder of the log.")
+]
+At = Annotated[
+    int | None, typer.Option("--at", metavar="SEQ", min=0, help="Read up to and with this seq, not to the head.")
+]
+
+
+def append(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON Lines or CSV; - is standard input.")],
+    root: Root,
+    decimal: Annotated[Mark | None, typer.Option(help="The decimal mark of CSV files that leave it unclear.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Append the signals in files: all of them or none.
+
+    Example: meshhub signals append readings.csv --root mesh/
+    """
+    from meshhub.signals.reading.files import batches_of
+    from meshhub.signals.store.appending import append_signals
+    from meshhub.signals.store.root import open_root
+
+    warnings: list[str] = []
+    with open_root(root, may_create=True, warn=warnings.append) as log:
+        done = append_signals(log, (batch for file in files for batch in batches_of(file, decimal)))
+    if not done.appended + done.deduped:
+        warnings.append("the input holds no signal")
+    line = f"appended {counted(done.appended, 'signal')}, {done.deduped} already in the log; head {done.head}"
+    report({"appended": done.appended, "deduped": done.deduped, "head": done.head}, [line], as_json, warnings)
+
+
+def cascade(root: Root, topology: TopologyOption = None, at: At = None, as_json: JsonFlag = False) -> None:
+    """Reduce the signals to a verdict, and log every step.
+
+    Example: meshhub signals cascade --root mesh/ --topology site.toml
+    """
+    from meshhub.signals.mesh import Mesh
+    from meshhub.signals.store.root import open_root
+
+    agents = topology_in(topology)
+    warnings: list[str] = []
+    with open_root(root, warn=warnings.append) as log:
+        done = Mesh(log, agents, warnings.append).cascade(at)
+    report(
+        done.verdict, [] if as_json else tier_lines(done.aggregates) + verdict_lines(done.verdict), as_json, warnings
+    )
+
+
+def replay(root: Root, at: At = None, as_json: JsonFlag = False) -> None:
+    """Derive every logged verdict again, and print the log's digest.
+
+    Example: meshhub signals replay --root mesh/
+    """
+    from meshhub.signals.replay import replay as replay_log
+    from meshhub.signals.store.root import open_root
+
+    with open_root(root) as log:
+        done = replay_log(log, at)
+    last = f"{outcome(done.verdict.value, done.verdict.decision)}, derived again" if done.verdict else "none logged"
+    lines = [f"replayed {counted(done.records, 'record')}; head {done.head}", f"digest: {done.digest}"]
+    report(done, [*lines, f"verdict: {last}"], as_json)
+
+
+def checkpoint(root: Root, as_json: JsonFlag = False) -> None:
+    """Seal the log's tail into the substrate, and repair damaged segments.
+
+    Example: meshhub signals checkpoint --root mesh/
+    """
+    from meshhub.signals.store.root import open_root
+
+    with open_root(root) as log:
+        done = log.checkpoint()
+    held = f"the substrate holds up to seq {done.up_to_seq} in {counted(done.segments, 'segment')}"
+    repairs = [f"repaired {counted(done.repaired, 'damaged segment')} from the local log"] if done.repaired else []
+    report(done, [f"sealed {counted(done.sealed, 'record')}; {held}"], as_json, repairs)
+
+
+def restore(root: Root, as_json: JsonFlag = False) -> None:
+    """Build a lost local log again from the substrate.
+
+    Example: meshhub signals restore --root mesh/
+    """
+    from meshhub.signals.store.root import restore as restore_root
+
+    done = restore_root(root)
+    line = f"restored up to seq {done.up_to_seq} from {counted(done.segments, 'segment')}"
+    report(done, [f"{line}; any later record was never sealed, and is not restored"], as_json)

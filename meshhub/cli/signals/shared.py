@@ -1,0 +1,57 @@
+"""The options and the wording that the signal commands have in common."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from meshhub.cli.output import print_result, say_all, warn
+
+if TYPE_CHECKING:
+    from meshhub.signals.cascade import Aggregate, Verdict
+    from meshhub.signals.topology import Topology
+
+TopologyOption = Annotated[Path | None, typer.Option("--topology", metavar="FILE", help="The agents, as TOML.")]
+
+
+def topology_in(file: Path | None) -> "Topology | None":
+    from meshhub.signals.topology import read_topology
+
+    return read_topology(file) if file else None
+
+
+def report(result: Any, lines: Iterable[str], as_json: bool, warnings: list[str] | None = None) -> None:
+    warn(warnings or [])
+    if as_json:
+        print_result("signals", result, warnings or [])
+    else:
+        say_all(lines)
+
+
+def figure(value: float, threshold: float | None = None) -> str:
+    """Four decimals, or all of them where four would hide the value or put it on the wrong side of the threshold."""
+    text = f"{value:.4f}"
+    is_misleading = threshold is not None and (float(text) >= threshold) != (value >= threshold)
+    return repr(value) if is_misleading or (value and not 0.001 <= abs(value) < 1e15) else text
+
+
+def outcome(value: float, decision: bool, threshold: float | None = None) -> str:
+    return f"{figure(value, threshold)}, {str(decision).lower()}"
+
+
+def tier_lines(aggregates: "list[Aggregate]") -> list[str]:
+    from meshhub.text import table_lines
+
+    rows = [(str(each.tier), each.agent, figure(each.value), str(each.weight)) for each in aggregates]
+    return table_lines(("tier", "agent", "value", "weight"), rows, right=(0, 2, 3))
+
+
+def verdict_lines(verdict: "Verdict") -> list[str]:
+    said = outcome(verdict.value, verdict.decision, verdict.threshold)
+    facts = f"threshold {verdict.threshold!r}, watermark {verdict.watermark}, {verdict.events_appended} events appended"
+    return [f"verdict: {said} ({facts})", *degraded_lines(verdict)]
+
+
+def degraded_lines(verdict: "Verdict") -> list[str]:
+    return [f"degraded: no input for {', '.join(verdict.missing)}"] if verdict.degraded else []

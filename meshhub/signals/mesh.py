@@ -1,0 +1,88 @@
+"""A log and its agents. A cascade reads no signal past its watermark, and is logged whole or not at all."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from meshhub.errors import UsageError
+from meshhub.signals.cascade import Cascade, derive
+from meshhub.signals.events import LARGEST_SEQ, RUN_STARTED, Batch, Signal, shown
+from meshhub.signals.fold import Fold
+from meshhub.signals.store.appending import append_signals
+from meshhub.signals.store.log import Log
+from meshhub.signals.topology import DEFAULT, Topology, topology_of
+
+STALE_READ = "signals.stale-read"
+
+_LATEST_RUN = f"""
+    SELECT seq, payload FROM events INDEXED BY runs WHERE json_extract(payload, '$.kind') = '{RUN_STARTED}' AND seq <= ?
+    ORDER BY seq DESC LIMIT 1
+"""
+_HIGHEST_DEVICE_SEQ = "SELECT coalesce(max(device_seq), 0) FROM events WHERE device_id = ?"
+
+
+class _RunStarted(msgspec.Struct):
+    run: int
+    topology: Any
+
+
+def watermark_at(log: Log, seq: int | None) -> int:
+    """`seq`, or else the head."""
+    head = log.head
+    if seq is not None and seq > head:
+        raise UsageError(STALE_READ, f"seq {seq} is past the head of the log, which is at {head}")
+    return head if seq is None else seq
+
+
+class Mesh:
+    """With no `topology` it has the default; or, in a log of runs, that of the latest run over its signals alone."""
+
+    def __init__(self, log: Log, topology: Topology | None = None, warn: Callable[[str], None] | None = None) -> None:
+        self.log = log
+        self._topology = topology
+        self._warn = warn
+
+    @cached_property
+    def _fold(self) -> Fold:
+        return Fold(self.log)
+
+    def scope(self, watermark: int = LARGEST_SEQ) -> tuple[Topology, int]:
+        """The topology that holds at a watermark, and the `seq` after which signals count."""
+        if self._topology:
+            return self._topology, 0
+        seq, run = self._latest_run(watermark)
+        return (topology_of(run.topology, f"{self.log.place}: seq {seq}"), seq) if run else (DEFAULT, 0)
+
+    def cascade(self, at: int | None = None) -> Cascade:
+        with self.log.transaction(is_writing=True):
+            watermark = watermark_at(self.log, at)
+            return self._cascade(self._fold, *self.scope(watermark), watermark)
+
+    def run(self, readings: Mapping[str, tuple[str, float]], topology: Topology) -> Cascade:
+        """Logs each device's class and value under a new `device_seq`, and a cascade over those signals alone."""
+        with self.log.transaction(is_writing=True):
+            _, previous = self._latest_run(LARGEST_SEQ)
+            taken = [self.log.database.execute(_HIGHEST_DEVICE_SEQ, (device,)).fetchone()[0] for device in readings]
+            number = max([previous.run if previous else 0, *taken]) + 1
+            self.log.append_events([{"kind": RUN_STARTED, "run": number, "topology": msgspec.to_builtins(topology)}])
+            after = self.log.head
+            signals = [Signal(device, *reading, number) for device, reading in readings.items()]
+            append_signals(self.log, [Batch(signals)])
+            # A fold of its own, which cannot remember these signals should they be rolled back.
+            return self._cascade(Fold(self.log), topology, after, self.log.head)
+
+    def _cascade(self, fold: Fold, topology: Topology, after: int, watermark: int) -> Cascade:
+        folded = fold.over(topology, after, watermark)
+        cascade = derive(topology, folded.by_agent, after=after, watermark=watermark, first_seq=self.log.head + 1)
+        self.log.append_events(cascade.events)
+        if folded.unread and self._warn:
+            classes = ", ".join(map(shown, list(folded.unread)[:5])) + (", ..." if len(folded.unread) > 5 else "")
+            self._warn(f"no agent reads the signals of class {classes}")
+        return cascade
+
+    def _latest_run(self, watermark: int) -> tuple[int, _RunStarted | None]:
+        with self.log.transaction():
+            found = self.log.database.execute(_LATEST_RUN, (watermark,)).fetchone()
+        return (found[0], self.log.decoded(found[1], _RunStarted)) if found else (0, None)

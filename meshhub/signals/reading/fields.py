@@ -1,0 +1,75 @@
+"""JSON from outside, field by field. Nothing is coerced, except that `2.0` is a whole number."""
+
+import json
+import math
+from typing import Any
+
+from meshhub.loaders.shapes import well_formed
+from meshhub.signals.events import LARGEST_SEQ, Signal
+from meshhub.signals.reading.text import schema_fault
+
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+def parsed(text: str | bytes, place: str) -> Any:
+    """NaN is let through, for the field that holds it to be named."""
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise schema_fault(f"{place} nests too deeply") from None
+    except ValueError as error:
+        cause = (
+            f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+            if isinstance(error, json.JSONDecodeError)
+            else error
+        )
+        raise schema_fault(f"{place} is not JSON ({cause})") from None
+
+
+def object_of(value: Any, place: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise schema_fault(f"{place} is not an object")
+    return value
+
+
+def signal_of(value: Any, place: str) -> Signal:
+    fields = object_of(value, place)
+    return Signal(
+        text_of(fields.get("device_id"), f"{place}.device_id"),
+        text_of(fields.get("signal_class"), f"{place}.signal_class"),
+        finite_of(fields.get("value"), f"{place}.value"),
+        seq_of(fields.get("device_seq"), f"{place}.device_seq"),
+    )
+
+
+def text_of(value: Any, place: str) -> str:
+    _require(value, place, (str,), "a string")
+    if not value:
+        raise schema_fault(f"{place} is empty")
+    return well_formed(value)
+
+
+def finite_of(value: Any, place: str) -> float:
+    _require(value, place, (int, float), "a number")
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except OverflowError:
+        pass
+    raise schema_fault(f"{place} is not a finite number")
+
+
+def seq_of(value: Any, place: str) -> int:
+    _require(value, place, (int, float), "a number")
+    if isinstance(value, float) and not value.is_integer():
+        raise schema_fault(f"{place} is not a whole number")
+    if not 0 <= value <= LARGEST_SEQ:
+        raise schema_fault(f"{place} is not from 0 to {LARGEST_SEQ}")
+    if isinstance(value, float) and value > _LARGEST_EXACT_FLOAT:
+        raise schema_fault(f"{place} may have lost digits: write it without a point or an exponent")
+    return int(value)
+
+
+def _require(value: Any, place: str, types: tuple[type, ...], expected: str) -> None:
+    if type(value) not in types:
+        raise schema_fault(f"{place} is missing" if value is None else f"{place} is not {expected}")

@@ -1,0 +1,112 @@
+"""CSV as spreadsheets save it. The header tells the delimiter and the columns, and no row of data is skipped."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from meshhub import limits
+from meshhub.signals.events import LARGEST_SEQ, Signal, shown
+from meshhub.signals.reading.numbers import Mark, Numbers
+from meshhub.signals.reading.text import schema_fault
+
+_FIELDS = Signal.__struct_fields__
+_DELIMITERS = ",;\t|"
+_TITLE_LINES = 20  # at most, above the header
+_NOT_IN_A_NAME = re.compile(r"[\s_\-\ufeff]")
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    cells: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [_squeezed(cell) for cell in self.cells]
+
+    @property
+    def lacking(self) -> list[str]:
+        names = self.names
+        return [field for field in _FIELDS if _squeezed(field) not in names]
+
+
+def csv_signals(lines: Iterator[str], name: str, first_line: int, mark: Mark | None) -> Iterator[tuple[int, Signal]]:
+    """Each signal with the number of its line."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.SIGNAL_LINE_BYTES))
+    header = _header(lines, name, first_line)
+    names = header.names
+    for field in _FIELDS:
+        if names.count(_squeezed(field)) > 1:
+            raise schema_fault(f"{name}: line {header.line} has the column {field} more than once")
+    columns = [names.index(_squeezed(field)) for field in _FIELDS]
+    width = max(index for index, cell in enumerate(names) if cell) + 1
+    numbers = Numbers(mark, header.delimiter)
+    rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    line = header.line + 1
+    try:
+        for row in rows:
+            if len(row) > width and any(cell.strip() for cell in row[width:]):
+                cause = f"a cell that holds {shown(header.delimiter)} needs quotes"
+                raise schema_fault(f"{name}: line {line} has more cells than the header: {cause}")
+            try:
+                yield line, _signal([row[index].strip() if index < len(row) else "" for index in columns], numbers)
+            except ValueError as error:
+                # Empty rows, and the header again where files were joined, hold no data.
+                if any(cell.strip() for cell in row) and list(map(_squeezed, row)) != names:
+                    raise schema_fault(f"{name}: line {line}.{error}") from None
+            line = header.line + rows.line_num + 1
+    except csv.Error as error:
+        raise schema_fault(f"{name}: line {line} has a quote that is not closed, or is misplaced ({error})") from None
+
+
+def _signal(cells: list[str], numbers: Numbers) -> Signal:
+    if not all(cells):
+        raise ValueError(f"{_FIELDS[cells.index('')]} is missing")
+    device_id, signal_class, value_cell, seq_cell = cells
+    if "\n" in device_id or "\n" in signal_class:
+        raise ValueError("device_id or signal_class runs over several lines: look for a stray quote")
+    field = "value"
+    try:
+        value = float(numbers.read(value_cell))
+        if not math.isfinite(value):
+            raise ValueError(f"is not a finite number (found {shown(value_cell)})")
+        field = "device_seq"
+        device_seq = numbers.read(seq_cell)
+        if "e" in seq_cell or "E" in seq_cell:
+            raise ValueError(f"{shown(seq_cell)} may have lost digits: format the column as a whole number")
+        if not 0 <= device_seq <= LARGEST_SEQ or device_seq != int(device_seq):
+            raise ValueError(f"is not a whole number from 0 to {LARGEST_SEQ} (found {shown(seq_cell)})")
+    except ValueError as error:
+        raise ValueError(f"{field} {error}") from None
+    return Signal(device_id, signal_class, value, int(device_seq))
+
+
+def _header(lines: Iterator[str], name: str, first_line: int) -> _Header:
+    """Reads up to and with the header. A line above it is a title only if it is too short to be a signal."""
+    seen: list[_Header] = []
+    for number, line in enumerate(lines, first_line):
+        splits = [
+            _Header(number, each, next(csv.reader([line], delimiter=each, skipinitialspace=True)))
+            for each in _DELIMITERS
+        ]
+        seen.append(min(splits, key=lambda split: len(split.lacking)))
+        if not seen[-1].lacking:
+            for title in seen[:-1]:
+                if sum(bool(cell.strip()) for cell in title.cells) >= len(_FIELDS):
+                    raise schema_fault(f"{name}: line {title.line} looks like data, but the header is on line {number}")
+            return seen[-1]
+        if line.lstrip().startswith("{"):
+            raise schema_fault(f"{name}: line {first_line} is not JSON: remove the text above line {number}")
+        if len(seen) > _TITLE_LINES:
+            break
+    closest = min(seen, key=lambda split: len(split.lacking))
+    if len(closest.lacking) < len(_FIELDS):
+        raise schema_fault(f"{name}: the header on line {closest.line} has no column {' or '.join(closest.lacking)}")
+    raise schema_fault(f"{name} is neither JSON Lines nor CSV with a header of {', '.join(_FIELDS)}")
+
+
+def _squeezed(name: str) -> str:
+    """`Device ID` and `deviceId` both name `device_id`."""
+    return _NOT_IN_A_NAME.sub("", name).casefold()

@@ -1,0 +1,71 @@
+"""What every request passes first: the bearer token before any of the body is read, and then the limit on its size."""
+
+import hmac
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from meshhub import limits
+from meshhub.loaders.shapes import well_formed
+from meshhub.signals.server import metrics
+
+SIGNALS_PATH = "/mesh/signals"
+
+
+def answer(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(content), status, headers, media_type="application/json")
+
+
+def refusal(status: int, error: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    return answer({"error": error, "detail": well_formed(detail)}, status, headers)
+
+
+@dataclass
+class Guard:
+    app: ASGIApp
+    token: str
+    metrics: metrics.Metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, path = Request(scope, receive), scope["path"]
+        if path == metrics.PATH:
+            return await self.app(scope, receive, send)
+        if not self._has_token(request):
+            self.metrics.tally["card-refused"] += path == AGENT_CARD_WELL_KNOWN_PATH
+            detail = "send the header Authorization: Bearer <token>"
+            return await refusal(401, "unauthenticated", detail, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        try:
+            body = await _body_within_limit(request)
+        except ClientDisconnect:
+            return None
+        if body is None:
+            self.metrics.tally["payload-too-large"] += path == SIGNALS_PATH
+            detail = f"the body is past the limit of {limits.REQUEST_BODY_BYTES // limits.MIB} MiB"
+            return await refusal(413, "payload-too-large", detail)(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self.app(scope, receive_again, send)
+
+    def _has_token(self, request: Request) -> bool:
+        scheme, _, offered = request.headers.get("authorization", "").partition(" ")
+        return scheme.lower() == "bearer" and hmac.compare_digest(offered.strip().encode(), self.token.encode())
+
+
+async def _body_within_limit(request: Request) -> bytes | None:
+    if int(request.headers.get("content-length", 0)) > limits.REQUEST_BODY_BYTES:
+        return None
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.REQUEST_BODY_BYTES:
+            return None
+    return bytes(body)

@@ -1,0 +1,1 @@
+"""Where the log is kept: in memory, or under a root folder with a sealed second copy."""
