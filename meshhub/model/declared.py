@@ -8,23 +8,23 @@ from meshhub.model.value import Value
 CHECKED_KINDS = ("a2a", "mcp")  # a contract of any other kind is kept, and never said to hold
 
 
-class Channel(Value):
+class Channel(Value, frozen=True):
     name: str
     is_role: bool | None = None
 
 
-class Node(Value):
+class Node(Value, frozen=True):
     name: str
     kind: str
 
 
-class Tool(Value):
+class Tool(Value, frozen=True):
     name: str
     kind: str
     server: str | None = None
 
 
-class Workflow(Value):
+class Workflow(Value, frozen=True):
     name: str
     version: str
     config_hash: str
@@ -32,25 +32,25 @@ class Workflow(Value):
     tools: list[Tool]
 
 
-class Dto(Value):
+class Dto(Value, frozen=True):
     """A payload type, named by `dto` in its snapshot's `Contracts.schemas`."""
 
     dto: str
     schema_hash: str
 
 
-class Output(Dto):
+class Output(Dto, frozen=True):
     """What an A2A skill answers when its workflow ends at `finish`."""
 
     finish: str
 
 
-class UsedBy(Value):
+class UsedBy(Value, frozen=True):
     workflow: str
     tool: str
 
 
-class Export(Value):
+class Export(Value, frozen=True):
     """What an application offers: an A2A `skill` of a `workflow`, or an MCP `tool`. Of other kinds, just the kind."""
 
     kind: str
@@ -63,7 +63,7 @@ class Export(Value):
     input: Dto | None = None
 
 
-class Target(Value):
+class Target(Value, frozen=True):
     """`name` is the A2A skill, or the MCP `expose`."""
 
     application: str
@@ -71,7 +71,7 @@ class Target(Value):
     finishes: list[str] | None = None
 
 
-class Import(Value):
+class Import(Value, frozen=True):
     """What an application calls. `contract` is the A2A client, or `<server>.<tool>`; a third party has no `target`."""
 
     kind: str
@@ -84,13 +84,13 @@ class Import(Value):
     output: Dto | None = None
 
 
-class Contracts(Value):
+class Contracts(Value, frozen=True):
     exports: list[Export]
     imports: list[Import]
     schemas: dict[str, Any]  # the JSON Schema of each DTO, by its name
 
 
-class Snapshot(Value):
+class Snapshot(Value, frozen=True):
     """One `agboss describe`. `contracts` is `None` where it has none that can be read."""
 
     name: str
@@ -101,7 +101,7 @@ class Snapshot(Value):
     contracts: Contracts | None = None
 
 
-class EvalCase(Value):
+class EvalCase(Value, frozen=True):
     name: str
     passed: int
     runs: int
@@ -110,7 +110,7 @@ class EvalCase(Value):
     is_unstable: bool
 
 
-class EvalSummary(Value):
+class EvalSummary(Value, frozen=True):
     """Counts of cases: all, passed at least once, passed every time, mixed."""
 
     cases: int
@@ -119,7 +119,7 @@ class EvalSummary(Value):
     unstable: int
 
 
-class EvalRun(Value):
+class EvalRun(Value, frozen=True):
     """One `agboss eval run`, in which each case ran `runs` times."""
 
     file: str
@@ -136,7 +136,7 @@ class EvalRun(Value):
     environment: str | None = None
 
 
-class Suite(Value):
+class Suite(Value, frozen=True):
     """The latest run of a suite."""
 
     suite: str

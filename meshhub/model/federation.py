@@ -7,7 +7,7 @@ from meshhub.model.observed import Usage
 from meshhub.model.value import Value
 
 
-class DeclaredEdge(Value):
+class DeclaredEdge(Value, frozen=True):
     """One import that names its producer. `problems` holds the sorted, distinct codes found on it."""
 
     from_: str = msgspec.field(name="from")
@@ -21,13 +21,13 @@ class DeclaredEdge(Value):
     usage: Usage | None = None
 
 
-class Affected(Value):
+class Affected(Value, frozen=True):
     application: str
     workflow: str
     tool: str
 
 
-class Problem(Value):
+class Problem(Value, frozen=True):
     """`file` is the consumer's snapshot."""
 
     code: str
@@ -39,7 +39,7 @@ class Problem(Value):
     is_warning: bool
 
 
-class Pairing(Value):
+class Pairing(Value, frozen=True):
     """A declared edge with the import that it comes from, the export that answers it, and its own problems.
 
     It is not `is_checked` where the producer has no snapshot or no contracts, or the contract's kind is unknown.
@@ -52,7 +52,7 @@ class Pairing(Value):
     export: Export | None = None
 
 
-class ContractCheck(Value):
+class ContractCheck(Value, frozen=True):
     """A pairing per declared edge, and the applications whose newest snapshot has no readable contracts."""
 
     pairings: list[Pairing]
@@ -67,7 +67,7 @@ class ContractCheck(Value):
         return [problem for pairing in self.pairings for problem in pairing.problems]
 
 
-class Reach(Value):
+class Reach(Value, frozen=True):
     """A consumer of an application, `via` a `declared` or an `observed` edge."""
 
     application: str
@@ -76,7 +76,7 @@ class Reach(Value):
     via: str
 
 
-class UnstableReach(Value):
+class UnstableReach(Value, frozen=True):
     """An application, the names of its suites that lost pass^k, and who depends on it."""
 
     application: str
@@ -84,7 +84,7 @@ class UnstableReach(Value):
     consumers: list[Reach]
 
 
-class Federation(Value):
+class Federation(Value, frozen=True):
     problems: list[Problem]
     undeclared: list[str]
     unstable_reach: list[UnstableReach]

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint format docs wheel-check bench
+
+demo: $(READY)
+	$(BIN)/meshhub show fixtures/hub --html .artifacts/mesh.html
+
+test: $(READY)
+	$(BIN)/pytest -q -rs -n auto $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint --processes 0 sql
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/sqlfluff fix sql
+
+# The installed wheel must work away from the checkout, which it does only if sql/ and the templates ship in it.
+wheel-check: $(READY)
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(BIN)/python -m build --outdir "$$away" . >"$$away/build.log" 2>&1 || { cat "$$away/build.log"; exit 1; }; \
+	$(PYTHON) -m venv "$$away/venv"; \
+	cd "$$away"; \
+	venv/bin/pip install --quiet --disable-pip-version-check ./*.whl; \
+	venv/bin/meshhub show "$(CURDIR)/fixtures/hub" --no-cache --html mesh.html; \
+	test -s mesh.html
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.hub $(ARGS)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

@@ -1,0 +1,104 @@
+"""The options of every command that reads paths, declared once."""
+
+import contextlib
+import dataclasses
+import functools
+import inspect
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import meshhub
+from meshhub.cli.output import say, warn
+
+if TYPE_CHECKING:
+    from meshhub.store.store import Progress
+
+Paths = Annotated[
+    list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and exports, or folders of them.")
+]
+
+_LONG_LOAD_S = 0.5
+
+
+def _option(name: str, metavar: str | None, words: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=words)
+
+
+@dataclasses.dataclass(frozen=True)
+class Reader:
+    since: Annotated[
+        str | None, _option("--since", "TIME", "Only records that started then or later. A date is UTC midnight.")
+    ] = None
+    until: Annotated[str | None, _option("--until", "TIME", "Only records that started before then.")] = None
+    exclude: Annotated[
+        list[str] | None, _option("--exclude", "GLOB", "Leave out matching files and folders. Repeatable.")
+    ] = None
+    skip_bad_lines: Annotated[
+        bool, _option("--skip-bad-lines", None, "Leave out the lines of exports that do not read, and say how many.")
+    ] = False
+    no_cache: Annotated[bool, _option("--no-cache", None, "Keep nothing on disk after the run.")] = False
+    memory_limit: Annotated[
+        str | None, _option("--memory-limit", "SIZE", "Such as 1GB. Past it, queries spill to a temporary folder.")
+    ] = None
+    threads: Annotated[int | None, _option("--threads", "N", "Default: one a core.")] = None
+    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Read the exports on this Dask cluster.")] = None
+
+    def load(self, paths: Sequence[str]) -> "meshhub.Hub":
+        """Reads the paths, and says on stderr what was left out."""
+        with progress_bar() as progress:
+            hub = meshhub.load(
+                *paths,
+                since=self.since,
+                until=self.until,
+                exclude=self.exclude or (),
+                skip_bad_lines=self.skip_bad_lines,
+                cache=not self.no_cache,
+                memory_limit=self.memory_limit,
+                threads=self.threads,
+                scheduler=self.scheduler,
+                progress=progress,
+            )
+        warn(hub.warnings)
+        if hub.window:
+            say(f"window: {hub.window}", err=True)
+        return hub
+
+
+def reads_paths(command: Callable[..., None]) -> Callable[..., None]:
+    """Turns a command's `reader: Reader` parameter into the options that make one."""
+    shared = inspect.signature(Reader).parameters
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reader"]
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*own, *shared.values())]
+
+    @functools.wraps(command)
+    def with_options(**options: Any) -> None:
+        command(reader=Reader(**{name: options.pop(name) for name in shared}), **options)
+
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_options
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator["Progress | None"]:
+    """Shows on a terminal only, once a load has taken long enough to wonder about."""
+    started = time.monotonic()
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def bar() -> Callable[..., None]:
+            from rich import console, progress
+
+            columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
+            shown = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+            return functools.partial(stack.enter_context(shown).update, shown.add_task("reading"))
+
+        def advance(done: int, total: int) -> None:
+            if time.monotonic() - started > _LONG_LOAD_S:
+                bar()(completed=done, total=total)
+
+        yield advance if sys.stderr.isatty() else None

@@ -1,0 +1,50 @@
+"""A DuckDB connection that reaches no network and writes only in the run's own folder, and its failures as ours."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from meshhub.errors import UsageError
+
+
+def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> duckdb.DuckDBPyConnection:
+    config: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "temp_directory": str(spill_folder),
+        "threads": threads,
+        "enable_external_file_cache": False,  # the system already caches the parts
+        "python_enable_replacements": False,  # a table's name must never find a variable of ours
+    }
+    if memory_bytes:
+        config["memory_limit"] = f"{memory_bytes}B"
+    connection = duckdb.connect(config=config)
+    connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
+    return connection
+
+
+def literal(text: str) -> str:
+    """The text as an SQL string, for the places that take no parameter."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+@contextlib.contextmanager
+def coded_failures() -> Iterator[None]:
+    """Names what the machine lacks. Any other failure passes as it is."""
+    try:
+        yield
+    except duckdb.OutOfMemoryException as error:
+        said = str(error).partition("\n")[0].removeprefix("Out of Memory Error: ")
+        message = f"a query ran out of room ({said}): raise --memory-limit, lower --threads, or free space in TMPDIR"
+        raise UsageError("hub.out-of-memory", message) from None
+    except duckdb.IOException as error:
+        if "duckdb_temp" not in str(error):
+            raise
+        reason = str(error).rpartition(": ")[2]
+        message = f"cannot spill to the temporary folder: {reason}; point TMPDIR at a folder with room"
+        raise UsageError("hub.out-of-disk", message) from None
+    except (duckdb.InterruptException, RuntimeError) as error:
+        if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise

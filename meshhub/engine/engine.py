@@ -1,0 +1,93 @@
+"""Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
+
+`staging.x` is `sql/staging/x.sql`, and likewise `marts.x`. It is a view, or a table if its first line says
+`-- materialized`. `parts.x` and `given.x` come from Python: the flat tables, and what `provide` was told of.
+"""
+
+import contextlib
+import functools
+import importlib.resources
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import duckdb
+import msgspec
+
+from meshhub.engine.connection import coded_failures
+
+Row = TypeVar("Row")
+
+_SCHEMAS = ("parts", "given", "staging", "marts")
+_RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
+
+
+@functools.cache
+def sql_text(path: str) -> str:
+    """`path` is like `marts/edges`."""
+    return importlib.resources.files("meshhub.sql").joinpath(f"{path}.sql").read_text("utf-8")
+
+
+class Engine:
+    """One connection, which threads take in turn."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+        self._lock = threading.RLock()
+        self._builders: dict[str, Callable[[], object]] = {}
+        self._built: set[str] = set()
+        connection.execute("".join(f"create schema {schema};" for schema in _SCHEMAS))
+
+    @contextlib.contextmanager
+    def connection(self, sql: str = "") -> Iterator[duckdb.DuckDBPyConnection]:
+        """The connection, for this thread alone, with every relation that `sql` names built."""
+        with self._lock, coded_failures():
+            for relation in _RELATION.findall(sql):
+                if relation not in self._built:
+                    self._builders.get(relation, functools.partial(self._build, relation))()
+                    self._built.add(relation)
+            yield self._connection
+
+    def _build(self, relation: str) -> None:
+        text = sql_text(relation.replace(".", "/"))
+        with self.connection(text) as connection:
+            kind = "table" if text.startswith("-- materialized") else "view"
+            connection.execute(f"create {kind} {relation} as\n{text}")
+
+    def provide(self, relation: str, build: Callable[[], object]) -> None:
+        """`build` creates the relation, if a query ever names it."""
+        self._builders[relation] = build
+
+    def provide_rows(self, name: str, columns: Mapping[str, str], rows: Callable[[], Iterable[Sequence[Any]]]) -> None:
+        """Makes `given.<name>` of `rows`, whose values are in the order of `columns`, a map of names to SQL types."""
+
+        def build() -> None:
+            # As JSON, which carries any text as a value, and spares a run that only reads the cache Arrow's import.
+            by_column = list(zip(*rows(), strict=True)) or [()] * len(columns)
+            values = ", ".join(f'unnest(?::json::{kind}[]) as "{column}"' for column, kind in columns.items())
+            encoded = [msgspec.json.encode(column).decode() for column in by_column]
+            self._connection.execute(f"create table given.{name} as select {values}", encoded)
+
+        self.provide(f"given.{name}", build)
+
+    def tuples(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        """The rows of `sql/queries/<query>.sql`."""
+        text = sql_text(f"queries/{query}")
+        with self.connection(text) as connection:
+            return connection.execute(text, parameters).fetchall()
+
+    def dicts(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+        with self._lock:
+            rows = self.tuples(query, **parameters)
+            names = [column[0] for column in self._connection.description]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def rows(self, shape: Callable[..., Row], query: str, **parameters: Any) -> list[Row]:
+        """Each row's columns as the keyword arguments of `shape`."""
+        return [shape(**row) for row in self.dicts(query, **parameters)]
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+            self._builders.clear()

@@ -1,0 +1,111 @@
+"""The fast parser. It never judges a line: whatever it refuses or doubts is left to the careful one."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from meshhub import limits
+from meshhub.loaders.arrow_times import parse_times
+from meshhub.loaders.record_shape import CAUSES, CHILDREN, RECORD, RECORD_KIND, RECORD_SCHEMA
+from meshhub.loaders.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Shape
+
+_SCALARS = {NUMBER: pa.float64(), WHOLE: pa.float64(), FLAG: pa.bool_()}  # as floats, since `2.0` is whole
+
+
+@functools.lru_cache(maxsize=16)
+def record_type(child_levels: int, cause_levels: int) -> pa.StructType:
+    """`RECORD` unrolled. Below the last level is an empty struct, which shows where a record goes deeper."""
+    return _unrolled(RECORD, {CHILDREN: child_levels, CAUSES: cause_levels})
+
+
+def _unrolled(shape: Shape, levels: dict[str, int]) -> pa.DataType:
+    if isinstance(shape, Maybe):
+        return _unrolled(shape.shape, levels)
+    if isinstance(shape, Nested):
+        left = levels[shape.name]
+        return _unrolled(shape.fields, levels | {shape.name: left - 1}) if left else pa.struct([])
+    if isinstance(shape, dict):
+        return pa.struct([(key, _unrolled(field, levels)) for key, field in shape.items()])
+    if isinstance(shape, list):
+        return pa.list_(_unrolled(shape[0], levels))
+    return _SCALARS.get(shape, pa.string())
+
+
+def parse_lines(content: bytes | memoryview, lines: int, unrolled: pa.StructType) -> pa.StructArray | None:
+    """One record for each of the `lines`, or `None`."""
+    # In one chunk, since each costs milliseconds with a schema this wide.
+    reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(content) + 1)
+    parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(unrolled), unexpected_field_behavior="ignore")
+    try:
+        table = pyarrow.json.read_json(pa.BufferReader(content), reading, parsing)
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != lines:
+        return None
+    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    return pa.StructArray.from_arrays(columns, fields=list(unrolled))
+
+
+def from_checked(records: list[dict[str, Any]]) -> pa.StructArray:
+    """The careful parser's records, unrolled as deep as they go."""
+    child_levels, cause_levels, level = -1, 0, records
+    while level:
+        child_levels += 1
+        owners = (owner for node in level for owner in (node, *node["steps"], *node["toolCalls"]))
+        cause_levels = max(cause_levels, *(_causes(owner["error"]) for owner in owners))
+        level = [child for node in level for child in node["children"]]
+    return pa.array(records, record_type(child_levels, cause_levels))
+
+
+def _causes(error: dict[str, Any] | None) -> int:
+    count = 0
+    while error and (error := error["cause"]):
+        count += 1
+    return count
+
+
+def doubtful_rows(records: pa.StructArray) -> set[int]:
+    """The records that lack a field, hold a value out of range, or go deeper than was unrolled."""
+    is_foreign = pc.or_(
+        pc.not_equal(records.field("kind"), RECORD_KIND), pc.not_equal(records.field("schema"), RECORD_SCHEMA)
+    )
+    doubts = (pc.indices_nonzero(is_foreign), *_doubts(records, RECORD))
+    return {row for rows in doubts for row in rows.to_pylist()}
+
+
+def _doubts(values: pa.Array, shape: Shape) -> Iterator[pa.Array]:
+    """Indices into `values`, whose own nulls are for the caller to judge."""
+    if values.null_count == len(values):
+        return
+    if isinstance(shape, Nested):
+        if values.type.num_fields:
+            yield from _doubts(values, shape.fields)
+        else:
+            yield pc.indices_nonzero(values.is_valid())
+    elif isinstance(shape, dict):
+        for column, field in zip(values.flatten(), shape.values(), strict=True):
+            if not isinstance(field, Maybe) and column.null_count > values.null_count:
+                yield pc.indices_nonzero(pc.and_(column.is_null(), values.is_valid()))
+            yield from _doubts(column, field.shape if isinstance(field, Maybe) else field)
+    elif isinstance(shape, list):
+        items = values.flatten()
+        missing = [pc.indices_nonzero(items.is_null())] if items.null_count else []
+        for indices in (*missing, *_doubts(items, shape[0])):
+            yield values.value_parent_indices().take(indices)
+    elif shape is TIME:
+        times = parse_times(values)
+        if times.null_count > values.null_count:
+            yield pc.indices_nonzero(pc.and_(times.is_null(), values.is_valid()))
+    elif shape in (NUMBER, WHOLE):
+        is_doubtful = pc.greater(pc.abs(values), _LARGEST)
+        if shape is WHOLE:
+            is_doubtful = pc.or_(is_doubtful, pc.not_equal(pc.floor(values), values))
+        if is_doubtful.true_count:
+            yield pc.indices_nonzero(is_doubtful)
+
+
+_LARGEST = pa.scalar(float(limits.LARGEST_NUMBER))

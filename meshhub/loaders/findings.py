@@ -1,0 +1,31 @@
+"""What reading a piece of an export finds, apart from its records."""
+
+from typing import Literal
+
+import msgspec
+
+from meshhub.errors import InputError
+
+OnFault = Literal["stop", "skip", "list"]  # at a bad line: end there, count it, or name it too
+
+
+class LineFault(msgspec.Struct, array_like=True):
+    """`line` counts from the start of its piece. `problem` follows the line's number: `.status is not a string`."""
+
+    line: int
+    code: str
+    problem: str
+
+    def as_error(self, file: str, lines_before: int) -> InputError:
+        return InputError(self.code, f"{file}: line {lines_before + self.line}{self.problem}")
+
+
+class Findings(msgspec.Struct, array_like=True):
+    """`faults` may hold only the first of the `bad_lines`. `unreadable` is why the piece could not be read at all."""
+
+    lines: int = 0
+    records: int = 0
+    masked_times: int = 0
+    bad_lines: int = 0
+    faults: list[LineFault] = []
+    unreadable: str | None = None

@@ -1,0 +1,106 @@
+"""Tells a file's kind from its content, and names the cause when it is none of the three."""
+
+import codecs
+import json
+from typing import Any, BinaryIO, NamedTuple
+
+import msgspec
+
+from meshhub import limits
+from meshhub.errors import InputError
+from meshhub.loaders.discovery import EXPORT_ENDINGS, Source, unreadable
+from meshhub.loaders.lines import NESTED_TOO_DEEP, banner_advice, quoted, refuse_constant
+from meshhub.loaders.record_shape import RECORD_KIND
+from meshhub.loaders.streams import open_bytes
+
+SNAPSHOT_KIND = "describe"
+EVAL_RUN_KIND = "agboss.eval-run"
+
+_HEAD_BYTES = 256 * 1024
+_ONE_A_LINE = "an export holds one record a line (`jq -c` writes that)"
+
+
+class Identity(NamedTuple):
+    kind: str
+    document: dict[str, Any] | None = None  # of a snapshot or an eval run
+
+
+class _Marker(msgspec.Struct):
+    kind: str
+
+
+def identify(source: Source) -> Identity:
+    try:
+        with open_bytes(source) as stream:
+            first_line = stream.readline(_HEAD_BYTES)
+            if _is_record(first_line):
+                return Identity(RECORD_KIND)
+            return _identify_slowly(source, first_line + stream.read(_HEAD_BYTES), stream)
+    except OSError as error:
+        raise unreadable(source.name, error) from None
+
+
+def _is_record(line: bytes) -> bool:
+    try:
+        return msgspec.json.decode(line, type=_Marker).kind == RECORD_KIND
+    except (ValueError, RecursionError):
+        return False
+
+
+def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
+    def refusal(problem: str, code: str = "hub.input-schema") -> InputError:
+        return InputError(code, f"{source.name}: {problem}")
+
+    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    first_line = start.partition(b"\n")[0].rstrip()
+    is_named_export = source.name.endswith(EXPORT_ENDINGS)
+    has_records = f'"{RECORD_KIND}"'.encode() in head.replace(b"\0", b"")
+    if head.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")):
+        raise refusal("is compressed: name it *.jsonl.gz or *.jsonl.zst, after its codec")
+    if has_records and b"\0" in head[:4]:
+        raise refusal("is an export in UTF-16 or UTF-32, not UTF-8: save it as UTF-8")
+    if has_records and start.startswith(b"["):
+        raise refusal(f"holds records wrapped in an array; {_ONE_A_LINE}")
+
+    content = head + rest.read(limits.DOCUMENT_BYTES + 1 - len(head))
+    if head in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or not content.removeprefix(codecs.BOM_UTF8).strip():
+        return Identity(RECORD_KIND)
+    document, fault = _document(content)
+    if isinstance(document, dict) and document.get("command") == SNAPSHOT_KIND:
+        return Identity(SNAPSHOT_KIND, document)
+    if isinstance(document, dict) and document.get("kind") == EVAL_RUN_KIND:
+        return Identity(EVAL_RUN_KIND, document)
+    if has_records and first_line == b"{":
+        raise refusal(f"holds pretty-printed records; {_ONE_A_LINE}")
+    if is_named_export or f'"{RECORD_KIND}"'.encode() in content:
+        return Identity(RECORD_KIND)  # whatever is wrong with it is then told by line
+    if fault:
+        raise refusal(*fault)
+    raise refusal(f"is not a snapshot, an eval run or a record export ({_found(document)}); --exclude leaves it out")
+
+
+def _document(content: bytes) -> tuple[Any, tuple[str, str] | None]:
+    """The content as one JSON value, or the problem and its code."""
+    if len(content) > limits.DOCUMENT_BYTES:
+        size = f"{limits.DOCUMENT_BYTES // limits.MIB} MiB"
+        return None, (f"is not an export, and is past the limit of {size} on other files", "hub.input-limit")
+    try:
+        return json.loads(content, parse_constant=refuse_constant), None
+    except RecursionError:
+        return None, (NESTED_TOO_DEEP, "hub.input-limit")
+    except UnicodeDecodeError as error:
+        problem = f"is not UTF-8 or UTF-16 (byte {error.start + 1}): save it as UTF-8"
+    except json.JSONDecodeError as error:
+        is_cut_off = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "it is cut off" if is_cut_off else f"{error.msg} at line {error.lineno}, column {error.colno}"
+        problem = f"is not JSON: {banner_advice(error.doc) or cause}"
+    except ValueError as error:
+        problem = f"is not JSON: {error}"
+    return None, (problem, "hub.input-schema")
+
+
+def _found(document: Any) -> str:
+    if not isinstance(document, dict):
+        return "found JSON that is not an object"
+    marker = next((key for key in ("kind", "command") if key in document), None)
+    return f"found {marker} {quoted(document[marker])}" if marker else 'found no "kind" or "command"'

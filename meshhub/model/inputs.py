@@ -1,0 +1,43 @@
+"""What was read."""
+
+from meshhub.model.value import Value
+
+
+class InputFile(Value, frozen=True):
+    """`count` is an export's records, and 1 for the other kinds. `skipped_lines` is `None` where there are none."""
+
+    file: str
+    kind: str
+    count: int
+    skipped_lines: int | None = None
+
+
+class Window(Value, frozen=True):
+    """Start times from `since` to before `until`."""
+
+    since: str | None = None
+    until: str | None = None
+
+    def __str__(self) -> str:
+        bounds = (self.since and f"from {self.since}", self.until and f"before {self.until}")
+        return "records that started " + " and ".join(filter(None, bounds))
+
+
+class Inputs(Value, frozen=True):
+    """`records` counts executions, and `duplicates` their extra copies."""
+
+    describe: int
+    eval_runs: int
+    records: int
+    duplicates: int
+    files: list[InputFile]
+    window: Window | None = None
+    skipped_lines: int | None = None
+
+
+class Described(Value, frozen=True):
+    """One snapshot."""
+
+    name: str
+    version: str
+    file: str

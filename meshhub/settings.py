@@ -1,0 +1,72 @@
+"""How to read a hub. Every value is checked here, so the library and the command line refuse the same things."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+
+from meshhub.errors import UsageError
+from meshhub.times import format_time, parse_time
+
+Moment = str | date | datetime
+
+_SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([kmgt]?)(i?)b?", re.IGNORECASE | re.ASCII)
+_LEAST_MEMORY = 256 * 10**6
+_MOST_THREADS = 1024
+
+
+@dataclass(frozen=True)
+class Settings:
+    since: datetime | None = None
+    until: datetime | None = None
+    exclude: Sequence[str] = ()
+    skip_bad_lines: bool = False
+    cache: bool = True
+    memory_bytes: int | None = None
+    threads: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since >= self.until:
+            raise _bad("--since", f"{format_time(self.since)} is not before --until {format_time(self.until)}")
+        if self.memory_bytes is not None and self.memory_bytes < _LEAST_MEMORY:
+            raise _bad("--memory-limit", "must be at least 256MB")
+        if self.threads is not None and not 1 <= self.threads <= _MOST_THREADS:
+            raise _bad("--threads", f"must be from 1 to {_MOST_THREADS}")
+        if self.scheduler is not None and not self.cache:
+            raise _bad("--scheduler", "needs the cache folder, where the workers leave their parts; drop --no-cache")
+
+    @property
+    def thread_count(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.threads or cores or 1
+
+
+def parse_moment(value: Moment | None, option: str) -> datetime | None:
+    """A date means its UTC midnight."""
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else value.isoformat()
+    try:
+        return datetime.combine(date.fromisoformat(text), time(), UTC)
+    except ValueError:
+        try:
+            return parse_time(text)
+        except ValueError as error:
+            raise _bad(option, f"{text!r} {error}, or a date such as 2026-10-16") from None
+
+
+def parse_size(value: str | int | None, option: str) -> int | None:
+    """Bytes, from a number or from text such as `500MB` or `2GiB`."""
+    if not isinstance(value, str):
+        return value
+    found = _SIZE.fullmatch(value.strip())
+    if not found:
+        raise _bad(option, f"{value!r} is not a size such as 500MB or 2GiB")
+    power = " kmgt".index(found[2].lower() or " ")
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+
+
+def _bad(option: str, problem: str) -> UsageError:
+    return UsageError("usage.option-value", f"{option} {problem}")

@@ -1,0 +1,160 @@
+"""Keeps batches between runs. It never changes an answer: anything in doubt is a miss, and is read again.
+
+An entry is a folder that appears by one rename and never changes. A run reads hard links of its own, so neither
+another run nor `clear` can take a part away from under it.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import shutil
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from meshhub import limits
+from meshhub.loaders.discovery import Source
+from meshhub.settings import parse_size
+from meshhub.store.batch import Batch, Part, part_file
+from meshhub.store.workspace import Workspace, remove_abandoned
+from meshhub.version import VERSION
+
+_MANIFEST = "manifest"
+_ENTRY_NAMES = "[0-9a-f]" * 16 + "-" + "[0-9a-f]" * 16 + "-*"
+
+
+class Entry(NamedTuple):
+    path: Path
+    bytes: int
+    used_ns: int
+
+
+def cache_folder() -> Path:
+    """A folder of meshhub's own, inside the one that the user may share with other things."""
+    if not (root := os.environ.get("MESHHUB_CACHE_DIR")):
+        import platformdirs
+
+        root = platformdirs.user_cache_dir("meshhub")
+    return Path(root).expanduser().absolute() / "meshhub-parts"
+
+
+def size_limit() -> int:
+    given = parse_size(os.environ.get("MESHHUB_CACHE_SIZE") or None, "MESHHUB_CACHE_SIZE")
+    return limits.CACHE_BYTES if given is None else given
+
+
+def entries(folder: Path) -> list[Entry]:
+    """Least recently used first."""
+    found = []
+    for path in folder.glob(_ENTRY_NAMES):
+        with contextlib.suppress(OSError, ValueError):
+            found.append(Entry(path, int(path.name.split("-")[2]), path.stat().st_mtime_ns))
+    return sorted(found, key=lambda entry: entry.used_ns)
+
+
+def clear(folder: Path) -> list[Entry]:
+    """Removes every entry, and what killed runs left. Gives the entries that are gone."""
+    remove_abandoned(folder)
+    found = entries(folder)
+    for entry in found:
+        shutil.rmtree(entry.path, ignore_errors=True)
+    return [entry for entry in found if not entry.path.exists()]
+
+
+class Cache:
+    """Raises `OSError` if the folder cannot be written, or is not the user's alone."""
+
+    def __init__(self) -> None:
+        self._limit = size_limit()
+        self._folder = cache_folder()
+        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        if self._folder.stat().st_uid != os.getuid():
+            raise PermissionError(f"{self._folder} belongs to another user")
+        self._folder.chmod(0o700)
+        self.workspace = Workspace(self._folder)
+        self._folders_made = 0
+
+    def new_folder(self) -> Path:
+        self._folders_made += 1
+        folder = self.workspace.path / str(self._folders_made)
+        folder.mkdir()
+        return folder
+
+    def batches_of(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        """Sound batches that each hold at least one more of the files. Newest first, since it holds the most."""
+        wanted = {source.stamp for source in sources}
+        homes = {_home(folder) for folder in {os.path.dirname(source.path) for source in sources}}
+        for entry in reversed(entries(self._folder) if wanted else []):
+            if wanted and entry.path.name.partition("-")[0] in homes and (batch := self._borrow(entry.path, wanted)):
+                wanted -= batch.stamps
+                yield batch
+
+    def _borrow(self, entry: Path, wanted: set[str]) -> Batch | None:
+        try:
+            manifest = (entry / _MANIFEST).read_bytes()
+            if _digest(manifest) != entry.name.split("-")[1]:
+                raise ValueError("damaged manifest")
+            parts = msgspec.msgpack.decode(manifest, type=list[Part])
+            if wanted.isdisjoint(stamp for part in parts for stamp in part.stamps):
+                return None
+            folder = self.new_folder()
+            batch = Batch(parts, folder)
+            for file, checksum in _link(parts, entry, folder):
+                if zlib.crc32(Path(file).read_bytes()) != checksum:
+                    raise ValueError("damaged part")
+            os.utime(entry)
+            return batch
+        except (OSError, ValueError):
+            shutil.rmtree(entry, ignore_errors=True)
+            return None
+
+    def keep(self, batch: Batch, first: Source) -> None:
+        """`first` is one of the batch's files. If the batch cannot be kept, the next run reads them again."""
+        if batch.overflow or any(part.tables for part in batch.parts):
+            return
+        with contextlib.suppress(OSError):
+            draft = self.new_folder()
+            manifest = msgspec.msgpack.encode(batch.parts)
+            (draft / _MANIFEST).write_bytes(manifest)
+            size = len(manifest) + sum(os.path.getsize(file) for file, _ in _link(batch.parts, batch.folder, draft))
+            draft.rename(self._folder / f"{_home(os.path.dirname(first.path))}-{_digest(manifest)}-{size}")
+
+    def trim(self) -> None:
+        """Drops the least recently used entries, down to the limits on size and number."""
+        found = entries(self._folder)
+        size = sum(entry.bytes for entry in found)
+        for dropped, entry in enumerate(found):
+            if size <= self._limit and len(found) - dropped <= limits.CACHE_ENTRIES:
+                return
+            shutil.rmtree(entry.path, ignore_errors=True)
+            size -= entry.bytes
+
+
+def _link(parts: Sequence[Part], source: Path, target: Path) -> Iterator[tuple[str, int]]:
+    for number, part in enumerate(parts):
+        for table, checksum in part.checksums.items():
+            os.link(part_file(source, number, table), file := part_file(target, number, table))
+            yield file, checksum
+
+
+def _home(folder: str) -> str:
+    """Entries are named after their exports' folder, so a run opens only those that may serve it."""
+    return _digest(release() + os.fsencode(os.path.realpath(folder)))
+
+
+@functools.cache
+def release() -> bytes:
+    """Holds the code that makes parts too, since two installs from git may share a version number."""
+    package = Path(__file__).parents[1]
+    code = [*sorted(package.glob("loaders/*.py")), *sorted(package.glob("store/*.py"))]
+    code += [package / "limits.py", package / "times.py"]
+    return _digest(VERSION.encode() + b"".join(file.read_bytes() for file in code)).encode()
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=8).hexdigest()

@@ -1,0 +1,47 @@
+"""A block's tables as Parquet files."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from meshhub.loaders.block_reader import read_block
+from meshhub.loaders.blocks import Piece
+from meshhub.loaders.findings import OnFault
+from meshhub.store.batch import Part, part_file
+
+# Columns of few distinct values. For the others, trying a dictionary only costs time.
+_REPETITIVE = [
+    "application", "application_version", "workflow", "workflow_version", "config_hash", "status", "tenant_id",
+    "component", "kind", "prompt_hash", "graph_node", "tool", "remote_application", "error_code",
+    "origin_application", "origin_workflow", "origin_component", "origin_tool",
+    "caller", "model", "provider", "category", "cost_source", "source", "code", "name",
+]  # fmt: skip
+
+
+def make_part(pieces: Sequence[Piece], on_fault: OnFault, folder: Path | None, number: int) -> Part:
+    """Reads a block. Its tables go into `folder`; without one, or if that fails, they come back in memory."""
+    tables, findings = read_block(pieces, on_fault)
+    part = Part([piece.source.stamp for piece in pieces], findings)
+    try:
+        part.checksums = write_tables(tables, folder, number) if folder else {}
+    except OSError:
+        folder = None
+    part.tables = {} if folder else tables
+    return part
+
+
+def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> dict[str, int]:
+    """Gives each file's checksum."""
+    checksums = {}
+    for name, table in tables.items():
+        sink = pa.BufferOutputStream()
+        pq.write_table(
+            table, sink, compression="lz4", use_dictionary=_REPETITIVE, write_statistics=False, store_schema=False
+        )
+        content = sink.getvalue()
+        checksums[name] = zlib.crc32(content)
+        Path(part_file(folder, number, name)).write_bytes(content)
+    return checksums

@@ -1,0 +1,40 @@
+"""Groups the pieces of exports into blocks, and the blocks into batches."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from meshhub.errors import InputError
+from meshhub.loaders import blocks
+from meshhub.loaders.blocks import Piece, pieces_of
+from meshhub.loaders.discovery import Source, unreadable
+
+
+class Block(NamedTuple):
+    """`number` counts from 0 within its batch."""
+
+    pieces: list[Piece]
+    number: int
+
+
+def plan_blocks(exports: Iterable[Source], faults: dict[str, InputError]) -> Iterator[Block]:
+    """In file order. A compressed file that turns out damaged is entered in `faults`, by its stamp."""
+    block_bytes = blocks.BLOCK_BYTES
+    shared: list[Piece] = []
+    shared_bytes = 0
+    for source in exports:
+        try:
+            for number, piece in enumerate(pieces_of(source, block_bytes)):
+                # The first piece of a file of several is always over half a block.
+                is_small = number == 0 and piece.size < block_bytes // 2
+                if shared and (not is_small or shared_bytes + piece.size > block_bytes):
+                    yield Block(shared, 0)
+                    shared, shared_bytes = [], 0
+                if is_small:
+                    shared.append(piece)
+                    shared_bytes += piece.size
+                else:
+                    yield Block([piece], number)
+        except OSError as error:
+            faults[source.stamp] = unreadable(source.name, error)
+    if shared:
+        yield Block(shared, 0)

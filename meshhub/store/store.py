@@ -1,0 +1,136 @@
+"""Gives each export a batch: one that is still held, one from the cache, or one read now within a memory budget."""
+
+import contextlib
+import tempfile
+import weakref
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from meshhub.errors import InputError, UsageError, reason_of
+from meshhub.loaders.discovery import Source
+from meshhub.loaders.findings import OnFault
+from meshhub.settings import Settings
+from meshhub.store.batch import Batch, Part
+from meshhub.store.cache import Cache
+from meshhub.store.plan import Block, plan_blocks
+from meshhub.store.workers import workers_for
+from meshhub.store.workspace import Workspace
+
+Progress = Callable[[int, int], None]  # bytes read, and bytes to read
+
+ARROW_BYTES = 128 * 10**6  # held in memory before parts go to disk
+
+
+class Store:
+    """Shared by a hub and those that are refreshed from it. Its folders go with the last of them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._held: weakref.WeakValueDictionary[str, Batch] = weakref.WeakValueDictionary()
+        self._arrow_room = 0
+        with _room_on_disk():
+            self.workspace = Workspace()
+        self._cache: Cache | None = None
+        try:
+            self._cache = Cache() if settings.cache else None
+        except OSError as error:
+            if settings.scheduler:
+                raise UsageError("hub.cluster", f"--scheduler needs a cache folder it can write: {error}") from None
+
+    def close(self) -> None:
+        self.workspace.close()
+        if self._cache:
+            self._cache.workspace.close()
+
+    def known(self, sources: Sequence[Source]) -> dict[str, Batch]:
+        """The batches that need no reading, by their files' stamps."""
+        known = {source.stamp: batch for source in sources if (batch := self._held.get(source.stamp))}
+        missing = [source for source in sources if source.stamp not in known]
+        for batch in self._cache.batches_of(missing) if self._cache else ():
+            known = dict.fromkeys(batch.stamps, batch) | known
+        self._held.update(known)
+        return known
+
+    def read(
+        self, exports: Sequence[Source], on_fault: OnFault, progress: Progress | None
+    ) -> tuple[dict[str, Batch], dict[str, InputError]]:
+        """The batches and the files' faults, by stamp. Told to stop at a fault, it leaves the later files out."""
+        batches: dict[str, Batch] = {}
+        faults: dict[str, InputError] = {}
+        if not exports:
+            return batches, faults
+        self._arrow_room = min(ARROW_BYTES, (self._settings.memory_bytes or ARROW_BYTES * 8) // 8)
+        total, done, is_stopped = sum(source.size for source in exports), 0, False
+        with contextlib.closing(self._parts(plan_blocks(exports, faults), on_fault)) as parts:
+            for block, batch, part in parts:
+                batch.parts.append(part)
+                batches.update(dict.fromkeys(part.stamps, batch))
+                # How far a compressed file has got is not known, so it counts as it begins.
+                done += sum(each.source.size * (each.start == 0) if each.text else each.size for each in block.pieces)
+                if progress:
+                    progress(done, total)
+                if is_stopped := on_fault == "stop" and not part.is_clean:
+                    break
+        self._keep(exports, batches, set(faults) | (set(part.stamps) if is_stopped else set()))
+        return batches, faults
+
+    def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
+        """In order, with few enough under way that memory stays flat."""
+        from meshhub.store.parquet import make_part
+
+        pending: deque[tuple[Block, Batch, Future[Part]]] = deque()
+        with workers_for(self._settings, (self._cache or self).workspace.path) as workers:
+            for block in blocks:
+                if block.number == 0:
+                    batch = self._new_batch()
+                folder = batch.folder if self._cache or self._arrow_room <= 0 else None
+                future = workers.executor.submit(make_part, block.pieces, on_fault, folder, block.number)
+                pending.append((block, batch, future))
+                if len(pending) > workers.at_once * 2:
+                    yield self._finished(*pending.popleft())
+            while pending:
+                yield self._finished(*pending.popleft())
+
+    def _new_batch(self) -> Batch:
+        if self._cache:
+            with contextlib.suppress(OSError):
+                return Batch([], self._cache.new_folder())
+        return Batch([], self._temporary_folder())
+
+    def _temporary_folder(self) -> Path:
+        with _room_on_disk():
+            return Path(tempfile.mkdtemp(dir=self.workspace.path))
+
+    def _finished(self, block: Block, batch: Batch, future: Future[Part]) -> tuple[Block, Batch, Part]:
+        part = future.result()
+        self._arrow_room -= sum(table.nbytes for table in part.tables.values())
+        if part.tables and self._arrow_room < 0:
+            from meshhub.store.parquet import write_tables
+
+            folder = batch.add_overflow(block.number, self._temporary_folder())
+            with _room_on_disk():
+                part.checksums, part.tables = write_tables(part.tables, folder, block.number), {}
+        return block, batch, part
+
+    def _keep(self, exports: Sequence[Source], batches: dict[str, Batch], unfinished: set[str]) -> None:
+        """Only a batch whose every file was read whole, and held still meanwhile, may be used again."""
+        doubtful = unfinished | {each.stamp for each in exports if not each.is_settled or each.has_changed()}
+        for batch, source in {batches[each.stamp]: each for each in exports if each.stamp in batches}.items():
+            is_whole = not any(found.unreadable for part in batch.parts for found in part.findings)
+            if is_whole and doubtful.isdisjoint(batch.stamps):
+                self._held.update(dict.fromkeys(batch.stamps, batch))
+                if self._cache:
+                    self._cache.keep(batch, source)
+        if self._cache:
+            self._cache.trim()
+
+
+@contextlib.contextmanager
+def _room_on_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot write temporary files: {reason_of(error)}; point TMPDIR at a folder with room"
+        raise UsageError("hub.out-of-disk", message) from None

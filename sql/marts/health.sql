@@ -1,0 +1,16 @@
+-- materialized
+-- One row per application that has records.
+select
+    application,
+    count(*) as executions,
+    count(*) filter (where status = 'failed') as failed,
+    count(*) filter (where status = 'cancelled') as cancelled,
+    count(*) filter (where status = 'paused') as paused,
+    count(ended_at) as ended,
+    if(ended = 0, 0, failed / ended) as failure_rate,
+    quantile_disc(duration_ms, 0.95) filter (where duration_ms >= 0) as p95_duration_ms,
+    sum(spend_usd) as spend_usd,
+    min(started_at) as first_started_at,
+    max(started_at) as last_started_at
+from staging.executions
+group by application

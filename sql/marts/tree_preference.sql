@@ -1,0 +1,28 @@
+-- materialized
+-- One row per listed tree. The page prefers failed trees, then the slowest and the costliest in turn.
+with ranked as (
+    select
+        root_id,
+        has_failure,
+        row_number() over (order by started_at, execution_id, application, tenant_id) as age,
+        duration_ms,
+        spend_usd
+    from marts.trees
+    where is_listed
+),
+
+placed as (
+    select
+        root_id,
+        has_failure,
+        least(
+            row_number() over (partition by has_failure order by duration_ms desc nulls last, age asc) * 2,
+            row_number() over (partition by has_failure order by spend_usd desc, age asc) * 2 + 1
+        ) as place
+    from ranked
+)
+
+select
+    root_id,
+    row_number() over (order by has_failure desc, place asc) as preference
+from placed

@@ -1,0 +1,54 @@
+-- materialized
+-- One row per tree. It is listed if it reaches another application, or if its root was called.
+-- The spend is the root's own, which may hold what others in the tree spent: it is never their sum.
+with members as (
+    select
+        root_id,
+        application,
+        false as is_stub,
+        status = 'failed' as is_failed
+    from marts.tree_nodes
+    union all
+    select
+        root_id,
+        application,
+        true as is_stub,
+        false as is_failed
+    from marts.tree_stubs
+),
+
+totals as (
+    select
+        root_id,
+        count(*) filter (where not is_stub) as executions,
+        count(*) filter (where is_stub) as stubs,
+        count(*) filter (where is_failed) as failed_executions,
+        min(application) != max(application) as is_across
+    from members
+    group by root_id
+),
+
+failed_calls as (
+    select distinct places.root_id
+    from staging.outgoing as outgoing
+    inner join given.tree_places as places on outgoing.node_id = places.node_id
+    where outgoing.is_refused or outgoing.status in ('failed', 'timed-out', 'refused')
+)
+
+select
+    totals.* exclude (is_across),
+    roots.application,
+    roots.tenant_id,
+    roots.execution_id,
+    roots.workflow,
+    roots.status,
+    roots.started_at,
+    roots.duration_ms,
+    roots.spend_usd,
+    roots.origin_application,
+    roots.origin_execution_id,
+    totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure,
+    totals.is_across or roots.origin_application is not null as is_listed
+from totals
+inner join staging.executions as roots on totals.root_id = roots.node_id
+left join failed_calls on totals.root_id = failed_calls.root_id

@@ -1,0 +1,6 @@
+select
+    application,
+    code,
+    executions
+from marts.error_codes
+order by application, code

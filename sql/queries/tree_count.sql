@@ -1,0 +1,3 @@
+select count(*) as trees
+from marts.trees
+where is_listed

@@ -1,0 +1,29 @@
+-- materialized
+-- One row per execution that is part of a tree, with the one that it is under: a child's parent, a receiver's caller.
+with recursive calling (node_id) as (
+    select node_id from staging.hung
+    union all
+    select node_id from staging.stubs
+),
+
+on_the_way (node_id) as (
+    select node_id from calling
+    union
+    select children.parent_id
+    from on_the_way
+    inner join parts.children as children on on_the_way.node_id = children.node_id
+),
+
+members as (
+    select node_id from on_the_way
+    union all
+    select node_id from staging.receivers
+)
+
+select
+    nodes.* exclude (parent_id, depth, application_version),
+    coalesce(nodes.parent_id, hung.node_id) as under_id,
+    hung.position as call_position
+from staging.nodes as nodes
+semi join members on nodes.node_id = members.node_id
+left join staging.hung as hung on nodes.node_id = hung.receiver_id

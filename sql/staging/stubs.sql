@@ -1,0 +1,33 @@
+-- materialized
+-- One row per call with a remote and no receiver of that application under it.
+with cut_off as (
+    select
+        copies.application,
+        copies.execution_id
+    from staging.copies as copies
+    anti join staging.superseded as superseded on copies.node_id = superseded.node_id
+    where not copies.is_in_window
+)
+
+select
+    outgoing.node_id,
+    outgoing.position,
+    outgoing.remote_application as application,
+    outgoing.remote_execution_id as execution_id,
+    case
+        when outgoing.is_refused then 'refused'
+        when exists (
+            select 1 from cut_off
+            where
+                cut_off.application = outgoing.remote_application
+                and cut_off.execution_id = outgoing.remote_execution_id
+        ) then 'outside the window'
+        else 'not exported'
+    end as reason
+from staging.outgoing as outgoing
+anti join staging.hung as hung
+    on
+        outgoing.node_id = hung.node_id
+        and outgoing.idempotency_key = hung.idempotency_key
+        and outgoing.remote_application = hung.receiver_application
+where outgoing.remote_application is not null
