@@ -10,7 +10,7 @@ from meshhub.errors import UsageError
 from meshhub.signals.cascade import Cascade, derive
 from meshhub.signals.events import LARGEST_SEQ, RUN_STARTED, Batch, Signal, shown
 from meshhub.signals.fold import Fold
-from meshhub.signals.store.appending import append_signals
+from meshhub.signals.store.appending import append_signals, is_taken
 from meshhub.signals.store.log import Log
 from meshhub.signals.topology import DEFAULT, Topology, topology_of
 
@@ -20,7 +20,6 @@ _LATEST_RUN = f"""
     SELECT seq, payload FROM events INDEXED BY runs WHERE json_extract(payload, '$.kind') = '{RUN_STARTED}' AND seq <= ?
     ORDER BY seq DESC LIMIT 1
 """
-_HIGHEST_DEVICE_SEQ = "SELECT coalesce(max(device_seq), 0) FROM events WHERE device_id = ?"
 
 
 class _RunStarted(msgspec.Struct):
@@ -64,8 +63,9 @@ class Mesh:
         """Logs each device's class and value under a new `device_seq`, and a cascade over those signals alone."""
         with self.log.transaction(is_writing=True):
             _, previous = self._latest_run(LARGEST_SEQ)
-            taken = [self.log.database.execute(_HIGHEST_DEVICE_SEQ, (device,)).fetchone()[0] for device in readings]
-            number = max([previous.run if previous else 0, *taken]) + 1
+            number = previous.run + 1 if previous else 1
+            while any(is_taken(self.log, device, number) for device in readings):  # by signals appended from a file
+                number += 1
             self.log.append_events([{"kind": RUN_STARTED, "run": number, "topology": msgspec.to_builtins(topology)}])
             after = self.log.head
             signals = [Signal(device, *reading, number) for device, reading in readings.items()]

@@ -9,6 +9,7 @@ from meshhub.errors import InputError
 from meshhub.signals.events import Batch, Row, check_signal_sizes, shown
 from meshhub.signals.store.log import INSERT, Log
 
+_INSERT_SIGNAL = "INSERT INTO events VALUES (?, ?, ?, ?, ?, NULL)"  # binding None is slow
 _FIRST_COPY = "SELECT seq, signal_class, value FROM events WHERE device_id = ? AND device_seq = ?"
 
 
@@ -35,6 +36,10 @@ def append_signals(log: Log, batches: Iterable[Batch]) -> Appended:
     return Appended(appended, offered - appended, head, seq)
 
 
+def is_taken(log: Log, device_id: str, device_seq: int) -> bool:
+    return log.database.execute(_FIRST_COPY, (device_id, device_seq)).fetchone() is not None
+
+
 def _append(log: Log, batch: Batch, committed_head: int) -> int:
     check_signal_sizes(batch)
     head, database = log.head, log.database
@@ -46,7 +51,7 @@ def _append(log: Log, batch: Batch, committed_head: int) -> int:
     # Most batches hold no duplicate and go in at once. The others go on, one by one, from their first.
     changes = database.total_changes
     with contextlib.suppress(sqlite3.IntegrityError):
-        database.executemany(INSERT, rows)
+        database.executemany(_INSERT_SIGNAL, (row[:5] for row in rows))
     written = rows[: database.total_changes - changes]
     seq = head + len(written)
     for index in range(len(written), len(rows)):

@@ -17,7 +17,8 @@ PRAGMA user_version = {FORMAT};
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY, device_id TEXT, signal_class TEXT, value REAL, device_seq INTEGER, payload TEXT
 );
-CREATE UNIQUE INDEX signals ON events (device_id, device_seq) WHERE device_id IS NOT NULL;
+-- With device_seq first, signals that come in the order of time go to the end of the index.
+CREATE UNIQUE INDEX signals ON events (device_seq, device_id) WHERE device_id IS NOT NULL;
 CREATE INDEX runs ON events (seq) WHERE json_extract(payload, '$.kind') = 'mesh.run.started';
 CREATE INDEX tasks ON events (json_extract(payload, '$.task_id'))
     WHERE json_extract(payload, '$.context_id') IS NOT NULL;
