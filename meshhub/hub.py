@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
+from meshhub.analysis.drift import find_drift
 from meshhub.analysis.federation import unstable_reach
+from meshhub.analysis.usage import with_usage
 from meshhub.core import Core
+from meshhub.model.drift import Drift
 from meshhub.model.federation import DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Window
@@ -115,8 +118,15 @@ class Hub:
 
     @cached_property
     def declared_edges(self) -> list[DeclaredEdge]:
-        """Who says that it calls whom."""
-        return self.core.contracts.edges
+        """Who says that it calls whom, and how much each contract is used."""
+        return with_usage(self.core.contracts.edges, self.core.engine, self.core.records)
+
+    @cached_property
+    def drift(self) -> Drift:
+        """Where the snapshots and the records or eval runs have come apart."""
+        core, reading = self.core, self.core.reading
+        pairings = core.contracts.pairings
+        return find_drift(core.engine, reading.snapshots, core.newest, reading.eval_runs, pairings, self.declared_edges)
 
     @cached_property
     def health(self) -> list[Health]:

@@ -1,0 +1,38 @@
+"""How much each contract is used. Without records of its consumer that is unknown, which is never the same as 0."""
+
+from collections.abc import Container, Iterable
+
+from msgspec.structs import replace
+
+from meshhub.engine.engine import Engine
+from meshhub.model.federation import DeclaredEdge
+from meshhub.model.observed import Usage
+from meshhub.text import counted
+from meshhub.times import format_time
+
+
+def with_usage(edges: Iterable[DeclaredEdge], engine: Engine, recorded: Container[str]) -> list[DeclaredEdge]:
+    """`recorded` holds the applications that have records."""
+    edges = list(edges)
+    rows = engine.tuples("tool_usage") if any(edge.from_ in recorded for edge in edges) else []
+    by_tool = {row[:3]: row[3:] for row in rows}
+
+    def usage(edge: DeclaredEdge) -> Usage:
+        if edge.from_ not in recorded:
+            return Usage(is_known=False)
+        tools = {(edge.from_, use.workflow, use.tool) for use in edge.used_by}
+        seen = [by_tool[tool] for tool in tools if tool in by_tool]
+        if not seen:
+            return Usage(is_known=True, calls=0, failed_calls=0)
+        calls, failed_calls, last_seen = zip(*seen, strict=True)
+        return Usage(True, sum(calls), sum(failed_calls), format_time(max(last_seen)))
+
+    return [replace(edge, usage=usage(edge)) for edge in edges]
+
+
+def usage_words(usage: Usage | None) -> str:
+    if not (usage and usage.is_known):
+        return "usage unknown"
+    if not usage.calls:
+        return "no calls in the records"
+    return f"{counted(usage.calls, 'call')}, {usage.failed_calls} failed, last seen {usage.last_seen_at}"

@@ -1,0 +1,81 @@
+"""Where what is declared and what is observed have come apart."""
+
+import msgspec
+
+from meshhub.model.declared import UsedBy
+from meshhub.model.value import Value
+
+
+class Route(Value, frozen=True, kw_only=True):
+    """The calls from one workflow's tool to an application. `tool` is `None` where only a receiver saw them."""
+
+    from_: str = msgspec.field(name="from")
+    to: str
+    workflow: str
+    tool: str | None = None
+    calls: int
+    failed_calls: int
+    last_seen_at: str
+
+
+class UnusedContract(Value, frozen=True):
+    """A declared edge that no record shows, although its consumer exported records."""
+
+    from_: str = msgspec.field(name="from")
+    to: str
+    kind: str
+    contract: str
+    target: str
+    used_by: list[UsedBy]
+
+
+class UnusedExport(Value, frozen=True):
+    """No snapshot imports it and no record shows it called. `name` is the A2A skill or the MCP tool.
+
+    `unexplained_calls` went to its application under no contract and left no record there: any may have been for it.
+    """
+
+    application: str
+    kind: str
+    name: str
+    expose: str | None = None
+    unexplained_calls: int | None = None
+
+
+class UndescribedVersion(Value, frozen=True):
+    """`described` holds the versions that snapshots do describe, oldest first."""
+
+    application: str
+    version: str
+    described: list[str]
+    executions: int
+    eval_runs: int
+    last_seen_at: str
+
+
+class UndescribedConfig(Value, frozen=True):
+    """A `configHash` that no snapshot of the application gives to the workflow."""
+
+    application: str
+    workflow: str
+    config_hash: str
+    executions: int
+    eval_runs: int
+    last_seen_at: str
+
+
+class Drift(Value, frozen=True):
+    """`unchecked_calls` are not drift: their callers have no readable contracts, so nothing can be said of them."""
+
+    undeclared_calls: list[Route]
+    unused_contracts: list[UnusedContract]
+    unused_exports: list[UnusedExport]
+    undescribed_versions: list[UndescribedVersion]
+    undescribed_configs: list[UndescribedConfig]
+    unchecked_calls: list[Route]
+
+    @property
+    def count(self) -> int:
+        """How many findings there are."""
+        contracts = (self.undeclared_calls, self.unused_contracts, self.unused_exports)
+        return sum(map(len, (*contracts, self.undescribed_versions, self.undescribed_configs)))
