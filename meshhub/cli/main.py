@@ -1,6 +1,7 @@
 """Finds the command, and turns every way that it can end into one line and an exit status."""
 
 import contextlib
+import gc
 import importlib
 import io
 import os
@@ -110,6 +111,7 @@ def _coded(error: Exception) -> MeshhubError:
 
 def run() -> NoReturn:
     """The console script."""
+    gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -15,6 +15,7 @@ def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> duckd
         "temp_directory": str(spill_folder),
         "threads": threads,
         "enable_external_file_cache": False,  # the system already caches the parts
+        "parquet_metadata_cache": True,
         "python_enable_replacements": False,  # a table's name must never find a variable of ours
     }
     if memory_bytes:

@@ -1,6 +1,7 @@
 """The fast parser. It never judges a line: whatever it refuses or doubts is left to the careful one."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,9 @@ from meshhub.loaders.record_shape import CAUSES, CHILDREN, RECORD, RECORD_KIND, 
 from meshhub.loaders.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Shape
 
 _SCALARS = {NUMBER: pa.float64(), WHOLE: pa.float64(), FLAG: pa.bool_()}  # as floats, since `2.0` is whole
+_KIND = pa.scalar(RECORD_KIND, pa.string())
+_SCHEMA = pa.scalar(RECORD_SCHEMA, pa.float64())
+_LARGEST = pa.scalar(limits.LARGEST_NUMBER, pa.float64())
 
 
 @functools.lru_cache(maxsize=16)
@@ -70,11 +74,15 @@ def _causes(error: dict[str, Any] | None) -> int:
 
 def doubtful_rows(records: pa.StructArray) -> set[int]:
     """The records that lack a field, hold a value out of range, or go deeper than was unrolled."""
-    is_foreign = pc.or_(
-        pc.not_equal(records.field("kind"), RECORD_KIND), pc.not_equal(records.field("schema"), RECORD_SCHEMA)
-    )
+    is_foreign = pc.or_(pc.not_equal(records.field("kind"), _KIND), pc.not_equal(records.field("schema"), _SCHEMA))
     doubts = (pc.indices_nonzero(is_foreign), *_doubts(records, RECORD))
     return {row for rows in doubts for row in rows.to_pylist()}
+
+
+def without(records: pa.StructArray, rows: list[int]) -> pa.StructArray:
+    """Joins the runs between the ascending `rows`, which is far quicker than picking from nested columns."""
+    runs = itertools.pairwise([-1, *rows, len(records)])
+    return pa.concat_arrays([records[after + 1 : before] for after, before in runs if before > after + 1])
 
 
 def _doubts(values: pa.Array, shape: Shape) -> Iterator[pa.Array]:
@@ -106,6 +114,3 @@ def _doubts(values: pa.Array, shape: Shape) -> Iterator[pa.Array]:
             is_doubtful = pc.or_(is_doubtful, pc.not_equal(pc.floor(values), values))
         if is_doubtful.true_count:
             yield pc.indices_nonzero(is_doubtful)
-
-
-_LARGEST = pa.scalar(float(limits.LARGEST_NUMBER))

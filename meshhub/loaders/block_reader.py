@@ -103,7 +103,7 @@ class _BlockReader:
             return []
         sound = [row for row in range(len(lines)) if row not in doubtful]
         if sound:
-            self._keep(records.take(sound), [lines[row] for row in sound])
+            self._keep(arrow_json.without(records, sorted(doubtful)), [lines[row] for row in sound])
         left = [lines[row] for row in sorted(doubtful)]
         return self._read_quickly(left, _GREAT_DEPTH) if depth == _USUAL_DEPTH and len(left) > _FEW_LINES else left
 

@@ -8,7 +8,7 @@ from meshhub import limits
 from meshhub.loaders.discovery import Source
 from meshhub.loaders.streams import codec_of, open_bytes
 
-BLOCK_BYTES = 16 * limits.MIB
+BLOCK_BYTES = 30 * limits.MIB  # larger ones parse no quicker; smaller ones pay more for each start and each part
 _SEARCH_BYTES = 64 * 1024
 
 

@@ -16,6 +16,9 @@ SCHEMAS = {
 }
 
 
+_ERROR_FIELDS = ("code", "name", "message")
+
+
 class _Level(NamedTuple):
     executions: pa.StructArray
     parents: pa.Array | None  # indices into the level above
@@ -37,25 +40,30 @@ class Flattener:
         """`places` holds each record's `piece`, `line`, `byte_offset` and `byte_length`."""
         levels = _levels(records)
         numbers = self._number(levels)
-        record_nodes, pieces = numbers[0], places["piece"]
-        self._add_rows("records", records, node=record_nodes, **places)
-        self._add_items("costs", _field(records, "spend.trace"), record_nodes, pieces)
+        rows = self._add_rows("records", records, node=numbers[0], **places)
+        record = rows.select(["node", "started_at", "application", "piece"])
+        record = record.rename_columns(["record_node", "record_started_at", "application", "piece"])
+        self._add_items("costs", _field(records, "spend.trace"), rows.select(["node"]))
         for depth, ((executions, parents), nodes) in enumerate(zip(levels, numbers, strict=True)):
             if parents is not None:
-                record_nodes, pieces = record_nodes.take(parents), pieces.take(parents)
-                family = {"record_node": record_nodes, "parent_node": numbers[depth - 1].take(parents)}
-                self._add_rows("children", executions, node=nodes, depth=pa.repeat(depth, len(nodes)), **family)
-            self._add_errors("execution", executions, nodes, pa.repeat(0, len(nodes)))
-            self._add_items("steps", executions.field("steps"), nodes, pieces, "step")
-            self._add_items("tool_calls", executions.field("toolCalls"), nodes, pieces, "tool_call")
+                record = record.take(parents)
+                family = {"record_node": record["record_node"], "parent_node": numbers[depth - 1].take(parents)}
+                depths = _repeated(depth, WHOLE, len(nodes))
+                rows = self._add_rows("children", executions, node=nodes, depth=depths, **family)
+            owners = record.append_column("node", nodes).append_column("workflow", rows["workflow"])
+            self._add_errors("execution", executions, nodes, _repeated(0, WHOLE, len(nodes)))
+            self._add_items("steps", executions.field("steps"), owners, "step")
+            self._add_items("tool_calls", executions.field("toolCalls"), owners, "tool_call")
 
     def _number(self, levels: list[_Level]) -> list[pa.Array]:
         """Each level's node numbers: depth first, which is the order of their paths as text."""
         paths: list[pa.Array] = []
         for executions, parents in levels:
             own = pc.utf8_lpad(pa.arange(0, len(executions)).cast(pa.string()), 8, "0")
-            paths.append(own if parents is None else pc.binary_join_element_wise(paths[-1].take(parents), own, ""))
-        numbers = pc.add(pc.rank(pa.concat_arrays(paths)).cast(pa.int64()), self._nodes)
+            paths.append(
+                own if parents is None else pc.binary_join_element_wise(paths[-1].take(parents), own, _scalar(""))
+            )
+        numbers = pc.add(pc.rank(pa.concat_arrays(paths)).cast(pa.int64()), _scalar(self._nodes, WHOLE))
         self._nodes += len(numbers)
         by_level = []
         for level in paths:
@@ -63,32 +71,35 @@ class Flattener:
             numbers = numbers[len(level) :]
         return by_level
 
-    def _add_items(self, table: str, lists: pa.ListArray, nodes: pa.Array, pieces: pa.Array, source: str = "") -> None:
+    def _add_items(self, table: str, lists: pa.ListArray, owners: pa.RecordBatch, source: str = "") -> None:
+        """`owners` has a row for each list. Items of a `source` have errors and times of their own."""
         items = lists.flatten()
         if not len(items):
             return
-        owners = lists.value_parent_indices()
-        nodes = nodes.take(owners)
+        indices = lists.value_parent_indices()
+        owners = owners.take(indices)
         first = lists.offsets[0].as_py() + 1
-        positions = pc.subtract(pa.arange(first, first + len(items)), lists.offsets.take(owners))
-        rows = self._add_rows(table, items, node=nodes, position=positions)
+        positions = pc.subtract(pa.arange(first, first + len(items)), lists.offsets.take(indices))
+        rows = self._add_rows(table, items, position=positions, **_by_name(owners))
         if source:
-            self._add_errors(source, items, nodes, positions)
+            self._add_errors(source, items, owners["node"], positions)
             for column, field in (("started_at", "startedAt"), ("ended_at", "endedAt")):
                 if rows[column].null_count > items.field(field).null_count:
                     is_masked = pc.and_(rows[column].is_null(), items.field(field).is_valid())
-                    self.masked_times.update(pieces.take(owners.filter(is_masked)).to_pylist())
+                    self.masked_times.update(owners["piece"].filter(is_masked).to_pylist())
 
     def _add_errors(self, source: str, owners: pa.StructArray, nodes: pa.Array, positions: pa.Array) -> None:
         errors, depth = owners.field("error"), 0
         while errors.null_count < len(errors):
-            is_there = errors.is_valid()
-            errors, nodes, positions = errors.filter(is_there), nodes.filter(is_there), positions.filter(is_there)
-            same = {"source": pa.repeat(source, len(nodes)), "depth": pa.repeat(depth, len(nodes))}
-            self._add_rows("errors", errors, node=nodes, position=positions, **same)
-            errors, depth = errors.field("cause"), depth + 1
+            # The fields one by one, since picking from a struct would copy every level of causes below it.
+            *fields, causes = errors.flatten()
+            links = pa.RecordBatch.from_arrays([nodes, positions, *fields], ["node", "position", *_ERROR_FIELDS])
+            links = links.filter(errors.is_valid())
+            same = {"source": _repeated(source, TEXT, len(links)), "depth": _repeated(depth, WHOLE, len(links))}
+            self._add_rows("errors", None, **same, **_by_name(links))
+            errors, depth = causes, depth + 1
 
-    def _add_rows(self, table: str, items: pa.StructArray, **worked_out: pa.Array) -> pa.RecordBatch:
+    def _add_rows(self, table: str, items: pa.StructArray | None, **worked_out: pa.Array) -> pa.RecordBatch:
         columns = [
             _converted(_field(items, column.field), column.type) if column.field else worked_out[name]
             for name, column in TABLES[table].items()
@@ -96,6 +107,19 @@ class Flattener:
         rows = pa.RecordBatch.from_arrays(columns, schema=SCHEMAS[table])
         self._batches[table].append(rows)
         return rows
+
+
+def _by_name(rows: pa.RecordBatch) -> dict[str, pa.Array]:
+    return dict(zip(rows.schema.names, rows.columns, strict=True))
+
+
+def _scalar(value: object, of_type: str = TEXT) -> pa.Scalar:
+    # To infer a type, Arrow tries to import packages that are not installed, at a millisecond a time.
+    return pa.scalar(value, _TYPES[of_type])
+
+
+def _repeated(value: object, of_type: str, count: int) -> pa.Array:
+    return pa.repeat(_scalar(value, of_type), count)
 
 
 def _levels(records: pa.StructArray) -> list[_Level]:

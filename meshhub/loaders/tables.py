@@ -16,6 +16,13 @@ class Column(NamedTuple):
 
 _NODE = {"node": Column(WHOLE)}
 _ITEM = _NODE | {"position": Column(WHOLE)}  # from 1, within its list
+# Copied onto steps and tool calls, so that the largest tables can be summed up without a join.
+_OWNER = {
+    "record_node": Column(WHOLE),
+    "record_started_at": Column(TIME),
+    "application": Column(TEXT),
+    "workflow": Column(TEXT),
+}
 _TIMES = {"started_at": Column(TIME, "startedAt"), "ended_at": Column(TIME, "endedAt")}
 _OUTCOME = {
     "spend_usd": Column(NUMBER, "spend.totalUsd"),
@@ -64,6 +71,7 @@ TABLES: dict[str, dict[str, Column]] = {
     },
     "steps": {
         **_ITEM,
+        **_OWNER,
         **_TIMES,
         **_OUTCOME,
         "component": Column(TEXT, "step.component.name"),
@@ -76,6 +84,7 @@ TABLES: dict[str, dict[str, Column]] = {
     },
     "tool_calls": {
         **_ITEM,
+        **_OWNER,
         **_TIMES,
         "tool": Column(TEXT, "step.component.name"),
         "idempotency_key": Column(TEXT, "step.idempotencyKey"),
@@ -102,8 +111,8 @@ TABLES: dict[str, dict[str, Column]] = {
         **_ITEM,  # the position of the step or tool call, and 0 for the node's own error
         "source": Column(TEXT),  # execution, step or tool_call
         "depth": Column(WHOLE),  # 0 for the error, 1 for its cause
-        "code": Column(TEXT, "code"),
-        "name": Column(TEXT, "name"),
-        "message": Column(TEXT, "message"),
+        "code": Column(TEXT),
+        "name": Column(TEXT),
+        "message": Column(TEXT),
     },
 }

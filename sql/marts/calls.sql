@@ -54,8 +54,7 @@ select
     callers.status as caller_status,
     receivers.status as receiver_status,
     coalesce(callers.is_refused, false) as is_refused,
-    coalesce(callers.status in ('failed', 'timed-out', 'refused') or callers.is_refused, receivers.status = 'failed')
-        as is_failed,
+    coalesce(callers.is_failed, receivers.status = 'failed') as is_failed,
     coalesce(callers.started_at, receivers.started_at, callers.record_started_at) as started_at,
     coalesce(epoch_ms(callers.ended_at) - epoch_ms(callers.started_at), receivers.duration_ms) as duration_ms
 from caller_views as callers

@@ -1,15 +1,38 @@
 -- materialized
 -- One row per model step: an application, a workflow and a component.
-with totals as (
+with shares as (
+    -- Records are dealt into shares, so that the 20th earliest share's start bounds the first 20 executions.
     select
         application,
         workflow,
         component,
         min(kind) as kind,
         count(*) as calls,
-        sum(spend_usd) as spend_usd
-    from staging.visits
+        sum(spend_usd) as spend_usd,
+        min(record_started_at) as first_started_at
+    from staging.model_steps
+    group by application, workflow, component, hash(record_id) % 64
+),
+
+totals as (
+    select
+        application,
+        workflow,
+        component,
+        min(kind) as kind,
+        sum(calls)::bigint as calls,
+        sum(spend_usd) as spend_usd,
+        coalesce(list_extract(min(first_started_at, 20), 20), 'infinity') as examples_until
+    from shares
     group by all
+),
+
+maybe_repeated as (
+    -- Most inputs are seen once. Numbers rule those out, so that only the rest are compared as text.
+    select hash(application, workflow, component, input_hash) as input_number
+    from staging.model_steps
+    group by input_number
+    having count(*) > 1
 ),
 
 decisions as (
@@ -20,7 +43,8 @@ decisions as (
         input_hash,
         decision,
         count(*) as visits
-    from staging.visits
+    from staging.model_steps
+    semi join maybe_repeated on hash(application, workflow, component, input_hash) = maybe_repeated.input_number
     group by all
 ),
 
@@ -48,17 +72,13 @@ repeats as (
     group by all
 ),
 
-runs as (
+early_runs as (
     select distinct
-        application,
-        workflow,
-        component,
-        record_started_at,
-        record_execution_id,
-        tenant_id,
-        node_id,
-        execution_id
-    from staging.visits
+        model_steps.component,
+        model_steps.node_id
+    from staging.model_steps as model_steps
+    inner join totals using (application, workflow, component)
+    where model_steps.record_started_at <= totals.examples_until
 ),
 
 examples as (
@@ -67,12 +87,13 @@ examples as (
         workflow,
         component,
         min_by(execution_id, (record_started_at, record_execution_id, tenant_id, node_id), 20) as executions
-    from runs
+    from staging.nodes
+    inner join early_runs using (node_id)
     group by all
 )
 
 select
-    totals.*,
+    totals.* exclude (examples_until),
     coalesce(repeats.repeated_inputs, 0) as repeated_inputs,
     coalesce(repeats.repeated_calls, 0) as repeated_calls,
     repeats.usual_calls / repeats.repeated_calls as stability,

@@ -32,7 +32,7 @@ failed_calls as (
     select distinct places.root_id
     from staging.outgoing as outgoing
     inner join given.tree_places as places on outgoing.node_id = places.node_id
-    where outgoing.is_refused or outgoing.status in ('failed', 'timed-out', 'refused')
+    where outgoing.is_failed
 )
 
 select

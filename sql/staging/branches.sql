@@ -11,7 +11,7 @@ on_the_way (node_id) as (
     union
     select children.parent_id
     from on_the_way
-    inner join parts.children as children on on_the_way.node_id = children.node_id
+    inner join staging.children as children on on_the_way.node_id = children.node_id
 ),
 
 members as (

@@ -2,7 +2,7 @@
 -- One row per tool call that may have left its application: it has a remote, or a receiver names its key.
 with tool_calls as (
     select *
-    from parts.tool_calls
+    from staging.tool_calls
     where
         remote_application is not null
         or idempotency_key in (select receivers.origin_key from staging.receivers as receivers)
@@ -11,13 +11,13 @@ with tool_calls as (
 select
     tool_calls.node_id,
     tool_calls.position,
-    nodes.record_id,
-    nodes.record_started_at,
+    tool_calls.record_id,
+    tool_calls.record_started_at,
     nodes.record_execution_id,
-    nodes.application,
+    tool_calls.application,
     nodes.tenant_id,
     nodes.execution_id,
-    nodes.workflow,
+    tool_calls.workflow,
     tool_calls.tool,
     tool_calls.idempotency_key,
     tool_calls.status,
@@ -25,6 +25,7 @@ select
     tool_calls.ended_at,
     tool_calls.remote_application,
     tool_calls.remote_execution_id,
-    coalesce(tool_calls.is_refused, false) as is_refused
+    tool_calls.is_refused,
+    tool_calls.is_failed
 from tool_calls
 inner join staging.nodes as nodes on tool_calls.node_id = nodes.node_id
