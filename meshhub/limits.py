@@ -18,6 +18,8 @@ CACHE_ENTRIES = 5000
 REPORT_BYTES = 16 * 1000 * 1000
 TREE_NODES = 500  # drawn or served; the counts are always those of the whole tree
 TREE_DEPTH = 50
+COMMENT_BYTES = 60_000  # of Markdown; a comment on GitHub holds 65,536 characters
+GATE_CONFIG_BYTES = MIB
 PAGE_TREES = 200  # unless --trees says otherwise
 PAGE_TREE_ROWS = 12_000  # in all, unless --trees is given
 
