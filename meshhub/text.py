@@ -44,15 +44,21 @@ def format_bytes(size: int) -> str:
     return f"{size} B"
 
 
-def table_lines(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> list[str]:
-    """An aligned table that is never wrapped or cut, so it reads the same in a log. `right` lists number columns."""
+def _cell_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     from rich.cells import cell_len
 
+    return cell_len(text)
+
+
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+    """An aligned table that is never wrapped or cut, so it reads the same in a log. `right` lists number columns."""
     cells = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(_cell_width, column)) for column in zip(*cells, strict=True)]
 
     def padded(column: int, cell: str) -> str:
-        gap = " " * (widths[column] - cell_len(cell))
+        gap = " " * (widths[column] - _cell_width(cell))
         return gap + cell if column in right else cell + gap
 
     return ["  ".join(padded(column, cell) for column, cell in enumerate(row)).rstrip() for row in cells]
