@@ -1,35 +1,87 @@
 """`meshhub show`: the whole mesh, in the terminal, as JSON or as a page."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from meshhub import Hub
-from meshhub.cli.output import JsonFlag, print_result, say_all
+import typer
+
+from meshhub import Hub, limits
+from meshhub.atomic import refuse_to_overwrite, write_atomically
+from meshhub.cli.output import JsonFlag, print_result, say, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.text import counted
+from meshhub.errors import UsageError
+from meshhub.loaders.shapes import well_formed
+from meshhub.report.attention import Item, needs_attention
+from meshhub.report.terminal import application_lines, summary_lines
+from meshhub.text import format_bytes
+
+_COLORS = {"bad": "red", "warn": "yellow", "info": None}
+_MOST_OF_A_KIND = 10  # in the terminal, but for broken contracts, which are all listed
+_TREES_HELP = f"Draw at most this many trees on the page, or all. Default: {limits.PAGE_TREES}."
 
 
 @reads_paths
-def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
+def command(
+    paths: Paths,
+    reader: Reader,
+    html: Annotated[str | None, typer.Option("--html", metavar="FILE", help="Write the page to this file.")] = None,
+    trees: Annotated[str | None, typer.Option("--trees", metavar="N|all", help=_TREES_HELP)] = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Show the whole mesh: calls, trees, contracts, health and the radar.
 
     Example: meshhub show artifacts/ --html mesh.html
     """
+    most_trees = _tree_count(trees)
+    if html == "":
+        raise UsageError("usage.option-value", "--html needs the name of a file")
     with reader.load(paths) as hub:
-        say_all(_summary(hub), err=as_json)
+        lines = summary_lines(hub)
+        written: dict[str, Any] = {}
+        if html is not None:
+            size = _write_page(hub, Path(html), most_trees, limits.PAGE_TREE_ROWS if trees is None else None)
+            written = {"report": well_formed(html), "bytes": size}
+            lines.append(f"report → {html} ({format_bytes(size)}, self-contained)")
+        say_all(lines, err=as_json)
         if as_json:
-            print_result("hub", _result(hub), hub.warnings)
+            print_result("hub", _result(hub) | written, hub.warnings, [written["report"]] if written else [])
+        elif hub.applications:
+            _say_attention(needs_attention(hub))
+            say_all(["", *application_lines(hub)])
 
 
-def _summary(hub: Hub) -> list[str]:
-    workflows = sum(len(snapshot.workflows) for snapshot in hub.core.newest.values())
-    candidates = sum(row.is_candidate for row in hub.radar)
-    return [
-        f"hub: {counted(len(hub.applications), 'application')} · {counted(workflows, 'workflow')}"
-        f" · {counted(len(hub.edges), 'observed cross-service edge')}",
-        f"{counted(hub.core.trees.count(), 'execution tree')} across applications"
-        f" · {counted(candidates, 'crystallization candidate')}",
-        f"snapshots {hub.inputs.describe} · eval runs {hub.inputs.eval_runs} · kept executions {hub.inputs.records}",
-    ]
+def _tree_count(given: str | None) -> int | None:
+    if given is None:
+        return limits.PAGE_TREES
+    if given == "all":
+        return None
+    if not (given.isascii() and given.isdigit() and len(given) < 20):
+        raise UsageError("usage.option-value", f"--trees takes a whole number of 0 or more, or all; not {given!r}")
+    return int(given)
+
+
+def _write_page(hub: Hub, target: Path, trees: int | None, most_rows: int | None) -> int:
+    from meshhub.report.page import static_page
+
+    refuse_to_overwrite(target, (source.path for source in hub.core.reading.sources))
+    page = static_page(hub, trees, most_rows=most_rows)
+    write_atomically(target, page)
+    return len(page)
+
+
+def _say_attention(items: list[Item]) -> None:
+    say()
+    say("Needs attention" if items else "Nothing needs attention.", bold=bool(items))
+    seen: dict[str, int] = {}
+    for item in items:
+        if item.level != "bad":
+            seen[item.label] = seen.get(item.label, 0) + 1
+        if seen.get(item.label, 0) <= _MOST_OF_A_KIND:
+            say(f"  {item.label}: {item.subject}", color=_COLORS[item.level])
+            say(f"    {item.detail}")
+    for label, count in seen.items():
+        if count > _MOST_OF_A_KIND:
+            say(f"  {label}: {count - _MOST_OF_A_KIND} more, which the page lists")
 
 
 def _result(hub: Hub) -> dict[str, Any]:
@@ -41,4 +93,5 @@ def _result(hub: Hub) -> dict[str, Any]:
         "radar": hub.radar,
         "health": hub.health,
         "federation": hub.federation,
+        "drift": hub.drift,
     }

@@ -1,0 +1,69 @@
+"""All that is known of each application, for its card and for the API."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from meshhub.analysis.versions import version_key
+from meshhub.hub import Hub
+from meshhub.model.declared import Channel, Suite, Workflow
+from meshhub.model.observed import RecordHealth
+from meshhub.model.value import Value
+from meshhub.report.attention import FAILING_SHARE
+from meshhub.text import format_percent
+
+
+class Application(Value, frozen=True, kw_only=True):
+    """`version`, `file`, `workflows` and `channels` are those of the newest snapshot."""
+
+    name: str
+    version: str | None = None
+    versions: list[str]
+    file: str | None = None
+    workflows: list[Workflow]
+    channels: list[Channel]
+    records: RecordHealth | None = None
+    suites: list[Suite]
+
+
+class Standing(NamedTuple):
+    """An application's health in a sign and a few words, so that it never rests on colour."""
+
+    level: str
+    sign: str
+    words: str
+
+
+def applications_of(hub: Hub) -> dict[str, Application]:
+    """By name, in name order. Versions are the snapshots' and then those of records and runs, each lowest first."""
+    described: defaultdict[str, set[str]] = defaultdict(set)
+    for each in hub.snapshots:
+        described[each.name].add(each.version)
+    ran: defaultdict[str, set[str]] = defaultdict(set)
+    evaluated = [(run.application, run.application_version) for run in hub.core.reading.eval_runs]
+    for name, version in hub.core.engine.tuples("recorded_versions") + evaluated:
+        ran[name].add(version)
+    applications = {}
+    for health in hub.health:
+        name = health.application
+        snapshot = hub.core.newest.get(name)
+        applications[name] = Application(
+            name=name,
+            version=snapshot.version if snapshot else None,
+            versions=sorted(described[name], key=version_key) + sorted(ran[name] - described[name], key=version_key),
+            file=snapshot.file if snapshot else None,
+            workflows=snapshot.workflows if snapshot else [],
+            channels=snapshot.channels if snapshot else [],
+            records=health.records,
+            suites=health.suites,
+        )
+    return applications
+
+
+def standing_of(application: Application) -> Standing:
+    records = application.records
+    words = f"{format_percent(records.failure_rate)} failed" if records else "no records"
+    if not all(suite.always_passes for suite in application.suites):
+        return Standing("warn", "!", f"{words} · lost pass^k")
+    if records is None:
+        return Standing("none", "?", words)
+    return Standing("warn", "!", words) if records.failure_rate >= FAILING_SHARE else Standing("good", "✓", words)

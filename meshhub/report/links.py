@@ -1,0 +1,34 @@
+"""Where things are. An anchor follows from names alone, so a shared link outlives the next run."""
+
+import re
+from urllib.parse import urlencode
+
+_NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9-]")
+
+
+def anchor(kind: str, *names: str) -> str:
+    """An element's id. Different names never share one."""
+    return ".".join([kind, *(_NOT_IN_AN_ID.sub(lambda found: f"_{ord(found[0]):x}_", name) for name in names)])
+
+
+class Links:
+    """With a token these lead to a server's routes. Without one there is only the page itself."""
+
+    def __init__(self, token: str | None = None, *, is_home: bool = True) -> None:
+        self.token = token
+        self.home = "" if is_home else self.route("/")
+
+    def route(self, path: str, **parameters: str | int | None) -> str:
+        if self.token is None:
+            return ""
+        given = {name: value for name, value in parameters.items() if value not in (None, "")}
+        return f"{path}?{urlencode({**given, 'token': self.token})}"
+
+    def to(self, kind: str, *names: str) -> str:
+        return f"{self.home}#{anchor(kind, *names)}"
+
+    def records(self, **filters: str | int | None) -> str:
+        return self.route("/records", **filters)
+
+    def execution(self, execution_id: str, application: str | None = None, tenant_id: str | None = None) -> str:
+        return self.route("/execution", id=execution_id, application=application, tenant=tenant_id)

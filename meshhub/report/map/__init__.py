@@ -1,0 +1,1 @@
+"""The map of applications and the calls between them."""

@@ -1,0 +1,52 @@
+"""One arrow for each pair of applications that a record or a contract joins. None is left out."""
+
+from typing import NamedTuple
+
+from meshhub.hub import Hub
+from meshhub.model.observed import Edge
+from meshhub.report.attention import FAILING_SHARE, contracts_of
+from meshhub.report.links import anchor
+from meshhub.text import format_duration
+
+
+class Arrow(NamedTuple):
+    """`label` is all that a crowded map has room for, and `lines` say the rest."""
+
+    caller: str
+    receiver: str
+    calls: int
+    classes: str
+    label: str
+    lines: list[str]
+    evidence: str
+
+
+def arrows_of(hub: Hub) -> list[Arrow]:
+    """Those that matter most come last, and so are drawn on top."""
+    observed = {(edge.from_, edge.to): edge for edge in hub.edges}
+    declared: dict[tuple[str, str], tuple[str, bool]] = {}
+    for evidence, edge, problems in contracts_of(hub):
+        declared.setdefault((edge.from_, edge.to), (evidence, bool(problems)))
+    arrows = [
+        _arrow(*pair, observed.get(pair), *declared.get(pair, ("", False))) for pair in sorted({*observed, *declared})
+    ]
+    return sorted(arrows, key=lambda arrow: ("incompatible" in arrow.classes, "failing" in arrow.classes, arrow.calls))
+
+
+def _arrow(caller: str, receiver: str, edge: Edge | None, contract: str, is_broken: bool) -> Arrow:
+    if edge is None:
+        classes = "declared incompatible" if is_broken else "declared"
+        word = "incompatible" if is_broken else "declared"
+        return Arrow(caller, receiver, 0, classes, word if is_broken else "", [word], contract)
+    label = f"{edge.calls:,}"
+    lines = [f"{label} call{'' if edge.calls == 1 else 's'}"]
+    if edge.failed_calls:
+        lines[0] += f" · {edge.failed_calls:,} failed"
+    if edge.p95_duration_ms is not None:
+        lines.append(f"p95 {format_duration(edge.p95_duration_ms)}")
+    if is_broken:
+        lines = ["incompatible", *lines]
+        return Arrow(caller, receiver, edge.calls, "observed incompatible", f"{label} incompatible", lines, contract)
+    is_failing = edge.failed_calls / edge.calls >= FAILING_SHARE
+    classes, label = ("observed failing", f"{label} !") if is_failing else ("observed", label)
+    return Arrow(caller, receiver, edge.calls, classes, label, lines, anchor("edge", caller, receiver))

@@ -1,0 +1,91 @@
+"""The way of an arrow between two boxes. It bends to its own left, so A→B never lies on B→A."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_CLEARANCE = 4 + 4j
+_LOOP = 46
+
+
+class Curve(NamedTuple):
+    """A cubic Bézier curve."""
+
+    start: complex
+    leaving: complex
+    arriving: complex
+    end: complex
+
+    def at(self, t: float) -> complex:
+        s = 1 - t
+        return s**3 * self.start + 3 * s * s * t * self.leaving + 3 * s * t * t * self.arriving + t**3 * self.end
+
+    def path(self) -> str:
+        return "M{} C{} {} {}".format(*map(_spelled, self))
+
+    def head(self, length: float) -> str:
+        """The arrowhead's outline."""
+        back = _unit(self.arriving - self.end) * length
+        corners = self.end - back * 0.3, self.end + back * (0.8 + 0.45j), self.end + back * (0.8 - 0.45j)
+        return "M{} L{} {}Z".format(*map(_spelled, corners))
+
+
+def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex]) -> Curve | None:
+    """A gentle arc between two centres, if one passes no other box. `half` is half a box."""
+    left = _unit(end - start) * -1j
+    for bend in (26, 70):
+        middle = (start + end) / 2 + left * bend
+        first, last = _border(start, middle, half), _border(end, middle, half)
+        middle = (first + last) / 2 + left * min(bend, abs(last - first) / 5)
+        curve = Curve(first, first + (middle - first) * 2 / 3, last + (middle - last) * 2 / 3, last)
+        points = [curve.at(step / 16) for step in range(1, 16)]
+        if not any(within(point - box, half) for box in boxes for point in points):
+            return curve
+    return None
+
+
+def inward(start: complex, end: complex) -> Curve:
+    """Between two ports, through the empty middle of the ellipse."""
+    reach = 36 + abs(end - start) * 0.3
+    left = _unit(end - start) * -12j
+    leaving, arriving = (port - _unit(port) * min(reach, abs(port) * 0.8) + left for port in (start, end))
+    return Curve(start, leaving, arriving, end)
+
+
+def port(centre: complex, half: complex, share: float) -> complex:
+    """A point on the side of a box that faces the middle. `share` runs from -1 to 1 along that side."""
+    half += _CLEARANCE
+    if faces_sideways(centre, half):
+        return centre + complex(-math.copysign(half.real, centre.real), share * half.imag * 0.7)
+    return centre + complex(share * half.real * 0.15, -math.copysign(half.imag, centre.imag))
+
+
+def faces_sideways(centre: complex, half: complex) -> bool:
+    return abs(centre.real) > half.real / 2
+
+
+def loop(centre: complex, half: complex) -> Curve:
+    """From a box to itself, on the side that faces away from the middle."""
+    if faces_sideways(centre, half):
+        out, depth = complex(math.copysign(1, centre.real)), half.real
+    else:
+        out, depth = (1j if centre.imag > 0 else -1j), half.imag
+    side, along = centre + out * (depth + 2), out * 8j
+    return Curve(side - along, side - along * 3 + out * _LOOP, side + along * 3 + out * _LOOP, side + along + out * 2)
+
+
+def within(offset: complex, half: complex) -> bool:
+    return abs(offset.real) < half.real and abs(offset.imag) < half.imag
+
+
+def _border(centre: complex, toward: complex, half: complex) -> complex:
+    way, half = toward - centre, half + _CLEARANCE
+    return centre + way / max(abs(way.real) / half.real, abs(way.imag) / half.imag)
+
+
+def _unit(way: complex) -> complex:
+    return way / abs(way) if way else 1
+
+
+def _spelled(point: complex) -> str:
+    return f"{point.real:.1f},{point.imag:.1f}"

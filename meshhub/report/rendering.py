@@ -1,0 +1,93 @@
+"""Fills the templates. All text is escaped, and the policy admits only our stylesheet and our script, by hash."""
+
+import base64
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+from markupsafe import Markup
+
+from meshhub import text
+from meshhub.report.links import Links, anchor
+from meshhub.version import VERSION
+
+_HERE = Path(__file__).parent
+_STYLESHEETS = ("base.css", "lists.css", "figures.css")
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than the rest of a small run, so templates are kept as Python keeps its modules."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with contextlib.suppress(OSError):
+                super().dump_bytecode(bucket)
+
+
+@functools.cache
+def _assets() -> tuple[str, str]:
+    """The stylesheet and the script."""
+    style = "".join((_HERE / "assets" / name).read_text("utf-8") for name in _STYLESHEETS)
+    return style, (_HERE / "assets" / "page.js").read_text("utf-8")
+
+
+def security_policy(*, is_served: bool) -> str:
+    style, script = (base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in _assets())
+    return (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
+        f"base-uri 'none'; form-action '{'self' if is_served else 'none'}'"
+    )
+
+
+def _shown(value: Any) -> Any:
+    """Control characters are spelled out, since they would hide or reorder the text around them."""
+    return text.printable(value) if type(value) is str and not value.isprintable() else value
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    pattern = f"%s.{VERSION}-{jinja2.__version__}.{sys.implementation.cache_tag}.jinja"
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([_HERE / "templates", _HERE.parent / "ui" / "templates"]),
+        bytecode_cache=_CompiledTemplates(str(_HERE / "__pycache__"), pattern),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "usd": text.format_usd,
+        "percent": text.format_percent,
+        "duration": lambda milliseconds: "–" if milliseconds is None else text.format_duration(milliseconds),
+        "number": "{:,.0f}".format,
+        "counted": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
+        "minute": lambda time: time[:16].replace("T", " "),
+        "second": lambda time: time[:19].replace("T", " "),
+    }
+    environment.globals |= {"anchor": anchor, "version": VERSION}
+    return environment
+
+
+def render(template: str, links: Links, **values: Any) -> Iterator[str]:
+    style, script = map(Markup, _assets())
+    policy = Markup(security_policy(is_served=links.token is not None))
+    return (
+        _environment().get_template(template).generate(values, links=links, style=style, script=script, policy=policy)
+    )
+
+
+def encoded(markup: str) -> bytes:
+    """A record's payload may hold half a surrogate pair."""
+    return markup.encode(errors="backslashreplace")

@@ -1,0 +1,28 @@
+-- Model calls by model: in all, for each application, and for each UTC day. The costliest come first.
+-- A tool's line is a fee or a remote execution's bill, which that execution's own trace already holds.
+with model_calls as (
+    select
+        executions.application,
+        make_timestamp(epoch_us(executions.started_at))::date as day,
+        costs.model,
+        count(*) as calls,
+        sum(costs.input_tokens) as input_tokens,
+        sum(costs.output_tokens) as output_tokens,
+        sum(costs.cost_usd::decimal(38, 12)) as usd
+    from parts.costs as costs
+    inner join staging.executions as executions on costs.node_id = executions.node_id
+    where costs.cost_source is distinct from 'tool'
+    group by all
+)
+
+select
+    application,
+    day::varchar as day_text,
+    model,
+    sum(calls) as calls,
+    sum(input_tokens) as input_tokens,
+    sum(output_tokens) as output_tokens,
+    sum(usd)::double as spend_usd
+from model_calls
+group by grouping sets ((model), (application, model), (day, model))
+order by spend_usd desc, model asc, application asc, day_text asc
