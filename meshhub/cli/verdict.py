@@ -1,5 +1,6 @@
 """`meshhub verdict`: the health of the whole mesh as one number, and an exit status for CI."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,6 +43,8 @@ def command(
         if not math.isfinite(threshold):
             raise UsageError("usage.option-value", f"--threshold {threshold} is not a finite number")
         agents = msgspec.structs.replace(agents, threshold=threshold)
+    if root:  # it may lie within one of the paths
+        reader = dataclasses.replace(reader, exclude=[*(reader.exclude or ()), "substrate/manifest.json"])
     warnings: list[str] = []
     with reader.load(paths) as hub:
         judgement = judge(hub, agents, root, warnings.append)

@@ -7,6 +7,7 @@ result are added as fractions. A fold remembers where it stopped, and reads only
 import glob
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import duckdb
@@ -86,10 +87,12 @@ class Fold:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._progress: dict[_Grouping, _Progress] = {}
+
+    @cached_property
+    def _engine(self) -> duckdb.DuckDBPyConnection:
         # No extension is fetched, and nothing is spilled into the working folder.
-        settings = {"autoinstall_known_extensions": False, "temp_directory": "", "preserve_insertion_order": False}
-        self._engine = duckdb.connect(config=dict(settings))  # type: ignore[arg-type]
-        self._engine.execute("SET enable_progress_bar = false")
+        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+        return duckdb.connect(config=settings).execute("SET enable_progress_bar = false")
 
     def over(self, topology: Topology, after: int, up_to: int) -> Folded:
         """Folds the signals past seq `after`, up to and with `up_to`."""

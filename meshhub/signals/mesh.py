@@ -1,7 +1,6 @@
 """A log and its agents. A cascade reads no signal past its watermark, and is logged whole or not at all."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -42,10 +41,7 @@ class Mesh:
         self.log = log
         self._topology = topology
         self._warn = warn
-
-    @cached_property
-    def _fold(self) -> Fold:
-        return Fold(self.log)
+        self._fold = Fold(log)
 
     def scope(self, watermark: int = LARGEST_SEQ) -> tuple[Topology, int]:
         """The topology that holds at a watermark, and the `seq` after which signals count."""

@@ -47,7 +47,9 @@ def csv_signals(lines: Iterator[str], name: str, first_line: int, mark: Mark | N
     line = header.line + 1
     try:
         for row in rows:
-            if len(row) > width and any(cell.strip() for cell in row[width:]):
+            # Spare empty cells do no harm, unless an unquoted comma may have pushed an optional column's into them.
+            may_have_shifted = len(row) > len(names) and width - 1 not in columns
+            if len(row) > width and any(cell.strip() for cell in row[width - may_have_shifted :]):
                 cause = f"a cell that holds {shown(header.delimiter)} needs quotes"
                 raise schema_fault(f"{name}: line {line} has more cells than the header: {cause}")
             try:
