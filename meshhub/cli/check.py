@@ -1,0 +1,77 @@
+"""`meshhub check`: the gate for CI."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import typer
+
+from meshhub.cli.output import JsonFlag, print_result, say_all, warn
+from meshhub.cli.reading import Paths, Reader, reads_paths
+from meshhub.errors import EXIT_GATE
+from meshhub.settings import parse_moment
+
+_Text = str | None
+
+
+@reads_paths
+def command(
+    paths: Paths,
+    reader: Reader,
+    candidate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SNAPSHOT", help="Can this be deployed? Only problems that it brings fail. Repeatable."),
+    ] = None,
+    config: Annotated[_Text, typer.Option(metavar="FILE", help="Limits and accepted problems, in TOML.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on whatever could not be checked.")] = False,
+    max_failure_rate: Annotated[_Text, typer.Option(metavar="PERCENT", help="Of each application, such as 5%.")] = None,
+    max_p95: Annotated[_Text, typer.Option(metavar="DURATION", help="Of each application, such as 2.5s.")] = None,
+    max_daily_spend: Annotated[_Text, typer.Option(metavar="USD", help="Of each application, on any UTC day.")] = None,
+    max_lost_pass_hat_k: Annotated[
+        _Text, typer.Option(metavar="N", help="Of each application's eval cases, those that did not always pass.")
+    ] = None,
+    max_undeclared_calls: Annotated[
+        _Text, typer.Option(metavar="N", help="Of each application's calls, those that no contract declares.")
+    ] = None,
+    max_record_age: Annotated[
+        _Text, typer.Option(metavar="DURATION", help="Of each application's last record, such as 36h or 7d.")
+    ] = None,
+    now: Annotated[
+        _Text, typer.Option(metavar="TIME", help="The time for ages and expiry. Default: the clock.")
+    ] = None,
+    form: Annotated[
+        Literal["text", "markdown", "github", "junit"], typer.Option("--format", help="How to print the findings.")
+    ] = "text",
+    as_json: JsonFlag = False,
+) -> None:
+    """Gate a build on contracts and limits. Exits 5 if one fails, or if there is nothing to check.
+
+    Example: meshhub check artifacts/ --candidate describe.json --max-failure-rate 5%
+    """
+    from meshhub.decisions.gate.candidates import paths_without, read_candidates
+    from meshhub.decisions.gate.formats import FORMATS
+    from meshhub.decisions.gate.policy import Policy
+    from meshhub.decisions.gate.policy_file import read_policy
+    from meshhub.decisions.gate.run import run_gate
+
+    flags = {
+        "max-failure-rate": max_failure_rate,
+        "max-p95": max_p95,
+        "max-daily-spend": max_daily_spend,
+        "max-lost-pass-hat-k": max_lost_pass_hat_k,
+        "max-undeclared-calls": max_undeclared_calls,
+        "max-record-age": max_record_age,
+    }
+    policy = Policy() if config is None else read_policy(config)
+    warnings = [f"{policy.file}: sets no limit and accepts nothing"] if policy.file and policy.is_empty else []
+    policy = policy.with_flags(flags)
+    moment = parse_moment(now, "--now") or datetime.now(UTC)
+    candidates = read_candidates(candidate or ())
+    warnings += [warning for each in candidates for warning in each.warnings]
+    warn(warnings)
+    with reader.load(paths_without(candidates, paths, reader.exclude or ())) as hub:
+        warnings += hub.warnings
+        gate = run_gate(hub, policy, candidates, warnings, moment, strict)
+    say_all(FORMATS[form](gate), err=as_json)
+    if as_json:
+        print_result("check", gate, warnings)
+    raise typer.Exit(0 if gate.passed else EXIT_GATE)

@@ -1,0 +1,53 @@
+"""The snapshots that are about to be deployed. One is never its own baseline, even if it lies among the inputs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from meshhub.errors import InputError, UsageError
+from meshhub.loaders.discovery import Source, find_sources
+from meshhub.model.declared import Snapshot
+from meshhub.store.reading import read_document
+
+
+class Candidate(NamedTuple):
+    source: Source
+    snapshot: Snapshot
+    warnings: list[str]
+
+
+def read_candidates(paths: Sequence[str]) -> list[Candidate]:
+    candidates: dict[str, Candidate] = {}
+    for candidate in map(_read, paths):
+        first = candidates.setdefault(candidate.snapshot.name, candidate)
+        if first is not candidate:
+            both = f"{first.source.name} and {candidate.source.name}"
+            raise UsageError("usage.option-value", f"--candidate is given twice for {first.snapshot.name}: {both}")
+    return list(candidates.values())
+
+
+def _read(path: str) -> Candidate:
+    found = find_sources([path], (), str(Path.cwd()))
+    if found and isinstance(found[0], InputError):
+        raise found[0]
+    if Path(path).is_dir():
+        raise UsageError("usage.option-value", f"--candidate {path} is a folder: name one snapshot")
+    (source,) = (each for each in found if isinstance(each, Source))
+    document = read_document(source)
+    if not (document and isinstance(document.content, Snapshot)):
+        kind = "an eval run" if document else "an export" if source.size else "empty"
+        raise InputError("hub.input-schema", f"{source.name}: is {kind}, and --candidate needs a snapshot")
+    return Candidate(source, document.content, document.warnings)
+
+
+def paths_without(candidates: Sequence[Candidate], paths: Sequence[str], exclude: Sequence[str]) -> Sequence[str]:
+    """The paths as they are, or, if they hold a candidate, each of their other files."""
+    stamps = {candidate.source.stamp for candidate in candidates}
+    found = find_sources(paths, exclude, str(Path.cwd())) if stamps else []
+    sources = [each for each in found if isinstance(each, Source)]
+    others = [each.path for each in sources if each.stamp not in stamps]
+    if len(sources) < len(found) or len(others) == len(sources):  # a fault is left for the load to report
+        return paths
+    if not others:
+        raise UsageError("usage.missing-argument", "the paths hold only the candidate: name the rest of the mesh too")
+    return others

@@ -1,0 +1,66 @@
+"""What the gate found: one list, from which every format and the exit status follow."""
+
+from typing import Literal
+
+from meshhub.model.federation import Affected
+from meshhub.model.inputs import Described, Inputs
+from meshhub.model.observed import Usage
+from meshhub.model.value import Value
+
+# `existing` and `fixed` are problems that a candidate leaves as they were, or ends.
+Status = Literal["failed", "unchecked", "existing", "accepted", "fixed", "passed"]
+STATUSES: tuple[Status, ...] = ("failed", "unchecked", "existing", "accepted", "fixed", "passed")
+
+CONTRACT = "check.contract"
+DANGLING_CONTRACT = "check.dangling-contract"
+UNCHECKED_CONTRACT = "check.unchecked-contract"
+UNDECLARED_SNAPSHOT = "check.undeclared-snapshot"
+UNDESCRIBED_CALLER = "check.undescribed-caller"
+UNDESCRIBED_VERSION = "check.undescribed-version"
+INPUT_WARNING = "check.input-warning"
+FUTURE_RECORDS = "check.future-records"
+CANDIDATE = "check.candidate"
+UNKNOWN_APPLICATION = "check.unknown-application"
+STALE_ACCEPTANCE = "check.stale-acceptance"
+
+
+class Finding(Value, frozen=True):
+    """Of a contract, `application` is the consumer. `value` and `limit` are a share, milliseconds, dollars or a count."""
+
+    status: Status
+    code: str
+    message: str
+    application: str | None = None
+    contract: str | None = None
+    consumer: str | None = None
+    producer: str | None = None
+    file: str | None = None
+    blast_radius: list[Affected] | None = None
+    usage: Usage | None = None
+    value: float | None = None
+    limit: float | None = None
+    reason: str | None = None  # why it is accepted
+    expires_at: str | None = None  # when that ends, or ended
+
+    @property
+    def subject(self) -> str:
+        if self.consumer:
+            return f"{self.consumer} → {self.producer}"
+        return self.application or self.file or "the inputs"
+
+
+class Gate(Value, frozen=True, kw_only=True):
+    """`checked` counts the contracts and limits that were really tested. `now` is there if the clock was used."""
+
+    passed: bool
+    outcome: Literal["passed", "failed", "nothing-to-check"]
+    is_strict: bool
+    checked: int
+    counts: dict[Status, int]
+    candidates: list[Described] | None = None
+    now: str | None = None
+    findings: list[Finding]
+    inputs: Inputs
+
+    def is_failure(self, finding: Finding) -> bool:
+        return finding.status == "failed" or (self.is_strict and finding.status == "unchecked")

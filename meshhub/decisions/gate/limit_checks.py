@@ -1,0 +1,42 @@
+"""Holds each application to its limits. A figure at its limit passes, and one that cannot be taken is listed."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from meshhub.decisions.gate.findings import FUTURE_RECORDS, UNKNOWN_APPLICATION, Finding
+from meshhub.decisions.gate.measures import MEASURES, RECORD_AGE, Meter
+from meshhub.decisions.gate.policy import Policy
+from meshhub.decisions.wording import did_you_mean
+from meshhub.text import counted
+
+
+def limit_findings(applications: Collection[str], policy: Policy, meter: Meter) -> Iterator[Finding]:
+    for application in applications:
+        for name, limit in policy.limits_of(application).items():
+            yield _held(application, name, limit, meter, is_own=name in policy.applications.get(application, {}))
+            if name == RECORD_AGE and (later := meter.last_starts.get(application, (None, 0))[1]):
+                message = f"{counted(later, 'record')} from the future did not count towards the age"
+                yield Finding("unchecked", FUTURE_RECORDS, message, application)
+
+
+def unknown_applications(known: Collection[str], policy: Policy) -> Iterator[Finding]:
+    """A name is misspelled, or an application's files are gone. Either way its limits hold nothing."""
+    for name in sorted(policy.applications.keys() - set(known)):
+        message = f"{policy.file} has limits for it, but no input names it{did_you_mean(name, known)}"
+        yield Finding("failed", UNKNOWN_APPLICATION, message, name, file=policy.file)
+
+
+def _held(application: str, name: str, limit: float, meter: Meter, is_own: bool) -> Finding:
+    title, _, show, take = MEASURES[name]
+    value, words, is_breach, is_lower_bound = take(meter, application)
+    lacking = Finding("unchecked", f"check.{name}", f"{title}: {words}", application, limit=limit)
+    if value is None:
+        # To give an application an age of its own is to expect records of it.
+        return replace(lacking, status="failed") if is_breach or (is_own and name == RECORD_AGE) else lacking
+    if value <= limit:
+        message = f"{title}: {show(value)} ({words}), within the limit of {show(limit)}"
+        return lacking if is_lower_bound else replace(lacking, status="passed", message=message, value=value)
+    above = "just above" if show(value) == show(limit) else "above"
+    message = f"{title}: {show(value)} ({words}), {above} the limit of {show(limit)}"
+    return replace(lacking, status="failed", message=message, value=value)

@@ -1,0 +1,122 @@
+"""The figures that a limit can be put on. One that the files cannot give is never taken for 0."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from meshhub.decisions.gate.quantities import read_count, read_dollars, read_milliseconds, read_share
+from meshhub.decisions.samples import Samples, samples_of
+from meshhub.hub import Hub
+from meshhub.model.drift import Route
+from meshhub.text import counted, format_duration, format_percent, format_usd
+from meshhub.times import format_time
+
+_CLOCK_SKEW = timedelta(minutes=5)
+_NO_RECORDS = "it has no records"
+
+
+class Measured(NamedTuple):
+    """With no `value`, the `words` say why. Then it is unchecked, unless the lack itself `is_breach`."""
+
+    value: float | None
+    words: str
+    is_breach: bool = False
+    is_lower_bound: bool = False
+
+
+class Meter:
+    def __init__(self, hub: Hub, now: datetime) -> None:
+        self._hub = hub
+        self._records = hub.core.records
+        self._now = now
+
+    @cached_property
+    def _samples(self) -> defaultdict[str, Samples]:
+        return defaultdict(lambda: Samples(0, 0), samples_of(self._hub.core.engine))
+
+    @cached_property
+    def _stray_routes(self) -> defaultdict[str, list[Route]]:
+        routes = defaultdict(list)
+        for route in self._hub.drift.undeclared_calls:
+            routes[route.from_].append(route)
+        return routes
+
+    @cached_property
+    def last_starts(self) -> dict[str, tuple[datetime | None, int]]:
+        """The last start that is not in the future, and how many are: one such would keep an application fresh."""
+        latest = self._now.timestamp() + _CLOCK_SKEW.total_seconds()
+        return {name: (last, later) for name, last, later in self._hub.core.engine.tuples("last_starts", latest=latest)}
+
+    def failure_rate(self, name: str) -> Measured:
+        if not (ended := self._samples[name].ended):
+            return Measured(None, "none of its executions ended" if name in self._records else _NO_RECORDS)
+        records = self._records[name]
+        return Measured(records.failure_rate, f"{records.failed} of {counted(ended, 'ended execution')}")
+
+    def p95(self, name: str) -> Measured:
+        if not (timed := self._samples[name].timed):
+            return Measured(None, "none of its executions has a duration" if name in self._records else _NO_RECORDS)
+        return Measured(self._records[name].p95_duration_ms, f"over {counted(timed, 'execution')}")
+
+    def daily_spend(self, name: str) -> Measured:
+        if name not in self._records:
+            return Measured(None, _NO_RECORDS)
+        days = self._records[name].spend_by_day
+        most = max(days, key=lambda day: day.usd)
+        # The sum is exact, but may be a last bit off as a float, which must not tip it over an equal limit.
+        return Measured(float(f"{most.usd:.15g}"), f"on {most.day}, the highest of {counted(len(days), 'day')}")
+
+    def lost_pass_hat_k(self, name: str) -> Measured:
+        suites = self._hub.core.suites.get(name, [])
+        if not (cases := sum(suite.cases for suite in suites)):
+            return Measured(None, "it has no eval case")
+        lost = {suite.suite: suite.cases - suite.pass_hat_k for suite in suites if not suite.always_passes}
+        where = ", in " + ", ".join(lost) if lost else ""
+        return Measured(sum(lost.values()), f"of {counted(cases, 'case')}{where}")
+
+    def undeclared_calls(self, name: str) -> Measured:
+        snapshot, routes = self._hub.core.newest.get(name), self._stray_routes[name]
+        if not (snapshot and snapshot.contracts):
+            return Measured(None, "it has no readable contracts")
+        words = ", ".join(f"{each.calls} to {each.to} by {each.tool or each.workflow}" for each in routes)
+        if name not in self._records:  # its receivers may still have seen some
+            words = ", ".join(filter(None, (words, _NO_RECORDS)))
+        calls = sum(route.calls for route in routes)
+        return Measured(calls, words or "every call has a contract", is_lower_bound=name not in self._records)
+
+    def record_age(self, name: str) -> Measured:
+        core = self._hub.core
+        if name not in self._records:
+            has_files = name in core.newest or name in core.suites
+            return Measured(None, _NO_RECORDS if has_files else "it has no files of its own", is_breach=has_files)
+        last, _ = self.last_starts[name]
+        if last is None:
+            return Measured(None, f"it has no record from before {format_time(self._now)}", is_breach=True)
+        return Measured(max(0, (self._now - last) / timedelta(milliseconds=1)), f"started {format_time(last)}")
+
+
+class Measure(NamedTuple):
+    title: str
+    read: Callable[[str], float]
+    show: Callable[[float], str]
+    take: Callable[[Meter, str], Measured]
+
+
+def _age(milliseconds: float) -> str:
+    days = milliseconds / 86_400_000
+    return f"{days:.1f} d" if days >= 2 else format_duration(milliseconds)
+
+
+RECORD_AGE = "max-record-age"
+
+# By the name of the limit, which is both its flag and its key in the settings.
+MEASURES = {
+    "max-failure-rate": Measure("failure rate", read_share, format_percent, Meter.failure_rate),
+    "max-p95": Measure("p95 duration", read_milliseconds, format_duration, Meter.p95),
+    "max-daily-spend": Measure("daily spend", read_dollars, format_usd, Meter.daily_spend),
+    "max-lost-pass-hat-k": Measure("cases that lost pass^k", read_count, str, Meter.lost_pass_hat_k),
+    "max-undeclared-calls": Measure("undeclared calls", read_count, str, Meter.undeclared_calls),
+    RECORD_AGE: Measure("age of the last record", read_milliseconds, _age, Meter.record_age),
+}
