@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 
 from meshhub import limits
 from meshhub.loaders.discovery import Source
-from meshhub.loaders.streams import codec_of, open_bytes
+from meshhub.loaders.streams import BLANK_UTF16, codec_of, open_bytes
 
 BLOCK_BYTES = 30 * limits.MIB  # larger ones parse no quicker; smaller ones pay more for each start and each part
 _SEARCH_BYTES = 64 * 1024
@@ -56,7 +56,9 @@ def text_of(piece: Piece) -> Text:
         # What was appended after the file was found is left out; the change is noticed afterwards.
         end = _line_start(stream, piece.end, min(piece.source.size, piece.end + limits.LINE_BYTES + 1))
         stream.seek(start)
-        return _within_limit(stream.read(end - start), start)
+        content = stream.read(end - start)
+        is_blank = len(content) == piece.source.size and BLANK_UTF16.fullmatch(content)
+        return Text(b"", 0) if is_blank else _within_limit(content, start)
 
 
 def _line_start(stream: BinaryIO, position: int, stop: int) -> int:

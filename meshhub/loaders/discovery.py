@@ -39,7 +39,8 @@ def unreadable(name: str, reason: OSError | str) -> InputError:
 def find_sources(paths: Iterable[str], exclude: Sequence[str], base: str) -> list[Source | InputError]:
     """The files, with each fault in the place of the file that it stands for. `base` is the working directory."""
     seen: set[tuple[int, int]] = set()
-    return [found for path in paths for found in _walk(path, exclude, base, seen)]
+    globs = [os.path.relpath(each, base) if os.path.isabs(each) else os.path.normpath(each) for each in exclude]
+    return [found for path in paths for found in _walk(path, globs, base, seen)]
 
 
 def _walk(given: str, exclude: Sequence[str], base: str, seen: set[tuple[int, int]]) -> Iterator[Source | InputError]:
@@ -50,7 +51,7 @@ def _walk(given: str, exclude: Sequence[str], base: str, seen: set[tuple[int, in
     pending = [(top, well_formed(os.path.relpath(top, base)))]
     while pending:
         path, name = pending.pop()
-        if _is_excluded(name, exclude):
+        if any(_matches(name, glob) for glob in exclude):
             continue
         try:
             status = os.stat(path)
@@ -75,10 +76,11 @@ def _entries(folder: str, name: str) -> list[tuple[str, str]]:
     return sorted(((each.path, prefix + well_formed(each.name)) for each in wanted), reverse=True)
 
 
-def _is_excluded(name: str, globs: Sequence[str]) -> bool:
-    """A glob matches the whole name, or its end from any folder on."""
-    tidied = (os.path.normpath(glob) for glob in globs)
-    return any(fnmatchcase(name, glob) or fnmatchcase(name, f"*{os.sep}{glob}") for glob in tidied)
+def _matches(name: str, glob: str) -> bool:
+    """A glob matches the whole name, or its end from any folder on. `.` and `..` are not names that `.*` means."""
+    if not glob.startswith(os.pardir + os.sep):
+        name = os.sep.join(each for each in name.split(os.sep) if each not in (os.curdir, os.pardir))
+    return bool(name) and (fnmatchcase(name, glob) or fnmatchcase(name, f"*{os.sep}{glob}"))
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -11,7 +11,7 @@ from meshhub.errors import InputError
 from meshhub.loaders.discovery import EXPORT_ENDINGS, Source, unreadable
 from meshhub.loaders.lines import NESTED_TOO_DEEP, banner_advice, quoted, refuse_constant
 from meshhub.loaders.record_shape import RECORD_KIND
-from meshhub.loaders.streams import open_bytes
+from meshhub.loaders.streams import BLANK_UTF16, open_bytes
 
 SNAPSHOT_KIND = "describe"
 EVAL_RUN_KIND = "agboss.eval-run"
@@ -63,7 +63,7 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
         raise refusal(f"holds records wrapped in an array; {_ONE_A_LINE}")
 
     content = head + rest.read(limits.DOCUMENT_BYTES + 1 - len(head))
-    if head in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or not content.removeprefix(codecs.BOM_UTF8).strip():
+    if BLANK_UTF16.fullmatch(head) or not content.removeprefix(codecs.BOM_UTF8).strip():
         return Identity(RECORD_KIND)
     document, fault = _document(content)
     if isinstance(document, dict) and document.get("command") == SNAPSHOT_KIND:

@@ -1,11 +1,14 @@
 """The bytes of an input file, decompressed if its name says so."""
 
 import io
+import re
 from typing import BinaryIO, cast
 
 from meshhub.loaders.discovery import Source
 
 _CODECS = {".gz": "gzip", ".zst": "zstd"}
+# What PowerShell's `>` leaves of a command that printed nothing.
+BLANK_UTF16 = re.compile(rb"\xff\xfe(?:[ \r\n]\0){0,64}|\xfe\xff(?:\0[ \r\n]){0,64}")
 
 
 def codec_of(source: Source) -> str | None:
