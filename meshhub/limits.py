@@ -22,6 +22,8 @@ COMMENT_BYTES = 60_000  # of Markdown; a comment on GitHub holds 65,536 characte
 GATE_CONFIG_BYTES = MIB
 PAGE_TREES = 200  # unless --trees says otherwise
 PAGE_TREE_ROWS = 12_000  # in all, unless --trees is given
+LISTED_EVENTS = 2000  # steps and tool calls on an execution's page
+SHOWN_RECORD_BYTES = MIB // 4  # a longer record is linked from that page
 
 SIGNAL_PAYLOAD_BYTES = MIB
 SIGNAL_LINE_BYTES = 8 * MIB  # of a signal file
