@@ -4,6 +4,7 @@ import base64
 import contextlib
 import functools
 import hashlib
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,6 +70,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "usd": text.format_usd,
+        "round_usd": lambda usd: re.sub(r"(?<=\.\d\d)(\d*?)0+$", r"\1", text.format_usd(usd)),
         "percent": text.format_percent,
         "duration": lambda milliseconds: "–" if milliseconds is None else text.format_duration(milliseconds),
         "number": "{:,.0f}".format,

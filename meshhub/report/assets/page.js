@@ -9,7 +9,7 @@ const reveals = new Map();
 function enhanceList(list) {
   const holder = list.querySelector("[data-items]");
   const items = [...holder.children];
-  const limit = Number(list.dataset.list);
+  const limit = items.length > Number(list.dataset.list) + 2 ? Number(list.dataset.list) : Infinity;
   const filter = make("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter this list" });
   const count = make("output");
   const expand = make("button", { type: "button", className: "expand" });

@@ -25,19 +25,26 @@ def arrows_of(hub: Hub) -> list[Arrow]:
     """Those that matter most come last, and so are drawn on top."""
     observed = {(edge.from_, edge.to): edge for edge in hub.edges}
     declared: dict[tuple[str, str], tuple[str, bool]] = {}
+    used = set()
     for evidence, edge, problems in contracts_of(hub):
+        if edge.usage and edge.usage.calls:
+            used.add((edge.from_, edge.to))
         declared.setdefault((edge.from_, edge.to), (evidence, bool(problems)))
     arrows = [
-        _arrow(*pair, observed.get(pair), *declared.get(pair, ("", False))) for pair in sorted({*observed, *declared})
+        _arrow(*pair, observed.get(pair), *declared.get(pair, ("", False)), pair in used)
+        for pair in sorted({*observed, *declared})
     ]
     return sorted(arrows, key=lambda arrow: ("incompatible" in arrow.classes, "failing" in arrow.classes, arrow.calls))
 
 
-def _arrow(caller: str, receiver: str, edge: Edge | None, contract: str, is_broken: bool) -> Arrow:
+def _arrow(caller: str, receiver: str, edge: Edge | None, contract: str, is_broken: bool, is_used: bool) -> Arrow:
     if edge is None:
         classes = "declared incompatible" if is_broken else "declared"
         word = "incompatible" if is_broken else "declared"
-        return Arrow(caller, receiver, 0, classes, word if is_broken else "", [word], contract)
+        # An MCP call names no receiver, so it makes no edge although the records show its tool in use.
+        return Arrow(
+            caller, receiver, 0, classes, word if is_broken else "", [word, "tool in use"][: 1 + is_used], contract
+        )
     label = f"{edge.calls:,}"
     lines = [f"{label} call{'' if edge.calls == 1 else 's'}"]
     if edge.failed_calls:
@@ -46,7 +53,7 @@ def _arrow(caller: str, receiver: str, edge: Edge | None, contract: str, is_brok
         lines.append(f"p95 {format_duration(edge.p95_duration_ms)}")
     if is_broken:
         lines = ["incompatible", *lines]
-        return Arrow(caller, receiver, edge.calls, "observed incompatible", f"{label} incompatible", lines, contract)
+        return Arrow(caller, receiver, edge.calls, "observed incompatible", f"{label} · incompatible", lines, contract)
     is_failing = edge.failed_calls / edge.calls >= FAILING_SHARE
     classes, label = ("observed failing", f"{label} !") if is_failing else ("observed", label)
     return Arrow(caller, receiver, edge.calls, classes, label, lines, anchor("edge", caller, receiver))

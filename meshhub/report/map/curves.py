@@ -1,10 +1,11 @@
-"""The way of an arrow between two boxes. It bends to its own left, so A→B never lies on B→A."""
+"""The way of an arrow between two boxes. Where there is one each way, both bend to their own left and so stay apart."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 _CLEARANCE = 4 + 4j
+_BERTH = 14 + 14j
 _LOOP = 46
 
 
@@ -30,16 +31,17 @@ class Curve(NamedTuple):
         return "M{} L{} {}Z".format(*map(_spelled, corners))
 
 
-def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex]) -> Curve | None:
-    """A gentle arc between two centres, if one passes no other box. `half` is half a box."""
+def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex], *, is_mutual: bool) -> Curve | None:
+    """A gentle arc between two centres, if one keeps clear of the other boxes. `half` is half a box."""
     left = _unit(end - start) * -1j
-    for bend in (26, 70):
+    others = [box for box in boxes if box not in (start, end)]
+    for bend in (34, 70) if is_mutual else (20, -20, 60, -60):
         middle = (start + end) / 2 + left * bend
         first, last = _border(start, middle, half), _border(end, middle, half)
-        middle = (first + last) / 2 + left * min(bend, abs(last - first) / 5)
+        middle = (first + last) / 2 + left * math.copysign(min(abs(bend), abs(last - first) / 5), bend)
         curve = Curve(first, first + (middle - first) * 2 / 3, last + (middle - last) * 2 / 3, last)
         points = [curve.at(step / 16) for step in range(1, 16)]
-        if not any(within(point - box, half) for box in boxes for point in points):
+        if not any(_within(point - box, half + _BERTH) for box in others for point in points):
             return curve
     return None
 
@@ -74,7 +76,7 @@ def loop(centre: complex, half: complex) -> Curve:
     return Curve(side - along, side - along * 3 + out * _LOOP, side + along * 3 + out * _LOOP, side + along + out * 2)
 
 
-def within(offset: complex, half: complex) -> bool:
+def _within(offset: complex, half: complex) -> bool:
     return abs(offset.real) < half.real and abs(offset.imag) < half.imag
 
 

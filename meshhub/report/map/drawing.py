@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
@@ -34,6 +34,8 @@ class Drawn(NamedTuple):
     width: float
     x: int
     y: int
+    label_width: int
+    label_height: int
 
 
 class Drawing(NamedTuple):
@@ -53,7 +55,11 @@ def draw(names: Sequence[str], arrows: Sequence[Arrow]) -> Drawing:
         complex(max(round(longest * letter) + 52, 204), 54) if is_roomy else complex(round(longest * letter) + 44, 26)
     )
     cell = size + (70 + 56j if is_roomy else 10 + 7j)
-    radii = complex(400, 130 if len(names) < 5 else 200) if is_roomy else complex(620 - size.real / 2, 280)
+    radii = (
+        complex(min(300 + 25 * len(names), 590 - size.real / 2), 130 if len(names) < 5 else 210)
+        if is_roomy
+        else complex(620 - size.real / 2, 280)
+    )
     centres = dict(zip(names, place(len(names), cell, radii), strict=True))
     routes = _routes(arrows, centres, size / 2, is_roomy)
     spots = _label_spots(arrows, routes, centres, size, is_roomy)
@@ -62,7 +68,9 @@ def draw(names: Sequence[str], arrows: Sequence[Arrow]) -> Drawing:
     for arrow, route, spot in zip(arrows, routes, spots, strict=True):
         width = round(1 + (1.4 if is_roomy else 1) * (math.log1p(arrow.calls) / most) ** 2, 1)
         head = route.head(10 if is_roomy else 7)
-        drawn.append(Drawn(arrow, route.path(), head, width, round(spot.real), round(spot.imag)))
+        extent = _extent(arrow.lines)
+        label = (round(each) for each in (spot.real, spot.imag, extent.real, extent.imag))
+        drawn.append(Drawn._make((arrow, route.path(), head, width, *label)))
     boxes, room = [], int(size.real) - 44
     for text, (name, centre) in zip(shown, centres.items(), strict=True):
         corner, is_wide = centre - size / 2, (_columns(text) + sum(map(_extra_width, text))) * letter > room + 12
@@ -99,13 +107,14 @@ def _routes(arrows: Sequence[Arrow], centres: dict[str, complex], half: complex,
         for name, own in ends.items()
         for rank, (_, number) in enumerate(sorted(own))
     }
-    routes = []
+    routes, pairs = [], {(arrow.caller, arrow.receiver) for arrow in arrows}
     for number, arrow in enumerate(arrows):
         start, end = centres[arrow.caller], centres[arrow.receiver]
         if arrow.caller == arrow.receiver:
             routes.append(curves.loop(start, half))
         else:
-            arc = curves.direct(start, end, half, list(centres.values())) if is_roomy else None
+            is_mutual = (arrow.receiver, arrow.caller) in pairs
+            arc = curves.direct(start, end, half, list(centres.values()), is_mutual=is_mutual) if is_roomy else None
             routes.append(arc or curves.inward(ports[arrow.caller, number], ports[arrow.receiver, number]))
     return routes
 
@@ -115,23 +124,34 @@ def _label_spots(
 ) -> list[complex]:
     """On its arrow, where it covers least. The arrows that matter most choose first."""
     taken = {cell for centre in centres.values() for cell in _cells(centre, size)}
+    ways = [
+        {cell for step in range(65) for cell in _cells(each.at(step / 64), 0)} if is_roomy else set() for each in routes
+    ]
+    crossed = Counter(cell for way in ways for cell in way)
     spots = []
-    for arrow, route in zip(reversed(arrows), reversed(routes), strict=True):
-        lines = arrow.lines if is_roomy else [arrow.label]
-        extent = complex(max(map(len, lines)) * _LETTER, len(lines) * _LINE)
+    for arrow, route, way in reversed(list(zip(arrows, routes, ways, strict=True))):
+        extent = _extent(arrow.lines if is_roomy else [arrow.label])
         best, least = route.at(0.5), math.inf
         if arrow.caller == arrow.receiver:
             out = best - centres[arrow.caller]
             best += out / abs(out) * (6 + (extent.real if abs(out.real) > abs(out.imag) else extent.imag) / 2)
         else:
             for spot in map(route.at, _LABEL_PLACES):
-                if (covered := len(taken.intersection(_cells(spot, extent)))) < least:
+                cells = set(_cells(spot, extent))
+                covered = 10 * len(cells & taken) + sum(
+                    crossed[cell] - (cell in way) for cell in cells & crossed.keys()
+                )
+                if covered < least:
                     best, least = spot, covered
                 if not least:
                     break
-        taken.update(_cells(best, extent) if extent.real else ())
+        taken.update(_cells(best, extent) if is_roomy or arrow.label else ())
         spots.append(best)
     return spots[::-1]
+
+
+def _extent(lines: Sequence[str]) -> complex:
+    return complex(max(map(len, lines)) * _LETTER + 6, len(lines) * _LINE + 4)
 
 
 def _cells(centre: complex, size: complex) -> "product[tuple[int, int]]":

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from itertools import accumulate, pairwise
 
 _SAMPLES_A_BOX = 24
-_GROWTH = 1.04
+_WIDER, _TALLER = 1.004, 1.02  # a page scrolls down more easily than across
 
 
 def place(count: int, cell: complex, radii: complex) -> list[complex]:
@@ -21,7 +21,7 @@ def place(count: int, cell: complex, radii: complex) -> list[complex]:
     across = max(radii.real / cell.real, math.sqrt(count) / 4.6)
     down = max(radii.imag / cell.imag, math.sqrt(max((count / 4) ** 2 - across**2, 0)))
     while _overlap(points := _evenly_around(count, across, down)):
-        across, down = across * _GROWTH, down * _GROWTH
+        across, down = across * _WIDER, down * _TALLER
     return [complex(point.real * cell.real, point.imag * cell.imag) for point in points]
 
 

@@ -1,0 +1,64 @@
+"""The routes that answer in JSON."""
+
+from typing import Any
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+
+from meshhub.ui.execution import locate
+from meshhub.ui.search import search
+from meshhub.ui.watching import State
+
+
+def answer(value: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def not_found(what: str) -> Response:
+    return answer({"error": f"no {what}"}, 404)
+
+
+def _scope(state: State) -> dict[str, Any]:
+    """What was left out of the figures, if anything was."""
+    scope = {"window": state.hub.window, "warnings": state.hub.warnings}
+    return {key: value for key, value in scope.items() if value}
+
+
+def records(state: State, request: Request) -> Response:
+    found = search(state.hub, request.query_params)
+    return answer({"total": found.total, **found.paging._asdict(), "records": found.records} | _scope(state))
+
+
+def record(state: State, request: Request) -> Response:
+    execution_id, asked = request.query_params.get("id", ""), request.query_params.get
+    located = locate(state.hub, execution_id, asked("application") or None, asked("tenant") or None)
+    return Response(located.line, media_type="application/json") if located else not_found(f"execution {execution_id}")
+
+
+def mesh(state: State, _: Request) -> Response:
+    applications, hub = list(state.applications.values()), state.hub
+    return answer(
+        {"applications": applications, "edges": hub.edges, "declaredEdges": hub.declared_edges} | _scope(state)
+    )
+
+
+def application(state: State, request: Request) -> Response:
+    name = request.path_params["name"]
+    return answer(state.applications[name]) if name in state.applications else not_found(f"application {name}")
+
+
+def tree(state: State, request: Request) -> Response:
+    execution_id, core = request.path_params["id"], state.hub.core
+    for (root,) in core.engine.tuples("ui_tree_root", execution_id=execution_id):
+        return answer(core.trees.with_roots([root])[0])
+    return not_found(f"tree with the root {execution_id}")
+
+
+def radar(state: State, _: Request) -> Response:
+    return answer(state.hub.radar)
+
+
+def blast_radius(state: State, _: Request) -> Response:
+    federation = msgspec.to_builtins(state.hub.federation)
+    return answer({"declaredEdges": state.hub.declared_edges} | federation | _scope(state))

@@ -1,0 +1,61 @@
+"""The routes, each answered from one reading of the files, behind the guard."""
+
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from meshhub.errors import InputError, MeshhubError
+from meshhub.text import printable
+from meshhub.ui import api, pages
+from meshhub.ui.guard import Guard
+from meshhub.ui.search import search
+from meshhub.ui.watching import State, Watcher
+
+Handler = Callable[[State, Request], Response]
+
+ROUTES: dict[str, Handler] = {
+    "/": pages.home,
+    "/records": pages.records,
+    "/trees": pages.trees,
+    "/execution": pages.execution,
+    "/api/records": api.records,
+    "/api/record": api.record,
+    "/api/mesh": api.mesh,
+    "/api/applications/{name:path}": api.application,
+    "/api/trees/{id:path}": api.tree,
+    "/api/radar": api.radar,
+    "/api/blast-radius": api.blast_radius,
+}
+
+
+def build_app(watcher: Watcher, port: int, token: str) -> ASGIApp:
+    def route(path: str, handler: Handler) -> Route:
+        def endpoint(request: Request) -> Response:  # not async, so it runs in a thread and never holds up another
+            try:
+                with watcher.current() as state:
+                    return handler(state, request)
+            except MeshhubError as error:
+                return PlainTextResponse(printable(str(error)), 422 if isinstance(error, InputError) else 500)
+
+        return Route(path, endpoint)
+
+    app = Starlette(
+        routes=[route(path, handler) for path, handler in ROUTES.items()],
+        exception_handlers={404: lambda *_: api.not_found("such route")},
+    )
+    app.router.redirect_slashes = False
+    return Guard(app, port, token)
+
+
+def warm_up(watcher: Watcher) -> None:
+    """Builds the tables and templates that the pages need, so that the first request is as quick as the rest."""
+    with watcher.current() as state:
+        for record in search(state.hub, {"limit": "1"}).records:
+            request = Request({"type": "http", "query_string": urlencode({"id": record.execution_id}).encode()})
+            for page in (pages.records, pages.execution, pages.home):
+                page(state, request)

@@ -1,0 +1,115 @@
+"""One execution in full, from its line in the export, which is fetched only when it is asked for."""
+
+import json
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+import msgspec
+
+from meshhub import limits
+from meshhub.hub import Hub
+from meshhub.loaders.raw import read_lines
+from meshhub.report.axis import Axis, Span, span_of
+from meshhub.times import format_time, parse_time
+from meshhub.ui.search import Record, record_of
+
+_Json = Mapping[str, Any]
+
+
+class Located(NamedTuple):
+    """The record that holds an execution, which may be one of its children."""
+
+    record: Record
+    line_number: int
+    line: str
+
+
+class Event(NamedTuple):
+    """A step or a tool call, as it was exported."""
+
+    fields: _Json
+    span: Span | None
+    errors: list[_Json]
+
+
+class Part(NamedTuple):
+    """The record itself, at depth 0, or one of its children. `errors` are its error and then each cause."""
+
+    depth: int
+    fields: _Json
+    errors: list[_Json]
+    steps: list[Event]
+    tool_calls: list[Event]
+
+
+class Detail(NamedTuple):
+    """`is_cut` says that there are more children, steps or tool calls than are listed."""
+
+    parts: list[Part]
+    axis: Axis
+    is_cut: bool
+    indented: str | None
+
+
+def locate(hub: Hub, execution_id: str, application: str | None, tenant_id: str | None) -> Located | None:
+    engine = hub.core.engine
+    found = engine.tuples("find_execution", execution_id=execution_id, application=application, tenant_id=tenant_id)
+    if not found:
+        return None
+    (row,) = engine.dicts("ui_record", node_id=found[0][0])
+    (line,) = read_lines(hub.core.reading.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
+    return Located(record_of(hub, row), row["line_number"], line.strip())
+
+
+def detail_of(located: Located) -> Detail:
+    nodes = _depth_first(json.loads(located.line, parse_int=float))  # `int` refuses thousands of digits
+    parts, room, is_cut = [], limits.LISTED_EVENTS, False
+    for depth, fields in islice(nodes, limits.TREE_NODES):
+        steps, calls = fields["steps"][: room // 2], fields["toolCalls"][: room // 2]
+        room -= len(steps) + len(calls)
+        is_cut |= len(steps) + len(calls) < len(fields["steps"]) + len(fields["toolCalls"])
+        parts.append(Part(depth, fields, _chain(fields), list(map(_event, steps)), list(map(_event, calls))))
+    spans = [event.span for part in parts for event in (*part.steps, *part.tool_calls)]
+    axis = Axis([span_of(located.record.started_at, located.record.ended_at), *spans])
+    return Detail(parts, axis, is_cut or next(nodes, None) is not None, _indented(located.line))
+
+
+def _depth_first(record: _Json) -> Iterator[tuple[int, _Json]]:
+    pending = [(0, record)]
+    while pending:
+        depth, fields = pending.pop()
+        yield depth, fields
+        pending += [(depth + 1, child) for child in reversed(fields["children"])]
+
+
+def _event(fields: _Json) -> Event:
+    return Event(fields, span_of(_time(fields.get("startedAt")), _time(fields.get("endedAt"))), _chain(fields))
+
+
+def _time(text: str | None) -> str | None:
+    """The writer may have masked a step's times."""
+    try:
+        return format_time(parse_time(text or ""))
+    except ValueError:
+        return None
+
+
+def _chain(fields: _Json) -> list[_Json]:
+    errors = []
+    error = fields.get("error")
+    while error:
+        errors.append(error)
+        error = error.get("cause")
+    return errors
+
+
+def _indented(line: str) -> str | None:
+    """With every number and escape spelled as it was exported. `None` if it is too long for a page."""
+    if len(line) > limits.SHOWN_RECORD_BYTES:
+        return None
+    try:
+        indented = msgspec.json.format(line, indent=2)
+    except (msgspec.DecodeError, RecursionError):
+        return line
+    return indented if len(indented) <= 4 * limits.SHOWN_RECORD_BYTES else line

@@ -1,0 +1,58 @@
+"""The routes that answer with a page."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from meshhub.report.page import frame_of
+from meshhub.report.rendering import encoded, render
+from meshhub.report.waterfall import waterfall_of
+from meshhub.ui.execution import detail_of, locate
+from meshhub.ui.paging import paging_of
+from meshhub.ui.search import search
+from meshhub.ui.watching import State
+
+_ORDERS = {"oldest": "Oldest first", "newest": "Newest first", "spend": "Costliest first", "duration": "Slowest first"}
+_TREES_A_PAGE = 50
+
+
+def _page(state: State, template: str, status: int = 200, **values: Any) -> Response:
+    return HTMLResponse(encoded("".join(render(template, state.links, **frame_of(state.hub), **values))), status)
+
+
+def home(state: State, _: Request) -> Response:
+    return HTMLResponse(state.page)
+
+
+def records(state: State, request: Request) -> Response:
+    found = search(state.hub, request.query_params)
+    return _page(state, "records.html", found=found, choices=state.choices, orders=_ORDERS)
+
+
+def trees(state: State, request: Request) -> Response:
+    paging, core = paging_of(request.query_params), state.hub.core
+    paging = paging._replace(limit=min(paging.limit, _TREES_A_PAGE))
+    sort = request.query_params.get("sort") or "oldest"
+    roots = [root for (root,) in core.engine.tuples("ui_trees", sort=sort, **paging._asdict())]
+    return _page(
+        state,
+        "trees.html",
+        waterfalls=[waterfall_of(tree) for tree in core.trees.with_roots(roots)],
+        total=core.trees.count(),
+        paging=paging,
+        sort=sort,
+        orders=_ORDERS | {"failed": "Failed first"},
+    )
+
+
+def execution(state: State, request: Request) -> Response:
+    execution_id, asked = request.query_params.get("id", ""), request.query_params.get
+    located = locate(state.hub, execution_id, asked("application") or None, asked("tenant") or None)
+    if located is None:
+        return _page(state, "missing.html", 404, execution_id=execution_id)
+    record = located.record
+    tree = state.hub.core.trees.holding(execution_id, record.application, record.tenant_id)
+    is_alone = tree is None or not (tree.called_by or tree.executions + tree.stubs > 1)
+    fall = None if tree is None or is_alone else waterfall_of(tree)
+    return _page(state, "execution.html", asked=execution_id, located=located, detail=detail_of(located), fall=fall)

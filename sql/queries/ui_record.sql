@@ -1,0 +1,3 @@
+select * exclude (words)
+from marts.search_index
+where node_id = $node_id
