@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ import pyarrow.json
 from meshhub import limits
 from meshhub.loaders.arrow_times import parse_times
 from meshhub.loaders.record_shape import CAUSES, CHILDREN, RECORD, RECORD_KIND, RECORD_SCHEMA
-from meshhub.loaders.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Shape
+from meshhub.loaders.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Scalar, Shape
 
 _SCALARS = {NUMBER: pa.float64(), WHOLE: pa.float64(), FLAG: pa.bool_()}  # as floats, since `2.0` is whole
 _KIND = pa.scalar(RECORD_KIND, pa.string())
@@ -55,21 +55,21 @@ def parse_lines(content: bytes | memoryview, lines: int, unrolled: pa.StructType
 
 
 def from_checked(records: list[dict[str, Any]]) -> pa.StructArray:
-    """The careful parser's records, unrolled as deep as they go."""
-    child_levels, cause_levels, level = -1, 0, records
-    while level:
-        child_levels += 1
-        owners = (owner for node in level for owner in (node, *node["steps"], *node["toolCalls"]))
-        cause_levels = max(cause_levels, *(_causes(owner["error"]) for owner in owners))
-        level = [child for node in level for child in node["children"]]
-    return pa.array(records, record_type(child_levels, cause_levels))
+    """The careful parser's records. Each place is unrolled as deep as they go there, so one deep error costs little."""
+    return pa.array(records, _fitted(RECORD, records))
 
 
-def _causes(error: dict[str, Any] | None) -> int:
-    count = 0
-    while error and (error := error["cause"]):
-        count += 1
-    return count
+def _fitted(shape: Shape, values: Iterable[Any]) -> pa.DataType:
+    if isinstance(shape, Maybe):
+        return _fitted(shape.shape, values)
+    if isinstance(shape, Scalar):
+        return _SCALARS.get(shape, pa.string())
+    present = [each for each in values if each]
+    if isinstance(shape, Nested):
+        return _fitted(shape.fields, present) if present else pa.struct([])
+    if isinstance(shape, list):
+        return pa.list_(_fitted(shape[0], itertools.chain.from_iterable(present)))
+    return pa.struct([(key, _fitted(field, (each[key] for each in present))) for key, field in shape.items()])
 
 
 def doubtful_rows(records: pa.StructArray) -> set[int]:
