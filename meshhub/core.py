@@ -1,20 +1,29 @@
 """One reading of the files, with the engine over it and the results that several outputs build on."""
 
 import threading
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import msgspec
 
 from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.health import record_health
 from meshhub.analysis.suites import latest_suites, pass_hat_k_by_workflow
 from meshhub.analysis.trees import Trees
 from meshhub.analysis.versions import newest_snapshots
+from meshhub.engine.answers import Answers
 from meshhub.engine.connection import connect
-from meshhub.engine.engine import Engine
+from meshhub.engine.engine import Engine, sql_fingerprint
 from meshhub.engine.parts import provide_parts
+from meshhub.fingerprint import fingerprint
 from meshhub.model.federation import ContractCheck
 from meshhub.model.observed import RecordHealth
 from meshhub.origin import Origin
+from meshhub.store.cache import release
 from meshhub.store.reading import Reading, Segment
+
+_Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
 
 _DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what DuckDB does not count
 
@@ -27,28 +36,46 @@ class Core:
         self.reading = reading
         self.newest = newest_snapshots(reading.snapshots)
         self.suites = latest_suites(reading.eval_runs)
-        self.engine = self._start_engine()
+        given = self._given()
+        self._question = self._identity_of(given)
+        self.engine = self._start_engine(given)
         self.trees = Trees(self.engine, [source.name for source in reading.sources])
         self._open = threading.Lock()
         origin.hold()
 
-    def _start_engine(self) -> Engine:
+    def _given(self) -> _Given:
+        """With the parts, these rows are all that a file in `sql/queries` may depend on."""
         settings = self.origin.settings
+        return {
+            "segments": (dict.fromkeys(Segment._fields, "bigint"), self.reading.segments),
+            "time_window": (
+                {"since": "timestamptz", "until": "timestamptz"},
+                [(settings.since or "-infinity", settings.until or "infinity")],
+            ),
+            "workflow_evals": (
+                {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},
+                [(*key, passes) for key, passes in pass_hat_k_by_workflow(self.suites).items()],
+            ),
+        }
+
+    def _identity_of(self, given: _Given) -> bytes | None:
+        """Everything that decides the queries' answers, or `None` if a part is not one that the cache vouches for."""
+        parts = [batch.parts[number] for batch, number in self.reading.parts]
+        is_settled = all(source.is_settled for source in self.reading.sources)
+        if not (parts and is_settled and self.origin.store.cache) or any(part.tables for part in parts):
+            return None
+        code = release() + fingerprint("core.py", "engine/*.py", "analysis/*.py") + sql_fingerprint()
+        return msgspec.msgpack.encode([code, parts, given])
+
+    def _start_engine(self, given: _Given) -> Engine:
+        settings, store = self.origin.settings, self.origin.store
         memory_bytes = settings.memory_bytes and int(settings.memory_bytes * _DUCKDB_SHARE)
-        spill_folder = self.origin.store.workspace.path / f"spill-{id(self)}"
-        engine = Engine(connect(spill_folder, settings.thread_count, memory_bytes))
+        spill_folder = store.workspace.path / f"spill-{id(self)}"
+        answers = Answers(store.cache.recall(self._question)) if store.cache and self._question else None
+        engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
         provide_parts(engine, self.reading.parts)
-        engine.provide_rows("segments", dict.fromkeys(Segment._fields, "bigint"), lambda: self.reading.segments)
-        engine.provide_rows(
-            "time_window",
-            {"since": "timestamptz", "until": "timestamptz"},
-            lambda: [(settings.since or "-infinity", settings.until or "infinity")],
-        )
-        engine.provide_rows(
-            "workflow_evals",
-            {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},
-            lambda: [(*key, passes) for key, passes in pass_hat_k_by_workflow(self.suites).items()],
-        )
+        for name, (columns, rows) in given.items():
+            engine.provide_rows(name, columns, partial(list, rows))
         return engine
 
     @cached_property
@@ -62,6 +89,9 @@ class Core:
 
     def close(self) -> None:
         if self._open.acquire(blocking=False):
+            cache, learned = self.origin.store.cache, self.engine.answers and self.engine.answers.to_save()
+            if cache and self._question and learned:
+                cache.remember(self._question, learned)
             self.engine.close()
             self.reading.parts.clear()
             self.origin.let_go()

@@ -14,6 +14,7 @@ LARGEST_NUMBER = 10**15  # keeps sums of money and tokens exact
 
 CACHE_BYTES = 10 * 10**9
 CACHE_ENTRIES = 5000
+CACHED_ANSWER_BYTES = 64 * MIB  # for one set of exports
 
 REPORT_BYTES = 16 * 1000 * 1000
 TREE_NODES = 500  # drawn or served; the counts are always those of the whole tree

@@ -3,13 +3,17 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
-
-import duckdb
+from typing import TYPE_CHECKING
 
 from meshhub.errors import UsageError
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
-def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> duckdb.DuckDBPyConnection:
+
+def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> "DuckDBPyConnection":
+    import duckdb  # late, since a run that finds its answers in the cache never connects
+
     config: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "temp_directory": str(spill_folder),
@@ -33,6 +37,8 @@ def literal(text: str) -> str:
 @contextlib.contextmanager
 def coded_failures() -> Iterator[None]:
     """Names what the machine lacks. Any other failure passes as it is."""
+    import duckdb
+
     try:
         yield
     except duckdb.OutOfMemoryException as error:

@@ -10,12 +10,18 @@ import importlib.resources
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import duckdb
 import msgspec
 
+from meshhub.engine.answers import Answer, Answers
 from meshhub.engine.connection import coded_failures
+from meshhub.errors import UsageError
+from meshhub.fingerprint import fingerprint
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 Row = TypeVar("Row")
 
@@ -29,20 +35,30 @@ def sql_text(path: str) -> str:
     return importlib.resources.files("meshhub.sql").joinpath(f"{path}.sql").read_text("utf-8")
 
 
-class Engine:
-    """One connection, which threads take in turn."""
+def sql_fingerprint() -> bytes:
+    return fingerprint("*/*.sql", under=Path(str(importlib.resources.files("meshhub.sql"))))
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+
+class Engine:
+    """One connection, made when first needed, which threads take in turn."""
+
+    def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
+        self.answers = answers
+        self._connect = connect
+        self._connection: DuckDBPyConnection | None = None
+        self._is_closed = False
         self._lock = threading.RLock()
         self._builders: dict[str, Callable[[], object]] = {}
         self._built: set[str] = set()
-        connection.execute("".join(f"create schema {schema};" for schema in _SCHEMAS))
 
     @contextlib.contextmanager
-    def connection(self, sql: str = "") -> Iterator[duckdb.DuckDBPyConnection]:
+    def connection(self, sql: str = "") -> Iterator["DuckDBPyConnection"]:
         """The connection, for this thread alone, with every relation that `sql` names built."""
         with self._lock, coded_failures():
+            if self._is_closed:
+                raise UsageError("hub.closed", "this hub is closed: load it again")
+            if self._connection is None:
+                self._connection = self._connect().execute("".join(f"create schema {each};" for each in _SCHEMAS))
             for relation in _RELATION.findall(sql):
                 if relation not in self._built:
                     self._builders.get(relation, functools.partial(self._build, relation))()
@@ -67,21 +83,29 @@ class Engine:
             by_column = list(zip(*rows(), strict=True)) or [()] * len(columns)
             values = ", ".join(f'unnest(?::json::{kind}[]) as "{column}"' for column, kind in columns.items())
             encoded = [msgspec.json.encode(column).decode() for column in by_column]
-            self._connection.execute(f"create table given.{name} as select {values}", encoded)
+            with self.connection() as connection:
+                connection.execute(f"create table given.{name} as select {values}", encoded)
 
         self.provide(f"given.{name}", build)
 
     def tuples(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
         """The rows of `sql/queries/<query>.sql`."""
-        text = sql_text(f"queries/{query}")
-        with self.connection(text) as connection:
-            return connection.execute(text, parameters).fetchall()
+        return self._answer(query, parameters).rows
 
     def dicts(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
-        with self._lock:
-            rows = self.tuples(query, **parameters)
-            names = [column[0] for column in self._connection.description]
+        names, rows = self._answer(query, parameters)
         return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def _answer(self, query: str, parameters: dict[str, Any]) -> Answer:
+        if self.answers and (known := self.answers.get(query, parameters)):
+            return known
+        text = sql_text(f"queries/{query}")
+        with self.connection(text) as connection:
+            result = connection.execute(text, parameters)
+            answer = Answer([column[0] for column in result.description], result.fetchall())
+            if self.answers:
+                self.answers.put(query, parameters, answer)
+            return answer
 
     def rows(self, shape: Callable[..., Row], query: str, **parameters: Any) -> list[Row]:
         """Each row's columns as the keyword arguments of `shape`."""
@@ -89,5 +113,7 @@ class Engine:
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            if self._connection:
+                self._connection.close()
+            self._is_closed, self.answers = True, None
             self._builders.clear()

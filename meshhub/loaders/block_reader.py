@@ -2,14 +2,16 @@
 
 import codecs
 import itertools
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from meshhub import limits
 from meshhub.errors import reason_of
 from meshhub.loaders import arrow_json
-from meshhub.loaders.blocks import Piece, Text, text_of
+from meshhub.loaders.blocks import Piece, Text, read_piece
 from meshhub.loaders.findings import Findings, LineFault, OnFault
 from meshhub.loaders.flatten import Flattener
 from meshhub.loaders.lines import LINE_TOO_LONG, parse_record
@@ -21,6 +23,8 @@ _LINES_AT_ONCE = 16_384
 _FEW_LINES = 48  # the careful parser reads these in the time that the fast one takes to start
 _SPLIT_WAYS = 8
 _OPEN, _CLOSE, _CR = b"{}\r"
+
+_of_this_thread = threading.local()
 
 
 class _Line(NamedTuple):
@@ -35,24 +39,29 @@ class _Line(NamedTuple):
 
 
 def read_block(pieces: Sequence[Piece], on_fault: OnFault) -> tuple[dict[str, pa.Table], list[Findings]]:
-    return _BlockReader(pieces, on_fault).read()
+    # The buffer serves block after block, since fresh memory costs more than the read that fills it.
+    buffer = _of_this_thread.__dict__.pop("buffer", None) or bytearray()
+    outcome = _BlockReader(pieces, on_fault, buffer).read()
+    if len(buffer) < limits.LINE_BYTES // 2:
+        _of_this_thread.buffer = buffer
+    return outcome
 
 
 class _BlockReader:
-    def __init__(self, pieces: Sequence[Piece], on_fault: OnFault) -> None:
+    def __init__(self, pieces: Sequence[Piece], on_fault: OnFault, buffer: bytearray) -> None:
         self._on_fault = on_fault
         self._findings = [Findings() for _ in pieces]
-        self._texts = [self._text(piece, found) for piece, found in zip(pieces, self._findings, strict=True)]
-        self._content = b"\n".join([text.content for text in self._texts])
         self._flattener = Flattener()
-
-    @staticmethod
-    def _text(piece: Piece, found: Findings) -> Text:
-        try:
-            return text_of(piece)
-        except OSError as error:
-            found.unreadable = reason_of(error)
-            return Text(b"", 0)
+        self._content = buffer
+        self._texts: list[Text] = []
+        at = 0
+        for piece, found in zip(pieces, self._findings, strict=True):
+            try:
+                text = read_piece(piece, buffer, at)
+            except OSError as error:
+                found.unreadable, text = reason_of(error), Text(at, at, 0)
+            self._texts.append(text)
+            buffer[text.end : (at := text.end + 1)] = b"\n"
 
     def read(self) -> tuple[dict[str, pa.Table], list[Findings]]:
         lines = self._lines()
@@ -71,20 +80,18 @@ class _BlockReader:
 
     def _lines(self) -> Iterator[_Line]:
         """Those that are not blank."""
-        block_start = 0
-        for piece, ((content, offset, _), found) in enumerate(zip(self._texts, self._findings, strict=True)):
-            start = number = 0
-            while start < len(content):
-                newline = content.find(b"\n", start)
-                end = newline = len(content) if newline < 0 else newline
-                end -= end > start and content[end - 1] == _CR
+        content = self._content
+        for piece, ((start, stop, offset, _), found) in enumerate(zip(self._texts, self._findings, strict=True)):
+            number, shift = 0, offset - start
+            while start < stop:
+                newline = content.find(b"\n", start)  # every text has one after it
+                end = newline - (newline > start and content[newline - 1] == _CR)
                 number += 1
                 is_plain = content[start] == _OPEN and content[end - 1] == _CLOSE
                 if is_plain or content[start:end].removeprefix(codecs.BOM_UTF8).strip(b" \t\r"):
-                    yield _Line(piece, number, offset + start, end - start, block_start + start, is_plain)
+                    yield _Line(piece, number, start + shift, end - start, start, is_plain)
                 start = newline + 1
             found.lines = number
-            block_start += len(content) + 1
 
     def _read_quickly(self, lines: list[_Line], depth: tuple[int, int]) -> list[_Line]:
         """Gives the lines that are left for the careful parser."""
@@ -120,8 +127,8 @@ class _BlockReader:
         records: list[dict[str, Any]] = []
         sound = []
         for line in lines:
-            text, end = self._texts[line.piece], line.start + line.length
-            is_unended = line.offset + line.length == text.offset + len(text.content)
+            end = line.start + line.length
+            is_unended = end == self._texts[line.piece].end
             try:
                 records.append(parse_record(self._content[line.start : end], is_unended))
                 sound.append(line)

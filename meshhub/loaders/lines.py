@@ -28,7 +28,7 @@ def quoted(value: Any) -> str:
     return well_formed(json.dumps(value, ensure_ascii=False))[:80].removesuffix(".0")
 
 
-def parse_record(line: bytes, is_unended: bool) -> dict[str, Any]:
+def parse_record(line: bytearray, is_unended: bool) -> dict[str, Any]:
     """The fields of `RECORD`, or a `ShapeError`. A line `is_unended` if the file stops before its newline."""
     value = _parse_json(line, is_unended)
     if not isinstance(value, dict):
@@ -43,7 +43,7 @@ def parse_record(line: bytes, is_unended: bool) -> dict[str, Any]:
     return record
 
 
-def _parse_json(line: bytes, is_unended: bool) -> Any:
+def _parse_json(line: bytearray, is_unended: bool) -> Any:
     try:
         # Whole numbers as floats, since `int` refuses thousands of digits even in a field that is not read.
         return json.loads(line.decode("utf-8-sig"), parse_constant=refuse_constant, parse_int=float)

@@ -2,7 +2,6 @@
 
 import io
 import re
-from typing import BinaryIO, cast
 
 from meshhub.loaders.discovery import Source
 
@@ -15,7 +14,7 @@ def codec_of(source: Source) -> str | None:
     return _CODECS.get(source.path[source.path.rfind(".") :]) if source.size else None
 
 
-def open_bytes(source: Source) -> BinaryIO:
+def open_bytes(source: Source) -> io.BufferedReader:
     """A damaged or cut-off compressed file raises `OSError` as it is read."""
     plain = open(source.path, "rb")  # noqa: SIM115 (the caller closes it)
     codec = codec_of(source)
@@ -23,4 +22,4 @@ def open_bytes(source: Source) -> BinaryIO:
         return plain
     import pyarrow as pa
 
-    return cast(BinaryIO, io.BufferedReader(pa.CompressedInputStream(plain, codec)))
+    return io.BufferedReader(pa.CompressedInputStream(plain, codec))

@@ -1,11 +1,10 @@
-"""Keeps batches between runs. It never changes an answer: anything in doubt is a miss, and is read again.
+"""Keeps batches and answers between runs. It never changes a result: anything in doubt is a miss.
 
 An entry is a folder that appears by one rename and never changes. A run reads hard links of its own, so neither
 another run nor `clear` can take a part away from under it.
 """
 
 import contextlib
-import functools
 import hashlib
 import os
 import shutil
@@ -17,11 +16,12 @@ from typing import NamedTuple
 import msgspec
 
 from meshhub import limits
+from meshhub.fingerprint import fingerprint
 from meshhub.loaders.discovery import Source
+from meshhub.loaders.shapes import well_formed
 from meshhub.settings import parse_size
 from meshhub.store.batch import Batch, Part, part_file
 from meshhub.store.workspace import Workspace, remove_abandoned
-from meshhub.version import VERSION
 
 _MANIFEST = "manifest"
 _ENTRY_NAMES = "[0-9a-f]" * 16 + "-" + "[0-9a-f]" * 16 + "-*"
@@ -71,6 +71,8 @@ class Cache:
     def __init__(self) -> None:
         self._limit = size_limit()
         self._folder = cache_folder()
+        if "\\" in (name := str(self._folder)) or name != well_formed(name):
+            raise OSError(f"DuckDB cannot open files under {name!r}")
         self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)
         if self._folder.stat().st_uid != os.getuid():
@@ -96,10 +98,7 @@ class Cache:
 
     def _borrow(self, entry: Path, wanted: set[str]) -> Batch | None:
         try:
-            manifest = (entry / _MANIFEST).read_bytes()
-            if _digest(manifest) != entry.name.split("-")[1]:
-                raise ValueError("damaged manifest")
-            parts = msgspec.msgpack.decode(manifest, type=list[Part])
+            parts = msgspec.msgpack.decode(_manifest(entry), type=list[Part])
             if wanted.isdisjoint(stamp for part in parts for stamp in part.stamps):
                 return None
             folder = self.new_folder()
@@ -119,10 +118,27 @@ class Cache:
             return
         with contextlib.suppress(OSError):
             draft = self.new_folder()
-            manifest = msgspec.msgpack.encode(batch.parts)
-            (draft / _MANIFEST).write_bytes(manifest)
-            size = len(manifest) + sum(os.path.getsize(file) for file, _ in _link(batch.parts, batch.folder, draft))
-            draft.rename(self._folder / f"{_home(os.path.dirname(first.path))}-{_digest(manifest)}-{size}")
+            size = sum(os.path.getsize(file) for file, _ in _link(batch.parts, batch.folder, draft))
+            self._publish(draft, _home(os.path.dirname(first.path)), msgspec.msgpack.encode(batch.parts), size)
+
+    def _publish(self, draft: Path, key: str, manifest: bytes, size: int = 0) -> None:
+        (draft / _MANIFEST).write_bytes(manifest)
+        draft.rename(self._folder / f"{key}-{_digest(manifest)}-{size + len(manifest)}")
+
+    def recall(self, question: bytes) -> bytes | None:
+        """What `remember` was last given for it."""
+        for entry in self._folder.glob(f"{_digest(question)}-*"):
+            with contextlib.suppress(OSError, ValueError):
+                os.utime(entry)
+                return _manifest(entry)
+        return None
+
+    def remember(self, question: bytes, answer: bytes) -> None:
+        with contextlib.suppress(OSError):
+            for entry in self._folder.glob(f"{_digest(question)}-*"):
+                shutil.rmtree(entry)
+            self._publish(self.new_folder(), _digest(question), answer)
+            self.trim()
 
     def trim(self) -> None:
         """Drops the least recently used entries, down to the limits on size and number."""
@@ -133,6 +149,13 @@ class Cache:
                 return
             shutil.rmtree(entry.path, ignore_errors=True)
             size -= entry.bytes
+
+
+def _manifest(entry: Path) -> bytes:
+    manifest = (entry / _MANIFEST).read_bytes()
+    if _digest(manifest) != entry.name.split("-")[1]:
+        raise ValueError("damaged manifest")
+    return manifest
 
 
 def _link(parts: Sequence[Part], source: Path, target: Path) -> Iterator[tuple[str, int]]:
@@ -147,13 +170,9 @@ def _home(folder: str) -> str:
     return _digest(release() + os.fsencode(os.path.realpath(folder)))
 
 
-@functools.cache
 def release() -> bytes:
-    """Holds the code that makes parts too, since two installs from git may share a version number."""
-    package = Path(__file__).parents[1]
-    code = [*sorted(package.glob("loaders/*.py")), *sorted(package.glob("store/*.py"))]
-    code += [package / "limits.py", package / "times.py"]
-    return _digest(VERSION.encode() + b"".join(file.read_bytes() for file in code)).encode()
+    """Tells apart the releases that may make other parts."""
+    return fingerprint("loaders/*.py", "store/*.py", "limits.py", "times.py")
 
 
 def _digest(content: bytes) -> str:

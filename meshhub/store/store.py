@@ -32,23 +32,23 @@ class Store:
         self._arrow_room = 0
         with _room_on_disk():
             self.workspace = Workspace()
-        self._cache: Cache | None = None
+        self.cache: Cache | None = None
         try:
-            self._cache = Cache() if settings.cache else None
+            self.cache = Cache() if settings.cache else None
         except OSError as error:
             if settings.scheduler:
                 raise UsageError("hub.cluster", f"--scheduler needs a cache folder it can write: {error}") from None
 
     def close(self) -> None:
         self.workspace.close()
-        if self._cache:
-            self._cache.workspace.close()
+        if self.cache:
+            self.cache.workspace.close()
 
     def known(self, sources: Sequence[Source]) -> dict[str, Batch]:
         """The batches that need no reading, by their files' stamps."""
         known = {source.stamp: batch for source in sources if (batch := self._held.get(source.stamp))}
         missing = [source for source in sources if source.stamp not in known]
-        for batch in self._cache.batches_of(missing) if self._cache else ():
+        for batch in self.cache.batches_of(missing) if self.cache else ():
             known = dict.fromkeys(batch.stamps, batch) | known
         self._held.update(known)
         return known
@@ -68,7 +68,7 @@ class Store:
                 batch.parts.append(part)
                 batches.update(dict.fromkeys(part.stamps, batch))
                 # How far a compressed file has got is not known, so it counts as it begins.
-                done += sum(each.source.size * (each.start == 0) if each.text else each.size for each in block.pieces)
+                done += sum(p.source.size * (p.start == 0) if p.content else p.size for p in block.pieces)
                 if progress:
                     progress(done, total)
                 if is_stopped := on_fault == "stop" and not part.is_clean:
@@ -81,22 +81,24 @@ class Store:
         from meshhub.store.parquet import make_part
 
         pending: deque[tuple[Block, Batch, Future[Part]]] = deque()
-        with workers_for(self._settings, (self._cache or self).workspace.path) as workers:
+        with workers_for(self._settings, (self.cache or self).workspace.path) as workers:
             for block in blocks:
                 if block.number == 0:
                     batch = self._new_batch()
-                folder = batch.folder if self._cache or self._arrow_room <= 0 else None
+                folder = batch.folder if self.cache or self._arrow_room <= 0 else None
                 future = workers.executor.submit(make_part, block.pieces, on_fault, folder, block.number)
                 pending.append((block, batch, future))
+                if on_fault == "stop" and any(each.stops_inside_a_line for each in block.pieces):
+                    break  # the next block lies beyond that line's end, which may be gigabytes away
                 if len(pending) > workers.at_once * 2:
                     yield self._finished(*pending.popleft())
             while pending:
                 yield self._finished(*pending.popleft())
 
     def _new_batch(self) -> Batch:
-        if self._cache:
+        if self.cache:
             with contextlib.suppress(OSError):
-                return Batch([], self._cache.new_folder())
+                return Batch([], self.cache.new_folder())
         return Batch([], self._temporary_folder())
 
     def _temporary_folder(self) -> Path:
@@ -121,10 +123,10 @@ class Store:
             is_whole = not any(found.unreadable for part in batch.parts for found in part.findings)
             if is_whole and doubtful.isdisjoint(batch.stamps):
                 self._held.update(dict.fromkeys(batch.stamps, batch))
-                if self._cache:
-                    self._cache.keep(batch, source)
-        if self._cache:
-            self._cache.trim()
+                if self.cache:
+                    self.cache.keep(batch, source)
+        if self.cache:
+            self.cache.trim()
 
 
 @contextlib.contextmanager

@@ -1,0 +1,43 @@
+"""Remembers what queries gave, so that a run on the same rows need not start DuckDB at all."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+
+from meshhub import limits
+
+
+class Answer(NamedTuple):
+    names: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+class Answers:
+    """Sound only for the rows and the code that `saved` was made with, which is for the caller to see to."""
+
+    def __init__(self, saved: bytes | None) -> None:
+        self._encoded = msgspec.msgpack.decode(saved, type=dict[bytes, bytes]) if saved else {}
+        self._size = self._saved_size = sum(len(key) + len(value) for key, value in self._encoded.items())
+
+    def get(self, query: str, parameters: dict[str, Any]) -> Answer | None:
+        encoded = self._encoded.get(_key(query, parameters))
+        return _decoded(encoded) if encoded else None
+
+    def put(self, query: str, parameters: dict[str, Any], answer: Answer) -> None:
+        key, encoded = _key(query, parameters), msgspec.msgpack.encode(answer)
+        size = self._size + len(key) + len(encoded)
+        # A decimal, a date or a NaN would come back as something else, so such an answer is worked out each time.
+        if size <= limits.CACHED_ANSWER_BYTES and _decoded(encoded) == answer:
+            self._encoded[key], self._size = encoded, size
+
+    def to_save(self) -> bytes | None:
+        """`None` if nothing was learned."""
+        return msgspec.msgpack.encode(self._encoded) if self._size > self._saved_size else None
+
+
+def _key(query: str, parameters: dict[str, Any]) -> bytes:
+    return msgspec.msgpack.encode([query, parameters])
+
+
+def _decoded(encoded: bytes) -> Answer:
+    return msgspec.msgpack.decode(encoded, type=Answer)
