@@ -41,7 +41,7 @@ def find_drift(
     unexplained: Counter[str] = Counter()
     for row in engine.dicts("call_routes"):
         unreceived_calls = row.pop("unreceived_calls")
-        route = Route(**row | {"last_seen_at": format_time(row["last_seen_at"])})
+        route = Route(last_seen_at=format_time(row.pop("last_seen_at")), **row)
         seen.add(key := (route.from_, route.to, route.workflow, route.tool))
         if key not in declared:
             stray.append(route)

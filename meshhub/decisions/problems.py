@@ -23,8 +23,8 @@ class ProblemChanges(NamedTuple):
     out_of_sight: list[Found]
 
 
-def problem_changes(before: ContractCheck, after: ContractCheck, declaring: Iterable[str]) -> ProblemChanges:
-    """`declaring` names the applications that have readable contracts after the change."""
+def problem_changes(before: ContractCheck, after: ContractCheck, described: Iterable[str]) -> ProblemChanges:
+    """`described` names the applications that have a snapshot after the change."""
     earlier, later = _by_place(before), _by_place(after)
     new = [
         found
@@ -32,7 +32,7 @@ def problem_changes(before: ContractCheck, after: ContractCheck, declaring: Iter
         for found in group
         if not any(_is_within(found.problem, old.problem) for old in earlier.get(place, ()))
     ]
-    changes, visible = ProblemChanges(new, [], []), set(declaring)
+    changes, visible = ProblemChanges(new, [], []), set(described) - set(after.undeclared)
     unchecked = {(each.edge.from_, each.edge.contract) for each in after.pairings if not each.is_checked}
     for place, group in earlier.items():
         for found in group if place not in later else ():
@@ -43,7 +43,7 @@ def problem_changes(before: ContractCheck, after: ContractCheck, declaring: Iter
 
 
 def _by_place(contracts: ContractCheck) -> dict[tuple[str, ...], list[Found]]:
-    places = defaultdict(list)
+    places: dict[tuple[str, ...], list[Found]] = defaultdict(list)
     for pairing in contracts.pairings:
         for problem in pairing.problems:
             payload = problem.message.partition(": ")[0]

@@ -77,5 +77,5 @@ class Drift(Value, frozen=True):
     @property
     def count(self) -> int:
         """How many findings there are."""
-        contracts = (self.undeclared_calls, self.unused_contracts, self.unused_exports)
-        return sum(map(len, (*contracts, self.undescribed_versions, self.undescribed_configs)))
+        unused = len(self.unused_contracts) + len(self.unused_exports)
+        return len(self.undeclared_calls) + unused + len(self.undescribed_versions) + len(self.undescribed_configs)

@@ -22,8 +22,7 @@ class Deployment:
         self.candidates = candidates
         self.newest = {**core.newest, **{each.name: each for each in candidates}}
         self.contracts = check_contracts(self.newest) if candidates else core.contracts
-        declaring = (name for name, snapshot in self.newest.items() if snapshot.contracts)
-        self.changes = problem_changes(core.contracts, self.contracts, declaring)
+        self.changes = problem_changes(core.contracts, self.contracts, self.newest)
 
     def findings(self) -> Iterator[Finding]:
         new = {id(found.problem) for found in self.changes.new}

@@ -25,7 +25,7 @@ STALE_ACCEPTANCE = "check.stale-acceptance"
 
 
 class Finding(Value, frozen=True):
-    """Of a contract, `application` is the consumer. `value` and `limit` are a share, milliseconds, dollars or a count."""
+    """Of a contract, `application` is the consumer. `value` and `limit` are a share, ms, dollars or a count."""
 
     status: Status
     code: str

@@ -1,0 +1,47 @@
+"""`meshhub diff`: what changed between two hubs, or between two periods of one."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from meshhub.cli.output import JsonFlag, print_result
+from meshhub.cli.reading import Reader, reads_paths
+from meshhub.cli.reports import FormOption, print_report
+from meshhub.errors import UsageError
+from meshhub.settings import parse_moment
+
+
+@reads_paths
+def command(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A folder or a file.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A folder or a file. With --split, it may be OLD again.")],
+    reader: Reader,
+    split: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Take OLD's records from before then, and NEW's from then on.")
+    ] = None,
+    form: FormOption = "text",
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare two hubs: what was added or removed, problems new or fixed, and figures with their sample sizes.
+
+    Example: meshhub diff last-week/ this-week/ --format markdown
+    """
+    from meshhub.decisions.diff.report import difference_report
+    from meshhub.decisions.diff.result import difference
+
+    old_reader, new_reader = _readers(reader, split)
+    with old_reader.load([old]) as before, new_reader.load([new]) as after:
+        found = difference(before, after)
+        print_report(difference_report(found), form, err=as_json)
+        if as_json:
+            print_result("diff", found, list(dict.fromkeys(before.warnings + after.warnings)))
+
+
+def _readers(reader: Reader, split: str | None) -> tuple[Reader, Reader]:
+    if not (moment := parse_moment(split, "--split")):
+        return reader, reader
+    since, until = parse_moment(reader.since, "--since"), parse_moment(reader.until, "--until")
+    if (since and moment <= since) or (until and moment >= until):
+        raise UsageError("usage.option-value", f"--split {split} is not between --since and --until")
+    return replace(reader, until=split), replace(reader, since=split)

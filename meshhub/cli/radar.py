@@ -1,0 +1,50 @@
+"""`meshhub radar`: which model steps could become plain code, and what that would have saved."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from meshhub.cli.output import JsonFlag, print_result, say_all
+from meshhub.cli.reading import Paths, Reader, reads_paths
+from meshhub.cli.reports import parse_limit, print_report
+
+_ROWS_FOR_PEOPLE = "50"
+
+
+@reads_paths
+def command(
+    paths: Paths,
+    reader: Reader,
+    step: Annotated[
+        str | None, typer.Option(metavar="COMPONENT", help="Give this agent's or router's decision table and backtest.")
+    ] = None,
+    application: Annotated[str | None, typer.Option(metavar="NAME", help="Only this application's steps.")] = None,
+    workflow: Annotated[str | None, typer.Option(metavar="NAME", help="Only this workflow's steps.")] = None,
+    limit: Annotated[
+        str | None, typer.Option(metavar="N|all", help=f"Rows. Default: {_ROWS_FOR_PEOPLE}, and all in CSV and JSON.")
+    ] = None,
+    form: Annotated[
+        Literal["table", "markdown", "csv", "json"],
+        typer.Option("--format", help="json prints the envelope of --json."),
+    ] = "table",
+    as_json: JsonFlag = False,
+) -> None:
+    """Rank the model steps that could become plain code, or study one of them.
+
+    Example: meshhub radar artifacts/ --step intent-router --format csv
+    """
+    from meshhub.decisions.radar import Ranking, matching_steps, rank, study
+    from meshhub.decisions.radar_report import csv_lines, ranking_report, study_report
+
+    as_json = as_json or form == "json"
+    is_data = as_json or form == "csv"
+    most = parse_limit(("all" if is_data else _ROWS_FOR_PEOPLE) if limit is None else limit)
+    with reader.load(paths) as hub:
+        steps = matching_steps(hub, application=application, workflow=workflow, component=step)
+        result = rank(steps, hub, most) if step is None else study(steps, hub, most)
+        report = ranking_report(result) if isinstance(result, Ranking) else study_report(result)
+        print_report(report._replace(tables=()) if is_data else report, form, err=is_data)
+        if as_json:
+            print_result("radar", result, hub.warnings)
+        elif form == "csv":
+            say_all(csv_lines(result))

@@ -1,0 +1,82 @@
+"""Each figure on both sides, with the sample behind it. A side with no sample has no figure, and so no change."""
+
+import math
+from collections.abc import Iterator
+
+from meshhub.decisions.samples import samples_of
+from meshhub.hub import Hub
+from meshhub.model.value import Value
+
+FAILURE_RATE, P95, SPEND, PASS_HAT_K = "failureRate", "p95DurationMs", "spendPerExecutionUsd", "passHatK"
+
+_Z = 1.959964  # 95%, two-sided
+_DIGITS = 12  # beyond these, two floats differ only by their rounding
+
+
+class Sample(Value, frozen=True):
+    """`value` is over `size` executions or eval cases. `count` is a share's numerator, and `runs` the k of pass^k."""
+
+    value: float
+    size: int
+    count: int | None = None
+    runs: int | None = None
+
+
+class Figure(Value, frozen=True, kw_only=True):
+    """`change` is new less old. For a failure rate, `interval` holds the change with 95% confidence."""
+
+    application: str
+    name: str
+    suite: str | None = None
+    old: Sample | None = None
+    new: Sample | None = None
+    change: float | None = None
+    interval: tuple[float, float] | None = None
+
+
+def compare_figures(old_hub: Hub, new_hub: Hub) -> list[Figure]:
+    olds, news = dict(_samples(old_hub)), dict(_samples(new_hub))
+    figures = []
+    for key in sorted(olds.keys() | news.keys()):
+        (application, name, suite), old, new = key, olds.get(key), news.get(key)
+        figures.append(
+            Figure(
+                application=application,
+                name=name,
+                suite=suite if name == PASS_HAT_K else None,
+                old=old,
+                new=new,
+                change=round(new.value - old.value, _DIGITS) + 0 if old and new else None,
+                interval=_newcombe(old, new) if old and new and name == FAILURE_RATE else None,
+            )
+        )
+    return figures
+
+
+def _samples(hub: Hub) -> Iterator[tuple[tuple[str, str, str], Sample]]:
+    for name, (ended, timed) in samples_of(hub.core.engine).items():
+        records = hub.core.records[name]
+        if ended:
+            yield (name, FAILURE_RATE, ""), Sample(records.failure_rate, ended, records.failed)
+        if records.p95_duration_ms is not None:
+            yield (name, P95, ""), Sample(records.p95_duration_ms, timed)
+        yield (name, SPEND, ""), Sample(records.spend_usd / records.executions, records.executions)
+    for name, suites in hub.core.suites.items():
+        for each in suites:
+            if each.cases:
+                sample = Sample(each.pass_hat_k / each.cases, each.cases, each.pass_hat_k, each.runs)
+                yield (name, PASS_HAT_K, each.suite), sample
+
+
+def _newcombe(old: Sample, new: Sample) -> tuple[float, float]:
+    """Newcombe's interval for a difference of shares, which stays sound for small samples and at 0% or 100%."""
+    (old_below, old_above), (new_below, new_above) = _wilson_margins(old), _wilson_margins(new)
+    change = new.value - old.value
+    return round(change - math.hypot(new_below, old_above), 6), round(change + math.hypot(new_above, old_below), 6)
+
+
+def _wilson_margins(sample: Sample) -> tuple[float, float]:
+    share, weight = min(sample.value, 1), _Z**2 / sample.size
+    centre = (share + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
+    return share - (centre - half), centre + half - share

@@ -1,0 +1,132 @@
+"""A difference in words. Only what changed is listed, the worst first, so that a table can be cut at its end."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from meshhub.analysis.usage import usage_words
+from meshhub.decisions.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
+from meshhub.decisions.diff.result import Difference, Side
+from meshhub.decisions.diff.structure import Changes, Item, UsedProblem
+from meshhub.decisions.layout import Report, Table
+from meshhub.decisions.wording import blast_radius_words, inputs_words
+from meshhub.text import counted, format_duration, format_percent, format_usd
+
+_TITLES = {
+    FAILURE_RATE: "Failure rate",
+    PASS_HAT_K: "pass^k",
+    P95: "p95 duration",
+    SPEND: "Spend per execution",
+}
+_LEAST_FOR_P95 = 20  # of fewer durations, the nearest rank is the slowest
+
+
+def difference_report(found: Difference) -> Report:
+    problems, rows = found.problems, list(_structure_rows(found))
+    moved = [figure for figure in found.figures if figure.change != 0]
+    counts = {
+        counted(len(problems.new), "new problem"): problems.new,
+        f"{counted(len(problems.fixed), 'problem')} fixed": problems.fixed,
+        f"{counted(len(problems.unchecked), 'problem')} no longer checked": problems.unchecked,
+        f"{counted(len(rows), 'change')} to the mesh": rows,
+        f"{len(moved)} of {counted(len(found.figures), 'figure')} changed": moved,
+    }
+    return Report(
+        "meshhub diff · " + (", ".join(words for words, items in counts.items() if items) or "no difference"),
+        [f"old: {_side_words(found.old)}", f"new: {_side_words(found.new)}"],
+        [
+            _problem_table("New problems", problems.new),
+            _problem_table("Problems that can no longer be checked", problems.unchecked),
+            _problem_table("Fixed problems", problems.fixed),
+            Table("The mesh", ("change", "of", "name"), rows),
+            *(_figure_table(name, [each for each in moved if each.name == name]) for name in _TITLES),
+        ],
+    )
+
+
+def _side_words(side: Side) -> str:
+    period = f"; the first started {side.first_started_at}, the last {side.last_started_at}"
+    return inputs_words(side.inputs) + (period if side.first_started_at else "")
+
+
+def _problem_table(title: str, problems: list[UsedProblem]) -> Table:
+    rows = [
+        (
+            f"{each.consumer} → {each.producer}",
+            each.message,
+            blast_radius_words(each.blast_radius),
+            usage_words(each.usage),
+        )
+        for each in problems
+    ]
+    return Table(title, ("where", "problem", "blast radius", "usage"), rows)
+
+
+def _structure_rows(found: Difference) -> Iterator[tuple[str, str, str]]:
+    def rows(kind: str, changes: Changes[Item], name: Callable[[Item], str]) -> Iterator[tuple[str, str, str]]:
+        yield from (("removed", kind, name(each)) for each in changes.removed)
+        yield from (("added", kind, name(each)) for each in changes.added)
+
+    yield from rows("application", found.applications, str)
+    for each in found.versions:
+        yield "changed", "version", f"{each.application}: {each.old or 'no snapshot'} → {each.new or 'no snapshot'}"
+    yield from rows("export", found.exports, lambda it: f"{it.application} › {it.name}")
+    yield from rows("contract", found.contracts, lambda it: f"{it.from_} › {it.contract} → {it.to} › {it.target}")
+    yield from rows("observed edge", found.edges, lambda it: f"{it.from_} → {it.to} ({counted(it.calls, 'call')})")
+    yield from rows("workflow", found.workflows, lambda it: f"{it.application} › {it.workflow}")
+    yield from (("changed", "configHash", f"{it.application} › {it.workflow}") for it in found.reconfigured_workflows)
+
+
+def _figure_table(name: str, figures: list[Figure]) -> Table:
+    rows = [
+        (
+            each.application + ("" if each.suite is None else f" › {each.suite}"),
+            _sample_words(name, each.old),
+            _sample_words(name, each.new),
+            _change_words(each),
+            _caution(each),
+        )
+        for each in sorted(figures, key=_worsening, reverse=True)
+    ]
+    return Table(_TITLES[name], ("application", "old", "new", "change", "note"), rows, (1, 2, 3))
+
+
+def _worsening(figure: Figure) -> float:
+    if figure.old is None or figure.change is None:
+        return -math.inf
+    if figure.interval:
+        return figure.interval[0]  # the least that it rose by, so that a small sample does not lead
+    if figure.name == PASS_HAT_K:
+        return -figure.change
+    return figure.change / abs(figure.old.value) if figure.old.value else math.copysign(math.inf, figure.change)
+
+
+def _sample_words(name: str, sample: Sample | None) -> str:
+    if sample is None:
+        return "no data"
+    if sample.count is None:
+        return f"{format_duration(sample.value) if name == P95 else format_usd(sample.value)} (n = {sample.size})"
+    runs = "" if sample.runs is None else f", k = {sample.runs}"
+    return f"{format_percent(sample.value)} ({sample.count} of {sample.size}{runs})"
+
+
+def _change_words(figure: Figure) -> str:
+    if figure.old is None or figure.change is None:
+        return ""
+    sign, size = "+" if figure.change > 0 else "−", abs(figure.change)
+    if figure.old.count is not None:
+        return f"{sign}{format_percent(size).removesuffix('%')} points"
+    if not figure.old.value:
+        return "from 0"
+    growth = figure.change / abs(figure.old.value)
+    return f"×{1 + growth:,.1f}" if growth >= 1 else sign + format_percent(abs(growth))
+
+
+def _caution(figure: Figure) -> str:
+    old, new = figure.old, figure.new
+    if not (old and new):
+        return "not comparable"
+    if figure.interval:
+        return "could be chance" if figure.interval[0] <= 0 <= figure.interval[1] else "beyond chance"
+    if figure.name == P95 and min(old.size, new.size) < _LEAST_FOR_P95:
+        return f"under {_LEAST_FOR_P95} executions, p95 is the slowest"
+    return "k differs" if old.runs != new.runs else ""

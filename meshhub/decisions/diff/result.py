@@ -1,0 +1,53 @@
+"""The whole difference of two hubs, with the period that each side's records cover."""
+
+from meshhub.decisions.diff import structure
+from meshhub.decisions.diff.figures import Figure, compare_figures
+from meshhub.decisions.diff.structure import Changes, ExportName, NewVersion, Pair, Problems, WorkflowName
+from meshhub.hub import Hub
+from meshhub.model.federation import DeclaredEdge
+from meshhub.model.inputs import Inputs
+from meshhub.model.observed import Edge
+from meshhub.model.value import Value
+
+
+class Side(Value, frozen=True):
+    inputs: Inputs
+    first_started_at: str | None = None
+    last_started_at: str | None = None
+
+
+class Difference(Value, frozen=True):
+    old: Side
+    new: Side
+    problems: Problems
+    applications: Changes[str]
+    versions: list[NewVersion]
+    workflows: Changes[WorkflowName]
+    reconfigured_workflows: list[WorkflowName]
+    edges: Changes[Edge]
+    contracts: Changes[DeclaredEdge]
+    exports: Changes[ExportName]
+    figures: list[Figure]
+
+
+def difference(old: Hub, new: Hub) -> Difference:
+    pair = Pair(old, new)
+    return Difference(
+        old=_side(old),
+        new=_side(new),
+        problems=pair.problems(),
+        applications=pair.changes(structure.applications),
+        versions=pair.versions(),
+        workflows=pair.changes(structure.workflows),
+        reconfigured_workflows=pair.reconfigured(),
+        edges=pair.changes(structure.edges),
+        contracts=pair.changes(structure.contracts),
+        exports=pair.changes(structure.exports),
+        figures=compare_figures(old, new),
+    )
+
+
+def _side(hub: Hub) -> Side:
+    records = hub.core.records.values()
+    first = min((each.first_started_at for each in records), default=None)
+    return Side(hub.inputs, first, max((each.last_started_at for each in records), default=None))

@@ -1,0 +1,127 @@
+"""What one hub has and the other lacks, by name. File names and the order of reading never count as a change."""
+
+from collections.abc import Callable, Mapping
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from meshhub.analysis.usage import with_usage
+from meshhub.decisions.problems import Found, problem_changes
+from meshhub.hub import Hub
+from meshhub.model.federation import DeclaredEdge, Problem
+from meshhub.model.observed import Edge, Usage
+from meshhub.model.value import Value
+
+Item = TypeVar("Item")
+_Key = tuple[str, ...]
+
+
+class Changes(Value, Generic[Item], frozen=True):
+    added: list[Item]
+    removed: list[Item]
+
+
+class WorkflowName(Value, frozen=True):
+    application: str
+    workflow: str
+
+
+class ExportName(Value, frozen=True):
+    """`name` is the A2A skill, or the MCP `expose` and tool."""
+
+    application: str
+    kind: str
+    name: str
+
+
+class NewVersion(Value, frozen=True):
+    """The newest snapshots differ. One is `None` where the application is known without a snapshot."""
+
+    application: str
+    old: str | None = None
+    new: str | None = None
+
+
+class UsedProblem(Problem, frozen=True):
+    usage: Usage | None = None
+
+
+class Problems(Value, frozen=True):
+    """`unchecked` were in the old hub, and the new one lacks a snapshot to tell whether they still are."""
+
+    new: list[UsedProblem]
+    fixed: list[UsedProblem]
+    unchecked: list[UsedProblem]
+
+
+class Pair(NamedTuple):
+    old: Hub
+    new: Hub
+
+    def changes(self, keyed: Callable[[Hub], Mapping[_Key, Item]]) -> Changes[Item]:
+        old, new = keyed(self.old), keyed(self.new)
+        added, removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
+        return Changes([new[key] for key in added], [old[key] for key in removed])
+
+    def versions(self) -> list[NewVersion]:
+        old, new = ({name: each.version for name, each in hub.core.newest.items()} for hub in self)
+        in_both = sorted(set(self.old.applications) & set(self.new.applications))
+        return [NewVersion(name, old.get(name), new.get(name)) for name in in_both if old.get(name) != new.get(name)]
+
+    def reconfigured(self) -> list[WorkflowName]:
+        """The workflows whose `configHash` differs."""
+        old, new = (
+            {(name, flow.name): flow.config_hash for name, each in hub.core.newest.items() for flow in each.workflows}
+            for hub in self
+        )
+        return [WorkflowName(*key) for key in sorted(old.keys() & new.keys()) if old[key] != new[key]]
+
+    def problems(self) -> Problems:
+        old, new = self.old.core, self.new.core
+        changes = problem_changes(old.contracts, new.contracts, new.newest)
+        return Problems(*map(self._with_usage, changes))
+
+    def _with_usage(self, problems: list[Found]) -> list[UsedProblem]:
+        """The new hub's usage, or the old one's where only that has records of the consumer."""
+        problems = sorted(problems, key=lambda found: (found.problem.consumer, found.problem.message))
+        old, new = (
+            with_usage((each.pairing.edge for each in problems), hub.core.engine, hub.core.records) for hub in self
+        )
+        usages = (
+            then.usage if now.from_ not in self.new.core.records else now.usage
+            for then, now in zip(old, new, strict=True)
+        )
+        return [
+            UsedProblem(**msgspec.structs.asdict(found.problem), usage=usage)
+            for found, usage in zip(problems, usages, strict=True)
+        ]
+
+
+def applications(hub: Hub) -> dict[_Key, str]:
+    return {(name,): name for name in hub.applications}
+
+
+def workflows(hub: Hub) -> dict[_Key, WorkflowName]:
+    """Those of the newest snapshots, and of an application that has none, those that ran."""
+    newest = hub.core.newest
+    names = [(name, flow.name) for name, snapshot in newest.items() for flow in snapshot.workflows]
+    if hub.core.records.keys() - newest.keys():
+        names += [row for row in hub.core.engine.tuples("recorded_workflows") if row[0] not in newest]
+    return {name: WorkflowName(*name) for name in names}
+
+
+def edges(hub: Hub) -> dict[_Key, Edge]:
+    return {(edge.from_, edge.to): edge for edge in hub.edges}
+
+
+def contracts(hub: Hub) -> dict[_Key, DeclaredEdge]:
+    return {(edge.from_, edge.to, edge.kind, edge.contract, edge.target): edge for edge in hub.declared_edges}
+
+
+def exports(hub: Hub) -> dict[_Key, ExportName]:
+    names = [
+        (application, export.kind, export.skill or " ".join(filter(None, (export.expose, export.tool))))
+        for application, snapshot in hub.core.newest.items()
+        for export in (snapshot.contracts.exports if snapshot.contracts else ())
+    ]
+    return {name: ExportName(*name) for name in names}

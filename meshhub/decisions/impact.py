@@ -1,0 +1,120 @@
+"""Who is reached if an application breaks: its callers, then theirs. Each is reached once, so cycles end."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from meshhub.decisions.wording import did_you_mean
+from meshhub.errors import UsageError
+from meshhub.hub import Hub
+from meshhub.model.federation import DeclaredEdge
+from meshhub.model.inputs import Inputs
+from meshhub.model.observed import Edge
+from meshhub.model.value import Value
+from meshhub.times import format_time
+
+
+class Link(Value, frozen=True):
+    """A dependence on `to`. `via` holds `declared`, `observed` or both, and `calls` counts the observed ones."""
+
+    to: str
+    via: list[str]
+    contracts: list[str]
+    workflows: list[str]
+    tools: list[str]
+    calls: int | None = None
+
+
+class Reached(Value, frozen=True):
+    """`path` is a shortest one to what broke. `links` are all that lead there, and `workflows` those of the links."""
+
+    application: str
+    hops: int
+    path: list[str]
+    workflows: list[str]
+    links: list[Link]
+
+
+class EntryRequests(Value, frozen=True, kw_only=True):
+    """Of `all_requests` that came in at a workflow, those that passed through. `executions` are the newest of them."""
+
+    application: str
+    workflow: str
+    called_by: str | None = None
+    requests: int
+    all_requests: int
+    failed: int
+    last_started_at: str
+    executions: list[str]
+
+
+class Impact(Value, frozen=True):
+    """`undeclared` lists the others that have no readable contracts: they may depend on it unseen."""
+
+    application: str
+    reached: list[Reached]
+    entry_requests: list[EntryRequests]
+    undeclared: list[str]
+    inputs: Inputs
+
+
+def impact_of(application: str, hub: Hub, most_executions: int) -> Impact:
+    if application not in hub.applications:
+        advice = did_you_mean(application, hub.applications)
+        raise UsageError("usage.option-value", f"no input names the application {application}{advice}")
+    links = _links(hub)
+    paths = _paths_to(application, links)
+    reached = []
+    for name in sorted(paths.keys() - {application}, key=lambda name: (len(paths[name]), name)):
+        leading = [link for to, link in sorted(links[name].items()) if to in paths]
+        workflows = sorted({workflow for link in leading for workflow in link.workflows})
+        reached.append(Reached(name, len(paths[name]) - 1, paths[name], workflows, leading))
+    entries = [
+        EntryRequests(last_started_at=format_time(row.pop("last_started_at")), **row)
+        for row in hub.core.engine.dicts("entry_requests", application=application, most=most_executions)
+    ]
+    declaring = {name for name, snapshot in hub.core.newest.items() if snapshot.contracts}
+    undeclared = [name for name in hub.applications if name not in paths and name not in declaring]
+    return Impact(application, reached, entries, undeclared, hub.inputs)
+
+
+def _links(hub: Hub) -> dict[str, dict[str, Link]]:
+    """By caller, then by receiver. An application's calls of itself lead nowhere."""
+    declared: defaultdict[tuple[str, str], list[DeclaredEdge]] = defaultdict(list)
+    for edge in hub.core.contracts.edges:
+        declared[edge.from_, edge.to].append(edge)
+    observed = {(edge.from_, edge.to): edge for edge in hub.edges}
+    links: defaultdict[str, dict[str, Link]] = defaultdict(dict)
+    for caller, receiver in declared.keys() | observed.keys():
+        if caller != receiver:
+            links[caller][receiver] = _link(receiver, declared[caller, receiver], observed.get((caller, receiver)))
+    return links
+
+
+def _link(to: str, declared: list[DeclaredEdge], observed: Edge | None) -> Link:
+    uses = [use for edge in declared for use in edge.used_by]
+    return Link(
+        to,
+        via=[word for word, edges in (("declared", declared), ("observed", observed)) if edges],
+        contracts=sorted({edge.contract for edge in declared}),
+        workflows=sorted({use.workflow for use in uses}.union(observed.workflows if observed else ())),
+        tools=sorted({use.tool for use in uses}.union(observed.tools if observed else ())),
+        calls=observed.calls if observed else None,
+    )
+
+
+def _paths_to(broken: str, links: Mapping[str, Mapping[str, Link]]) -> dict[str, list[str]]:
+    """Breadth first. Of paths that are equally short, the first by name is kept."""
+    callers = defaultdict(list)
+    for caller, own in links.items():
+        for receiver in own:
+            callers[receiver].append(caller)
+    paths, ring = {broken: [broken]}, [broken]
+    while ring:
+        wider = []
+        for receiver in sorted(ring):
+            for caller in callers[receiver]:
+                if caller not in paths:
+                    paths[caller] = [caller, *paths[receiver]]
+                    wider.append(caller)
+        ring = wider
+    return paths

@@ -1,0 +1,4 @@
+select distinct
+    application,
+    workflow
+from staging.nodes
