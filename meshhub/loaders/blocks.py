@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from meshhub import limits
 from meshhub.loaders.discovery import Source
-from meshhub.loaders.streams import codec_of, open_bytes
+from meshhub.loaders.streams import BLANK_UTF16, codec_of, open_bytes
 
 BLOCK_BYTES = 30 * limits.MIB  # larger ones parse no quicker; smaller ones pay more for each start and each part
 _SEARCH_BYTES = 64 * 1024
@@ -68,7 +68,8 @@ def read_piece(piece: Piece, buffer: bytearray, at: int) -> Text:
         stream.seek(start)
         with memoryview(buffer)[at : at + end - start] as room:
             size = stream.readinto(room)
-    return _within_limit(buffer, at, at + size, start)
+    is_blank = size == piece.source.size and BLANK_UTF16.fullmatch(buffer, at, at + size)
+    return Text(at, at, 0) if is_blank else _within_limit(buffer, at, at + size, start)
 
 
 def _line_start(stream: BufferedReader, position: int, stop: int) -> int:
