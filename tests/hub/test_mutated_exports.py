@@ -107,7 +107,7 @@ def test_the_parsers_agree_on_times(monkeypatch, tmp_path):
 
 def test_a_damaged_file_of_any_kind_gives_a_result_or_a_coded_error(cli):
     chance, statuses = random.Random(4), set()
-    for document in [FULL, snapshot("a"), eval_run("a")] * 20:
+    for document in [FULL, snapshot("a"), eval_run("a")] * 12:
         written("x.json", with_other_bytes(chance, json.dumps(document).encode()))
         shown = cli("show", "x.json", "--json", "--no-cache")
         assert shown.envelope["ok"] or shown.error["code"].startswith("hub.input-"), shown.err

@@ -60,6 +60,8 @@ def test_a_cold_a_partly_warm_and_a_warm_cache(laid_out, monkeypatch, block_byte
     answers.of_meshhub("hub/002.jsonl", "hub/001.jsonl")
     assert_same(answers.of_meshhub("hub"), laid_out)
     assert_same(answers.of_meshhub("hub"), laid_out)
+    # A new question, so that the answers come from the cached parts.
+    assert_same(answers.of_meshhub("hub", since="2000-01-01"), laid_out)
 
 
 def test_the_time_zone_and_the_locale(laid_out):
