@@ -161,12 +161,14 @@ class Fold:
         except duckdb.OutOfMemoryException:
             raise MemoryError from None
         except (duckdb.IOException, UnicodeEncodeError) as error:
+            cause = str(error).splitlines()[0]
             raise InputError(
-                "hub.input-unreadable", f"cannot read the segments of {self._log.place}: {error}"
+                "hub.input-unreadable", f"cannot read the segments of {self._log.place}: {cause}"
             ) from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB passes on Ctrl+C
-                raise error.__cause__ from None
+            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl+C
+                self._engine.interrupt()
+                raise KeyboardInterrupt from None
             raise
 
 

@@ -74,7 +74,7 @@ def replay(root: Root, at: At = None, as_json: JsonFlag = False) -> None:
 
 
 def checkpoint(root: Root, as_json: JsonFlag = False) -> None:
-    """Seal the log's tail into the substrate, and repair damaged segments.
+    """Seal the log's tail, and repair damaged segments.
 
     Example: meshhub signals checkpoint --root mesh/
     """

@@ -36,7 +36,7 @@ def serve(
     topology: TopologyOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Serve verdicts over A2A, take signals over HTTP, and export metrics.
+    """Serve verdicts over A2A, take signals, and export metrics.
 
     Example: meshhub signals serve --a2a serve --a2a-token-file token.txt --root mesh/
     """

@@ -17,13 +17,13 @@ def parsed(text: str | bytes, place: str) -> Any:
         return json.loads(text)
     except RecursionError:
         raise schema_fault(f"{place} nests too deeply") from None
-    except ValueError as error:
-        cause = (
-            f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-            if isinstance(error, json.JSONDecodeError)
-            else error
-        )
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
         raise schema_fault(f"{place} is not JSON ({cause})") from None
+    except UnicodeDecodeError:
+        raise schema_fault(f"{place} is not UTF-8") from None
+    except ValueError:
+        raise schema_fault(f"{place} holds a number with thousands of digits") from None
 
 
 def object_of(value: Any, place: str) -> dict[str, Any]:

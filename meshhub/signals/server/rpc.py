@@ -3,23 +3,26 @@
 import uuid
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
 from a2a import types
 from a2a.helpers import new_data_artifact
 from a2a.server.context import ServerCallContext
-from a2a.server.request_handlers import RequestHandler, validate_request_params
-from a2a.server.routes import DefaultServerCallContextBuilder
+from a2a.server.request_handlers import RequestHandler, build_error_response, validate_request_params
+from a2a.server.routes import DefaultServerCallContextBuilder, create_jsonrpc_routes
 from a2a.utils import constants, errors
 from a2a.utils.task import validate_history_length, validate_page_size
 from google.protobuf.json_format import MessageToDict, SerializeToJsonError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from meshhub.errors import MeshhubError
 from meshhub.signals.events import canonical_json
 from meshhub.signals.reading.fields import object_of
 from meshhub.signals.reading.text import schema_fault
+from meshhub.signals.server.guard import answer
 from meshhub.signals.server.metrics import Metrics
 from meshhub.signals.server.requests import name_of, refuse_other_keys, version_fault, watermark_of
 from meshhub.signals.tasks import NO_SUCH_TASK, NOT_INTERRUPTED, TERMINAL, State, Task, Tasks
@@ -130,6 +133,20 @@ class Handler(RequestHandler):
             if error.code not in senders_faults:
                 self.warn(str(error))
             raise senders_faults.get(error.code, errors.InternalError)(error.message) from None
+
+
+def rpc_route(tasks: Tasks, metrics: Metrics, warn: Callable[[str], None]) -> Route:
+    (route,) = create_jsonrpc_routes(Handler(tasks, warn), "/", VersionCheck(metrics))
+
+    async def endpoint(request: Request) -> Response:
+        # The SDK takes some bodies that do not parse for a fault of its own, and cannot quote half a surrogate pair.
+        try:
+            await request.json()
+            return cast(Response, await route.endpoint(request))
+        except (ValueError, RecursionError):
+            return answer(build_error_response(None, errors.JSONParseError()))
+
+    return Route("/", endpoint, methods=["POST"])
 
 
 def _asked(message: types.Message) -> tuple[int | None, str | None]:

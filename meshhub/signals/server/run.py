@@ -6,7 +6,6 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 
-from a2a.server.routes import create_jsonrpc_routes
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -22,7 +21,7 @@ from meshhub.signals.mesh import Mesh
 from meshhub.signals.server.guard import Guard, answer, refusal
 from meshhub.signals.server.metrics import PATH, Metrics
 from meshhub.signals.server.routes import MeshRoutes
-from meshhub.signals.server.rpc import Handler, VersionCheck
+from meshhub.signals.server.rpc import rpc_route
 from meshhub.signals.server.settings import Settings
 from meshhub.signals.store.log import Log
 from meshhub.signals.store.root import open_log
@@ -66,25 +65,19 @@ def a2a_app(mesh: Mesh, metrics: Metrics, token: str, warn: Callable[[str], None
     app = _app(
         metrics,
         Route(AGENT_CARD_WELL_KNOWN_PATH, card),
-        *create_jsonrpc_routes(Handler(metrics.tasks, warn), "/", VersionCheck(metrics)),
+        rpc_route(metrics.tasks, metrics, warn),
         *MeshRoutes(mesh, metrics.tasks, metrics, warn).routes(),
     )
     return Guard(app, token, metrics)
 
 
 def _app(metrics: Metrics, *routes: Route) -> Starlette:
-    handlers = {HTTPException: _no_such_route, UnicodeEncodeError: _half_a_character}
-    return Starlette(routes=[Route(PATH, metrics.page), *routes], exception_handlers=handlers)
+    return Starlette(routes=[Route(PATH, metrics.page), *routes], exception_handlers={HTTPException: _no_such_route})
 
 
 def _no_such_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     return refusal(error.status_code, error.detail.lower().replace(" ", "-"), "no such route", error.headers)
-
-
-def _half_a_character(request: Request, error: Exception) -> Response:
-    """The SDK cannot repeat such a text in its own answer."""
-    return refusal(400, "bad-request", "the body holds half of a surrogate pair")
 
 
 @contextlib.contextmanager

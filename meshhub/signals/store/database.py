@@ -1,6 +1,7 @@
 """The SQLite file of a log: its tables, its format number, and a coded error for every way that it can fail."""
 
 import contextlib
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ CREATE TABLE spans (
 );
 CREATE INDEX tail ON spans (last_seq) WHERE file_sha256 IS NULL;
 """
-_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
 def damaged(place: Path | str, problem: object) -> InputError:
@@ -55,6 +56,8 @@ def _coded(error: sqlite3.Error, place: Path | str) -> MeshhubError:
     if _code_of(error) == sqlite3.SQLITE_BUSY:
         waited = f"{limits.STORE_WAIT_SECONDS} s"
         return UsageError("signals.store-busy", f"another process has been writing {place} for over {waited}")
+    if _code_of(error) == sqlite3.SQLITE_IOERR:
+        return unwritable(place, f"{error}: the disk may be full")
     return unwritable(place, str(error)) if _code_of(error) in _CANNOT_WRITE else damaged(place, error)
 
 
@@ -62,9 +65,9 @@ def _code_of(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
+def _connect(uri: str) -> sqlite3.Connection:
     # The log's own lock keeps threads apart.
-    return sqlite3.connect(path, limits.STORE_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(uri, limits.STORE_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def in_memory() -> sqlite3.Connection:
@@ -74,13 +77,16 @@ def in_memory() -> sqlite3.Connection:
 
 
 def create(path: Path) -> None:
-    with coded_failures(path), contextlib.closing(_connect(path)) as database:
+    with contextlib.closing(_connect(path.absolute().as_uri())) as database:
         database.executescript(f"BEGIN; {_SCHEMA} COMMIT; PRAGMA journal_mode = WAL;")
 
 
 def connect(path: Path) -> sqlite3.Connection:
+    # SQLite makes files beside a log even to read it, unless it is told that this is an archive.
+    is_archived = not os.access(path.parent, os.W_OK) and not os.access(f"{path}-wal", os.F_OK)
+    uri = path.absolute().as_uri() + ("?immutable=1" if is_archived else "?mode=rw")
     with coded_failures(path), contextlib.ExitStack() as on_failure:
-        database = on_failure.enter_context(contextlib.closing(_connect(path.absolute())))
+        database = on_failure.enter_context(contextlib.closing(_connect(uri)))
         check_format(database.execute("PRAGMA user_version").fetchone()[0], path)
         database.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -131072;")
         on_failure.pop_all()

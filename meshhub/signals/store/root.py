@@ -76,7 +76,7 @@ def restore(root: Path) -> Restored:
 
 @contextlib.contextmanager
 def _new_local(root: Path) -> Iterator[Path]:
-    with replacing(root / "local") as draft:
+    with database.coded_failures(root / "local"), replacing(root / "local") as draft:
         draft.mkdir()
         database.create(draft / _FILE)
         yield draft / _FILE
