@@ -1,6 +1,6 @@
 """What needs attention, worst first. The terminal and the page show this one list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Literal, NamedTuple
 
 from meshhub.hub import Hub
@@ -64,7 +64,7 @@ def _failing_suites(hub: Hub) -> Iterator[Item]:
     reached = {each.application: each.consumers for each in hub.federation.unstable_reach}
     failing = [(each.application, suite) for each in hub.health for suite in each.suites if not suite.always_passes]
     for name, suite in sorted(failing, key=lambda each: each[1].pass_hat_k / max(each[1].cases, 1)):
-        consumers = sorted({consumer.application for consumer in reached.get(name, ())})
+        consumers = sorted({consumer.application for consumer in reached.get(name, ())} - {name})
         detail = f"{suite.pass_hat_k} of {counted(suite.cases, 'case')} passed every time"
         detail += f"; reaches {_some(consumers)}" if consumers else ""
         yield Item("warn", "Failing suite", f"{name} › {suite.suite}", detail, anchor("unstable", name))
@@ -92,7 +92,7 @@ def _failures(hub: Hub) -> Iterator[Item]:
 
 def _drift(hub: Hub) -> Iterator[Item]:
     drift = hub.drift
-    kinds = {
+    kinds: dict[str, Sized] = {
         "undeclared call": drift.undeclared_calls,
         "undescribed version": drift.undescribed_versions,
         "undescribed configuration": drift.undescribed_configs,

@@ -30,9 +30,8 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
             super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        if not sys.dont_write_bytecode:
-            with contextlib.suppress(OSError):
-                super().dump_bytecode(bucket)
+        with contextlib.suppress(OSError):  # where Python keeps no bytecode, or may not write, nor do we
+            super().dump_bytecode(bucket)
 
 
 @functools.cache
@@ -52,6 +51,8 @@ def security_policy(*, is_served: bool) -> str:
 
 def _shown(value: Any) -> Any:
     """Control characters are spelled out, since they would hide or reorder the text around them."""
+    if value is None:
+        return ""
     return text.printable(value) if type(value) is str and not value.isprintable() else value
 
 

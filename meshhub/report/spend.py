@@ -1,5 +1,7 @@
-"""Spend as bars by UTC day. Only model calls are added up across applications, since a caller's spend may hold its
-receivers'."""
+"""Spend as bars by UTC day.
+
+Only model calls are added up across applications, since a caller's spend may hold what its receivers spent.
+"""
 
 import math
 from collections import defaultdict
@@ -9,7 +11,8 @@ from typing import NamedTuple
 
 from meshhub.hub import Hub
 
-_MOST_BARS = 120
+_FEWEST_BARS, _MOST_BARS = 14, 120  # of a chart
+_BARS_A_PAGE = 8000
 _SERIES = 5  # models with a colour of their own
 
 
@@ -41,11 +44,11 @@ class ModelSpend(NamedTuple):
 class Calendar:
     """The days from the first record to the last, which all charts share. A long period has several days to a bar."""
 
-    def __init__(self, days: Iterable[str]) -> None:
+    def __init__(self, days: Iterable[str], most_bars: int) -> None:
         self._numbers = {day: date.fromisoformat(day).toordinal() for day in set(days)}
         self._first, self._last = min(self._numbers.values(), default=1), max(self._numbers.values(), default=1)
         self.first, self.last = _day(self._first), _day(self._last)
-        self.days_a_bar = math.ceil((self._last - self._first + 1) / _MOST_BARS)
+        self.days_a_bar = math.ceil((self._last - self._first + 1) / most_bars)
         self._slots = (self._last - self._first) // self.days_a_bar + 1
 
     def chart(self, amounts: Iterable[tuple[str, int, float]]) -> Chart:
@@ -85,7 +88,8 @@ class Spend(NamedTuple):
 
 def spend_of(hub: Hub) -> Spend:
     records = hub.core.records
-    calendar = Calendar(each.day for health in records.values() for each in health.spend_by_day)
+    most_bars = min(max(_BARS_A_PAGE // (len(records) or 1), _FEWEST_BARS), _MOST_BARS)
+    calendar = Calendar((each.day for health in records.values() for each in health.spend_by_day), most_bars)
     by_application: defaultdict[str | None, list[ModelSpend]] = defaultdict(list)
     daily: list[tuple[str, str, float]] = []
     for application, day, *figures in hub.core.engine.tuples("spend_by_model"):

@@ -34,7 +34,7 @@ def trees(state: State, request: Request) -> Response:
     paging, core = paging_of(request.query_params), state.hub.core
     paging = paging._replace(limit=min(paging.limit, _TREES_A_PAGE))
     sort = request.query_params.get("sort") or "oldest"
-    roots = [root for (root,) in core.engine.tuples("ui_trees", sort=sort, **paging._asdict())]
+    roots = [root for (root,) in core.engine.tuples("ui_trees", sort=sort, most=paging.limit, skipped=paging.offset)]
     return _page(
         state,
         "trees.html",

@@ -58,7 +58,7 @@ def search(hub: Hub, parameters: Mapping[str, str]) -> Found:
         filters.pop("calls", None)
     paging = paging_of(parameters)
     values = {in_query: filters.get(name) for name, in_query in _PARAMETERS.items()}
-    counted, *rows = hub.core.engine.dicts("ui_search", **values, **paging._asdict())
+    counted, *rows = hub.core.engine.dicts("ui_search", **values, most=paging.limit, skipped=paging.offset)
     return Found(filters, paging, counted["total"], [record_of(hub, row) for row in rows])
 
 

@@ -44,7 +44,7 @@ with found as materialized (
 page as (
     select * from found
     order by weight desc nulls last, age asc
-    limit $limit offset $offset
+    limit $most offset $skipped
 )
 
 select count(*) as total from found
@@ -54,4 +54,4 @@ select
     page.weight
 from page
 inner join marts.search_index as listed on page.age = listed.age
-order by total nulls last, weight desc nulls last, age asc
+order by total asc nulls last, weight desc nulls last, age asc

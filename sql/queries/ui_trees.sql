@@ -13,4 +13,4 @@ order by
     execution_id asc,
     application asc,
     tenant_id asc
-limit $limit offset $offset
+limit $most offset $skipped

@@ -63,7 +63,7 @@ function sortByColumns(headers, items, show) {
         const cell = (item.querySelector(":scope > summary") ?? item).children[column];
         return { item, key: cell.dataset.v ?? cell.textContent.trim() };
       });
-      const hasValue = ({ key }) => key !== "" && key !== "None";
+      const hasValue = ({ key }) => key !== "";
       const known = keyed.filter(hasValue);
       const isNumeric = known.every(({ key }) => !Number.isNaN(Number(key)));
       const isDescending = header.dataset.sort ? header.dataset.sort === "ascending" : isNumeric;
@@ -118,8 +118,17 @@ function enhanceMap(map) {
   choice.addEventListener("change", () => focusOn(choice.value));
   document.addEventListener("keydown", (event) => event.key === "Escape" && choose(""));
   document.getElementById("map-tools").hidden = false;
-  const frame = map.parentElement;
-  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+  enhanceZoom(map.parentElement, document.getElementById("zoom"));
+}
+
+// A map that is wider than the screen shows whole at first.
+function enhanceZoom(frame, button) {
+  button.hidden = !frame.classList.toggle("whole", frame.scrollWidth > frame.clientWidth);
+  button.addEventListener("click", () => {
+    button.textContent = frame.classList.toggle("whole") ? "Zoom in" : "Show all";
+    frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+    frame.querySelector(".chosen")?.scrollIntoView({ block: "nearest", inline: "center" });
+  });
 }
 
 function enhanceTheme(button) {

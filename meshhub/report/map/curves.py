@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _CLEARANCE = 4 + 4j
 _BERTH = 14 + 14j
-_LOOP = 46
+_LOOP = 38
 
 
 class Curve(NamedTuple):
@@ -49,7 +49,7 @@ def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex]
 def inward(start: complex, end: complex) -> Curve:
     """Between two ports, through the empty middle of the ellipse."""
     reach = 36 + abs(end - start) * 0.3
-    left = _unit(end - start) * -12j
+    left = _unit(end - start) * -16j
     leaving, arriving = (port - _unit(port) * min(reach, abs(port) * 0.8) + left for port in (start, end))
     return Curve(start, leaving, arriving, end)
 

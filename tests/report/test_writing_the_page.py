@@ -1,0 +1,106 @@
+import base64
+import hashlib
+import os
+import subprocess
+
+import pytest
+
+from meshhub import limits
+from tests.report.pages import called, parse
+from tests.support.declared import snapshot, workflow
+from tests.support.places import DEMO, MESHHUB
+from tests.support.records import record
+
+
+def test_the_envelope_names_the_page_and_its_folder_is_made(cli, tmp_path):
+    outcome = cli("show", DEMO, "--html", "out/deep/mesh.html", "--json")
+    size = (tmp_path / "out/deep/mesh.html").stat().st_size
+    assert outcome.envelope["created"] == ["out/deep/mesh.html"]
+    assert (outcome.result["report"], outcome.result["bytes"]) == ("out/deep/mesh.html", size)
+    assert f"report → out/deep/mesh.html ({size / 1000:.1f} kB, self-contained)" in outcome.err
+    assert [each["to"] for each in outcome.result["drift"]["undeclaredCalls"]] == ["billing"]
+
+
+def test_without_html_nothing_is_created(cli, write_inputs):
+    write_inputs(record("a", "e"))
+    outcome = cli("show", "hub", "--json")
+    assert "created" not in outcome.envelope
+    assert not {"report", "bytes"} & outcome.result.keys()
+
+
+def test_the_policy_admits_one_stylesheet_and_one_script_and_every_link_stays_on_the_page(cli, tmp_path):
+    cli("show", DEMO, "--html", "mesh.html")
+    page = parse((tmp_path / "mesh.html").read_text("utf-8"))
+    (policy,) = (each["content"] for each in page.all("meta") if "http-equiv" in each.attributes)
+    rules = dict(rule.split(" ", 1) for rule in policy.split("; "))
+    for tag in ("style", "script"):
+        digest = base64.b64encode(hashlib.sha256(page.one(tag).raw_text.encode()).digest()).decode()
+        assert rules.pop(f"{tag}-src") == f"'sha256-{digest}'"
+    assert rules == {"default-src": "'none'", "base-uri": "'none'", "form-action": "'none'"}
+    attributes = [pair for each in page.walk() for pair in each.attributes.items()]
+    assert not [name for name, _ in attributes if name in ("style", "src") or (name.startswith("on") and name != "open")]
+    ids = [f"#{value}" for name, value in attributes if name == "id"]
+    assert len(ids) == len(set(ids))
+    assert {value for name, value in attributes if name == "href"} <= set(ids)
+
+
+def test_the_bytes_do_not_depend_on_the_zone_the_locale_the_threads_or_the_cache(cli, tmp_path):
+    cli("show", DEMO, "--html", "one.html", "--trees", 20)
+    elsewhere = os.environ | {"TZ": "Pacific/Auckland", "LC_ALL": "C", "PYTHONHASHSEED": "7"}
+    command = [*MESHHUB, "show", DEMO, "--html", "two.html", "--trees", "20", "--threads", "1", "--no-cache"]
+    subprocess.run(command, env=elsewhere, check=True, capture_output=True)
+    assert (tmp_path / "one.html").read_bytes() == (tmp_path / "two.html").read_bytes()
+
+
+def test_past_16_mb_nothing_is_written_and_the_old_page_stays(cli, write_inputs, tmp_path):
+    write_inputs(snapshot("a", workflows=[workflow(tools=[f"{n}{'x' * 100_000}" for n in range(161)])]))
+    (tmp_path / "page.html").write_text("old")
+    outcome = cli("show", "hub", "--html", "page.html", "--json")
+    assert (outcome.status, outcome.error["code"]) == (2, "hub.report-too-large")
+    assert (tmp_path / "page.html").read_text() == "old"
+    assert sorted(os.listdir()) == ["hub", "page.html"]
+
+
+def test_bad_input_leaves_the_old_page(cli, write_inputs, tmp_path):
+    write_inputs(record("a", "e", spend=None))
+    (tmp_path / "page.html").write_text("old")
+    assert cli("show", "hub", "--html", "page.html").status == 3
+    assert (tmp_path / "page.html").read_text() == "old"
+
+
+@pytest.mark.parametrize("target", ["hub/records.jsonl", "link.html"])
+def test_an_input_is_never_overwritten(cli, write_inputs, tmp_path, target):
+    write_inputs(record("a", "e"))
+    (tmp_path / "link.html").symlink_to("hub/records.jsonl")
+    before = (tmp_path / target).read_bytes()
+    outcome = cli("show", "hub", "--html", target)
+    assert (outcome.status, "is one of the inputs" in outcome.err) == (2, True)
+    assert (tmp_path / target).read_bytes() == before
+
+
+@pytest.mark.parametrize("target", ["hub", "hub/records.jsonl/page.html"])
+def test_an_unwritable_target_is_named(cli, write_inputs, target):
+    write_inputs(record("a", "e"))
+    outcome = cli("show", "hub", "--html", target, "--json")
+    assert (outcome.status, outcome.error["code"]) == (2, "hub.output-unwritable")
+
+
+@pytest.mark.parametrize("option", ["--trees=-1", "--trees=many", "--trees=1.5", "--trees=", "--html="])
+def test_a_bad_option_is_refused_before_anything_is_read(cli, option):
+    outcome = cli("show", "missing", option, "--json")
+    assert (outcome.status, outcome.error["code"]) == (2, "usage.option-value")
+
+
+def test_the_page_states_its_window_and_the_lines_that_were_skipped(page_of):
+    page = page_of(
+        record("a", "e"), record("a", "bad", spend=None), options=["--skip-bad-lines", "--since", "2026-10-01"]
+    )
+    assert "from 2026-10-01T00:00:00.000Z" in page.one("#window").text
+    assert "1 skipped line" in page.one("#warnings").text
+
+
+def test_large_trees_are_fewer_by_default_and_as_many_as_asked_for_otherwise(page_of, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_TREE_ROWS", 6)
+    records = [each for n in range(5) for each in called("a", "b", f"e{n}")]
+    assert "3 of 5 trees drawn, 2 left out" in page_of(*records).one("#trees").text
+    assert len(page_of(*records, options=["--trees", 5]).all(".tree")) == 5

@@ -1,0 +1,57 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pytest
+
+import meshhub
+from meshhub.atomic import write_atomically
+from meshhub.ui.search import search
+from meshhub.ui.watching import Watcher
+from tests.support.records import export, record
+
+
+def test_a_request_sees_new_changed_and_removed_files(serve, tmp_path):
+    client = serve(record("first", "e1"))
+    assert "second" not in client.get("/").page.one("#map").text
+    added = export(tmp_path / "hub" / "more.jsonl", record("second", "e2"))
+    assert client.ids() == ["e1", "e2"]
+    assert "second" in client.get("/").page.one("#map").text
+    export(added, record("second", "e3"))
+    assert client.ids() == ["e1", "e3"]
+    added.unlink()
+    assert client.ids() == ["e1"]
+
+
+def test_a_bad_file_is_a_422_until_it_is_mended(serve, tmp_path):
+    client = serve(record("a", "e1"))
+    bad = export(tmp_path / "hub" / "bad.jsonl", record("a", "e2", usd="much"))
+    answers = {(each.status, each.text) for each in map(client.get, ("/", "/api/radar"))}
+    assert answers == {(422, "[hub.input-schema] hub/bad.jsonl: line 1.spend.totalUsd is not a number")}
+    export(bad, record("a", "e2"))
+    assert client.ids() == ["e1", "e2"]
+
+
+def test_requests_during_a_reload_get_a_whole_state(serve, tmp_path):
+    client = serve(record("a", "old-1"), record("a", "old-2"))
+    with ThreadPoolExecutor(4) as pool:
+        asked = [pool.submit(client.ids) for _ in range(4)]
+        lines = "\n".join(json.dumps(record("a", f"new-{n}")) for n in (1, 2))
+        write_atomically(tmp_path / "hub" / "records.jsonl", lines.encode())
+        later = [pool.submit(client.ids) for _ in range(4)]
+    assert all(each.result() in (["old-1", "old-2"], ["new-1", "new-2"]) for each in asked)
+    assert all(each.result() == ["new-1", "new-2"] for each in later)
+
+
+def test_an_old_hub_is_closed_when_its_last_request_ends(tmp_path):
+    path = export(tmp_path / "a.jsonl", record("a", "e1"))
+    watcher = Watcher(meshhub.load(path), "token")
+    with watcher.current() as old:
+        export(path, record("a", "e1"), record("a", "e2"))
+        with watcher.current() as new:
+            assert search(new.hub, {}).total == 2
+        assert search(old.hub, {}).total == 1
+    with pytest.raises(duckdb.ConnectionException):
+        search(old.hub, {})
+    assert search(new.hub, {}).total == 2
+    watcher.close()

@@ -1,0 +1,103 @@
+import pytest
+
+from tests.report.pages import called
+from tests.support.records import at, child, export, record, step
+from tests.ui.serving import serving
+
+DAY = 86_400
+FAILURE = {"code": "step.failed", "cause": {"code": "limit.budget"}}
+RECORDS = [
+    record("Billing", "late", "Refund", start=20 * DAY, seconds=None, status="paused", threadId="THREAD-É"),
+    record("orders", "b", "status", seconds=9, usd=1, rootExecutionId="top", status="failed", error=FAILURE),
+    record("orders", "a", "50%_off", seconds=2, usd=5, children=[child("inner", "sub", steps=[step("writer")])]),
+    record("orders", "a", "50%_off", seconds=1),
+    *called("front", "back", "ok", start=DAY),
+    *called("front", "back", "bad", start=2 * DAY, call_status="failed"),
+]
+OLDEST_FIRST = ["a", "b", "ok", "ok-r", "bad", "bad-r", "late"]
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with serving(export(tmp_path_factory.mktemp("search") / "a.jsonl", *RECORDS)) as served:
+        yield served
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [
+        ({}, OLDEST_FIRST),
+        (dict.fromkeys(["q", "application", "workflow", "status", "from", "to", "offset", "limit"], ""), OLDEST_FIRST),
+        ({"q": "OK-"}, ["ok-r"]),
+        ({"q": "TOP"}, ["b"]),
+        ({"q": "thread-é"}, ["late"]),
+        ({"q": "refund"}, ["late"]),
+        ({"q": "billing"}, ["late"]),
+        ({"q": "%"}, ["a"]),
+        ({"q": ".*"}, []),
+        ({"q": "' or '1'='1"}, []),
+        ({"q": "b\ntop"}, []),
+        ({"q": "\x00"}, []),
+        ({"application": "orders"}, ["a", "b"]),
+        ({"application": "billing"}, []),
+        ({"workflow": "status"}, ["b"]),
+        ({"workflow": "stat"}, []),
+        ({"status": "failed", "application": "orders"}, ["b"]),
+        ({"from": "2026-11"}, ["late"]),
+        ({"to": "2026-10-17"}, ["a", "b"]),
+        ({"from": at(DAY), "to": at(2 * DAY)}, ["ok", "ok-r"]),
+        ({"sort": "newest", "limit": 2}, ["late", "bad-r"]),
+        ({"sort": "spend", "limit": 3}, ["a", "b", "ok"]),
+        ({"sort": "duration"}, ["b", "a", "ok", "ok-r", "bad", "bad-r", "late"]),
+        ({"sort": "unheard of"}, OLDEST_FIRST),
+        ({"caller": "front", "receiver": "back"}, ["ok", "ok-r", "bad", "bad-r"]),
+        ({"caller": "back"}, []),
+        ({"receiver": "back", "calls": "failed"}, ["bad", "bad-r"]),
+        ({"error": "limit.budget"}, ["b"]),
+        ({"step": "writer", "stepWorkflow": "sub"}, ["a"]),
+        ({"step": "writer", "stepWorkflow": "50%_off"}, []),
+    ],
+)
+def test_filters_and_orders(client, parameters, expected):
+    assert client.ids(**parameters) == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "limit", "offset"),
+    [("0", 1, 0), ("2", 2, 2), ("501", 500, 501), ("9" * 5000, 500, 10**15)]
+    + [(text, 50, 0) for text in ("-1", "1.5", "many", "²")],
+    ids=lambda value: str(value)[:8],
+)
+def test_limit_and_offset_are_held_or_take_their_defaults(client, given, limit, offset):
+    found = client.get("/api/records", limit=given, offset=given).json
+    assert (found["total"], found["limit"], found["offset"]) == (7, limit, offset)
+    assert [each["executionId"] for each in found["records"]] == OLDEST_FIRST[offset : offset + limit]
+
+
+def test_a_record_leaves_out_what_it_does_not_have(client):
+    (paused,) = client.get("/api/records", q="late").json["records"]
+    assert paused.pop("file").endswith("a.jsonl")
+    assert paused == {
+        "application": "Billing",
+        "workflow": "Refund",
+        "executionId": "late",
+        "rootExecutionId": "late",
+        "threadId": "THREAD-É",
+        "tenantId": "tenant",
+        "status": "paused",
+        "startedAt": at(20 * DAY),
+        "spendUsd": 0,
+    }
+    assert client.get("/api/records", q="top").json["records"][0]["endedAt"] == at(9)
+
+
+def test_next_and_previous_keep_the_filters(client):
+    def follow(page, relation):
+        links = [each["href"] for each in page.all("a") if each.attributes.get("rel") == relation]
+        return client.send(links[0]).page if links else None
+
+    first = client.get("/records", caller="front", limit=3).page
+    second = follow(first, "next")
+    assert [row[0] for row in first.rows() + second.rows()] == ["ok", "ok-r", "bad", "bad-r"]
+    assert (follow(first, "prev"), follow(second, "next")) == (None, None)
+    assert follow(second, "prev").rows() == first.rows()
