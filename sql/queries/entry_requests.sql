@@ -30,7 +30,8 @@ select
     count(*) as all_requests,
     count(*) filter (where has_passed and status = 'failed') as failed,
     max(started_at) filter (where has_passed) as last_started_at,
-    (list(execution_id order by started_at desc, execution_id desc) filter (where has_passed))[:$most] as executions
+    list_slice(list(execution_id order by started_at desc, execution_id desc) filter (where has_passed), 1, $most)
+        as executions
 from all_roots
 group by application, workflow, origin_application
 having requests > 0

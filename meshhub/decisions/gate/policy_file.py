@@ -36,7 +36,8 @@ def read_policy(path: str) -> Policy:
     except UnicodeDecodeError:
         fault = "is not UTF-8: save it as UTF-8"
     except tomllib.TOMLDecodeError as error:
-        fault = f'is not TOML: {error}; a value with a unit needs quotes, as in "5%"'
+        is_in_value = str(error).startswith(("Invalid value", "Expected newline"))
+        fault = f"is not TOML: {error}" + ('; a value with a unit needs quotes, as in "5%"' if is_in_value else "")
     except RecursionError:
         fault = "nests too deeply"
     except ValueError as error:

@@ -1,0 +1,51 @@
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.places import DEMO, MESHHUB, ROOT
+
+GATE, DECISIONS = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "decisions.md"))
+
+
+@pytest.fixture
+def repository(cli):
+    """As the recipe's first step leaves it, with billing 1.9.0 deployed."""
+    shutil.copytree(DEMO, "artifacts")
+    Path("artifacts/billing/describe-1.10.0.json").rename("describe.json")
+    Path("meshhub.toml").write_text(re.search(r"```toml\n(.*?)```", GATE, re.DOTALL)[1])
+
+
+def test_the_ci_recipe_gates_summarises_and_draws(repository):
+    Path("meshhub.toml").write_text(Path("meshhub.toml").read_text().partition("[[accept]]")[0])
+    steps = [
+        subprocess.run(
+            command.replace("meshhub", shlex.join(MESHHUB), 1),
+            shell=True,
+            capture_output=True,
+            env=os.environ | {"GITHUB_STEP_SUMMARY": "summary.md"},
+        )
+        for command in re.findall(r"run: (meshhub .*)", GATE)
+    ]
+    assert [step.returncode for step in steps] == [5, 5, 0]
+    assert b"::error file=artifacts/support-desk/describe-3.4.0.json" in steps[0].stdout
+    assert "accountRegion" in Path("summary.md").read_text("utf-8")
+    assert "<html" in Path("site/mesh.html").read_text("utf-8")
+
+
+def test_the_example_settings_accept_what_they_name(repository, cli):
+    options = ("--candidate", "describe.json", "--config", "meshhub.toml", "--now", "2026-10-20", "--json")
+    outcome = cli("check", "artifacts", *options)
+    assert (outcome.status, outcome.result["counts"]["accepted"]) == (0, 2)
+
+
+@pytest.mark.parametrize("command", re.findall(r"^meshhub (.*)", DECISIONS, re.MULTILINE))
+def test_the_examples_run_on_the_demo(cli, monkeypatch, command):
+    monkeypatch.chdir(ROOT)
+    outcome = cli(*shlex.split(command))
+    assert outcome.status == 0
+    assert len(outcome.out.splitlines()) > 5
