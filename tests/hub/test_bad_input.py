@@ -33,6 +33,16 @@ def test_a_file_that_cannot_be_opened(make, reason):
     assert refusal(".") == f"[hub.input-unreadable] a.jsonl: cannot be read: {reason}"
 
 
+@pytest.mark.parametrize("closed", ["hub/a.jsonl", "hub"])
+def test_a_file_or_folder_without_permission(closed):
+    written("hub/a.jsonl", line())
+    Path(closed).chmod(0o300)
+    if os.access(closed, os.R_OK):
+        pytest.skip("this user may read anything")
+    assert refusal(".") == f"[hub.input-unreadable] {closed}: cannot be read: Permission denied"
+    Path(closed).chmod(0o700)
+
+
 def test_two_snapshots_of_one_version():
     save(Path("a.json"), snapshot("shop", "1.2.3"))
     save(Path("b.json"), snapshot("shop", "1.2.3"))
@@ -85,6 +95,8 @@ def test_a_field_is_named_and_never_coerced(fields, problem):
     ("content", "problem"),
     [
         (line() + b"{oops}\n", "line 2 is not JSON"),
+        (b"```json\n" + line() + b"```\n", "line 1 is not JSON"),
+        (line() + bytes(4096), "line 2 is not JSON"),
         (line() + b"null\n", "line 2 is not an object"),
         (line() + line(input=float("nan")), "line 2 is not JSON: it holds NaN"),
         (line() + line()[:99], "line 2 is not JSON: the file ends inside it, as when an export is interrupted"),
@@ -110,6 +122,7 @@ def test_the_cause_of_a_broken_export_is_named(name, content, problem):
     [
         (b'{"kind": "agboss.plan"}', 'is not a snapshot, an eval run or a record export (found kind "agboss.plan")'),
         (b'{"command": "lint"}', 'is not a snapshot, an eval run or a record export (found command "lint")'),
+        (DESCRIBE.replace("\n}", ",}").encode(), "is not JSON: "),
         (b"[1]", "is not a snapshot, an eval run or a record export (found JSON that is not an object)"),
         (json.dumps(snapshot("app") | {"schema": 2}).encode(), "describe schema 2 is not supported"),
         (json.dumps(eval_run("app", schemaVersion=6)).encode(), "agboss.eval-run schemaVersion 6 is not supported"),

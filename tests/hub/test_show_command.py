@@ -54,9 +54,11 @@ def test_with_json_stdout_holds_one_envelope_without_nulls(cli, small_hub):
 def test_bad_input_is_one_line_and_exit_3(cli):
     written("bad.jsonl", line() + line(executionId=1))
     error = {"code": "hub.input-schema", "message": "bad.jsonl: line 2.executionId is not a string"}
-    plain, as_json = cli("show", "bad.jsonl"), cli("show", "bad.jsonl", "--json")
+    report = written("mesh.html", b"the last good page")
+    plain, as_json = cli("show", "bad.jsonl", "--html", report), cli("show", "bad.jsonl", "--json")
     assert (plain.status, plain.out, plain.err) == (3, "", "[{code}] {message}\n".format(**error))
     assert (as_json.status, as_json.envelope) == (3, {"schema": 1, "ok": False, "command": "hub", "error": error})
+    assert report.read_bytes() == b"the last good page"
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,14 @@ def test_a_cache_folder_that_cannot_be_made(monkeypatch):
     assert [run(), run()] == [(1, size)] * 2
 
 
+def test_a_cache_folder_that_is_read_only():
+    size = saved("hub/a.jsonl", spending(1))
+    Path("cache").mkdir(mode=0o500)
+    if os.access("cache", os.W_OK):
+        pytest.skip("this user may write anywhere")
+    assert [run(), run()] == [(1, size)] * 2
+
+
 def test_a_full_disk_costs_only_the_cache():
     size = saved("hub/a.jsonl", spending(1, 3))
     done = subprocess.run(command_after(FULL_DISK, "show", "hub", "--json"), capture_output=True, check=True)
