@@ -85,6 +85,7 @@ def test_settings_that_set_nothing_are_reported(write, check):
         ("[limits]\nmax-daily-spend = 1.000", "decimals or thousands"),
         ("[limits]\nmax-failure-rate = 0.5", "fraction or a percentage"),
         ("[limits]\nmax-failure-rate = 5%", "needs quotes"),
+        ("[limits]\nmax-p95 =\xa0'1s'", r"=\xa0'1s'"),
         ("[limits]\nmax-undeclared-calls = true", "not a string or a number"),
         ("[limits]\nmax-p95 = '1s'\nmax-p95 = '9s'\n", "line 3"),
         ("[accept]\nreason = 'x'", "[[accept]]"),

@@ -1,5 +1,6 @@
 """Reads the gate's TOML. Whatever it does not understand is refused, since a limit that is ignored looks green."""
 
+import re
 import tomllib
 from collections.abc import Collection
 from datetime import date
@@ -16,6 +17,8 @@ from meshhub.errors import InputError, UsageError
 from meshhub.loaders.discovery import unreadable
 from meshhub.loaders.shapes import well_formed
 from meshhub.settings import parse_moment
+
+_BARE_UNIT = re.compile(r"= *(\$|[0-9.]+ *[%a-z])")
 
 # What may be accepted, and the keys that tell one such finding from the next.
 _TOLD_APART_BY = {
@@ -35,9 +38,6 @@ def read_policy(path: str) -> Policy:
         return _policy(_document(path, name), name)
     except UnicodeDecodeError:
         fault = "is not UTF-8: save it as UTF-8"
-    except tomllib.TOMLDecodeError as error:
-        is_in_value = str(error).startswith(("Invalid value", "Expected newline"))
-        fault = f"is not TOML: {error}" + ('; a value with a unit needs quotes, as in "5%"' if is_in_value else "")
     except RecursionError:
         fault = "nests too deeply"
     except ValueError as error:
@@ -57,7 +57,15 @@ def _document(path: str, name: str) -> dict[str, Any]:
         raise InputError(
             "hub.input-limit", f"{name}: is past the limit of {limits.GATE_CONFIG_BYTES // limits.MIB} MiB"
         )
-    return tomllib.loads(content.decode("utf-8-sig"), parse_float=_Decimals)
+    text = content.decode("utf-8-sig")
+    try:
+        return tomllib.loads(text, parse_float=_Decimals)
+    except tomllib.TOMLDecodeError as error:
+        # The line is quoted, since the cause may be a character that an editor does not show.
+        place = re.search(r"at line (\d+), column \d+\)$", str(error))
+        line = text.split("\n")[int(place[1]) - 1 if place else -1]
+        advice = '; a value with a unit needs quotes, as in "5%"' if _BARE_UNIT.search(line) else ""
+        raise ValueError(f"is not TOML: {error}: {line[:120]!r}{advice}") from None
 
 
 class _Decimals:
