@@ -65,6 +65,8 @@ def read_inputs(
 ) -> Reading:
     """The result is only of use if it has no `faults`. What an `earlier` reading holds is not read again."""
     batches = store.known([each for each in found if isinstance(each, Source)])
+    if on_fault == "list":  # a run that skipped bad lines kept only the first of each piece
+        batches = {stamp: batch for stamp, batch in batches.items() if all(part.is_clean for part in batch.parts)}
     identified = []
     for each in _identified(found, batches, earlier.documents if earlier else {}):
         identified.append(each)
