@@ -8,10 +8,13 @@ import signal as process_signal
 import subprocess
 import sys
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from meshhub import limits
+from meshhub.signals import fold
 from meshhub.signals.store.root import open_root
 from tests.signals.support import jsonl, many, payloads, signal, start
 
@@ -60,6 +63,11 @@ def writer(root, name, rounds):
 def go(process):
     process.stdin.write("\n")
     process.stdin.flush()
+
+
+def hear_ctrl_c():
+    """A shell makes its background jobs deaf to it, and their children inherit that."""
+    process_signal.signal(process_signal.SIGINT, process_signal.SIG_DFL)
 
 
 def shape_of(root):
@@ -118,7 +126,7 @@ def test_a_writer_that_never_lets_go_gets_the_others_a_clear_error(signals, appe
 @pytest.mark.parametrize(("number", "status"), [(process_signal.SIGINT, 130), (process_signal.SIGKILL, -9)])
 def test_an_append_that_is_stopped_half_way_leaves_the_log_as_it_was(number, status, append, root):
     append()
-    with start("append", "-", "--root", root, stdin=subprocess.PIPE) as process:
+    with start("append", "-", "--root", root, stdin=subprocess.PIPE, preexec_fn=hear_ctrl_c) as process:
         # More than a batch and a pipe hold, so some of it is already in the transaction.
         process.stdin.write("".join(json.dumps(each) + "\n" for each in many(1000, "x" * 10_000)))
         process.stdin.flush()
@@ -126,6 +134,30 @@ def test_an_append_that_is_stopped_half_way_leaves_the_log_as_it_was(number, sta
         assert process.communicate()[1] == ("interrupted\n" if status == 130 else "")
     assert process.returncode == status
     assert append([signal()]).result["head"] == 7
+
+
+def test_ctrl_c_within_a_query_is_an_interruption_and_no_fault(cli, append, root, monkeypatch):
+    def long_query(**_):
+        process_signal.setitimer(process_signal.ITIMER_REAL, 0.1)
+        # DuckDB lets a worker thread finish its task before it gives up, so there is none.
+        return "SET threads = 1; SELECT sum(hash(range)) FROM range(10_000_000_000) WHERE $source IS NOT NULL"
+
+    append()
+    monkeypatch.setattr(fold, "_SUMS", SimpleNamespace(format=long_query))
+    before = process_signal.signal(process_signal.SIGALRM, process_signal.default_int_handler)
+    try:
+        stopped = cli("signals", "cascade", "--root", root)
+    finally:
+        process_signal.signal(process_signal.SIGALRM, before)
+    assert (stopped.status, stopped.err, shape_of(root)) == (130, "interrupted\n", "s" * 6)
+
+
+def test_a_log_in_a_folder_that_cannot_be_written_is_replayed_but_not_changed(signals, root, monkeypatch):
+    signals("demo")
+    # Modes do not bind the superuser, so the answer of a read-only mount is given here.
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK and Path(path).exists())
+    assert signals("replay").result["records"] == 39
+    assert signals("cascade").error["code"] == "hub.output-unwritable"
 
 
 def test_a_full_disk_is_one_line_and_the_next_run_works(signals, append, root, tmp_path):

@@ -97,3 +97,8 @@ def test_a_cascade_that_cannot_give_a_number_fails_its_task_for_good():
         assert (failed.state, failed.answer, log.head) == ("failed", None, 2 + 3)
         with pytest.raises(UsageError, match=r"signals\.terminal"):
             tasks.resume("t", 1)
+
+
+@pytest.mark.parametrize("body", [b"{", b"\xff", b"[" * 5000, b"9" * 5000], ids=["cut", "bytes", "deep", "digits"])
+def test_a_body_that_does_not_parse_is_the_senders_fault(http, body):
+    assert http.post("/", content=body).json()["error"]["code"] == -32700

@@ -150,7 +150,7 @@ def test_a_seal_that_was_killed_after_its_manifest_is_taken_up_by_the_next(signa
     assert len(list((root / "substrate").iterdir())) == 3
 
 
-@pytest.mark.parametrize("name", ["a[1]", "it's *?", "value=7", "é {a,b}"])
+@pytest.mark.parametrize("name", ["a[1]", "it's *?", "value=7", "é {a,b} 100%#"])
 def test_a_root_may_have_any_name(name, cli, tmp_path):
     cli("signals", "demo", "--root", name)
     cli("signals", "checkpoint", "--root", name)

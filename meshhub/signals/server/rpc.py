@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeVar, cast
 from a2a import types
 from a2a.helpers import new_data_artifact
 from a2a.server.context import ServerCallContext
+from a2a.server.jsonrpc_models import JSONParseError
 from a2a.server.request_handlers import RequestHandler, build_error_response, validate_request_params
 from a2a.server.routes import DefaultServerCallContextBuilder, create_jsonrpc_routes
 from a2a.utils import constants, errors
@@ -144,7 +145,7 @@ def rpc_route(tasks: Tasks, metrics: Metrics, warn: Callable[[str], None]) -> Ro
             await request.json()
             return cast(Response, await route.endpoint(request))
         except (ValueError, RecursionError):
-            return answer(build_error_response(None, errors.JSONParseError()))
+            return answer(build_error_response(None, JSONParseError()))
 
     return Route("/", endpoint, methods=["POST"])
 
