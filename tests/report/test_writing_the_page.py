@@ -38,7 +38,7 @@ def test_the_policy_admits_one_stylesheet_and_one_script_and_every_link_stays_on
         assert rules.pop(f"{tag}-src") == f"'sha256-{digest}'"
     assert rules == {"default-src": "'none'", "base-uri": "'none'", "form-action": "'none'"}
     attributes = [pair for each in page.walk() for pair in each.attributes.items()]
-    assert not [name for name, _ in attributes if name in ("style", "src") or (name.startswith("on") and name != "open")]
+    assert not [name for name, _ in attributes if name in ("style", "src") or name.startswith("on")]
     ids = [f"#{value}" for name, value in attributes if name == "id"]
     assert len(ids) == len(set(ids))
     assert {value for name, value in attributes if name == "href"} <= set(ids)
@@ -58,7 +58,7 @@ def test_past_16_mb_nothing_is_written_and_the_old_page_stays(cli, write_inputs,
     outcome = cli("show", "hub", "--html", "page.html", "--json")
     assert (outcome.status, outcome.error["code"]) == (2, "hub.report-too-large")
     assert (tmp_path / "page.html").read_text() == "old"
-    assert sorted(os.listdir()) == ["hub", "page.html"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["hub", "page.html"]
 
 
 def test_bad_input_leaves_the_old_page(cli, write_inputs, tmp_path):

@@ -1,7 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-import duckdb
 import pytest
 
 import meshhub
@@ -51,7 +50,7 @@ def test_an_old_hub_is_closed_when_its_last_request_ends(tmp_path):
         with watcher.current() as new:
             assert search(new.hub, {}).total == 2
         assert search(old.hub, {}).total == 1
-    with pytest.raises(duckdb.ConnectionException):
+    with pytest.raises(meshhub.UsageError, match="closed"):
         search(old.hub, {})
     assert search(new.hub, {}).total == 2
     watcher.close()

@@ -35,10 +35,10 @@ def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex]
     """A gentle arc between two centres, if one keeps clear of the other boxes. `half` is half a box."""
     left = _unit(end - start) * -1j
     others = [box for box in boxes if box not in (start, end)]
-    for bend in (34, 70) if is_mutual else (20, -20, 60, -60):
+    for bend in (46, 80) if is_mutual else (20, -20, 60, -60):
         middle = (start + end) / 2 + left * bend
         first, last = _border(start, middle, half), _border(end, middle, half)
-        middle = (first + last) / 2 + left * math.copysign(min(abs(bend), abs(last - first) / 5), bend)
+        middle = (first + last) / 2 + left * math.copysign(min(abs(bend), abs(last - first) / 3.5), bend)
         curve = Curve(first, first + (middle - first) * 2 / 3, last + (middle - last) * 2 / 3, last)
         points = [curve.at(step / 16) for step in range(1, 16)]
         if not any(_within(point - box, half + _BERTH) for box in others for point in points):
@@ -59,7 +59,7 @@ def port(centre: complex, half: complex, share: float) -> complex:
     half += _CLEARANCE
     if faces_sideways(centre, half):
         return centre + complex(-math.copysign(half.real, centre.real), share * half.imag * 0.7)
-    return centre + complex(share * half.real * 0.15, -math.copysign(half.imag, centre.imag))
+    return centre + complex(share * half.real * 0.1, -math.copysign(half.imag, centre.imag))
 
 
 def faces_sideways(centre: complex, half: complex) -> bool:

@@ -18,7 +18,7 @@ def place(count: int, cell: complex, radii: complex) -> list[complex]:
     if count == 2:
         return [complex(-radii.real * 0.6), complex(radii.real * 0.6)]
     # Measured in cells, the way around is four times the diagonal of the radii.
-    across = max(radii.real / cell.real, math.sqrt(count) / 5.2)
+    across = max(radii.real / cell.real, math.sqrt(count) / 4.9)
     down = max(radii.imag / cell.imag, math.sqrt(max((count / 4) ** 2 - across**2, 0)))
     while _overlap(points := _evenly_around(count, across, down)):
         across, down = across * _WIDER, down * _TALLER

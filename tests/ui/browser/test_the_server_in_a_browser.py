@@ -14,7 +14,7 @@ def test_a_search_leads_to_an_execution_and_on_through_its_tree(visit, demo):
     page.on("request", lambda request: referrers.append(request.headers.get("referer")))
     follow(page, page.get_by_role("link", name="Search", exact=True))
     page.get_by_label("Text").fill("TRACKING")
-    page.get_by_label("Status").select_option("failed")
+    page.locator("[name=status]").select_option("failed")
     follow(page, page.get_by_role("button", name="Search"))
     assert set(page.locator("#records tbody a.app").all_inner_texts()) == {"shipping"}
     follow(page, page.locator("#records a.id").first)
