@@ -64,8 +64,10 @@ def test_only_the_user_can_reach_what_is_kept():
 def test_the_folder_of_another_user_is_not_used():
     size = saved("hub/a.jsonl", spending(1))
     run()
-    os.chown(next(Path("cache").iterdir()), 12345, 12345)
+    [ours] = Path("cache").iterdir()
+    os.chown(ours, 12345, -1)
     assert run() == (1, size)
+    os.chown(ours, 0, -1)
 
 
 def test_the_least_recently_used_go_first_when_the_cache_is_full(monkeypatch, cli):

@@ -19,14 +19,14 @@ distributed = pytest.importorskip("distributed")
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    quiet = {"dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
         host="127.0.0.1",
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         local_directory=str(tmp_path_factory.mktemp("dask")),
-        **quiet,
+        dashboard_address=None,
+        silence_logs=logging.CRITICAL,
     ) as started:
         yield started
 
