@@ -1,9 +1,9 @@
 """The one object that every output reads, so that no two of them can disagree."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from meshhub.analysis.drift import find_drift
 from meshhub.analysis.federation import unstable_reach
@@ -19,6 +19,11 @@ from meshhub.origin import Origin
 from meshhub.settings import Moment, Settings, parse_moment, parse_size
 from meshhub.store.store import Progress
 from meshhub.times import format_time
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
+    from meshhub.views.database import Database
 
 
 def load(
@@ -156,3 +161,13 @@ class Hub:
     def tree(self, execution_id: str, *, application: str | None = None, tenant_id: str | None = None) -> Tree | None:
         """The whole tree that holds this execution, or the oldest of several with its id."""
         return self.core.trees.holding(execution_id, application, tenant_id, whole=True)
+
+    def sql(self, query: str, params: Sequence[Any] | Mapping[str, Any] | None = None) -> "DuckDBPyRelation":
+        """The result of a query on the public views, to be read before the hub closes. `params` fill `?` or `$name`."""
+        return self._database.sql(query, params)
+
+    @cached_property
+    def _database(self) -> "Database":
+        from meshhub.views.database import Database
+
+        return Database(self)

@@ -21,6 +21,7 @@ TREE_NODES = 500  # drawn or served; the counts are always those of the whole tr
 TREE_DEPTH = 50
 COMMENT_BYTES = 60_000  # of Markdown; a comment on GitHub holds 65,536 characters
 GATE_CONFIG_BYTES = MIB
+QUERY_BYTES = 4 * MIB  # of SQL from a file or stdin
 PAGE_TREES = 200  # unless --trees says otherwise
 PAGE_TREE_ROWS = 12_000  # in all, unless --trees is given
 LISTED_EVENTS = 2000  # steps and tool calls on an execution's page

@@ -36,11 +36,20 @@ def _build(engine: Engine, parts: Sequence[tuple[Batch, int]], table: str) -> No
             scan = f"read_parquet([{paths}], hive_partitioning = false)"
             scans.append(f"select *, ({list(files)})[file_index::bigint + 1]::bigint as part from {scan}")
         if in_memory:
-            connection.register(f"_{table}_in_memory", _numbered(in_memory))
-            scans.append(f"from _{table}_in_memory")
+            register_in(connection, "parts", f"{table}_in_memory", _numbered(in_memory))
+            scans.append(f"from parts.{table}_in_memory")
         nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
         rows = " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
         connection.execute(f"create view parts.{table} as select {_columns(table)} from ({rows})")
+
+
+def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:
+    """DuckDB's own `register` makes a temporary view, which a user's SHOW TABLES would list."""
+    connection.execute(f"use {schema}")
+    try:
+        connection.from_arrow(arrow).create_view(name)
+    finally:
+        connection.execute("use main")
 
 
 def _columns(table: str) -> str:

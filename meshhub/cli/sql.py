@@ -1,0 +1,88 @@
+"""`meshhub sql`: a query on the views, from an option, a file, stdin or a prompt."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from meshhub.atomic import refuse_to_overwrite
+from meshhub.cli.output import say
+from meshhub.cli.reading import Paths, Reader, reads_paths
+from meshhub.errors import MeshhubError, UsageError
+
+if TYPE_CHECKING:
+    from meshhub.views.answering import Answerer
+
+Form = Literal["table", "csv", "json", "jsonl", "markdown", "parquet"]
+
+_FORMS_BY_ENDING: dict[str, Form] = {
+    ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".md": "markdown", ".parquet": "parquet",
+}  # fmt: skip
+
+
+@reads_paths
+def command(
+    paths: Paths,
+    reader: Reader,
+    query: Annotated[list[str] | None, typer.Option("-c", "--command", metavar="QUERY", help="Run this SQL.")] = None,
+    file: Annotated[
+        list[str] | None, typer.Option("-f", "--file", metavar="FILE", help="Run the SQL in this file.")
+    ] = None,
+    form: Annotated[Form | None, typer.Option("--format", help="Default: table, or as --out's name ends.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the result to this file.")] = None,
+) -> None:
+    """Query the views with SQL. With neither -c nor -f, it reads stdin, or opens a prompt on a terminal.
+
+    Example: meshhub sql artifacts/ -c "select model, sum(cost_usd) from model_calls group by all"
+    """
+    from meshhub.views.answering import Answerer
+    from meshhub.views.failures import QUERY_FAILED
+
+    form = form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
+    if out == "" or (form == "parquet" and out is None):
+        raise UsageError("usage.option-value", f"--out needs the name of a file to write the {form} to")
+    script = _script(query or [], file or [])
+    if script is None and out:
+        raise UsageError("usage.missing-argument", "--out needs a query: give -c, -f or one on stdin")
+    with reader.load(paths) as hub:
+        answerer = Answerer(hub)
+        try:
+            if script is None:
+                _converse(answerer, form)
+            elif out:
+                refuse_to_overwrite(Path(out), [*(source.path for source in hub.core.reading.sources), *(file or ())])
+                answerer.save(script, form, Path(out))
+            else:
+                answerer.print(script, form)
+        except UsageError as error:
+            if error.code != QUERY_FAILED:
+                raise
+            _complain(error)
+            raise typer.Exit(error.exit_status) from None
+
+
+def _script(queries: list[str], files: list[str]) -> str | None:
+    """`None` for the prompt."""
+    from meshhub.views.scripts import read_script
+
+    if len(queries) + len(files) > 1:
+        raise UsageError("usage.option-value", "give one -c or one -f; part several statements with semicolons")
+    if queries:
+        return queries[0]
+    if not files and sys.stdin and sys.stdin.isatty():
+        return None
+    return read_script(files[0] if files else "-")
+
+
+def _converse(answerer: "Answerer", form: str) -> None:
+    from meshhub.views.prompt import Prompt
+
+    say("End SQL with a semicolon. .views lists the views, .help the commands, and Ctrl+D leaves.", err=True)
+    Prompt(form, answerer.print, say, _complain).converse()
+
+
+def _complain(error: MeshhubError) -> None:
+    """DuckDB's message has lines of its own, which point at the mistake."""
+    for line in str(error).split("\n"):
+        say(line.rstrip("\r").replace("\t", " "), err=True, color="red")

@@ -1,0 +1,41 @@
+"""`meshhub validate`: every fault in the inputs, in one pass."""
+
+import typer
+
+from meshhub.cli.output import JsonFlag, print_result, say, say_all, warn
+from meshhub.cli.reading import Paths, Reader, progress_bar, reads_paths
+from meshhub.errors import EXIT_BAD_INPUT, UsageError
+from meshhub.settings import Settings, parse_moment, parse_size
+from meshhub.text import counted
+
+
+@reads_paths
+def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
+    """List every fault in the inputs. Exits 3 if there is one.
+
+    Example: meshhub validate artifacts/
+    """
+    from meshhub.validation import validate
+
+    if reader.scheduler:
+        raise UsageError("usage.option-value", "--scheduler does not apply: validate reads on this machine")
+    settings = Settings(
+        since=parse_moment(reader.since, "--since"),
+        until=parse_moment(reader.until, "--until"),
+        exclude=reader.exclude or (),
+        cache=False,
+        memory_bytes=parse_size(reader.memory_limit, "--memory-limit"),
+        threads=reader.threads,
+    )
+    with progress_bar() as progress:
+        result, warnings = validate(paths, settings, progress)
+    if settings.since or settings.until or reader.skip_bad_lines:
+        warnings.append("every line was checked: --since, --until and --skip-bad-lines leave nothing out of validate")
+    warn(warnings)
+    if as_json:
+        print_result("validate", result, warnings)
+    else:
+        say_all(f"[{fault.code}] {fault.message}" for fault in result.faults)
+    read = f"{counted(len(result.files), 'file')} and {counted(result.records, 'sound record')} read"
+    say(f"{counted(len(result.faults), 'fault') if result.faults else 'no faults'} · {read}", err=as_json)
+    raise typer.Exit(0 if result.is_valid else EXIT_BAD_INPUT)

@@ -1,0 +1,61 @@
+"""Finds every fault in the inputs in one pass, where a load stops at the first."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from meshhub.analysis.federation import check_contracts
+from meshhub.analysis.versions import newest_snapshots
+from meshhub.errors import InputError
+from meshhub.loaders.record_shape import RECORD_KIND
+from meshhub.model.declared import Snapshot
+from meshhub.model.inputs import InputFile
+from meshhub.model.value import Value
+from meshhub.origin import Origin
+from meshhub.settings import Settings
+from meshhub.store.store import Progress
+
+
+class Fault(Value, frozen=True):
+    code: str
+    message: str
+
+
+class Validation(Value, frozen=True):
+    """`files` are those whose kind could be told, and `records` their sound lines, extra copies included."""
+
+    is_valid: bool
+    records: int
+    files: list[InputFile]
+    faults: list[Fault]
+
+
+def validate(paths: Sequence[str], settings: Settings, progress: Progress | None) -> tuple[Validation, list[str]]:
+    """With the warnings. The cache keeps only a file's first faults, so `settings` must turn it off."""
+    origin = Origin(paths, settings)
+    try:
+        reading = origin.survey("list", progress)
+    finally:
+        origin.store.close()
+    errors = [*reading.faults, *_contracts_past_a_limit(newest_snapshots(reading.snapshots))]
+    faults = [Fault(error.code, error.message) for error in errors]
+    if not (reading.files or faults):
+        reading.warnings.append(f"no .json or .jsonl file found in {', '.join(paths)}")
+    records = sum(file.count for file in reading.files if file.kind == RECORD_KIND)
+    return Validation(not faults, records, reading.files, faults), reading.warnings
+
+
+def _contracts_past_a_limit(newest: Mapping[str, Snapshot]) -> Iterator[InputError]:
+    """Checks one import at a time, since a check of them all ends at the first."""
+    producers = {
+        name: replace(each, contracts=each.contracts and replace(each.contracts, imports=[]))
+        for name, each in newest.items()
+    }
+    for name, consumer in newest.items():
+        for imported in consumer.contracts.imports if consumer.contracts else ():
+            if consumer.contracts and imported.target and (producer := producers.get(imported.target.application)):
+                alone = replace(consumer, contracts=replace(consumer.contracts, imports=[imported]))
+                try:
+                    check_contracts({producer.name: producer, name: alone})
+                except InputError as error:
+                    yield error

@@ -1,0 +1,51 @@
+"""Runs a script and writes its results out as they come. A file gets all of them or is left as it was."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from meshhub.atomic import replacing
+from meshhub.errors import UsageError
+from meshhub.hub import Hub
+from meshhub.views.database import Database
+from meshhub.views.files import write_parquet, writing
+from meshhub.views.formats import pieces
+from meshhub.views.scope import parquet_metadata, scope_notes
+
+_FOR_PEOPLE = ("table", "markdown")  # these can hold several results; the others hold the last statement's
+
+
+class Answerer:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._database = Database(hub)
+
+    def print(self, script: str, form: str) -> None:
+        """Data for a program is UTF-8 in any locale."""
+        on_terminal = sys.stdout.isatty()
+        for piece in self._pieces(script, form, on_terminal):
+            if on_terminal or form == "table":
+                sys.stdout.write(piece)
+            else:
+                sys.stdout.buffer.write(piece.encode())
+            sys.stdout.flush()
+
+    def save(self, script: str, form: str, target: Path) -> None:
+        with replacing(target) as draft:
+            if form == "parquet":
+                for result in self._database.results(script, only_last=True):
+                    with writing(draft, target):
+                        write_parquet(result, draft, parquet_metadata(self._hub))
+            else:
+                with draft.open("w", encoding="utf-8", newline="") as stream:
+                    stream.writelines(self._pieces(script, form, on_terminal=False))
+                    is_written = stream.tell() > 0 or form == "jsonl"
+            if not (draft.exists() if form == "parquet" else is_written):
+                raise UsageError("usage.option-value", "--out has nothing to hold: the last statement gives no result")
+
+    def _pieces(self, script: str, form: str, on_terminal: bool) -> Iterator[str]:
+        notes = scope_notes(self._hub)
+        for number, result in enumerate(self._database.results(script, only_last=form not in _FOR_PEOPLE)):
+            if number:
+                yield "\n"
+            yield from pieces(result, form, notes=notes, on_terminal=on_terminal)

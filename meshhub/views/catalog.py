@@ -1,0 +1,79 @@
+"""What each public view promises, read from the comment at the top of its file in `sql/views`.
+
+The comment says what one row is, then `key: a, b`, then lists the columns as `name type: meaning`. A view shows just
+those columns, cast to those types, so nothing that its query passes on by accident becomes part of the interface.
+"""
+
+import functools
+import itertools
+import re
+from typing import NamedTuple
+
+from meshhub.engine.connection import literal
+from meshhub.engine.engine import sql_text
+
+FORMAT_VERSION = 1  # of exports. Adding a view or a column keeps it.
+RAW_RECORDS = "raw_records"
+
+GROUPS = {
+    "Facts": (
+        "executions", "child_executions", "steps", "tool_calls", "model_calls", "tool_costs", "errors", "calls",
+        RAW_RECORDS,
+    ),
+    "Results": (
+        "edges", "health", "daily_health", "daily_spend", "radar", "trees", "tree_executions", "tree_stubs",
+        "federation_problems",
+    ),
+    "Declared": ("applications", "workflows", "components", "contracts", "eval_runs", "eval_cases"),
+    "The load": ("files", "hub_info"),
+}  # fmt: skip
+
+_COLUMN = re.compile(r"^--   (\w+)(?: (.+?): (.+))?$", re.MULTILINE)
+_KEY = re.compile(r"^-- key: (.+)$", re.MULTILINE)
+_PROSE = re.compile(r"^-- (?! |key: )(.+)$", re.MULTILINE)
+_CONTINUATION = "\n--       "
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    comment: str
+
+
+class View(NamedTuple):
+    """`key` holds the columns that tell its rows apart."""
+
+    name: str
+    comment: str
+    key: list[str]
+    columns: list[Column]
+    query: str
+
+    @property
+    def summary(self) -> str:
+        """What one row is."""
+        return re.split(r"[.:](?: |$)", self.comment)[0]
+
+    def comment_statements(self, kind: str, relation: str) -> str:
+        """For a `view` or a `table` that has these columns."""
+        comments = {f"{kind} {relation}": self.comment}
+        comments |= {f'column {relation}."{column.name}"': column.comment for column in self.columns}
+        return "".join(f"comment on {target} is {literal(comment)};" for target, comment in comments.items())
+
+
+@functools.cache
+def public_views() -> dict[str, View]:
+    shared = {name: Column(name, *rest) for name, *rest in _COLUMN.findall(_header("_shared_columns"))}
+
+    def view(name: str) -> View:
+        header = _header(name)
+        columns = [Column(*found) if found[1] else shared[found[0]] for found in _COLUMN.findall(header)]
+        key = [column for line in _KEY.findall(header) for column in line.split(", ")]
+        return View(name, " ".join(_PROSE.findall(header)), key, columns, sql_text(f"views/{name}"))
+
+    return {name: view(name) for names in GROUPS.values() for name in names}
+
+
+def _header(name: str) -> str:
+    lines = itertools.takewhile(lambda line: line.startswith("--"), sql_text(f"views/{name}").splitlines())
+    return "\n".join(lines).replace(_CONTINUATION, " ")

@@ -1,0 +1,67 @@
+"""A result as text, a batch at a time. DuckDB spells each value, so every type prints and no digit is lost."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from duckdb import DuckDBPyRelation
+
+from meshhub.views.failures import query_failures, streaming_failures
+
+Kind = Literal["number", "flag", "time", "json", "text"]
+Cells = list[str | None]
+
+_BATCH_ROWS = 2048
+_NUMBERS = {"float", "double", "decimal", "bignum"} | {
+    sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")
+}
+_NESTED = {"list", "array", "struct", "tuple", "map", "union"}
+_INSTANT = "timestamp with time zone"
+
+
+class Spelled:
+    """`names` are distinct: DuckDB numbers those that repeat."""
+
+    def __init__(self, relation: DuckDBPyRelation) -> None:
+        with query_failures():
+            relation = relation.project("*")
+            self.names: list[str] = relation.columns
+            types = ["json" if str(each) == "JSON" else each.id for each in relation.types]
+            self.kinds = [_kind(each) for each in types]
+            self._texts = relation.project(", ".join(_spelling(f"#{n}", each) for n, each in enumerate(types, 1)))
+
+    def batches(self) -> Iterator[Sequence[Cells]]:
+        """Each is a list of columns. The first is fetched at once, so that a query fails before a header is printed."""
+        with streaming_failures():
+            reader = self._texts.to_arrow_reader(_BATCH_ROWS)
+
+        def fetch() -> list[Cells]:
+            with streaming_failures():
+                batch = next(reader, None)
+            return [] if batch is None else [column.to_pylist() for column in batch.columns]
+
+        def following(columns: list[Cells]) -> Iterator[Sequence[Cells]]:
+            with reader:
+                while columns:
+                    yield columns
+                    columns = fetch()
+
+        return following(fetch())
+
+
+def _kind(type_id: str) -> Kind:
+    if type_id in _NUMBERS:
+        return "number"
+    if type_id in _NESTED or type_id == "json":
+        return "json"
+    return "flag" if type_id == "boolean" else "time" if type_id == _INSTANT else "text"
+
+
+def _spelling(column: str, type_id: str) -> str:
+    if type_id == "decimal":
+        return rf"regexp_replace({column}::varchar, '(\.\d*[1-9])0+$|\.0+$', '\1')"
+    if type_id == _INSTANT:
+        with_micros = f"strftime(make_timestamp(epoch_us({column})), '%Y-%m-%dT%H:%M:%S.%fZ')"
+        return f"if(isfinite({column}), replace({with_micros}, '000Z', 'Z'), {column}::varchar)"
+    if type_id == "json":
+        return f"json({column})::varchar"  # on one line
+    return f"to_json({column})::varchar" if type_id in _NESTED else f"{column}::varchar"

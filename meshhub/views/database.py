@@ -1,0 +1,123 @@
+"""Runs users' SQL on the public views. A query pays only for the views that its text names.
+
+Every view is in the catalog from the start, with its columns and comments, but as an outline that raises if it is
+read. Naming it puts the real one in its place, along with the tables that it needs.
+"""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from meshhub.engine.connection import literal
+from meshhub.errors import UsageError
+from meshhub.loaders.discovery import unreadable
+from meshhub.views.catalog import RAW_RECORDS, View, public_views
+from meshhub.views.declared import ROWS
+from meshhub.views.failures import QUERY_FAILED, query_failures
+
+if TYPE_CHECKING:
+    from meshhub.hub import Hub
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+_WORD = re.compile(r"\b(as +)?(\w+)")
+# These reach views without naming them, or could roll back the making of one.
+_NEEDS_EVERY_VIEW = re.compile(
+    r"\b(?:query_table|query|json_execute_serialized_sql)\s*\(|\b(?:export|from)\s+database\b"
+    r"|(?:^|;)\s*(?:begin|start|use)\b",
+    re.MULTILINE,
+)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_ACKNOWLEDGEMENTS = (["Count"], ["Success"])
+
+
+class Database:
+    def __init__(self, hub: "Hub") -> None:
+        self._core = core = hub.core
+        self._real: set[str] = set()
+        names = [source.name for source in core.reading.sources]
+        core.engine.provide_rows("file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names))
+        core.engine.provide("given.raw_lines", self._create_raw_lines)
+        for name in ROWS:
+            columns = {column.name: column.type for column in public_views()[name].columns}
+            core.engine.provide_rows(f"public_{name}", columns, functools.partial(_rows, hub, name, list(columns)))
+        for view in public_views().values():
+            refusal = f"error({literal(f'name {view.name} in the text of a query given to sql() before you read it')})"
+            values = ", ".join(f'{refusal}::{column.type} as "{column.name}"' for column in view.columns)
+            with core.engine.connection() as connection:
+                connection.execute(_definition(view, f"select {values} where {refusal}"))
+
+    def sql(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
+        """The last statement's result."""
+        with query_failures():
+            self._prepare_for(query)
+            with self._core.engine.connection() as connection:
+                result: duckdb.DuckDBPyRelation | None = connection.sql(query, params=parameters)
+        if result is None:
+            raise no_statement()
+        return result
+
+    def results(self, script: str, *, only_last: bool = False) -> Iterator[duckdb.DuckDBPyRelation]:
+        """Runs the statements in turn, and gives the result of each that has one. Read it before taking the next."""
+        with query_failures():
+            self._prepare_for(script)
+            with self._core.engine.connection() as connection:
+                statements = connection.extract_statements(script)
+        if not statements:
+            raise no_statement()
+        for number, statement in enumerate(statements, 1):
+            with query_failures(), self._core.engine.connection() as connection:
+                result = connection.sql(statement)
+                is_acknowledgement = statement.type != duckdb.StatementType.SELECT and (
+                    result is None or result.columns in _ACKNOWLEDGEMENTS
+                )
+            if not is_acknowledgement and (number == len(statements) or not only_last):
+                yield result
+
+    def prepare(self, names: Iterable[str]) -> None:
+        """Makes these views real."""
+        for name in names:
+            if name == RAW_RECORDS:
+                self._refuse_changed_exports()
+            view = public_views()[name]
+            with self._core.engine.connection(view.query) as connection:
+                if name not in self._real:
+                    values = ", ".join(f'"{each.name}"::{each.type} as "{each.name}"' for each in view.columns)
+                    connection.execute(_definition(view, f"select {values} from (\n{view.query}\n)"))
+                    self._real.add(name)
+
+    def _prepare_for(self, query: str) -> None:
+        if _NOT_TEXT.search(query):
+            raise UsageError(QUERY_FAILED, "the query holds a zero byte, or bytes that are not UTF-8")
+        text = query.lower()
+        words = {word for is_alias, word in _WORD.findall(text) if not is_alias}
+        self.prepare(public_views() if _NEEDS_EVERY_VIEW.search(text) else sorted(words & public_views().keys()))
+
+    def _refuse_changed_exports(self) -> None:
+        reading = self._core.reading
+        for source in reading.sources:
+            if source not in reading.documents and source.has_changed():
+                raise unreadable(source.name, "it has changed since it was loaded")
+
+    def _create_raw_lines(self) -> None:
+        from meshhub.views.raw_lines import create_raw_lines
+
+        index = self._core.origin.store.workspace.path / f"lines-{id(self)}.parquet"
+        create_raw_lines(self._core.engine, self._core.reading.sources, index)
+
+
+def no_statement() -> UsageError:
+    return UsageError("usage.missing-argument", "the query is empty")
+
+
+def _rows(hub: "Hub", name: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    return map(itemgetter(*columns), ROWS[name](hub))
+
+
+def _definition(view: View, query: str) -> str:
+    relation = f"memory.main.{view.name}"
+    return f"create or replace view {relation} as {query};{view.comment_statements('view', relation)}"

@@ -1,0 +1,131 @@
+"""The rows of the views that come from snapshots, eval runs and the load itself, keyed by their columns' names."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import asdict
+
+from meshhub.loaders.record_shape import RECORD_KIND
+from meshhub.model.declared import EvalRun
+from meshhub.model.federation import DeclaredEdge
+from meshhub.model.observed import Usage
+from meshhub.version import VERSION
+from meshhub.views.catalog import FORMAT_VERSION
+
+if TYPE_CHECKING:
+    from meshhub.hub import Hub
+
+Rows = Iterator[dict[str, Any]]
+
+
+def _applications(hub: "Hub") -> Rows:
+    for name in hub.applications:
+        snapshot = hub.core.newest.get(name)
+        yield {
+            "application": name,
+            "application_version": snapshot and snapshot.version,
+            "is_described": snapshot is not None,
+            "has_contracts": bool(snapshot and snapshot.contracts),
+            "has_records": name in hub.core.records,
+            "channels": snapshot and [{"name": each.name, "is_role": bool(each.is_role)} for each in snapshot.channels],
+            "file": snapshot and snapshot.file,
+        }
+
+
+def _workflows(hub: "Hub") -> Rows:
+    for snapshot in hub.core.newest.values():
+        for workflow in snapshot.workflows:
+            yield {
+                "application": snapshot.name,
+                "application_version": snapshot.version,
+                "workflow": workflow.name,
+                "workflow_version": workflow.version,
+                "config_hash": workflow.config_hash,
+                "file": snapshot.file,
+            }
+
+
+def _components(hub: "Hub") -> Rows:
+    for snapshot in hub.core.newest.values():
+        for workflow in snapshot.workflows:
+            owner = {"application": snapshot.name, "workflow": workflow.name}
+            for node in workflow.nodes:
+                yield owner | {"component": node.name, "is_tool": False, "kind": node.kind, "server": None}
+            for tool in workflow.tools:
+                yield owner | {"component": tool.name, "is_tool": True, "kind": tool.kind, "server": tool.server}
+
+
+def _contract(hub: "Hub", edge: DeclaredEdge) -> dict[str, Any]:
+    ends = {"from_application": edge.from_, "to_application": edge.to}
+    return asdict(edge) | ends | {"file": hub.core.newest[edge.from_].file}
+
+
+def _contracts(hub: "Hub") -> Rows:
+    for edge, pairing in zip(hub.declared_edges, hub.core.contracts.pairings, strict=True):
+        usage = edge.usage or Usage(is_known=False)
+        yield (
+            _contract(hub, edge) | asdict(usage) | {"is_checked": pairing.is_checked, "is_usage_known": usage.is_known}
+        )
+
+
+def _federation_problems(hub: "Hub") -> Rows:
+    for pairing in hub.core.contracts.pairings:
+        for problem in pairing.problems:
+            yield _contract(hub, pairing.edge) | asdict(problem) | {"blast_radius": pairing.edge.used_by}
+
+
+def _runs(hub: "Hub") -> Iterator[tuple[EvalRun, dict[str, Any]]]:
+    latest = {suite.file for suites in hub.core.suites.values() for suite in suites}
+    return ((run, asdict(run) | {"is_latest": run.file in latest}) for run in hub.core.reading.eval_runs)
+
+
+def _eval_runs(hub: "Hub") -> Rows:
+    for run, row in _runs(hub):
+        yield row | {
+            "cases": run.summary.cases,
+            "pass_at_k_cases": run.summary.pass_at_k,
+            "pass_hat_k_cases": run.summary.pass_hat_k,
+            "unstable_cases": run.summary.unstable,
+        }
+
+
+def _eval_cases(hub: "Hub") -> Rows:
+    for run, row in _runs(hub):
+        for position, case in enumerate(run.cases, 1):
+            yield row | asdict(case) | {"position": position, "case_name": case.name}
+
+
+def _files(hub: "Hub") -> Rows:
+    for file, source in zip(hub.core.reading.files, hub.core.reading.sources, strict=True):
+        yield {
+            "file": file.file,
+            "kind": file.kind,
+            "size_bytes": source.size,
+            "record_lines": file.count if file.kind == RECORD_KIND else None,
+            "skipped_lines": file.skipped_lines or 0,
+        }
+
+
+def _hub_info(hub: "Hub") -> Rows:
+    yield {
+        "format_version": FORMAT_VERSION,
+        "meshhub_version": VERSION,
+        "window_since": hub.core.origin.settings.since,
+        "window_until": hub.core.origin.settings.until,
+        "skipped_lines": hub.inputs.skipped_lines or 0,
+        "duplicates": hub.inputs.duplicates,
+        "warnings": hub.warnings,
+    }
+
+
+ROWS: dict[str, Callable[["Hub"], Rows]] = {
+    "applications": _applications,
+    "workflows": _workflows,
+    "components": _components,
+    "contracts": _contracts,
+    "federation_problems": _federation_problems,
+    "eval_runs": _eval_runs,
+    "eval_cases": _eval_cases,
+    "files": _files,
+    "hub_info": _hub_info,
+}

@@ -1,0 +1,98 @@
+"""Copies the views into files that open without meshhub or the inputs, and that appear whole or not at all."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from meshhub.atomic import refuse_to_overwrite, replacing, unwritable
+from meshhub.engine.connection import literal
+from meshhub.errors import reason_of
+from meshhub.hub import Hub
+from meshhub.views.catalog import RAW_RECORDS, View, public_views
+from meshhub.views.files import write_parquet, writing
+from meshhub.views.scope import parquet_metadata
+
+STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
+_MARKER = "hub_info.parquet"
+
+
+def exported_views(with_raw_records: bool) -> list[View]:
+    return [view for view in public_views().values() if with_raw_records or view.name != RAW_RECORDS]
+
+
+def check_target(target: Path, form: str) -> None:
+    """Refuses a target where an export would destroy what is not an earlier export."""
+    try:
+        if form == "duckdb" and target.is_dir():
+            raise unwritable(target, "it is a folder; name a file, or add --format parquet")
+        if form == "duckdb" and (log := Path(f"{os.path.realpath(target)}.wal")).exists():
+            # DuckDB would replay that log onto the new file.
+            raise unwritable(target, f"{log.name} shows unsaved changes; close the program that has it open")
+        if form == "parquet" and target.exists():
+            if not target.is_dir():
+                raise unwritable(target, "it is a file, and --format parquet writes a folder")
+            entries = {each.name + "/" * each.is_dir() for each in target.iterdir()}
+            if target.samefile(Path.cwd()):
+                raise unwritable(
+                    target, "it is the working directory, which an export would replace; name a new folder"
+                )
+            if entries and not (_MARKER in entries and entries <= {f"{name}.parquet" for name in public_views()}):
+                raise unwritable(target, "it holds files that are not an export; name a new or an empty folder")
+    except OSError as error:
+        raise unwritable(target, reason_of(error)) from None
+
+
+def export(hub: Hub, target: Path, form: str, views: Sequence[View]) -> None:
+    inputs = [source.path for source in hub.core.reading.sources]
+    with contextlib.ExitStack() as afterwards, replacing(target) as draft:
+        for replaced in (target, *(target.iterdir() if target.is_dir() else ())):
+            refuse_to_overwrite(replaced, inputs)
+        with writing(draft, target):
+            (_write_folder if form == "parquet" else _write_database)(hub, draft, views)
+        check_target(target, form)
+        if target.is_dir():  # a folder can only take the place of an empty one
+            folder, aside = target.resolve(), draft.with_suffix(".old")
+            shutil.copymode(folder, draft)
+            afterwards.callback(_drop_or_restore, aside, folder)
+            folder.rename(aside)
+
+
+def _drop_or_restore(aside: Path, folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(aside, ignore_errors=True)
+    else:
+        aside.rename(folder)
+
+
+def _rows_of(view: View) -> str:
+    """In the order of its key, so that the same inputs give the same tables. Whole lines are too large to sort."""
+    is_sorted = view.key and view.name != RAW_RECORDS
+    return f"from memory.main.{view.name}" + (f" order by {', '.join(view.key)}" if is_sorted else "")
+
+
+def _write_database(hub: Hub, draft: Path, views: Sequence[View]) -> None:
+    options = f"type duckdb, storage_version {literal(STORAGE_VERSION)}"
+    with hub.core.engine.connection() as connection:
+        try:
+            connection.execute(f"attach {literal(str(draft))} as exported ({options})")
+            for view in views:
+                table = f"exported.main.{view.name}"
+                hub.sql(_rows_of(view))  # makes the view real
+                connection.execute(
+                    f"create table {table} as {_rows_of(view)};{view.comment_statements('table', table)}"
+                )
+            connection.execute("checkpoint exported")
+        finally:
+            with contextlib.suppress(duckdb.Error):
+                connection.execute("detach database if exists exported")
+            Path(f"{draft}.wal").unlink(missing_ok=True)
+
+
+def _write_folder(hub: Hub, draft: Path, views: Sequence[View]) -> None:
+    draft.mkdir()
+    for view in views:
+        write_parquet(hub.sql(_rows_of(view)), draft / f"{view.name}.parquet", parquet_metadata(hub))

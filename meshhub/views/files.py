@@ -1,0 +1,33 @@
+"""Files that DuckDB writes for us. A failure to write one names the output, and is not blamed on the query."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from meshhub.atomic import unwritable
+from meshhub.engine.connection import literal
+from meshhub.views.failures import query_failures
+
+
+@contextlib.contextmanager
+def writing(draft: Path, target: Path) -> Iterator[None]:
+    with query_failures():
+        try:
+            yield
+        except duckdb.Error as error:
+            if draft.name not in str(error):
+                raise
+            raise unwritable(target, str(error).partition("\n")[0].rpartition(": ")[2].strip('"')) from None
+
+
+def write_parquet(relation: duckdb.DuckDBPyRelation, file: Path, metadata: str) -> None:
+    # A sum of whole numbers is a HUGEINT, which Parquet would store as a double.
+    names = ('"' + name.replace('"', '""') + '"' for name in relation.project("*").columns)
+    columns = ", ".join(
+        f"#{number}{'::decimal(38, 0)' if kind.id == 'hugeint' else ''} as {name}"
+        for number, (name, kind) in enumerate(zip(names, relation.types, strict=True), 1)
+    )
+    options = f"format parquet, compression zstd, kv_metadata {{meshhub: {literal(metadata)}}}"
+    relation.query("meshhub_result", f"copy (select {columns} from meshhub_result) to {literal(str(file))} ({options})")

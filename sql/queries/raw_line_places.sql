@@ -1,0 +1,17 @@
+-- Where the line of each execution that counts lies, in the order in which the files can be read.
+select
+    executions.application,
+    executions.tenant_id,
+    executions.execution_id,
+    executions.execution_id as root_execution_id,
+    executions.workflow,
+    executions.status,
+    executions.started_at,
+    file_names.file,
+    executions.line_number as line,
+    executions.file_number,
+    executions.byte_offset,
+    executions.byte_length
+from staging.executions as executions
+inner join given.file_names as file_names on executions.file_number = file_names.file_number
+order by executions.file_number, executions.byte_offset

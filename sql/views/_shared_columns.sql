@@ -1,0 +1,34 @@
+-- Not a view. A view that lists one of these columns by its name alone takes the type and the comment from here.
+--   application varchar: The application's name.
+--   application_version varchar: The application's version as the record gives it, or null.
+--   tenant_id varchar: The tenant that the execution ran for.
+--   execution_id varchar: The execution, root or child, that this belongs to.
+--   root_execution_id varchar: The root execution whose record holds this. With application and tenant_id, it joins to
+--       `executions`.
+--   root_started_at timestamptz: When that root execution started.
+--   workflow varchar: The workflow's name. In a child execution it is the child's own.
+--   day date: The UTC day on which the root execution started.
+--   status varchar: finished, failed, cancelled, stopped or paused. Other values are kept as written.
+--   error_code varchar: The code of its error, or null. `errors` has the message and the causes.
+--   graph_node varchar: Its node in the workflow's graph (`nodeId`), or null.
+--   started_at timestamptz: When it started. Null if the record does not say, or the writer masked the time.
+--   ended_at timestamptz: When it ended, or null.
+--   duration_ms bigint: From start to end. Null without both, and negative if a clock jumped.
+--   model_calls bigint: The calls that its spend counts (`spend.calls`), or null.
+--   input_tokens bigint: Input tokens, or null if the record does not say.
+--   output_tokens bigint: Output tokens, or null if the record does not say.
+--   cache_read_tokens bigint: Tokens read from the provider's cache, or null if the record does not say.
+--   from_application varchar: The application that calls.
+--   to_application varchar: The application that is called.
+--   executions bigint: Root executions.
+--   failed bigint: Those with the status failed.
+--   cancelled bigint: Those with the status cancelled.
+--   paused bigint: Those with the status paused.
+--   ended bigint: Those that have an end time.
+--   failure_rate double: failed divided by ended, from 0 to 1. It is 0 if none ended.
+--   p95_duration_ms bigint: The 95th percentile by nearest rank, without negative durations. Null if none was timed.
+--       Percentiles cannot be added or averaged.
+--   tree_id varchar: Names the tree: its root's application, tenant and id, URL-encoded and joined by slashes. It joins
+--       the tree views.
+--   file varchar: The file that it was read from, relative to the working directory of the load.
+--   line bigint: The line in that file, from 1, blank lines included.

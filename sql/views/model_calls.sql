@@ -1,0 +1,34 @@
+-- One row per model call in a root execution's `spend.trace`, its children's calls included. Each call is here once, so
+-- cost_usd can be summed over any rows, across applications too. It is already in `executions`.spend_usd and
+-- `steps`.spend_usd: never add it to those. A record without a trace has no rows.
+-- key: application, tenant_id, root_execution_id, position
+--   application
+--   application_version
+--   tenant_id
+--   root_execution_id
+--   workflow varchar: The root execution's workflow, even if a child made the call.
+--   position bigint: Its place in the root's `spend.trace`, from 1. `model_calls` and `tool_costs` share the numbering.
+--   root_started_at
+--   day
+--   caller varchar: What made the call, as the trace names it.
+--   model varchar: The model's name.
+--   provider varchar: Its provider, or null.
+--   category varchar: The category that the trace gives, or null.
+--   cost_source varchar: Where the price came from, or null. Calls that are unpriced or unknown cost 0.
+--   input_tokens bigint: Input tokens.
+--   output_tokens bigint: Output tokens.
+--   cache_read_tokens
+--   cost_usd decimal(38, 12): What the call cost.
+select
+    costs.* exclude (cost_usd),
+    costs.cost_usd::decimal(38, 12) as cost_usd,
+    executions.application,
+    executions.application_version,
+    executions.tenant_id,
+    executions.execution_id as root_execution_id,
+    executions.workflow,
+    executions.started_at as root_started_at,
+    make_timestamp(epoch_us(executions.started_at))::date as day
+from parts.costs as costs
+inner join staging.executions as executions on costs.node_id = executions.node_id
+where costs.cost_source is distinct from 'tool'
