@@ -22,13 +22,14 @@ _USUAL_DEPTH, _GREAT_DEPTH = (2, 2), (10, 8)
 _LINES_AT_ONCE = 16_384
 _FEW_LINES = 48  # the careful parser reads these in the time that the fast one takes to start
 _SPLIT_WAYS = 8
+_LONG_LINE = 10**6  # in bytes; the fast parser refuses a longer one, and with it the lines around it
 _OPEN, _CLOSE, _CR = b"{}\r"
 
 _of_this_thread = threading.local()
 
 
 class _Line(NamedTuple):
-    """`start` and `end` are places in the block. A plain line begins with `{` and ends with `}`."""
+    """`start` and `end` are places in the block. A plain line begins with `{`, ends with `}`, and is not long."""
 
     piece: int
     number: int
@@ -87,7 +88,7 @@ class _BlockReader:
                 newline = content.find(b"\n", start)  # every text has one after it
                 end = newline - (newline > start and content[newline - 1] == _CR)
                 number += 1
-                is_plain = content[start] == _OPEN and content[end - 1] == _CLOSE
+                is_plain = content[start] == _OPEN and content[end - 1] == _CLOSE and end - start < _LONG_LINE
                 if is_plain or content[start:end].removeprefix(codecs.BOM_UTF8).strip(b" \t\r"):
                     yield _Line(piece, number, start + shift, end - start, start, is_plain)
                 start = newline + 1
