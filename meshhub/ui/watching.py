@@ -18,6 +18,8 @@ class State:
     """A hub, and the answers that last as long as it does."""
 
     def __init__(self, hub: Hub, token: str) -> None:
+        # Remembered answers would let the warm-up skip the tables that searches need, and would keep searches on disk.
+        hub.core.engine.answers = None
         self.hub = hub
         self.links = Links(token, is_home=False)
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.report.pages import called
+from tests.support.files import settle
 from tests.support.records import at, child, export, record, step
 from tests.ui.serving import serving
 
@@ -101,3 +102,14 @@ def test_next_and_previous_keep_the_filters(client):
     assert [row[0] for row in first.rows() + second.rows()] == ["ok", "ok-r", "bad", "bad-r"]
     assert (follow(first, "prev"), follow(second, "next")) == (None, None)
     assert follow(second, "prev").rows() == first.rows()
+
+
+def test_a_search_is_not_kept_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("MESHHUB_CACHE_DIR", str(tmp_path / "cache"))
+    settle(path := export(tmp_path / "a.jsonl", *RECORDS))
+    for _ in range(2):  # the second start reads the cache
+        with serving(path) as served:
+            assert served.ids(q="words of a search") == []
+    kept = [each.read_bytes() for each in (tmp_path / "cache").rglob("*") if each.is_file()]
+    assert kept
+    assert not any(b"words of a search" in each for each in kept)
