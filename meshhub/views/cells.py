@@ -11,6 +11,7 @@ Kind = Literal["number", "flag", "time", "json", "text"]
 Cells = list[str | None]
 
 _BATCH_ROWS = 2048
+_BATCH_BYTES = 4_000_000
 _NUMBERS = {"float", "double", "decimal", "bignum"} | {
     sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")
 }
@@ -35,9 +36,17 @@ class Spelled:
             reader = self._texts.to_arrow_reader(_BATCH_ROWS)
 
         def fetch() -> list[Cells]:
+            # DuckDB's own batches may be of a single row, and a table takes its widths from the first of ours.
+            columns: list[Cells] = [[] for _ in self.names]
+            size = 0
             with streaming_failures():
-                batch = next(reader, None)
-            return [] if batch is None else [column.to_pylist() for column in batch.columns]
+                while (
+                    len(columns[0]) < _BATCH_ROWS and size < _BATCH_BYTES and (batch := next(reader, None)) is not None
+                ):
+                    size += batch.nbytes
+                    for cells, column in zip(columns, batch.columns, strict=True):
+                        cells += column.to_pylist()
+            return columns if columns[0] else []
 
         def following(columns: list[Cells]) -> Iterator[Sequence[Cells]]:
             with reader:

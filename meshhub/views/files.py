@@ -30,4 +30,6 @@ def write_parquet(relation: duckdb.DuckDBPyRelation, file: Path, metadata: str) 
         for number, (name, kind) in enumerate(zip(names, relation.types, strict=True), 1)
     )
     options = f"format parquet, compression zstd, kv_metadata {{meshhub: {literal(metadata)}}}"
+    if any(str(kind) == "JSON" for kind in relation.types):
+        options += ", row_group_size 2048"  # a group is held in memory, and a whole record is kilobytes long
     relation.query("meshhub_result", f"copy (select {columns} from meshhub_result) to {literal(str(file))} ({options})")

@@ -13,21 +13,26 @@
 --   line
 --   record json: The line as written, except that half a surrogate pair is U+FFFD. Read it like `record ->>
 --       '$.input.text'`.
+with none_of_many as (
+    -- DuckDB takes the lines for a single row, and in a join would hold them all in memory. This relation is empty, but
+    -- the planner cannot tell: it expects very many rows, so it holds the join's other side and streams the lines.
+    select range as line
+    from range(1000000000000)
+    limit (select floor(random())::bigint)  -- noqa: AM09
+)
+
 select *
 from given.raw_lines
 union all by name
--- No rows. DuckDB takes the lines for a single row, and in a join would hold them all in memory. This side makes it
--- expect very many, so it holds the other relation and streams the lines.
 select
-    range::varchar as application,
-    range::varchar as tenant_id,
-    range::varchar as execution_id,
-    range::varchar as root_execution_id,
-    range::varchar as workflow,
-    range::varchar as status,
-    to_timestamp(range) as started_at,
-    range::varchar as file,
-    range as line,
-    range::varchar as record
-from range(1000000000000)
-where (select false)
+    line::varchar as application,
+    line::varchar as tenant_id,
+    line::varchar as execution_id,
+    line::varchar as root_execution_id,
+    line::varchar as workflow,
+    line::varchar as status,
+    to_timestamp(line) as started_at,
+    line::varchar as file,
+    line,
+    line::varchar as record
+from none_of_many
