@@ -10,6 +10,7 @@ from meshhub.hub import Hub
 from meshhub.views.database import Database
 from meshhub.views.files import write_parquet, writing
 from meshhub.views.formats import pieces
+from meshhub.views.interrupts import on_ctrl_c
 from meshhub.views.scope import parquet_metadata, scope_notes
 
 _FOR_PEOPLE = ("table", "markdown")  # these can hold several results; the others hold the last statement's
@@ -19,19 +20,22 @@ class Answerer:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._database = Database(hub)
+        with hub.core.engine.connection() as connection:
+            self._interrupt = connection.interrupt
 
     def print(self, script: str, form: str) -> None:
         """Data for a program is UTF-8 in any locale."""
         on_terminal = sys.stdout.isatty()
-        for piece in self._pieces(script, form, on_terminal):
-            if on_terminal or form == "table":
-                sys.stdout.write(piece)
-            else:
-                sys.stdout.buffer.write(piece.encode())
-            sys.stdout.flush()
+        with on_ctrl_c(self._interrupt):
+            for piece in self._pieces(script, form, on_terminal):
+                if on_terminal or form == "table":
+                    sys.stdout.write(piece)
+                else:
+                    sys.stdout.buffer.write(piece.encode())
+                sys.stdout.flush()
 
     def save(self, script: str, form: str, target: Path) -> None:
-        with replacing(target) as draft:
+        with replacing(target) as draft, on_ctrl_c(self._interrupt):
             if form == "parquet":
                 for result in self._database.results(script, only_last=True):
                     with writing(draft, target):

@@ -56,7 +56,7 @@ class Database:
         with query_failures():
             self._prepare_for(query)
             with self._core.engine.connection() as connection:
-                result: duckdb.DuckDBPyRelation | None = connection.sql(query, params=parameters)
+                result: duckdb.DuckDBPyRelation | None = connection.sql(_without_ending(query), params=parameters)
         if result is None:
             raise no_statement()
         return result
@@ -71,7 +71,7 @@ class Database:
             raise no_statement()
         for number, statement in enumerate(statements, 1):
             with query_failures(), self._core.engine.connection() as connection:
-                result = connection.sql(statement)
+                result = connection.sql(_without_ending(statement.query))
                 is_acknowledgement = statement.type != duckdb.StatementType.SELECT and (
                     result is None or result.columns in _ACKNOWLEDGEMENTS
                 )
@@ -112,6 +112,18 @@ class Database:
 
 def no_statement() -> UsageError:
     return UsageError("usage.missing-argument", "the query is empty")
+
+
+def _without_ending(query: str) -> str:
+    """DuckDB cannot build on a relation whose text has a comment after its last semicolon."""
+    encoded = query.encode()
+    end = len(encoded)
+    for start, kind in reversed(duckdb.tokenize(query)):
+        if encoded.startswith(b";", start):
+            end = start
+        elif kind != duckdb.token_type.comment:
+            break
+    return encoded[:end].decode()
 
 
 def _rows(hub: "Hub", name: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:

@@ -32,6 +32,8 @@ def check_target(target: Path, form: str) -> None:
         if form == "duckdb" and (log := Path(f"{os.path.realpath(target)}.wal")).exists():
             # DuckDB would replay that log onto the new file.
             raise unwritable(target, f"{log.name} shows unsaved changes; close the program that has it open")
+        if form == "duckdb" and "?" in str(Path(os.path.realpath(target)).parent):
+            raise unwritable(target, "DuckDB cannot make a database in a folder whose path has a question mark")
         if form == "parquet" and target.exists():
             if not target.is_dir():
                 raise unwritable(target, "it is a file, and --format parquet writes a folder")

@@ -19,7 +19,7 @@ def writing(draft: Path, target: Path) -> Iterator[None]:
         except duckdb.Error as error:
             if draft.name not in str(error):
                 raise
-            raise unwritable(target, str(error).partition("\n")[0].rpartition(": ")[2].strip('"')) from None
+            raise unwritable(target, str(error).partition("\n")[0].rpartition(": ")[2].partition('"')[0]) from None
 
 
 def write_parquet(relation: duckdb.DuckDBPyRelation, file: Path, metadata: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,7 @@ def test_a_full_disk_behind_stdout(small):
         (1000, ["sql", "-c", ENDLESS, "--format", "csv"]),
         (1000, ["sql", "-c", ENDLESS, "--format", "parquet"]),
         (20_000, ["export"]),
-        (3_000_000, ["export"]),
+        (300_000, ["export"]),
         (1000, ["export", "--format", "parquet"]),
     ],
 )
@@ -79,3 +80,15 @@ def test_ctrl_c(small, arguments):
         finally:
             process.kill()
     assert (names(), Path("out").read_text()) == (["in.jsonl", "out"], "old")
+
+
+def test_ctrl_c_while_a_stream_waits_for_more_rows(small):
+    query = "from range(1000000000000) where range < 500000 or hash(range) = 1"
+    with started("sql", small, "-c", query, "--format", "csv", "--out", "out") as process:
+        try:
+            wait_until(lambda: any(file.stat().st_size > 3_000_000 for file in Path().glob("*.draft")))
+            time.sleep(0.3)  # for the last rows; too short a wait only makes the test easier
+            process.send_signal(signal.SIGINT)
+            assert (process.communicate(timeout=30)[1], names()) == (b"interrupted\n", ["in.jsonl"])
+        finally:
+            process.kill()

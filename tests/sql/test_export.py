@@ -23,14 +23,14 @@ COLUMNS = "select table_name, column_name, data_type from duckdb_columns() where
 
 def test_a_database_holds_every_view_and_needs_no_input(cli):
     shutil.copytree(DEMO, "hub")
-    outcome = cli("export", "hub", "--out", "it's [a]?/mesh.duckdb", "--raw-records", "--json")
-    assert (outcome.result["formatVersion"], outcome.envelope["created"]) == (1, ["it's [a]?/mesh.duckdb"])
+    outcome = cli("export", "hub", "--out", "it's [a]/mesh.duckdb", "--raw-records", "--json")
+    assert (outcome.result["formatVersion"], outcome.envelope["created"]) == (1, ["it's [a]/mesh.duckdb"])
     with meshhub.load("hub") as hub:
         expected = {name: hub.sql(f"from {name} order by all").fetchall() for name in VIEWS}
         columns = hub.sql(COLUMNS).fetchall()
     shutil.rmtree("hub")
-    Path("it's [a]?/mesh.duckdb").rename("moved.duckdb")
-    assert os.listdir("it's [a]?") == []  # noqa: PTH208
+    Path("it's [a]/mesh.duckdb").rename("moved.duckdb")
+    assert os.listdir("it's [a]") == []  # noqa: PTH208
     with duckdb.connect("moved.duckdb", read_only=True) as plain:
         assert {name: plain.sql(f"from {name} order by all").fetchall() for name in VIEWS} == expected
         assert sorted(plain.sql(COLUMNS).fetchall()) == sorted(columns)
@@ -75,6 +75,7 @@ def test_a_folder_of_parquet_takes_the_place_of_an_earlier_one(cli, partly):
         (["--out", "odd", "--format", "parquet", "odd/hub_info.parquet"], "is one of the inputs"),
         (["--out", "open.duckdb"], "open.duckdb.wal shows unsaved changes"),
         (["--out", "in.jsonl/mesh.duckdb"], "[hub.output-unwritable]"),
+        (["--out", "why?/mesh.duckdb"], "question mark"),
         (["--out", "a.parquet"], "add --format parquet"),
         ([], "[usage.missing-argument]"),
     ],

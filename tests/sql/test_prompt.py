@@ -24,7 +24,7 @@ class Terminal:
 
     def until(self, text):
         while text.encode() not in self.unread:
-            assert select.select([self.descriptor], [], [], 60)[0], self.unread
+            assert select.select([self.descriptor], [], [], 30)[0], self.unread
             self.unread += os.read(self.descriptor, 65536)
         seen, _, self.unread = self.unread.partition(text.encode())
         return seen.decode()

@@ -100,14 +100,14 @@ def timed_out_but_finished(roots):
 
 def broken_contracts(roots):
     imports = json.loads((DEMO / "support-desk" / "describe-3.4.0.json").read_bytes())["result"]["application"]
-    (refund,) = (each for each in imports["contracts"]["imports"] if "request-refund-tool" in str(each["usedBy"]))
+    (broken,) = (each for each in imports["contracts"]["imports"] if "ask-billing-tool" in str(each["usedBy"]))
     used = [
-        call for call in tool_calls(roots) if {"workflow": call.caller.workflow, "tool": call.tool} in refund["usedBy"]
+        call for call in tool_calls(roots) if {"workflow": call.caller.workflow, "tool": call.tool} in broken["usedBy"]
     ]
     failed = sum(call.data["status"] in ("failed", "timed-out") for call in used)
     return [
-        ("support-desk", "billing", refund["client"], "federation.incompatible-schema", len(used), failed),
-        ("wholesale", "catalog", "catalog.bulk-price-tool", "federation.missing-target", None, None),
+        ("support-desk", "billing", broken["client"], "federation.incompatible-schema", len(used), failed),
+        ("wholesale", "catalog", "catalog-mcp-server.bulk-price-tool", "federation.missing-target", None, None),
     ]
 
 

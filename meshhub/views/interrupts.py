@@ -1,0 +1,30 @@
+"""Ctrl+C stops a query even while Arrow's reader waits for rows, where Python's own handler cannot run."""
+
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+
+
+@contextlib.contextmanager
+def on_ctrl_c(interrupt: Callable[[], object]) -> Iterator[None]:
+    """Calls `interrupt` from another thread as soon as the signal arrives. For the main thread only."""
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+
+    def listen() -> None:
+        while number := os.read(heard, 1):
+            if number[0] in (signal.SIGINT, signal.SIGTERM):
+                interrupt()
+
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
+    earlier = signal.set_wakeup_fd(told)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(earlier)
+        os.close(told)
+        listener.join()
+        os.close(heard)
