@@ -1,35 +1,39 @@
-"""Every limit on input and output, each far above real use."""
+"""Every limit on input and output, each far above real use. `docs/limits.md` is made from these lines and comments."""
 
 MIB = 1024 * 1024
 
-LINE_BYTES = 128 * MIB
-DOCUMENT_BYTES = 128 * MIB  # a snapshot or an eval run
-CHILD_DEPTH = 100
-CAUSE_DEPTH = 100
-JSON_DEPTH = 500  # always read; deeper payloads are refused once Python's parser runs out of stack
-SCHEMA_DEPTH = 100
-SCHEMA_COMPARISONS = 500_000  # of places in two schemas, for one payload
-SCHEMA_REASONS = 100  # listed in one message
-LARGEST_NUMBER = 10**15  # keeps sums of money and tokens exact
+# Input of the hub: past one, the run ends with `hub.input-limit`
+LINE_BYTES = 128 * MIB  # A line of an export
+DOCUMENT_BYTES = 128 * MIB  # A snapshot or an eval run
+CHILD_DEPTH = 100  # Levels of children within children
+CAUSE_DEPTH = 100  # Levels of causes within causes
+JSON_DEPTH = 500  # Levels of any other JSON that are always read; deeper ones are refused once the stack runs out
+LARGEST_NUMBER = 10**15  # A number that is read, so that sums of money and tokens stay exact
+SCHEMA_DEPTH = 100  # Levels of one JSON Schema, not counting `$ref`s
+SCHEMA_COMPARISONS = 500_000  # Pairs of places compared in two schemas, for one payload
+GATE_CONFIG_BYTES = MIB  # The gate's settings file
+QUERY_BYTES = 4 * MIB  # SQL from a file or stdin
 
-CACHE_BYTES = 10 * 10**9
-CACHE_ENTRIES = 5000
-CACHED_ANSWER_BYTES = 64 * MIB  # for one set of exports
+# Input of the signal mesh: past one, the input is refused and the log stays as it was
+SIGNAL_PAYLOAD_BYTES = MIB  # One event
+SIGNAL_LINE_BYTES = 8 * MIB  # A line of a signal file
+TOPOLOGY_BYTES = 8 * MIB  # A topology file
+SIGNAL_NAME_LENGTH = 256  # Characters in the id of an agent, a task or a message
+REQUEST_BODY_BYTES = 8 * MIB  # The body of a request
+STORE_WAIT_SECONDS = 300  # Seconds to wait for another process to finish its write
 
-REPORT_BYTES = 16 * 1000 * 1000
-TREE_NODES = 500  # drawn or served; the counts are always those of the whole tree
-TREE_DEPTH = 50
-COMMENT_BYTES = 60_000  # of Markdown; a comment on GitHub holds 65,536 characters
-GATE_CONFIG_BYTES = MIB
-QUERY_BYTES = 4 * MIB  # of SQL from a file or stdin
-PAGE_TREES = 200  # unless --trees says otherwise
-PAGE_TREE_ROWS = 12_000  # in all, unless --trees is given
-LISTED_EVENTS = 2000  # steps and tool calls on an execution's page
-SHOWN_RECORD_BYTES = MIB // 4  # a longer record is linked from that page
+# Output: past one, the output says what it leaves out
+REPORT_BYTES = 16 * 1000 * 1000  # The page, which is refused and not cut: `hub.report-too-large`
+PAGE_TREES = 200  # Trees on the page, unless `--trees` is given
+PAGE_TREE_ROWS = 12_000  # Rows of all trees on the page, unless `--trees` is given
+TREE_NODES = 500  # Rows of one tree that are drawn or served
+TREE_DEPTH = 50  # Levels of one tree that are drawn or served
+SCHEMA_REASONS = 100  # Reasons in one problem's message
+COMMENT_BYTES = 60_000  # A report in Markdown, since a comment on GitHub holds 65,536 characters
+LISTED_EVENTS = 2000  # Steps and tool calls on an execution's page
+SHOWN_RECORD_BYTES = MIB // 4  # A record shown on that page; a longer one is linked
 
-SIGNAL_PAYLOAD_BYTES = MIB
-SIGNAL_LINE_BYTES = 8 * MIB  # of a signal file
-TOPOLOGY_BYTES = 8 * MIB
-SIGNAL_NAME_LENGTH = 256  # of an agent, a task or a message
-STORE_WAIT_SECONDS = 300  # for another process to finish its write
-REQUEST_BODY_BYTES = 8 * MIB
+# The cache: past one, less is kept
+CACHE_BYTES = 10 * 10**9  # All of it, unless `MESHHUB_CACHE_SIZE` is set
+CACHE_ENTRIES = 5000  # Entries; small exports share one
+CACHED_ANSWER_BYTES = 64 * MIB  # The answers of queries on one set of exports

@@ -1,9 +1,8 @@
 """Which snapshot describes an application: its highest version, whatever the order of reading."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from meshhub.errors import InputError
 from meshhub.model.declared import Snapshot
 
 _Natural = list[tuple[str, int, str]]
@@ -34,14 +33,3 @@ def newest_snapshots(snapshots: Iterable[Snapshot]) -> dict[str, Snapshot]:
         if version_key(snapshot.version) > version_key(newest.setdefault(snapshot.name, snapshot).version):
             newest[snapshot.name] = snapshot
     return newest
-
-
-def duplicate_of(snapshot: Snapshot, earlier: Mapping[tuple[str, str], Snapshot]) -> InputError | None:
-    """The fault, if `earlier`, which is keyed by name and version, already describes this version."""
-    first = earlier.get((snapshot.name, snapshot.version))
-    if first is None:
-        return None
-    return InputError(
-        "hub.duplicate-application",
-        f"{snapshot.name} {snapshot.version} is described twice: by {first.file} and by {snapshot.file}",
-    )

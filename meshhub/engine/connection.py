@@ -52,6 +52,6 @@ def coded_failures() -> Iterator[None]:
         message = f"cannot spill to the temporary folder: {reason}; point TMPDIR at a folder with room"
         raise UsageError("hub.out-of-disk", message) from None
     except (duckdb.InterruptException, RuntimeError) as error:
-        if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":  # Ctrl+C
             raise KeyboardInterrupt from None
         raise

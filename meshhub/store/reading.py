@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from meshhub.analysis.versions import duplicate_of
 from meshhub.errors import InputError
 from meshhub.loaders.discovery import EXPORT_ENDINGS, Source, unreadable
 from meshhub.loaders.eval_runs import read_eval_run
 from meshhub.loaders.findings import Findings, OnFault
 from meshhub.loaders.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND, identify
 from meshhub.loaders.record_shape import RECORD_KIND
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.loaders.snapshots import duplicate_of, read_snapshot
 from meshhub.model.declared import EvalRun, Snapshot
 from meshhub.model.inputs import InputFile
 from meshhub.store.batch import Batch

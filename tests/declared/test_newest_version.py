@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from meshhub.analysis.versions import duplicate_of, newest_snapshots
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.analysis.versions import newest_snapshots
+from meshhub.loaders.snapshots import duplicate_of, read_snapshot
 from tests.declared.reading import described
 from tests.support.declared import snapshot
 
