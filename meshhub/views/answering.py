@@ -35,13 +35,13 @@ class Answerer:
                 sys.stdout.flush()
 
     def save(self, script: str, form: str, target: Path) -> None:
-        with replacing(target) as draft, on_ctrl_c(self._interrupt):
+        with replacing(target) as draft:
             if form == "parquet":
                 for result in self._database.results(script, only_last=True):
                     with writing(draft, target):
                         write_parquet(result, draft, parquet_metadata(self._hub))
             else:
-                with draft.open("w", encoding="utf-8", newline="") as stream:
+                with draft.open("w", encoding="utf-8", newline="") as stream, on_ctrl_c(self._interrupt):
                     stream.writelines(self._pieces(script, form, on_terminal=False))
                     is_written = stream.tell() > 0 or form == "jsonl"
             if not (draft.exists() if form == "parquet" else is_written):

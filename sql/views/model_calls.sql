@@ -19,16 +19,6 @@
 --   output_tokens bigint: Output tokens.
 --   cache_read_tokens
 --   cost_usd decimal(38, 12): What the call cost.
-select
-    costs.* exclude (cost_usd),
-    costs.cost_usd::decimal(38, 12) as cost_usd,
-    executions.application,
-    executions.application_version,
-    executions.tenant_id,
-    executions.execution_id as root_execution_id,
-    executions.workflow,
-    executions.started_at as root_started_at,
-    make_timestamp(epoch_us(executions.started_at))::date as day
-from parts.costs as costs
-inner join staging.executions as executions on costs.node_id = executions.node_id
-where costs.cost_source is distinct from 'tool'
+select *
+from marts.trace_lines
+where cost_source is distinct from 'tool'

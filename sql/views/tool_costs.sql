@@ -16,17 +16,8 @@
 --   category varchar: The category that the trace gives, or null.
 --   cost_usd decimal(38, 12): The fee or the bill.
 select
-    costs.* exclude (cost_usd),
-    costs.cost_usd::decimal(38, 12) as cost_usd,
-    costs.model as tool,
-    if(starts_with(costs.model, 'a2a:'), substr(costs.model, 5), null) as remote_application,
-    executions.application,
-    executions.application_version,
-    executions.tenant_id,
-    executions.execution_id as root_execution_id,
-    executions.workflow,
-    executions.started_at as root_started_at,
-    make_timestamp(epoch_us(executions.started_at))::date as day
-from parts.costs as costs
-inner join staging.executions as executions on costs.node_id = executions.node_id
-where costs.cost_source = 'tool'
+    *,
+    model as tool,
+    if(starts_with(model, 'a2a:'), substr(model, 5), null) as remote_application
+from marts.trace_lines
+where cost_source = 'tool'
