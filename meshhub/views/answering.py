@@ -11,7 +11,7 @@ from meshhub.views.database import Database
 from meshhub.views.files import write_parquet, writing
 from meshhub.views.formats import pieces
 from meshhub.views.interrupts import on_ctrl_c
-from meshhub.views.scope import parquet_metadata, scope_notes
+from meshhub.views.scope import scope_notes
 
 _FOR_PEOPLE = ("table", "markdown")  # these can hold several results; the others hold the last statement's
 
@@ -35,13 +35,13 @@ class Answerer:
                 sys.stdout.flush()
 
     def save(self, script: str, form: str, target: Path) -> None:
-        with replacing(target) as draft:
+        with replacing(target) as draft, on_ctrl_c(self._interrupt):
             if form == "parquet":
                 for result in self._database.results(script, only_last=True):
                     with writing(draft, target):
-                        write_parquet(result, draft, parquet_metadata(self._hub))
+                        write_parquet(self._hub, result, draft)
             else:
-                with draft.open("w", encoding="utf-8", newline="") as stream, on_ctrl_c(self._interrupt):
+                with draft.open("w", encoding="utf-8", newline="") as stream:
                     stream.writelines(self._pieces(script, form, on_terminal=False))
                     is_written = stream.tell() > 0 or form == "jsonl"
             if not (draft.exists() if form == "parquet" else is_written):

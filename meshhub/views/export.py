@@ -14,7 +14,7 @@ from meshhub.errors import reason_of
 from meshhub.hub import Hub
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.files import write_parquet, writing
-from meshhub.views.scope import parquet_metadata
+from meshhub.views.interrupts import on_ctrl_c
 
 STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
 _MARKER = "hub_info.parquet"
@@ -53,7 +53,7 @@ def export(hub: Hub, target: Path, form: str, views: Sequence[View]) -> None:
     with contextlib.ExitStack() as afterwards, replacing(target) as draft:
         for replaced in (target, *(target.iterdir() if target.is_dir() else ())):
             refuse_to_overwrite(replaced, inputs)
-        with writing(draft, target):
+        with writing(draft, target), hub.core.engine.connection() as connection, on_ctrl_c(connection.interrupt):
             (_write_folder if form == "parquet" else _write_database)(hub, draft, views)
         check_target(target, form)
         if target.is_dir():  # a folder can only take the place of an empty one
@@ -97,4 +97,4 @@ def _write_database(hub: Hub, draft: Path, views: Sequence[View]) -> None:
 def _write_folder(hub: Hub, draft: Path, views: Sequence[View]) -> None:
     draft.mkdir()
     for view in views:
-        write_parquet(hub.sql(_rows_of(view)), draft / f"{view.name}.parquet", parquet_metadata(hub))
+        write_parquet(hub, hub.sql(_rows_of(view)), draft / f"{view.name}.parquet")

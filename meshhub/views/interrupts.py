@@ -1,7 +1,8 @@
-"""Ctrl+C stops a query even while Arrow's reader waits for rows, where Python's own handler cannot run."""
+"""Ctrl+C stops a query even where Python's own handler cannot run: in Arrow's reader, and in a long COPY."""
 
 import contextlib
 import os
+import select
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -16,7 +17,9 @@ def on_ctrl_c(interrupt: Callable[[], object]) -> Iterator[None]:
     def listen() -> None:
         while number := os.read(heard, 1):
             if number[0] in (signal.SIGINT, signal.SIGTERM):
-                interrupt()
+                # Again and again, since DuckDB forgets an interrupt that comes just before its query starts.
+                while not select.select([heard], [], [], 0.02)[0]:
+                    interrupt()
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
