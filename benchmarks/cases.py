@@ -24,6 +24,7 @@ NO_CACHE = "show --no-cache, {size}"
 MANY_FILES = "cold show, {size} in 5,000 exports"
 IMPORTS = "import the libraries"
 DEMO = "cold show, fixtures/hub"
+DEMO_AGAIN = "show again, fixtures/hub"
 UI_LOAD = "cold ui start, {size}"
 UI_SEARCH = "ui /records?q="
 UI_RECORDS = "ui /api/records"
@@ -38,7 +39,7 @@ CASES = {
     "warm": [Comparison(WARM, BASELINE, 0.5)],
     "passes": [Comparison(BYTES, BASELINE), Comparison(JSON_LOADS, BASELINE)],
     "files": [Comparison(MANY_FILES, COLD, 2)],
-    "demo": [Comparison(DEMO, IMPORTS, 2)],
+    "demo": [Comparison(DEMO, IMPORTS, 2), Comparison(DEMO_AGAIN, IMPORTS, 2)],
     "ui": [Comparison(request, UI_LOAD, 1 / 20) for request in (UI_SEARCH, UI_RECORDS, UI_TREE)],
     "10g": [
         Comparison(LARGE_COLD, COLD, 11, most_peak_mb=1500, most_page_bytes=16 * MB),

@@ -41,6 +41,7 @@ class Contenders:
             cases.MANY_FILES: lambda: self._cold(self._many_files()),
             cases.IMPORTS: lambda: run([sys.executable, "-c", "import duckdb, pyarrow, typer, jinja2"]),
             cases.DEMO: lambda: self._cold(ROOT / "fixtures" / "hub"),
+            cases.DEMO_AGAIN: lambda: self._warm(ROOT / "fixtures" / "hub"),
             cases.UI_LOAD: self._serve,
             **{title: partial(self._request, title) for title in (cases.UI_SEARCH, cases.UI_RECORDS, cases.UI_TREE)},
             cases.LARGE_COLD: lambda: self._cold(self._large()),

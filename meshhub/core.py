@@ -25,6 +25,7 @@ from meshhub.store.reading import Reading, Segment
 
 _Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
 
+_SUMS = ("radar", "health", "daily_spend", "error_codes", "tool_usage", "versions_run")
 _DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what DuckDB does not count
 
 
@@ -77,6 +78,13 @@ class Core:
         for name, (columns, rows) in given.items():
             engine.provide_rows(name, columns, partial(list, rows))
         return engine
+
+    def work_ahead(self, *, for_page: bool) -> None:
+        """For a caller that will ask for every result. Calls and trees are a chain of steps; the rest runs beside it."""
+        settings = self.origin.settings
+        if settings.thread_count > 1 and not settings.memory_bytes:
+            self.engine.work_ahead(*_SUMS, *(["spend_by_model"] if for_page else []))
+            self.trees.count()
 
     @cached_property
     def contracts(self) -> ContractCheck:

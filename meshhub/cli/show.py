@@ -36,6 +36,7 @@ def command(
     if html == "":
         raise UsageError("usage.option-value", "--html needs the name of a file")
     with reader.load(paths) as hub:
+        hub.core.work_ahead(for_page=html is not None)
         lines = summary_lines(hub)
         written: dict[str, Any] = {}
         if html is not None:

@@ -1,15 +1,23 @@
 """Remembers what queries gave, so that a run on the same rows need not start DuckDB at all."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
 from meshhub import limits
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
 
 class Answer(NamedTuple):
     names: list[str]
     rows: list[tuple[Any, ...]]
+
+
+def answer_of(connection: "DuckDBPyConnection", text: str, parameters: dict[str, Any]) -> Answer:
+    result = connection.execute(text, parameters)
+    return Answer([column[0] for column in result.description], result.fetchall())
 
 
 class Answers:

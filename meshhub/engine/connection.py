@@ -10,6 +10,10 @@ from meshhub.errors import UsageError
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+# DuckDB takes the records that count for a few hundred, and would put them all in a join's hash table.
+_JOINS_AS_WRITTEN = "set disabled_optimizers = 'join_order, build_side_probe_side'"
+JOINS_AS_PLANNED = "reset disabled_optimizers"
+
 
 def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> "DuckDBPyConnection":
     import duckdb  # late, since a run that finds its answers in the cache never connects
@@ -25,8 +29,17 @@ def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> "Duck
     if memory_bytes:
         config["memory_limit"] = f"{memory_bytes}B"
     connection = duckdb.connect(config=config)
-    connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
+    connection.execute(f"set global timezone = 'UTC'; set enable_progress_bar = false; {_JOINS_AS_WRITTEN}")
     return connection
+
+
+@contextlib.contextmanager
+def joins_as_written(connection: "DuckDBPyConnection") -> Iterator[None]:
+    connection.execute(_JOINS_AS_WRITTEN)
+    try:
+        yield
+    finally:
+        connection.execute(JOINS_AS_PLANNED)
 
 
 def literal(text: str) -> str:

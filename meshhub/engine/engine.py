@@ -2,6 +2,7 @@
 
 `staging.x` is `sql/staging/x.sql`, and likewise `marts.x`. It is a view, or a table if its first line says
 `-- materialized`. `parts.x` and `given.x` come from Python: the flat tables, and what `provide` was told of.
+Joins run as written, so the smaller side goes on the right.
 """
 
 import contextlib
@@ -10,13 +11,15 @@ import importlib.resources
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
-from meshhub.engine.answers import Answer, Answers
-from meshhub.engine.connection import coded_failures
+from meshhub.engine.answers import Answer, Answers, answer_of
+from meshhub.engine.background import Background
+from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
 from meshhub.errors import UsageError
 from meshhub.fingerprint import fingerprint
 
@@ -46,7 +49,9 @@ class Engine:
         self.answers = answers
         self._connect = connect
         self._connection: DuckDBPyConnection | None = None
-        self._is_closed = False
+        self._is_closed = self._is_interactive = False
+        self._background: Background | None = None
+        self._ahead: dict[str, Future[Answer]] = {}
         self._lock = threading.RLock()
         self._builders: dict[str, Callable[[], object]] = {}
         self._built: set[str] = set()
@@ -69,7 +74,23 @@ class Engine:
         text = sql_text(relation.replace(".", "/"))
         with self.connection(text) as connection:
             kind = "table" if text.startswith("-- materialized") else "view"
-            connection.execute(f"create {kind} {relation} as\n{text}")
+            with joins_as_written(connection) if self._is_interactive else contextlib.nullcontext():
+                connection.execute(f"create {kind} {relation} as\n{text}")
+
+    def turn_interactive(self) -> None:
+        """From now on queries come from a user, so DuckDB orders their joins and the cache keeps no answer."""
+        with self.connection() as connection:
+            connection.execute(JOINS_AS_PLANNED)
+            self._is_interactive, self.answers = True, None
+
+    def work_ahead(self, *queries: str) -> None:
+        """Starts these in the background, to use the cores that the caller's own queries leave idle."""
+        for query in queries:
+            if query not in self._ahead and not (self.answers and self.answers.get(query, {})):
+                text = sql_text(f"queries/{query}")
+                with self.connection(text) as connection:
+                    self._background = self._background or Background(connection)
+                    self._ahead[query] = self._background.submit(text)
 
     def provide(self, relation: str, build: Callable[[], object]) -> None:
         """`build` creates the relation, if a query ever names it."""
@@ -101,8 +122,8 @@ class Engine:
             return known
         text = sql_text(f"queries/{query}")
         with self.connection(text) as connection:
-            result = connection.execute(text, parameters)
-            answer = Answer([column[0] for column in result.description], result.fetchall())
+            ahead = self._ahead.get(query)
+            answer = ahead.result() if ahead else answer_of(connection, text, parameters)
             if self.answers:
                 self.answers.put(query, parameters, answer)
             return answer
@@ -113,6 +134,8 @@ class Engine:
 
     def close(self) -> None:
         with self._lock:
+            if self._background:
+                self._background.stop()
             if self._connection:
                 self._connection.close()
             self._is_closed, self.answers = True, None

@@ -43,7 +43,6 @@ class Flattener:
         rows = self._add_rows("records", records, node=numbers[0], **places)
         record = rows.select(["node", "started_at", "application", "piece"])
         record = record.rename_columns(["record_node", "record_started_at", "application", "piece"])
-        self._add_items("costs", _field(records, "spend.trace"), rows.select(["node"]))
         for depth, ((executions, parents), nodes) in enumerate(zip(levels, numbers, strict=True)):
             if parents is not None:
                 record = record.take(parents)
@@ -51,6 +50,8 @@ class Flattener:
                 depths = _repeated(depth, WHOLE, len(nodes))
                 rows = self._add_rows("children", executions, node=nodes, depth=depths, **family)
             owners = record.append_column("node", nodes).append_column("workflow", rows["workflow"])
+            if parents is None:
+                self._add_items("costs", _field(records, "spend.trace"), owners)
             self._add_errors("execution", executions, nodes, _repeated(0, WHOLE, len(nodes)))
             self._add_items("steps", executions.field("steps"), owners, "step")
             self._add_items("tool_calls", executions.field("toolCalls"), owners, "tool_call")

@@ -16,7 +16,7 @@ class Column(NamedTuple):
 
 _NODE = {"node": Column(WHOLE)}
 _ITEM = _NODE | {"position": Column(WHOLE)}  # from 1, within its list
-# Copied onto steps and tool calls, so that the largest tables can be summed up without a join.
+# Copied onto steps, tool calls and costs, so that the largest tables can be summed up without a join.
 _OWNER = {
     "record_node": Column(WHOLE),
     "record_started_at": Column(TIME),
@@ -97,6 +97,7 @@ TABLES: dict[str, dict[str, Column]] = {
     },
     "costs": {  # the lines of a record's own `spend.trace`
         **_ITEM,
+        **_OWNER,
         "caller": Column(TEXT, "caller"),
         "model": Column(TEXT, "model"),
         "provider": Column(TEXT, "provider"),

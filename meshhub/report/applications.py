@@ -40,8 +40,9 @@ def applications_of(hub: Hub) -> dict[str, Application]:
         described[each.name].add(each.version)
     ran: defaultdict[str, set[str]] = defaultdict(set)
     evaluated = [(run.application, run.application_version) for run in hub.core.reading.eval_runs]
-    for name, version in hub.core.engine.tuples("recorded_versions") + evaluated:
-        ran[name].add(version)
+    for name, version, *_ in hub.core.engine.tuples("versions_run") + evaluated:
+        if version is not None:
+            ran[name].add(version)
     applications = {}
     for health in hub.health:
         name = health.application

@@ -45,3 +45,8 @@ def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> d
         checksums[name] = zlib.crc32(content)
         Path(part_file(folder, number, name)).write_bytes(content)
     return checksums
+
+
+def release_arrow_memory() -> None:
+    """What the parser held on to is of no use to DuckDB, which has its own allocator."""
+    pa.default_memory_pool().release_unused()

@@ -61,6 +61,8 @@ class Store:
         faults: dict[str, InputError] = {}
         if not exports:
             return batches, faults
+        from meshhub.store.parquet import release_arrow_memory
+
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_bytes or ARROW_BYTES * 8) // 8)
         total, done, is_stopped = sum(source.size for source in exports), 0, False
         with contextlib.closing(self._parts(plan_blocks(exports, faults), on_fault)) as parts:
@@ -73,6 +75,7 @@ class Store:
                     progress(done, total)
                 if is_stopped := on_fault == "stop" and not part.is_clean:
                     break
+        release_arrow_memory()
         self._keep(exports, batches, set(faults) | (set(part.stamps) if is_stopped else set()))
         return batches, faults
 

@@ -18,8 +18,7 @@ class State:
     """A hub, and the answers that last as long as it does."""
 
     def __init__(self, hub: Hub, token: str) -> None:
-        # Remembered answers would let the warm-up skip the tables that searches need, and would keep searches on disk.
-        hub.core.engine.answers = None
+        hub.core.engine.turn_interactive()
         self.hub = hub
         self.links = Links(token, is_home=False)
 

@@ -39,6 +39,7 @@ class Database:
     def __init__(self, hub: "Hub") -> None:
         self._core = core = hub.core
         self._real: set[str] = set()
+        core.engine.turn_interactive()
         names = [source.name for source in core.reading.sources]
         core.engine.provide_rows("file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names))
         core.engine.provide("given.raw_lines", self._create_raw_lines)

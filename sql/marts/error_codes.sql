@@ -3,7 +3,7 @@ select
     executions.application,
     errors.code,
     count(distinct errors.node_id) as executions
-from parts.errors as errors
-inner join staging.executions as executions on errors.node_id = executions.node_id
+from staging.executions as executions
+inner join parts.errors as errors on executions.node_id = errors.node_id
 where errors.source = 'execution' and (starts_with(errors.code, 'limit.') or starts_with(errors.code, 'mesh.'))
 group by all

@@ -1,4 +1,3 @@
--- materialized
 -- One row per application that has records.
 select
     application,

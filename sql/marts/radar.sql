@@ -1,4 +1,3 @@
--- materialized
 -- One row per model step: an application, a workflow and a component.
 with shares as (
     -- Records are dealt into shares, so that the 20th earliest share's start bounds the first 20 executions.

@@ -1,4 +1,3 @@
--- materialized
 -- One row per application, workflow (a child's own) and tool. Every attempt counts, answered or not.
 select
     application,

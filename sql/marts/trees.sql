@@ -49,6 +49,6 @@ select
     roots.origin_execution_id,
     totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure,
     totals.is_across or roots.origin_application is not null as is_listed
-from totals
-inner join staging.executions as roots on totals.root_id = roots.node_id
+from staging.executions as roots
+inner join totals on roots.node_id = totals.root_id
 left join failed_calls on totals.root_id = failed_calls.root_id

@@ -2,16 +2,15 @@
 -- A tool's line is a fee or a remote execution's bill, which that execution's own trace already holds.
 with model_calls as (
     select
-        executions.application,
-        make_timestamp(epoch_us(executions.started_at))::date as day,
-        costs.model,
+        application,
+        day,
+        model,
         count(*) as calls,
-        sum(costs.input_tokens) as input_tokens,
-        sum(costs.output_tokens) as output_tokens,
-        sum(costs.cost_usd::decimal(38, 12)) as usd
-    from parts.costs as costs
-    inner join staging.executions as executions on costs.node_id = executions.node_id
-    where costs.cost_source is distinct from 'tool'
+        sum(input_tokens) as input_tokens,
+        sum(output_tokens) as output_tokens,
+        sum(cost_usd) as usd
+    from staging.costs
+    where cost_source is distinct from 'tool'
     group by all
 )
 

@@ -44,8 +44,7 @@ select
     outgoing.status as call_status,
     outgoing.started_at as call_started_at,
     outgoing.ended_at as call_ended_at
-from members
-left join staging.outgoing as outgoing
-    on members.under_id = outgoing.node_id and members.call_position = outgoing.position
+from staging.outgoing as outgoing
+right join members on outgoing.node_id = members.under_id and outgoing.position = members.call_position
 order by
     members.node_id is null, members.tree_order, members.call_position, members.application, members.execution_id

@@ -10,8 +10,8 @@ on_the_way (node_id) as (
     select node_id from calling
     union
     select children.parent_id
-    from on_the_way
-    inner join staging.children as children on on_the_way.node_id = children.node_id
+    from staging.children as children
+    inner join on_the_way on children.node_id = on_the_way.node_id
 ),
 
 members as (

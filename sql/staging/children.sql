@@ -17,5 +17,5 @@ select
     children.error_code,
     children.spend_usd::decimal(38, 12) as spend_usd,
     executions.file_number
-from parts.children as children
-inner join staging.executions as executions on children.record_id = executions.node_id
+from staging.executions as executions
+inner join parts.children as children on executions.node_id = children.record_id

@@ -27,5 +27,5 @@ select
     tool_calls.remote_execution_id,
     tool_calls.is_refused,
     tool_calls.is_failed
-from tool_calls
-inner join staging.nodes as nodes on tool_calls.node_id = nodes.node_id
+from staging.nodes as nodes
+inner join tool_calls on nodes.node_id = tool_calls.node_id
