@@ -112,6 +112,8 @@ def _coded(error: Exception) -> MeshhubError:
 def run() -> NoReturn:
     """The console script."""
     gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
+    # Arrow's allocator would hand each block's memory back to the system, only to have it zeroed for the next.
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -122,4 +124,5 @@ def run() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # already reported; without this the interpreter would complain again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # spares the interpreter its last searches for garbage
     sys.exit(status)

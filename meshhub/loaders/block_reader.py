@@ -18,7 +18,7 @@ from meshhub.loaders.lines import LINE_TOO_LONG, parse_record
 from meshhub.loaders.shapes import ShapeError
 
 # Levels of children and of causes. Every level slows every line, so the few deeper records are parsed again.
-_USUAL_DEPTH, _GREAT_DEPTH = (2, 2), (10, 8)
+_USUAL_DEPTH, _GREAT_DEPTH = (2, 3), (10, 12)
 _LINES_AT_ONCE = 16_384
 _FEW_LINES = 48  # the careful parser reads these in the time that the fast one takes to start
 _SPLIT_WAYS = 8
@@ -116,13 +116,14 @@ class _BlockReader:
         return self._read_quickly(left, _GREAT_DEPTH) if depth == _USUAL_DEPTH and len(left) > _FEW_LINES else left
 
     def _bytes_of(self, lines: list[_Line]) -> bytes | memoryview:
+        """With a last newline, without which Arrow parses the last line apart and every column has to be joined."""
         content = memoryview(self._content)
-        whole = content[lines[0].start : lines[-1].start + lines[-1].length]
+        whole = content[lines[0].start : self._content.index(b"\n", lines[-1].start + lines[-1].length) + 1]
         # Lines that follow one another need no copy. What lies between them is too short to hold a record.
         gaps = (after.start - before.start - before.length for before, after in itertools.pairwise(lines))
         if max(gaps, default=0) <= len(b"\r\n\n"):
             return whole
-        return b"\n".join([content[line.start : line.start + line.length] for line in lines])
+        return b"\n".join([*(content[line.start : line.start + line.length] for line in lines), b""])
 
     def _read_carefully(self, lines: list[_Line]) -> None:
         records: list[dict[str, Any]] = []

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from meshhub.loaders.block_reader import read_block
 from meshhub.loaders.blocks import Piece
 from meshhub.loaders.findings import OnFault
+from meshhub.loaders.tables import TABLES, TIME, WHOLE
 from meshhub.store.batch import Part, part_file
 
 # Columns of few distinct values. For the others, trying a dictionary only costs time.
@@ -38,8 +39,16 @@ def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> d
     checksums = {}
     for name, table in tables.items():
         sink = pa.BufferOutputStream()
+        # Encodings do the shrinking: what is left is mostly ids and hashes, on which a codec only spends time.
+        deltas = {column: "DELTA_BINARY_PACKED" for column, kind in TABLES[name].items() if kind.type in (WHOLE, TIME)}
         pq.write_table(
-            table, sink, compression="lz4", use_dictionary=_REPETITIVE, write_statistics=False, store_schema=False
+            table,
+            sink,
+            compression="none",
+            use_dictionary=_REPETITIVE,
+            column_encoding=deltas,
+            write_statistics=False,
+            store_schema=False,
         )
         content = sink.getvalue()
         checksums[name] = zlib.crc32(content)
