@@ -80,7 +80,7 @@ class Core:
         return engine
 
     def work_ahead(self, *, for_page: bool) -> None:
-        """For a caller that will ask for every result. Calls and trees are a chain of steps; the rest runs beside it."""
+        """For a caller that will ask for every result. Calls and trees are one chain; the rest runs beside it."""
         settings = self.origin.settings
         if settings.thread_count > 1 and not settings.memory_bytes:
             self.engine.work_ahead(*_SUMS, *(["spend_by_model"] if for_page else []))

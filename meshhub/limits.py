@@ -18,6 +18,7 @@ QUERY_BYTES = 4 * MIB  # SQL from a file or stdin
 SIGNAL_PAYLOAD_BYTES = MIB  # One event
 SIGNAL_LINE_BYTES = 8 * MIB  # A line of a signal file
 TOPOLOGY_BYTES = 8 * MIB  # A topology file
+TOKEN_FILE_BYTES = MIB  # The file of a bearer token
 SIGNAL_NAME_LENGTH = 256  # Characters in the id of an agent, a task or a message
 REQUEST_BODY_BYTES = 8 * MIB  # The body of a request
 STORE_WAIT_SECONDS = 300  # Seconds to wait for another process to finish its write

@@ -35,8 +35,8 @@ def test_a_query_builds_only_the_views_that_it_names(hub):
 
     assert rows(hub, "select count(*) as calls, 1 as radar from executions") == [(2, 1)]
     assert tables() == []
-    hub.sql("from health")
-    assert tables() == [("health",)]
+    hub.sql("from edges")
+    assert tables() == [("calls",)]
 
 
 def test_a_view_that_was_never_named_is_not_read_as_empty(hub):

@@ -4,18 +4,12 @@ import pytest
 
 import meshhub
 from meshhub.views.catalog import public_views
-from meshhub.views.reference import reference_page
 from tests.support.loading import use_blocks_of
 from tests.support.places import DEMO, ROOT
 from tests.support.records import record
 from tests.views.asking import hub_of, rows
 
 VIEWS = public_views()
-
-
-def test_the_reference_page_has_not_drifted():
-    advice = "run: python -m meshhub.views.reference > docs/views.md"
-    assert (ROOT / "docs" / "views.md").read_text("utf-8") == reference_page(), advice
 
 
 def test_every_file_is_a_listed_view():

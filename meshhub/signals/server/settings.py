@@ -58,7 +58,7 @@ def token_of(given: str | None, file: Path | None) -> str:
     if given and file:
         raise UsageError("usage.option-value", f"give {either}, not both")
     try:
-        token = (small_text(file, limits.MIB) if file else given or "").strip()
+        token = (small_text(file, limits.TOKEN_FILE_BYTES) if file else given or "").strip()
     except InputError as error:
         raise UsageError("signals.no-token", f"no bearer token: {error.message}") from None
     if not token:

@@ -1,0 +1,54 @@
+"""The page of commands, from their own help."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import typer
+
+from meshhub.cli.main import build_app
+from meshhub.cli.reading import Reader
+
+_SHARED = set(inspect.signature(Reader).parameters)
+
+
+def command_lines() -> Iterator[str]:
+    commands = dict(_leaves("meshhub", typer.main.get_command(build_app())))
+    yield from ("# Commands", "", "Every command takes `--help`. [Errors](errors.md) has the exit statuses.")
+    yield from (
+        "",
+        "## Reading paths",
+        "",
+        "The commands that read snapshots, eval runs and exports share these options.",
+    )
+    yield from _table(each for each in commands["meshhub show"].params if each.name in _SHARED)
+    for name, command in commands.items():
+        reads_paths = {each.name for each in command.params} >= _SHARED
+        yield from ("", f"## {name}")
+        for paragraph in inspect.cleandoc(command.help).replace("\b\n", "").split("\n\n"):
+            if paragraph.startswith("Example"):
+                examples = paragraph.partition(":")[2].strip().splitlines()
+                yield from ("", "```sh", *(line.strip() for line in examples), "```")
+            else:
+                yield from ("", paragraph)
+        yield from _table(each for each in command.params if not (reads_paths and each.name in _SHARED))
+        if reads_paths:
+            yield from ("", "It also takes the options for [reading paths](#reading-paths).")
+
+
+def _leaves(name: str, command: Any) -> Iterator[tuple[str, Any]]:
+    if not hasattr(command, "commands"):
+        yield name, command
+        return
+    for part, subcommand in command.commands.items():
+        yield from _leaves(f"{name} {part}", subcommand)
+
+
+def _table(parameters: Iterable[Any]) -> Iterator[str]:
+    yield from ("", "| Takes | Meaning |", "|---|---|")
+    context = typer.Context(typer.main.get_command(build_app([])))
+    for parameter in parameters:
+        spelling, meaning = (cell.replace("|", "\\|") for cell in parameter.get_help_record(context))
+        if parameter.param_type_name == "argument":
+            spelling = spelling.partition(" ")[0]  # without its Python type
+        yield f"| `{spelling}` | {' '.join(meaning.split())} |"
