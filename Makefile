@@ -14,12 +14,16 @@ lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint --processes 0 sql
 
 format: $(READY)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	$(BIN)/sqlfluff fix sql
+
+docs: $(READY)
+	$(BIN)/python -m docs.generate
 
 # The installed wheel must work away from the checkout, which it does only if sql/ and the templates ship in it.
 wheel-check: $(READY)

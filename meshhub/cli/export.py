@@ -29,9 +29,9 @@ def command(
 
     Example: meshhub export artifacts/ --out mesh.duckdb
     """
+    from meshhub.querying.export import check_target, export, exported_views
+    from meshhub.querying.scope import scope_keys
     from meshhub.views.catalog import FORMAT_VERSION
-    from meshhub.views.export import check_target, export, exported_views
-    from meshhub.views.scope import scope_keys
 
     if not out:
         raise UsageError("usage.option-value", "--out needs the name of a file or a folder")

@@ -12,7 +12,7 @@ from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.errors import MeshhubError, UsageError
 
 if TYPE_CHECKING:
-    from meshhub.views.answering import Answerer
+    from meshhub.querying.answering import Answerer
 
 Form = Literal["table", "csv", "json", "jsonl", "markdown", "parquet"]
 
@@ -36,7 +36,7 @@ def command(
 
     Example: meshhub sql artifacts/ -c "select model, sum(cost_usd) from model_calls group by all"
     """
-    from meshhub.views.answering import Answerer
+    from meshhub.querying.answering import Answerer
     from meshhub.views.failures import QUERY_FAILED
 
     form = form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
@@ -64,7 +64,7 @@ def command(
 
 def _script(queries: list[str], files: list[str]) -> str | None:
     """`None` for the prompt."""
-    from meshhub.views.scripts import read_script
+    from meshhub.querying.scripts import read_script
 
     if len(queries) + len(files) > 1:
         raise UsageError("usage.option-value", "give one -c or one -f; part several statements with semicolons")
@@ -76,7 +76,7 @@ def _script(queries: list[str], files: list[str]) -> str | None:
 
 
 def _converse(answerer: "Answerer", form: str) -> None:
-    from meshhub.views.prompt import Prompt
+    from meshhub.querying.prompt import Prompt
 
     say("End SQL with a semicolon. .views lists the views, .help the commands, and Ctrl+D leaves.", err=True)
     Prompt(form, answerer.print, say, _complain).converse()

@@ -26,8 +26,8 @@ def command(
 
     Example: meshhub tree 7f3c0a52 artifacts/
     """
+    from meshhub.querying.scope import scope_keys, scope_notes
     from meshhub.report.tree_text import tree_lines
-    from meshhub.views.scope import scope_keys, scope_notes
 
     owner = [name and well_formed(name) for name in (application, tenant)]
     with reader.load(paths) as hub:

@@ -1,1 +1,1 @@
-"""The public SQL views, and the ways that their rows leave: a query's result, the prompt and an export."""
+"""The public SQL views: what each promises, and the database in which they are built when a query names them."""

@@ -7,11 +7,11 @@ from pathlib import Path
 from meshhub.atomic import replacing
 from meshhub.errors import UsageError
 from meshhub.hub import Hub
+from meshhub.querying.files import write_parquet, writing
+from meshhub.querying.formats import pieces
+from meshhub.querying.interrupts import on_ctrl_c
+from meshhub.querying.scope import scope_notes
 from meshhub.views.database import Database
-from meshhub.views.files import write_parquet, writing
-from meshhub.views.formats import pieces
-from meshhub.views.interrupts import on_ctrl_c
-from meshhub.views.scope import scope_notes
 
 _FOR_PEOPLE = ("table", "markdown")  # these can hold several results; the others hold the last statement's
 

@@ -9,8 +9,8 @@ import duckdb
 from meshhub.atomic import unwritable
 from meshhub.engine.connection import literal
 from meshhub.hub import Hub
+from meshhub.querying.scope import parquet_metadata
 from meshhub.views.failures import query_failures
-from meshhub.views.scope import parquet_metadata
 
 
 @contextlib.contextmanager

@@ -12,9 +12,9 @@ from meshhub.atomic import refuse_to_overwrite, replacing, unwritable
 from meshhub.engine.connection import literal
 from meshhub.errors import reason_of
 from meshhub.hub import Hub
+from meshhub.querying.files import write_parquet, writing
+from meshhub.querying.interrupts import on_ctrl_c
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
-from meshhub.views.files import write_parquet, writing
-from meshhub.views.interrupts import on_ctrl_c
 
 STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
 _MARKER = "hub_info.parquet"

@@ -1,0 +1,23 @@
+"""An editable install finds files that a wheel would lack, so the lists in pyproject.toml are held against the tree."""
+
+import tomllib
+
+from tests.support.places import ROOT
+
+SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+FILES = {
+    file for top in ("meshhub", "sql") for file in (ROOT / top).rglob("[!.]*.*") if "__pycache__" not in file.parts
+}
+
+
+def folder_of(package):
+    return ROOT / SETUP["package-dir"].get(package, package.replace(".", "/"))
+
+
+def test_every_package_is_listed():
+    assert {folder_of(package) for package in SETUP["packages"]} == {f.parent for f in FILES if f.suffix == ".py"}
+
+
+def test_every_template_asset_and_query_is_listed():
+    globs = [(folder_of(package), glob) for package, globs in SETUP["package-data"].items() for glob in globs]
+    assert {file for folder, glob in globs for file in folder.glob(glob)} >= {f for f in FILES if f.suffix != ".py"}
