@@ -12,8 +12,9 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: int, noun: str, plural: str | None = None, *, grouped: bool = False) -> str:
+    """`grouped` parts the thousands with commas."""
+    return f"{number:{',' if grouped else ''}} {noun if number == 1 else plural or noun + 's'}"
 
 
 def format_usd(usd: float) -> str:

@@ -30,8 +30,9 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
             super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        with contextlib.suppress(OSError):  # where Python keeps no bytecode, or may not write, nor do we
-            super().dump_bytecode(bucket)
+        if not sys.dont_write_bytecode:
+            with contextlib.suppress(OSError):  # the folder may be missing or read-only
+                super().dump_bytecode(bucket)
 
 
 @functools.cache
@@ -75,7 +76,7 @@ def _environment() -> jinja2.Environment:
         "percent": text.format_percent,
         "duration": lambda milliseconds: "–" if milliseconds is None else text.format_duration(milliseconds),
         "number": "{:,.0f}".format,
-        "counted": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
+        "counted": functools.partial(text.counted, grouped=True),
         "minute": lambda time: time[:16].replace("T", " "),
         "second": lambda time: time[:19].replace("T", " "),
     }

@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from meshhub import limits
 from tests.report.pages import called, parse
 from tests.support.declared import snapshot, workflow
-from tests.support.places import DEMO, MESHHUB
+from tests.support.places import DEMO, MESHHUB, ROOT
 from tests.support.records import record
 
 
@@ -104,3 +105,19 @@ def test_large_trees_are_fewer_by_default_and_as_many_as_asked_for_otherwise(pag
     records = [each for n in range(5) for each in called("a", "b", f"e{n}")]
     assert "3 of 5 trees drawn, 2 left out" in page_of(*records).one("#trees").text
     assert len(page_of(*records, options=["--trees", 5]).all(".tree")) == 5
+
+
+def test_compiled_templates_are_kept_only_when_python_keeps_bytecode(tmp_path):
+    shutil.copytree(ROOT / "meshhub", tmp_path / "meshhub", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "sql", tmp_path / "meshhub" / "sql")
+    folder = tmp_path / "meshhub" / "report" / "__pycache__"
+    folder.mkdir()
+
+    def kept(switch):
+        command = [*MESHHUB, "show", DEMO, "--html", "mesh.html"]
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": switch}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
+        return list(folder.glob("*.jinja"))
+
+    assert kept("1") == []
+    assert kept("") != []
