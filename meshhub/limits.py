@@ -1,4 +1,4 @@
-"""Every limit on input and output, each far above real use. `docs/limits.md` is made from these lines and comments."""
+"""Every limit on input and output, in one place. `docs/limits.md` is made from these lines and comments."""
 
 MIB = 1024 * 1024
 

@@ -46,8 +46,6 @@ class Origin:
         reading = self.survey("skip" if self.settings.skip_bad_lines else "stop", progress, earlier)
         if reading.faults:
             raise reading.faults[0]
-        if not reading.files:
-            reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
         return reading
 
     def survey(self, on_fault: OnFault, progress: Progress | None = None, earlier: Reading | None = None) -> Reading:
@@ -59,4 +57,6 @@ class Origin:
             if not changed:
                 break
         reading.faults[:0] = [unreadable(each.name, "it keeps changing; wait until it is written") for each in changed]
+        if not (reading.files or reading.faults):
+            reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
         return reading

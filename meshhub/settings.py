@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
+from meshhub import limits
 from meshhub.errors import UsageError
 from meshhub.times import format_time, parse_time
 
@@ -66,6 +67,15 @@ def parse_size(value: str | int | None, option: str) -> int | None:
         raise _bad(option, f"{value!r} is not a size such as 500MB or 2GiB")
     power = " kmgt".index(found[2].lower() or " ")
     return int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+
+
+def parse_count(text: str, option: str) -> int | None:
+    """`None` for `all`."""
+    if text == "all":
+        return None
+    if not re.fullmatch(r"[0-9]{1,19}", text):
+        raise _bad(option, f"takes a whole number of 0 or more, or all; not {text!r}")
+    return min(int(text), limits.LARGEST_NUMBER)  # more than any list holds, and few enough for SQL
 
 
 def _bad(option: str, problem: str) -> UsageError:

@@ -39,8 +39,6 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
         origin.store.close()
     errors = [*reading.faults, *_contracts_past_a_limit(newest_snapshots(reading.snapshots))]
     faults = [Fault(error.code, error.message) for error in errors]
-    if not (reading.files or faults):
-        reading.warnings.append(f"no .json or .jsonl file found in {', '.join(paths)}")
     records = sum(file.count for file in reading.files if file.kind == RECORD_KIND)
     return Validation(not faults, records, reading.files, faults), reading.warnings
 

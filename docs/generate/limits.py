@@ -8,7 +8,7 @@ from meshhub import limits
 
 
 def limit_lines() -> Iterator[str]:
-    yield from ("# Limits", "", "Each is far above real use. Below them, time and memory grow in step with the input.")
+    yield from ("# Limits", "", "Those on input are far above real use. Below them, cost grows in step with the input.")
     for line in inspect.getsource(limits).splitlines():
         if group := re.fullmatch(r"# (.*?): (.)(.*)", line):
             yield from (

@@ -30,9 +30,14 @@ def with_usage(edges: Iterable[DeclaredEdge], engine: Engine, recorded: Containe
     return [replace(edge, usage=usage(edge)) for edge in edges]
 
 
-def usage_words(usage: Usage | None) -> str:
+def usage_counts(usage: Usage | None) -> str:
     if not (usage and usage.is_known):
         return "usage unknown"
-    if not usage.calls:
-        return "no calls in the records"
-    return f"{counted(usage.calls, 'call')}, {usage.failed_calls} failed, last seen {usage.last_seen_at}"
+    return f"{counted(usage.calls or 0, 'call')}, {usage.failed_calls or 0} failed"
+
+
+def usage_words(usage: Usage | None) -> str:
+    """The counts, with the time of the last call."""
+    if usage and usage.is_known:
+        return f"{usage_counts(usage)}, last seen {usage.last_seen_at}" if usage.calls else "no calls in the records"
+    return usage_counts(usage)

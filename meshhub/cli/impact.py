@@ -6,7 +6,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.cli.reports import FormOption, parse_limit, print_report
+from meshhub.cli.reports import FormOption, print_report
+from meshhub.settings import parse_count
 
 
 @reads_paths
@@ -25,7 +26,7 @@ def command(
     from meshhub.decisions.impact import impact_of
     from meshhub.decisions.impact_report import impact_report
 
-    most = parse_limit(limit)
+    most = parse_count(limit, "--limit")
     with reader.load(paths) as hub:
         impact = impact_of(application, hub, hub.inputs.records if most is None else most)
         print_report(impact_report(impact), form, err=as_json)

@@ -6,7 +6,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.cli.reports import parse_limit, print_report
+from meshhub.cli.reports import print_report
+from meshhub.settings import parse_count
 
 _ROWS_FOR_PEOPLE = "50"
 
@@ -38,7 +39,7 @@ def command(
 
     as_json = as_json or form == "json"
     is_data = as_json or form == "csv"
-    most = parse_limit(("all" if is_data else _ROWS_FOR_PEOPLE) if limit is None else limit)
+    most = parse_count(("all" if is_data else _ROWS_FOR_PEOPLE) if limit is None else limit, "--limit")
     with reader.load(paths) as hub:
         steps = matching_steps(hub, application=application, workflow=workflow, component=step)
         result = rank(steps, hub, most) if step is None else study(steps, hub, most)

@@ -1,27 +1,20 @@
 """The options of every command that reads paths, declared once."""
 
-import contextlib
 import dataclasses
 import functools
 import inspect
-import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 import typer
 
 import meshhub
 from meshhub.cli.output import say, warn
-
-if TYPE_CHECKING:
-    from meshhub.store.store import Progress
+from meshhub.cli.progress import progress_bar
 
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and exports, or folders of them.")
 ]
-
-_LONG_LOAD_S = 0.5
 
 
 def _option(name: str, metavar: str | None, words: str) -> Any:
@@ -81,24 +74,3 @@ def reads_paths(command: Callable[..., None]) -> Callable[..., None]:
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_options.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_options
-
-
-@contextlib.contextmanager
-def progress_bar() -> Iterator["Progress | None"]:
-    """Shows on a terminal only, once a load has taken long enough to wonder about."""
-    started = time.monotonic()
-    with contextlib.ExitStack() as stack:
-
-        @functools.cache
-        def bar() -> Callable[..., None]:
-            from rich import console, progress
-
-            columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
-            shown = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
-            return functools.partial(stack.enter_context(shown).update, shown.add_task("reading"))
-
-        def advance(done: int, total: int) -> None:
-            if time.monotonic() - started > _LONG_LOAD_S:
-                bar()(completed=done, total=total)
-
-        yield advance if sys.stderr.isatty() else None

@@ -13,6 +13,7 @@ from meshhub.errors import UsageError
 from meshhub.loaders.shapes import well_formed
 from meshhub.report.attention import Item, needs_attention
 from meshhub.report.terminal import application_lines, summary_lines
+from meshhub.settings import parse_count
 from meshhub.text import format_bytes
 
 _COLORS = {"bad": "red", "warn": "yellow", "info": None}
@@ -32,7 +33,7 @@ def command(
 
     Example: meshhub show artifacts/ --html mesh.html
     """
-    most_trees = _tree_count(trees)
+    most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     if html == "":
         raise UsageError("usage.option-value", "--html needs the name of a file")
     with reader.load(paths) as hub:
@@ -49,16 +50,6 @@ def command(
         elif hub.applications:
             _say_attention(needs_attention(hub))
             say_all(["", *application_lines(hub)])
-
-
-def _tree_count(given: str | None) -> int | None:
-    if given is None:
-        return limits.PAGE_TREES
-    if given == "all":
-        return None
-    if not (given.isascii() and given.isdigit() and len(given) < 20):
-        raise UsageError("usage.option-value", f"--trees takes a whole number of 0 or more, or all; not {given!r}")
-    return int(given)
 
 
 def _write_page(hub: Hub, target: Path, trees: int | None, most_rows: int | None) -> int:

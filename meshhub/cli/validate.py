@@ -3,7 +3,8 @@
 import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say, say_all, warn
-from meshhub.cli.reading import Paths, Reader, progress_bar, reads_paths
+from meshhub.cli.progress import progress_bar
+from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.errors import EXIT_BAD_INPUT, UsageError
 from meshhub.settings import Settings, parse_moment, parse_size
 from meshhub.text import counted

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sized
 from typing import Literal, NamedTuple
 
+from meshhub.analysis.usage import usage_counts
 from meshhub.hub import Hub
 from meshhub.model.federation import DeclaredEdge, Problem
 from meshhub.model.observed import Usage
@@ -51,13 +52,9 @@ def _worst_first(edge: DeclaredEdge) -> tuple[bool, int, bool, int, str, str]:
 
 def _broken_contracts(hub: Hub) -> Iterator[Item]:
     for evidence, edge, problems in contracts_of(hub):
-        usage = edge.usage
-        used = "usage unknown"
-        if usage and usage.is_known:
-            used = f"{counted(usage.calls or 0, 'call')}, {usage.failed_calls or 0} failed"
         for problem in problems:
             subject = f"{problem.consumer} → {edge.to}"
-            yield Item("bad", "Broken contract", subject, f"{problem.message} ({used})", evidence)
+            yield Item("bad", "Broken contract", subject, f"{problem.message} ({usage_counts(edge.usage)})", evidence)
 
 
 def _failing_suites(hub: Hub) -> Iterator[Item]:

@@ -31,8 +31,8 @@ def records(state: State, request: Request) -> Response:
 
 
 def record(state: State, request: Request) -> Response:
-    execution_id, asked = request.query_params.get("id", ""), request.query_params.get
-    located = locate(state.hub, execution_id, asked("application") or None, asked("tenant") or None)
+    execution_id = request.query_params.get("id", "")
+    located = locate(state.hub, execution_id, request.query_params)
     return Response(located.line, media_type="application/json") if located else not_found(f"execution {execution_id}")
 
 

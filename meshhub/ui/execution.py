@@ -52,9 +52,11 @@ class Detail(NamedTuple):
     indented: str | None
 
 
-def locate(hub: Hub, execution_id: str, application: str | None, tenant_id: str | None) -> Located | None:
+def locate(hub: Hub, execution_id: str, parameters: Mapping[str, str]) -> Located | None:
+    """The address's `application` and `tenant` choose among executions with one id."""
     engine = hub.core.engine
-    found = engine.tuples("find_execution", execution_id=execution_id, application=application, tenant_id=tenant_id)
+    owner = {"application": parameters.get("application") or None, "tenant_id": parameters.get("tenant") or None}
+    found = engine.tuples("find_execution", execution_id=execution_id, **owner)
     if not found:
         return None
     (row,) = engine.dicts("ui_record", node_id=found[0][0])

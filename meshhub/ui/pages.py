@@ -47,8 +47,8 @@ def trees(state: State, request: Request) -> Response:
 
 
 def execution(state: State, request: Request) -> Response:
-    execution_id, asked = request.query_params.get("id", ""), request.query_params.get
-    located = locate(state.hub, execution_id, asked("application") or None, asked("tenant") or None)
+    execution_id = request.query_params.get("id", "")
+    located = locate(state.hub, execution_id, request.query_params)
     if located is None:
         return _page(state, "missing.html", 404, execution_id=execution_id)
     record = located.record

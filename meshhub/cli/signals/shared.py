@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from meshhub.cli.output import print_result, say_all, warn
+from meshhub.text import table_lines
 
 if TYPE_CHECKING:
     from meshhub.signals.cascade import Aggregate, Verdict
@@ -41,8 +42,6 @@ def outcome(value: float, decision: bool, threshold: float | None = None) -> str
 
 
 def tier_lines(aggregates: "list[Aggregate]") -> list[str]:
-    from meshhub.text import table_lines
-
     rows = [(str(each.tier), each.agent, figure(each.value), str(each.weight)) for each in aggregates]
     return table_lines(("tier", "agent", "value", "weight"), rows, right=(0, 2, 3))
 

@@ -1,6 +1,6 @@
 """What the gate found: one list, from which every format and the exit status follow."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Described, Inputs
@@ -9,7 +9,7 @@ from meshhub.model.value import Value
 
 # `existing` and `fixed` are problems that a candidate leaves as they were, or ends.
 Status = Literal["failed", "unchecked", "existing", "accepted", "fixed", "passed"]
-STATUSES: tuple[Status, ...] = ("failed", "unchecked", "existing", "accepted", "fixed", "passed")
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 CONTRACT = "check.contract"
 DANGLING_CONTRACT = "check.dangling-contract"

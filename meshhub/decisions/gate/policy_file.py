@@ -14,9 +14,9 @@ from meshhub.decisions.gate.measures import MEASURES
 from meshhub.decisions.gate.policy import Acceptance, Limits, Policy, read_limit
 from meshhub.decisions.wording import did_you_mean
 from meshhub.errors import InputError, UsageError
-from meshhub.loaders.discovery import unreadable
 from meshhub.loaders.shapes import well_formed
 from meshhub.settings import parse_moment
+from meshhub.small_files import read_small_text
 
 _BARE_UNIT = re.compile(r"= *(\$|[0-9.]+ *[%a-z])")
 
@@ -46,18 +46,7 @@ def read_policy(path: str) -> Policy:
 
 
 def _document(path: str, name: str) -> dict[str, Any]:
-    try:
-        with Path(path).open("rb") as file:
-            content = file.read(limits.GATE_CONFIG_BYTES + 1)
-    except FileNotFoundError:
-        raise InputError("hub.input-not-found", f"{name}: no such file") from None
-    except OSError as error:
-        raise unreadable(name, error) from None
-    if len(content) > limits.GATE_CONFIG_BYTES:
-        raise InputError(
-            "hub.input-limit", f"{name}: is past the limit of {limits.GATE_CONFIG_BYTES // limits.MIB} MiB"
-        )
-    text = content.decode("utf-8-sig")
+    text = read_small_text(Path(path), name, limits.GATE_CONFIG_BYTES)
     try:
         return tomllib.loads(text, parse_float=_Decimals)
     except tomllib.TOMLDecodeError as error:

@@ -1,0 +1,25 @@
+"""A file that is read whole, such as settings or SQL, is never read past its limit, and fails with a code."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+from meshhub import limits
+from meshhub.errors import InputError
+from meshhub.loaders.discovery import unreadable
+
+
+def read_small_text(source: Path | BinaryIO, name: str, limit: int) -> str:
+    """A `UnicodeDecodeError` is left to the caller, since its code depends on the kind of file."""
+    try:
+        if isinstance(source, Path):
+            with source.open("rb") as stream:
+                content = stream.read(limit + 1)
+        else:
+            content = source.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError("hub.input-not-found", f"{name}: no such file") from None
+    except OSError as error:
+        raise unreadable(name, error) from None
+    if len(content) > limit:
+        raise InputError("hub.input-limit", f"{name}: is past the limit of {limit // limits.MIB} MiB")
+    return content.decode("utf-8-sig")
