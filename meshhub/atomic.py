@@ -13,6 +13,12 @@ def unwritable(target: Path | str, reason: str) -> UsageError:
     return UsageError("hub.output-unwritable", f"cannot write {target}: {reason}")
 
 
+def require_file_name(option: str, given: str | None) -> None:
+    """`Path` drops a last slash, and would make a file where a folder was meant."""
+    if given is not None and (not given or given.endswith("/")):
+        raise UsageError("usage.option-value", f"{option} needs the name of a file, not {given!r}")
+
+
 def refuse_to_overwrite(target: Path, inputs: Iterable[str | Path]) -> None:
     for source in inputs:
         with contextlib.suppress(OSError):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from meshhub.atomic import require_file_name
 from meshhub.cli.output import JsonFlag, print_result, say
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.errors import UsageError
@@ -35,6 +36,8 @@ def command(
 
     if not out:
         raise UsageError("usage.option-value", "--out needs the name of a file or a folder")
+    if form == "duckdb":
+        require_file_name("--out", out)
     if form == "duckdb" and out.lower().endswith(".parquet"):
         raise UsageError("usage.option-value", f"--out {out} would hold a DuckDB database; add --format parquet")
     check_target(Path(out), form)

@@ -3,16 +3,16 @@
 import contextlib
 import gc
 import importlib
-import io
+import itertools
 import os
 import signal
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
-from meshhub.cli.output import print_failure, say
+from meshhub.cli.output import prepare_streams, print_failure, say
 from meshhub.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.version import VERSION
 
@@ -79,6 +79,7 @@ def main(arguments: Sequence[str]) -> int:
 def _invoke(name: str | None, arguments: Sequence[str]) -> int:
     # Only the module of the command that was named is imported, to start quickly.
     group = typer.main.get_command(build_app([name] if name else COMMANDS))
+    _refuse_options_as_values(group, arguments)
     status = 0
     try:
         with group.make_context("meshhub", list(arguments) or ["--help"]) as context:
@@ -88,6 +89,16 @@ def _invoke(name: str | None, arguments: Sequence[str]) -> int:
     with contextlib.suppress(BrokenPipeError):
         sys.stdout.flush()
     return status if arguments else UsageError.exit_status
+
+
+def _refuse_options_as_values(command: Any, arguments: Sequence[str]) -> None:
+    """The parser would read `--html --json`, as an unset shell variable leaves it, as a page named --json."""
+    for word in arguments:
+        command = getattr(command, "commands", {}).get(word, command)
+    options = {name: each for each in command.params for name in each.opts if name.startswith("-")}
+    for word, following in itertools.pairwise(itertools.takewhile("--".__ne__, arguments)):
+        if word in options and not options[word].is_flag and following.partition("=")[0] in options:
+            raise UsageError("usage.option-value", f"{word} needs a value, but the option {following} follows it")
 
 
 def _coded(error: Exception) -> MeshhubError:
@@ -114,9 +125,7 @@ def run() -> NoReturn:
     gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
     # Arrow's allocator would hand each block's memory back to the system, only to have it zeroed for the next.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     # A cancelled CI job cleans up as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = main(sys.argv[1:])

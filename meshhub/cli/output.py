@@ -1,7 +1,10 @@
 """Results go to stdout and all else to stderr. Every line that may hold a user's text is made printable here."""
 
 import contextlib
+import io
+import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
@@ -14,6 +17,17 @@ from meshhub.text import printable
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON envelope on stdout, and all else on stderr.")]
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
+
+
+def prepare_streams() -> None:
+    """A terminal gets what it can show, and a file or a pipe on stdout the same UTF-8 in every locale."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller, as with `2>&-`
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_data = stream is sys.stdout and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if is_data else None, errors="backslashreplace")
 
 
 def say(line: str = "", *, err: bool = False, color: str | None = None, bold: bool = False) -> None:

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from meshhub import Hub, limits
-from meshhub.atomic import refuse_to_overwrite, write_atomically
+from meshhub.atomic import refuse_to_overwrite, require_file_name, write_atomically
 from meshhub.cli.output import JsonFlag, print_result, say, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.errors import UsageError
 from meshhub.loaders.shapes import well_formed
 from meshhub.report.attention import Item, needs_attention
 from meshhub.report.terminal import application_lines, summary_lines
@@ -34,8 +33,7 @@ def command(
     Example: meshhub show artifacts/ --html mesh.html
     """
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
-    if html == "":
-        raise UsageError("usage.option-value", "--html needs the name of a file")
+    require_file_name("--html", html)
     with reader.load(paths) as hub:
         hub.core.work_ahead(for_page=html is not None)
         lines = summary_lines(hub)

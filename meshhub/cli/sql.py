@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from meshhub.atomic import refuse_to_overwrite
+from meshhub.atomic import refuse_to_overwrite, require_file_name
 from meshhub.cli.output import say
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.errors import MeshhubError, UsageError
@@ -40,7 +40,8 @@ def command(
     from meshhub.views.failures import QUERY_FAILED
 
     form = form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
-    if out == "" or (form == "parquet" and out is None):
+    require_file_name("--out", out)
+    if form == "parquet" and out is None:
         raise UsageError("usage.option-value", f"--out needs the name of a file to write the {form} to")
     script = _script(query or [], file or [])
     if script is None and out:

@@ -90,9 +90,43 @@ def test_control_characters_in_names_do_not_reach_the_terminal(cli):
 def test_a_terminal_that_is_not_utf8(small_hub):
     environment = os.environ | {"PYTHONIOENCODING": "cp1251"}
     export(Path("hub/5.jsonl"), record("日本", "1"))
-    done = subprocess.run([*MESHHUB, "show", small_hub], env=environment, capture_output=True)
+    screen, terminal = pty.openpty()
+    done = subprocess.run([*MESHHUB, "show", small_hub], env=environment, stdout=terminal, stderr=subprocess.PIPE)
+    shown = os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert done.stdout.decode("cp1251").startswith("hub: 4 applications · ")
+    assert shown.decode("cp1251").startswith("hub: 4 applications · ")
+
+
+def test_a_pipe_gets_utf8_in_any_locale(cli):
+    export(Path("a.jsonl"), record("日本é", "1", steps=[step()]))
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    done = subprocess.run([*MESHHUB, "radar", "a.jsonl", "--format", "csv"], env=environment, capture_output=True)
+    assert "日本é,flow,agent".encode() in done.stdout
+
+
+@pytest.mark.parametrize("closing", [">&-", "2>&-"])
+def test_a_stream_that_the_caller_closed(small_hub, closing):
+    command = ["sh", "-c", f'"$@" {closing}', "sh", *MESHHUB, "show", small_hub, "--html", "mesh.html"]
+    done = subprocess.run(command, capture_output=True)
+    assert (done.returncode, done.stderr, Path("mesh.html").exists()) == (0, b"", True)
+
+
+def test_an_option_is_not_taken_for_a_missing_value(cli, small_hub):
+    outcome = cli("show", small_hub, "--html", "--json")
+    message = "--html needs a value, but the option --json follows it"
+    assert (outcome.status, outcome.error) == (2, {"code": "usage.option-value", "message": message})
+    assert cli("signals", "demo", "--root", "--json").status == 2
+    assert not Path("--json").exists()
+    assert cli("show", small_hub, "--exclude=--json", "--no-cache", "--json").status == 0
+
+
+@pytest.mark.parametrize("command", [("show", "--html"), ("export", "--out"), ("sql", "-c", "select 1", "--out")])
+def test_a_folders_name_does_not_become_a_file(cli, small_hub, command):
+    outcome = cli(*command, "site/", small_hub)
+    assert (outcome.status, Path("site").exists()) == (2, False)
+    assert "needs the name of a file, not 'site/'" in outcome.err
 
 
 def test_a_pipe_that_nobody_reads(small_hub):
