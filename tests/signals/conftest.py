@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import json
+import logging
 import os
 import signal
 
@@ -47,8 +48,10 @@ class InProcess(httpx.BaseTransport):
 
 
 @pytest.fixture
-def http():
+def http(caplog):
     """A client with the token, on the routes of a memory store in this process."""
+    # As `serve` does. The SDK logs bad requests as sent, and xdist cannot pass on a log with half a surrogate pair.
+    caplog.set_level(logging.CRITICAL, "a2a")
     with Log() as log, asyncio.Runner() as runner:
         mesh = Mesh(log)
         app = a2a_app(mesh, Metrics(log, Tasks(mesh), "serve"), TOKEN, pytest.fail)
