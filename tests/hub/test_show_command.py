@@ -113,6 +113,12 @@ def test_a_stream_that_the_caller_closed(small_hub, closing):
     assert (done.returncode, done.stderr, Path("mesh.html").exists()) == (0, b"", True)
 
 
+def test_ctrl_c_during_the_first_imports():
+    written("typer.py", b"import signal; signal.default_int_handler(signal.SIGINT, None)")
+    done = subprocess.run([*MESHHUB, "--version"], env=os.environ | {"PYTHONPATH": "."}, capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"interrupted\n")
+
+
 def test_an_option_is_not_taken_for_a_missing_value(cli, small_hub):
     outcome = cli("show", small_hub, "--html", "--json")
     message = "--html needs a value, but the option --json follows it"
