@@ -31,7 +31,7 @@ class Validation(Value, frozen=True):
 
 
 def validate(paths: Sequence[str], settings: Settings, progress: Progress | None) -> tuple[Validation, list[str]]:
-    """With the warnings. The cache keeps only a file's first faults, so `settings` must turn it off."""
+    """With the warnings."""
     origin = Origin(paths, settings)
     try:
         reading = origin.survey("list", progress)

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from meshhub import limits
+from meshhub.settings import Settings
+from meshhub.validation import validate
 from tests.support.declared import TEXT, a2a_export, a2a_import, fields, save, snapshot
 from tests.support.files import settle
 from tests.support.loading import line, lines, use_blocks_of, written
@@ -46,6 +48,17 @@ def test_every_fault_in_file_order(cli, monkeypatch):
         f"[hub.input-schema] {expected[0][1]}",
         "7 faults · 3 files and 12 sound records read",
     ]
+
+
+def test_every_bad_line_after_a_run_that_skipped_them_was_cached(cli, monkeypatch):
+    monkeypatch.setenv("MESHHUB_CACHE_DIR", "cache")
+    settle(written("in.jsonl", lines(2) + line(42) * 3))
+    assert cli("show", "in.jsonl", "--skip-bad-lines", "--json").result["inputs"]["skippedLines"] == 3
+    assert cli("cache", "info", "--json").result["entries"] > 0
+    expected = [f"in.jsonl: line {number}.executionId is not a string" for number in (3, 4, 5)]
+    assert [fault["message"] for fault in cli("validate", "in.jsonl", "--json").result["faults"]] == expected
+    with_the_cache, _ = validate(["in.jsonl"], Settings(cache=True), None)
+    assert [fault.message for fault in with_the_cache.faults] == expected
 
 
 def test_each_contract_past_the_limit(cli, monkeypatch):
