@@ -6,14 +6,15 @@ import pty
 import select
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.declared import eval_run, save, snapshot, workflow
-from tests.support.loading import line, long_load, wait_until, written
-from tests.support.places import MESHHUB, SHARED, needs_shared
+from tests.support.loading import command_after, line, long_load, wait_until, written
+from tests.support.places import DEMO, MESHHUB, SHARED, needs_shared
 from tests.support.records import call, export, record, step
 
 
@@ -117,6 +118,14 @@ def test_ctrl_c_during_the_first_imports():
     written("typer.py", b"import signal; signal.default_int_handler(signal.SIGINT, None)")
     done = subprocess.run([*MESHHUB, "--version"], env=os.environ | {"PYTHONPATH": "."}, capture_output=True)
     assert (done.returncode, done.stderr) == (130, b"interrupted\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_cap_of_2_gb_on_the_address_space(cli):
+    capped = "import resource; resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)"
+    command = command_after(capped, "show", DEMO, "--html", "mesh.html", "--no-cache", "--threads", "2")
+    done = subprocess.run(command, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_an_option_is_not_taken_for_a_missing_value(cli, small_hub):
