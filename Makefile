@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+# Tests and benchmarks start many processes, each of which would compile the modules and the templates again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint format docs wheel-check bench
 
