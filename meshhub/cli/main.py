@@ -12,7 +12,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from meshhub.cli.address_space import reserve_little_if_capped
+from meshhub.cli.allocators import set_allocators
 from meshhub.cli.output import prepare_streams, print_failure, say
 from meshhub.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.version import VERSION
@@ -124,9 +124,7 @@ def _coded(error: Exception) -> MeshhubError:
 def run() -> NoReturn:
     """The console script."""
     gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
-    # Arrow's allocator would hand each block's memory back to the system, only to have it zeroed for the next.
-    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
-    reserve_little_if_capped()
+    set_allocators()
     prepare_streams()
     # A cancelled CI job cleans up as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
