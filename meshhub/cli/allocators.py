@@ -15,8 +15,8 @@ def set_allocators() -> None:
     # Each block's memory would go back to the system, only to be zeroed again for the next block.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
     glibc = {_M_MMAP_THRESHOLD: 32 * MIB, _M_TOP_PAD: 64 * MIB, _M_TRIM_THRESHOLD: 128 * MIB}
-    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
-        # Under `ulimit -v`, room must go to the data and not to the 1.6 GB that they would reserve ahead.
+    if any(resource.getrlimit(cap)[0] != resource.RLIM_INFINITY for cap in (resource.RLIMIT_AS, resource.RLIMIT_DATA)):
+        # Under `ulimit -v` or `-d`, room must go to the data and not to the 1.6 GB that they would reserve ahead.
         os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
         glibc = {_M_ARENA_MAX: 2}
     with contextlib.suppress(AttributeError):  # another C library

@@ -14,13 +14,14 @@ from tests.support.loading import asked, command_after, line, refusal, written
 from tests.support.records import call, child, step
 
 LIMIT = "[hub.input-limit] "
-# On what is allocated, since threads reserve far more address space than they use.
-CAPPED = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9,) * 2)"
 
 
-def under_two_gigabytes(*arguments):
-    command = command_after(CAPPED, "show", *arguments, "--json", "--no-cache", "--threads", 2)
-    return json.loads(subprocess.run(command, capture_output=True).stdout)
+def under_two_gigabytes(path, cap="RLIMIT_DATA"):
+    capped = f"import resource; resource.setrlimit(resource.{cap}, (2 * 10**9,) * 2)"
+    command = command_after(capped, "show", path, "--json", "--no-cache", "--threads", 2)
+    finished = subprocess.run(command, capture_output=True)
+    assert finished.stdout, finished.stderr
+    return json.loads(finished.stdout)
 
 
 def with_a_hole(name, before, size, after=b""):
@@ -33,9 +34,10 @@ def with_a_hole(name, before, size, after=b""):
     return name
 
 
-def test_a_line_of_64_mib_is_read():
-    path = written("a.jsonl", line("first") + line(input="x" * 64 * limits.MIB) + line("last"))
-    assert under_two_gigabytes(path)["result"]["inputs"]["records"] == 3
+@pytest.mark.parametrize("cap", ["RLIMIT_DATA", "RLIMIT_AS"])
+def test_a_line_just_under_the_limit_is_read(cap):
+    path = written("a.jsonl", line("first") + line(input="x" * (limits.LINE_BYTES - limits.MIB)) + line("last"))
+    assert under_two_gigabytes(path, cap)["result"]["inputs"]["records"] == 3
     path.unlink()
 
 
