@@ -18,7 +18,7 @@ from meshhub.loaders.lines import LINE_TOO_LONG, parse_record
 from meshhub.loaders.shapes import ShapeError
 
 # Levels of children and of causes. Every level slows every line, so the few deeper records are parsed again.
-_USUAL_DEPTH, _GREAT_DEPTH = (2, 3), (10, 12)
+_USUAL_DEPTH, _GREAT_DEPTH = (3, 4), (10, 12)
 _LINES_AT_ONCE = 16_384
 _FEW_LINES = 48  # the careful parser reads these in the time that the fast one takes to start
 _SPLIT_WAYS = 8
