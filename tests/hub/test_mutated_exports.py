@@ -105,6 +105,20 @@ def test_the_parsers_agree_on_times(monkeypatch, tmp_path):
     assert 20 < len(fast) < len(times)
 
 
+def test_every_level_of_deep_records_is_read():
+    """Enough of each depth for the fast parser's second pass, and some too deep for it."""
+    levels = {f"e{number}": number % 16 for number in range(320)}
+    rows = []
+    for name, depth in levels.items():
+        children, error = [], {"code": "first"}
+        for level in range(depth):
+            children, error = [child(f"{name}-{level}", children=children)], {"code": "next", "cause": error}
+        rows.append(line(name, children=children, error=error))
+    with meshhub.load(written("a.jsonl", b"".join(rows)), cache=False) as hub:
+        counts = hub.sql("select (select count(*) from child_executions), (select count(*) from errors)").fetchall()
+    assert counts == [(sum(levels.values()), sum(levels.values()) + len(levels))]
+
+
 def test_a_damaged_file_of_any_kind_gives_a_result_or_a_coded_error(cli):
     chance, statuses = random.Random(4), set()
     for document in [FULL, snapshot("a"), eval_run("a")] * 12:
