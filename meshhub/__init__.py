@@ -3,10 +3,14 @@
 The names in `__all__` are the library. The modules beneath it are free to change between releases.
 """
 
+import sys
 from typing import TYPE_CHECKING, Any
 
-from meshhub.errors import InputError, MeshhubError, UsageError
-from meshhub.version import VERSION as __version__
+if sys.platform == "win32":
+    raise SystemExit("meshhub runs on Linux and macOS. On Windows, run it in WSL.")
+
+from meshhub.common.errors import InputError, MeshhubError, UsageError
+from meshhub.common.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from meshhub.hub import Hub, load

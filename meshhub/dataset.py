@@ -1,90 +1,96 @@
-"""One reading of the files, with the engine over it and the results that several outputs build on."""
+"""One reading of the files, with the engine over it and every result. All outputs read it, so none can disagree."""
 
+import os
 import threading
 from collections.abc import Sequence
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Self
 
-import msgspec
-
-from meshhub.analysis.federation import check_contracts
+from meshhub.analysis.drift import find_drift
+from meshhub.analysis.federation import check_contracts, unstable_reach
+from meshhub.analysis.given import given_tables
 from meshhub.analysis.health import record_health
-from meshhub.analysis.suites import latest_suites, pass_hat_k_by_workflow
-from meshhub.analysis.trees import Trees
+from meshhub.analysis.suites import latest_suites
+from meshhub.analysis.trees import Forest
+from meshhub.analysis.usage import with_usage
 from meshhub.analysis.versions import newest_snapshots
-from meshhub.engine.answers import Answers
-from meshhub.engine.connection import connect
-from meshhub.engine.engine import Engine, sql_fingerprint
-from meshhub.engine.parts import provide_parts
-from meshhub.fingerprint import fingerprint
-from meshhub.model.federation import ContractCheck
-from meshhub.model.observed import RecordHealth
-from meshhub.origin import Origin
-from meshhub.store.cache import release
-from meshhub.store.reading import Reading, Segment
+from meshhub.common.errors import UsageError
+from meshhub.common.settings import Settings
+from meshhub.common.times import format_time
+from meshhub.engine.startup import start_engine
+from meshhub.ingest.batch_pool import Progress
+from meshhub.ingest.loader import Loader
+from meshhub.ingest.reading import Reading
+from meshhub.model.drift import Drift
+from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
+from meshhub.model.health import Health
+from meshhub.model.inputs import Described, Inputs, Window
+from meshhub.model.observed import Edge, RadarRow, RecordHealth
+from meshhub.model.trees import TreeSummary
 
-_Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
+_SUMS = (
+    "radar/rows",
+    "health/records",
+    "health/daily_spend",
+    "health/error_codes",
+    "drift/tool_usage",
+    "drift/versions_run",
+)
 
-_SUMS = ("radar", "health", "daily_spend", "error_codes", "tool_usage", "versions_run")
-_DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what DuckDB does not count
+
+def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "Dataset":
+    """Raises the first fault in the inputs."""
+    loader = Loader(paths, settings)
+    try:
+        return Dataset(loader, loader.read(progress))
+    except BaseException:
+        loader.pool.close()
+        raise
 
 
-class Core:
-    """For meshhub's own modules, and free to change between releases."""
+class Dataset:
+    """What meshhub's own features are handed. Each result is worked out when first asked for."""
 
-    def __init__(self, origin: Origin, reading: Reading) -> None:
-        self.origin = origin
+    def __init__(self, loader: Loader, reading: Reading) -> None:
+        self._loader = loader
         self.reading = reading
+        self.settings = loader.settings
+        self.scratch_folder = loader.pool.workspace.path
+        self.sources, self.files, self.eval_runs = reading.sources, reading.files, reading.eval_runs
         self.newest = newest_snapshots(reading.snapshots)
-        self.suites = latest_suites(reading.eval_runs)
-        given = self._given()
-        self._question = self._identity_of(given)
-        self.engine = self._start_engine(given)
-        self.trees = Trees(self.engine, [source.name for source in reading.sources])
-        self._open = threading.Lock()
-        origin.hold()
+        self.suites = latest_suites(self.eval_runs)
+        self.engine = start_engine(
+            reading, given_tables(reading, self.settings, self.suites), self.settings, loader.pool
+        )
+        self.forest = Forest(self.engine, [source.name for source in self.sources])
+        self._closed = threading.Lock()
+        loader.hold()
 
-    def _given(self) -> _Given:
-        """With the parts, these rows are all that a file in `sql/queries` may depend on."""
-        settings = self.origin.settings
-        return {
-            "segments": (dict.fromkeys(Segment._fields, "bigint"), self.reading.segments),
-            "time_window": (
-                {"since": "timestamptz", "until": "timestamptz"},
-                [(settings.since or "-infinity", settings.until or "infinity")],
-            ),
-            "workflow_evals": (
-                {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},
-                [(*key, passes) for key, passes in pass_hat_k_by_workflow(self.suites).items()],
-            ),
-        }
+    def __enter__(self) -> Self:
+        return self
 
-    def _identity_of(self, given: _Given) -> bytes | None:
-        """Everything that decides the queries' answers, or `None` if a part is not one that the cache vouches for."""
-        parts = [batch.parts[number] for batch, number in self.reading.parts]
-        is_settled = all(source.is_settled for source in self.reading.sources)
-        if not (parts and is_settled and self.origin.store.cache) or any(part.tables for part in parts):
-            return None
-        code = release() + fingerprint("core.py", "engine/*.py", "analysis/*.py") + sql_fingerprint()
-        return msgspec.msgpack.encode([code, parts, given])
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-    def _start_engine(self, given: _Given) -> Engine:
-        settings, store = self.origin.settings, self.origin.store
-        memory_bytes = settings.memory_bytes and int(settings.memory_bytes * _DUCKDB_SHARE)
-        spill_folder = store.workspace.path / f"spill-{id(self)}"
-        answers = Answers(store.cache.recall(self._question)) if store.cache and self._question else None
-        engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
-        provide_parts(engine, self.reading.parts)
-        for name, (columns, rows) in given.items():
-            engine.provide_rows(name, columns, partial(list, rows))
-        return engine
+    def close(self) -> None:
+        if self._closed.acquire(blocking=False):
+            self.engine.close()
+            self.reading.parts.clear()
+            self._loader.let_go()
+
+    def refreshed(self) -> "Dataset":
+        """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
+        if self._closed.locked():
+            raise UsageError("hub.closed", "this hub is closed: load it again")
+        if self._loader.is_as_read(self.reading):
+            return self
+        return Dataset(self._loader, self._loader.read(earlier=self.reading))
 
     def work_ahead(self, *, for_page: bool) -> None:
         """For a caller that will ask for every result. Calls and trees are one chain; the rest runs beside it."""
-        settings = self.origin.settings
-        if settings.thread_count > 1 and not settings.memory_bytes:
-            self.engine.work_ahead(*_SUMS, *(["spend_by_model"] if for_page else []))
-            self.trees.count()
+        if self.settings.thread_count > 1 and not self.settings.memory_bytes:
+            self.engine.work_ahead(*_SUMS, *(["page/spend_by_model"] if for_page else []))
+            self.forest.count()
 
     @cached_property
     def contracts(self) -> ContractCheck:
@@ -95,11 +101,68 @@ class Core:
         """By application, for those that have any."""
         return record_health(self.engine)
 
-    def close(self) -> None:
-        if self._open.acquire(blocking=False):
-            cache, learned = self.origin.store.cache, self.engine.answers and self.engine.answers.to_save()
-            if cache and self._question and learned:
-                cache.remember(self._question, learned)
-            self.engine.close()
-            self.reading.parts.clear()
-            self.origin.let_go()
+    @property
+    def warnings(self) -> list[str]:
+        return self.reading.warnings
+
+    @property
+    def window(self) -> Window | None:
+        bounds = [format_time(moment) if moment else None for moment in (self.settings.since, self.settings.until)]
+        return Window(*bounds) if any(bounds) else None
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        reading = self.reading
+        return Inputs(
+            describe=len(reading.snapshots),
+            eval_runs=len(reading.eval_runs),
+            records=sum(records.executions for records in self.records.values()),
+            duplicates=self.engine.tuples("health/duplicates")[0][0],
+            files=reading.files,
+            window=self.window,
+            skipped_lines=sum(each.skipped_lines or 0 for each in reading.files) or None,
+        )
+
+    @cached_property
+    def snapshots(self) -> list[Described]:
+        return [Described(each.name, each.version, each.file) for each in self.reading.snapshots]
+
+    @cached_property
+    def applications(self) -> list[str]:
+        ends = [(edge.from_, edge.to) for edges in (self.edges, self.contracts.edges) for edge in edges]
+        return sorted(set().union(self.newest, self.records, self.suites, *ends))
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        return self.engine.rows(Edge, "health/edges")
+
+    @cached_property
+    def declared_edges(self) -> list[DeclaredEdge]:
+        return with_usage(self.contracts.edges, self.engine, self.records)
+
+    @cached_property
+    def drift(self) -> Drift:
+        snapshots, pairings = self.reading.snapshots, self.contracts.pairings
+        return find_drift(self.engine, snapshots, self.newest, self.eval_runs, pairings, self.declared_edges)
+
+    @cached_property
+    def health(self) -> list[Health]:
+        records, suites = self.records, self.suites
+        return [
+            Health(application=name, records=records.get(name), suites=suites.get(name, []))
+            for name in self.applications
+        ]
+
+    @cached_property
+    def radar(self) -> list[RadarRow]:
+        return self.engine.rows(RadarRow, "radar/rows")
+
+    @cached_property
+    def federation(self) -> Federation:
+        contracts = self.contracts
+        reach = unstable_reach(self.suites, contracts.edges, self.edges)
+        return Federation(contracts.problems, contracts.undeclared, reach)
+
+    @cached_property
+    def trees(self) -> list[TreeSummary]:
+        return self.forest.summaries()

@@ -5,6 +5,8 @@ import pytest
 
 from meshhub.cli.main import main
 
+pytest_plugins = ["tests.support.hub_fixtures", "tests.support.small_fixtures"]
+
 
 @dataclass
 class Outcome:
@@ -33,10 +35,14 @@ def _never_the_users_cache(tmp_path_factory):
         yield
 
 
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    """Runs a command line in this process, in the test's own folder."""
+@pytest.fixture(autouse=True)
+def _in_its_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command line in this process."""
 
     def run(*arguments):
         status = main([str(argument) for argument in arguments])

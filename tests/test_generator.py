@@ -9,8 +9,8 @@ from benchmarks.generate.__main__ import main as generate
 from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.versions import newest_snapshots
-from meshhub.loaders.eval_runs import read_eval_run
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.formats.agboss.eval_runs import read_eval_run
+from meshhub.formats.agboss.snapshots import read_snapshot
 from tests.support.places import DEMO
 
 

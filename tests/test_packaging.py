@@ -11,13 +11,14 @@ FILES = {
 
 
 def folder_of(package):
-    return ROOT / SETUP["package-dir"].get(package, package.replace(".", "/"))
+    return ROOT / ("sql" if package == "meshhub.sql" else package.replace(".", "/"))
 
 
-def test_every_package_is_listed():
-    assert {folder_of(package) for package in SETUP["packages"]} == {f.parent for f in FILES if f.suffix == ".py"}
+def test_every_folder_of_modules_is_a_package_that_the_build_finds():
+    assert {file.parent for file in FILES if file.suffix == ".py"} == {f.parent for f in FILES if f.stem == "__init__"}
 
 
 def test_every_template_asset_and_query_is_listed():
     globs = [(folder_of(package), glob) for package, globs in SETUP["package-data"].items() for glob in globs]
-    assert {file for folder, glob in globs for file in folder.glob(glob)} >= {f for f in FILES if f.suffix != ".py"}
+    code = (".py", ".c", ".h", ".so")
+    assert {file for folder, glob in globs for file in folder.glob(glob)} >= {f for f in FILES if f.suffix not in code}

@@ -4,7 +4,7 @@ import pytest
 
 from docs.generate import PAGES, page
 from docs.generate.errors import CODES
-from meshhub import limits
+from meshhub.common import limits
 from tests.support.places import ROOT
 
 SOURCE = "\n".join(file.read_text() for file in (ROOT / "meshhub").rglob("*.py"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from meshhub.errors import EXIT_BAD_INPUT, EXIT_GATE, EXIT_OWN_FAULT, EXIT_USAGE
+from meshhub.common.errors import EXIT_BAD_INPUT, EXIT_GATE, EXIT_OWN_FAULT, EXIT_USAGE
 
 _OVER_HTTP = "–"
 

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Iterator
 
-from meshhub import limits
+from meshhub.common import limits
 
 
 def limit_lines() -> Iterator[str]:

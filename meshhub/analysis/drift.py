@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from meshhub.analysis.versions import version_key
+from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
 from meshhub.model.declared import CHECKED_KINDS, EvalRun, Snapshot
 from meshhub.model.drift import Drift, Route, UndescribedConfig, UndescribedVersion, UnusedContract, UnusedExport
 from meshhub.model.federation import DeclaredEdge, Pairing
-from meshhub.times import format_time
 
 _RouteKey = tuple[str, str, str, str | None]
 
@@ -39,7 +39,7 @@ def find_drift(
     seen: set[_RouteKey] = set()
     stray: list[Route] = []
     unexplained: Counter[str] = Counter()
-    for row in engine.dicts("call_routes"):
+    for row in engine.dicts("drift/call_routes"):
         unreceived_calls = row.pop("unreceived_calls")
         route = Route(last_seen_at=format_time(row.pop("last_seen_at")), **row)
         seen.add(key := (route.from_, route.to, route.workflow, route.tool))
@@ -47,7 +47,7 @@ def find_drift(
             stray.append(route)
             unexplained[route.to] += unreceived_calls
 
-    ran = [_Ran(*row) for row in engine.tuples("versions_run")]
+    ran = [_Ran(*row) for row in engine.tuples("drift/versions_run")]
     ran += [
         _Ran(run.application, run.application_version, run.workflow, run.config_hash, 0, 0, run.ended_at, eval_runs=1)
         for run in eval_runs

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from meshhub.analysis.schemas import TooManyComparisons, reasons_refused
-from meshhub.errors import InputError
+from meshhub.common.errors import InputError
 from meshhub.model.declared import CHECKED_KINDS, Contracts, Dto, Export, Import, Snapshot, Suite, Target
 from meshhub.model.federation import Affected, ContractCheck, DeclaredEdge, Pairing, Problem, Reach, UnstableReach
 from meshhub.model.observed import Edge

@@ -12,4 +12,4 @@ class Samples(NamedTuple):
 
 def samples_of(engine: Engine) -> dict[str, Samples]:
     """By application, for those that have records."""
-    return {application: Samples(*counts) for application, *counts in engine.tuples("health_samples")}
+    return {application: Samples(*counts) for application, *counts in engine.tuples("health/samples")}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
+from meshhub.common.times import format_time
 from meshhub.model.declared import EvalRun, Suite
-from meshhub.times import format_time
 
 
 def latest_suites(runs: Iterable[EvalRun]) -> dict[str, list[Suite]]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from meshhub import limits
+from meshhub.common import limits
+from meshhub.common.times import format_time
 from meshhub.model.trees import Call, Caller, Execution, Stub, Tree
-from meshhub.times import format_time
 
 Row = Mapping[str, Any]
 

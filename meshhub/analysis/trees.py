@@ -10,7 +10,7 @@ from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, Tree, TreeSummary
 
 
-class Trees:
+class Forest:
     def __init__(self, engine: Engine, files: Sequence[str]) -> None:
         self._engine = engine
         self._files = files
@@ -18,30 +18,30 @@ class Trees:
 
     def _places(self) -> list[tuple[int, int, int, int]]:
         def records_oldest_first() -> list[int]:
-            return [node for (node,) in self._engine.tuples("records_oldest_first")]
+            return [node for (node,) in self._engine.tuples("trees/records_oldest_first")]
 
-        return place_nodes(self._engine.tuples("branches_in_order"), records_oldest_first)
+        return place_nodes(self._engine.tuples("trees/branches_in_order"), records_oldest_first)
 
     def count(self) -> int:
         """Of the listed trees."""
-        return int(self._engine.tuples("tree_count")[0][0])
+        return int(self._engine.tuples("trees/count")[0][0])
 
     def summaries(self) -> list[TreeSummary]:
-        return [TreeSummary(*row) for row in self._engine.tuples("tree_summaries")]
+        return [TreeSummary(*row) for row in self._engine.tuples("trees/summaries")]
 
     def holding(
         self, execution_id: str, application: str | None = None, tenant_id: str | None = None, *, whole: bool = False
     ) -> Tree | None:
         """The tree of the oldest execution with that id. One that calls nobody and was not called stands alone."""
         found = self._engine.tuples(
-            "find_execution", execution_id=execution_id, application=application, tenant_id=tenant_id
+            "trees/find_execution", execution_id=execution_id, application=application, tenant_id=tenant_id
         )
         if not found:
             return None
         record_id, root_id = found[0]
         if root_id is not None:
             return self.with_roots([root_id], whole=whole)[0]
-        root = execution_of(self._engine.dicts("lone_execution", node_id=record_id)[0], self._files)
+        root = execution_of(self._engine.dicts("trees/lone_execution", node_id=record_id)[0], self._files)
         return Tree(root, [root.application], executions=1, stubs=0)
 
     def with_roots(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Tree]:
@@ -51,22 +51,22 @@ class Trees:
         wanted = json.dumps(root_ids)
         rows: dict[int, list[dict[str, Any]]] = {root: [] for root in root_ids}
         children = {}
-        for row in self._engine.dicts("tree_rows", root_ids=wanted):
+        for row in self._engine.dicts("trees/rows", root_ids=wanted):
             rows[row["root_id"]].append(row)
             if row["is_child"]:
                 children[row["node_id"]] = row
                 row.update(started_at=None, ended_at=None)
-        for times in self._engine.dicts("child_times", node_ids=json.dumps(list(children))) if children else ():
+        for times in self._engine.dicts("trees/child_times", node_ids=json.dumps(list(children))) if children else ():
             children[times["node_id"]].update(times)
-        callers = {root: Caller(*caller) for root, *caller in self._engine.tuples("tree_origins", root_ids=wanted)}
+        callers = {root: Caller(*caller) for root, *caller in self._engine.tuples("trees/origins", root_ids=wanted)}
         return [assemble(rows[root], self._files, callers.get(root), whole=whole) for root in root_ids]
 
     def preferred(self, most: int | None) -> list[Tree]:
         """At most that many listed trees, or all: failed ones first, and one on every edge if that many allow."""
         count = self.count()
         most = count if most is None else min(most, count)
-        chosen = _covering(self._engine.tuples("trees_by_edges"), most) if 0 < most < count else {}
-        for root, preference in self._engine.tuples("preferred_trees", most=most) if most else ():
+        chosen = _covering(self._engine.tuples("trees/by_edges"), most) if 0 < most < count else {}
+        for root, preference in self._engine.tuples("trees/preferred", most=most) if most else ():
             if len(chosen) < most:
                 chosen[root] = preference
         return self.with_roots(sorted(chosen, key=chosen.__getitem__))

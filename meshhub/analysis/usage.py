@@ -4,17 +4,17 @@ from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
+from meshhub.common.text import counted
+from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.observed import Usage
-from meshhub.text import counted
-from meshhub.times import format_time
 
 
 def with_usage(edges: Iterable[DeclaredEdge], engine: Engine, recorded: Container[str]) -> list[DeclaredEdge]:
     """`recorded` holds the applications that have records."""
     edges = list(edges)
-    rows = engine.tuples("tool_usage") if any(edge.from_ in recorded for edge in edges) else []
+    rows = engine.tuples("drift/tool_usage") if any(edge.from_ in recorded for edge in edges) else []
     by_tool = {row[:3]: row[3:] for row in rows}
 
     def usage(edge: DeclaredEdge) -> Usage:

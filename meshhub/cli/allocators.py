@@ -5,7 +5,7 @@ import ctypes
 import os
 import resource
 
-from meshhub.limits import MIB
+from meshhub.common.limits import MIB
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8  # from glibc's malloc.h
 

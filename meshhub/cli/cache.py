@@ -3,8 +3,8 @@
 import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say
-from meshhub.store import cache
-from meshhub.text import counted, format_bytes
+from meshhub.common.text import counted, format_bytes
+from meshhub.ingest import cache
 
 command = typer.Typer(
     help="See or clear the parts of exports that are kept between runs.\n\nExample: meshhub cache info",

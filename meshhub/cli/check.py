@@ -7,8 +7,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say_all, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.errors import EXIT_GATE
-from meshhub.settings import parse_moment
+from meshhub.common.errors import EXIT_GATE
+from meshhub.common.settings import parse_moment
 
 _Text = str | None
 
@@ -47,11 +47,11 @@ def command(
 
     Example: meshhub check artifacts/ --candidate describe.json --max-failure-rate 5%
     """
-    from meshhub.decisions.gate.candidates import paths_without, read_candidates
-    from meshhub.decisions.gate.formats import FORMATS
-    from meshhub.decisions.gate.policy import Policy
-    from meshhub.decisions.gate.policy_file import read_policy
-    from meshhub.decisions.gate.run import run_gate
+    from meshhub.gate.candidates import paths_without, read_candidates
+    from meshhub.gate.formats import FORMATS
+    from meshhub.gate.policy import Policy
+    from meshhub.gate.policy_file import read_policy
+    from meshhub.gate.run import run_gate
 
     flags = {
         "max-failure-rate": max_failure_rate,
@@ -68,9 +68,9 @@ def command(
     candidates = read_candidates(candidate or ())
     warnings += [warning for each in candidates for warning in each.warnings]
     warn(warnings)
-    with reader.load(paths_without(candidates, paths, reader.exclude or ())) as hub:
-        warnings += hub.warnings
-        gate = run_gate(hub, policy, candidates, warnings, moment, strict)
+    with reader.load(paths_without(candidates, paths, reader.exclude or ())) as dataset:
+        warnings += dataset.warnings
+        gate = run_gate(dataset, policy, candidates, warnings, moment, strict)
     say_all(FORMATS[form](gate), err=as_json)
     if as_json:
         print_result("check", gate, warnings)

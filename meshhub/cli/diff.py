@@ -8,8 +8,8 @@ import typer
 from meshhub.cli.output import JsonFlag, print_result
 from meshhub.cli.reading import Reader, reads_paths
 from meshhub.cli.reports import FormOption, print_report
-from meshhub.errors import UsageError
-from meshhub.settings import parse_moment
+from meshhub.common.errors import UsageError
+from meshhub.common.settings import parse_moment
 
 
 @reads_paths
@@ -27,8 +27,8 @@ def command(
 
     Example: meshhub diff last-week/ this-week/ --format markdown
     """
-    from meshhub.decisions.diff.report import difference_report
-    from meshhub.decisions.diff.result import difference
+    from meshhub.diff.report import difference_report
+    from meshhub.diff.result import difference
 
     old_reader, new_reader = _readers(reader, split)
     with old_reader.load([old]) as before, new_reader.load([new]) as after:

@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from meshhub.atomic import require_file_name
 from meshhub.cli.output import JsonFlag, print_result, say
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.errors import UsageError
-from meshhub.loaders.shapes import well_formed
-from meshhub.text import counted
+from meshhub.common.atomic import require_file_name
+from meshhub.common.errors import UsageError
+from meshhub.common.text import counted, well_formed
 
 
 @reads_paths
@@ -30,8 +29,8 @@ def command(
 
     Example: meshhub export artifacts/ --out mesh.duckdb
     """
-    from meshhub.querying.export import check_target, export, exported_views
-    from meshhub.querying.scope import scope_keys
+    from meshhub.export.writing import check_target, export, exported_views
+    from meshhub.query.scope import scope_keys
     from meshhub.views.catalog import FORMAT_VERSION
 
     if not out:
@@ -42,9 +41,12 @@ def command(
         raise UsageError("usage.option-value", f"--out {out} would hold a DuckDB database; add --format parquet")
     check_target(Path(out), form)
     views = exported_views(raw_records)
-    with reader.load(paths) as hub:
-        export(hub, Path(out), form, views)
-        say(f"export → {out} ({counted(len(views), 'table')}, {counted(hub.inputs.records, 'execution')})", err=as_json)
+    with reader.load(paths) as dataset:
+        export(dataset, Path(out), form, views)
+        say(
+            f"export → {out} ({counted(len(views), 'table')}, {counted(dataset.inputs.records, 'execution')})",
+            err=as_json,
+        )
         if as_json:
             result = {"format": form, "formatVersion": FORMAT_VERSION, "tables": [view.name for view in views]}
-            print_result("export", result | scope_keys(hub), hub.warnings, [well_formed(out)])
+            print_result("export", result | scope_keys(dataset), dataset.warnings, [well_formed(out)])

@@ -7,7 +7,7 @@ import typer
 from meshhub.cli.output import JsonFlag, print_result
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.cli.reports import FormOption, print_report
-from meshhub.settings import parse_count
+from meshhub.common.settings import parse_count
 
 
 @reads_paths
@@ -23,12 +23,12 @@ def command(
 
     Example: meshhub impact billing artifacts/
     """
-    from meshhub.decisions.impact import impact_of
-    from meshhub.decisions.impact_report import impact_report
+    from meshhub.impact.reach import impact_of
+    from meshhub.impact.report import impact_report
 
     most = parse_count(limit, "--limit")
-    with reader.load(paths) as hub:
-        impact = impact_of(application, hub, hub.inputs.records if most is None else most)
+    with reader.load(paths) as dataset:
+        impact = impact_of(application, dataset, dataset.inputs.records if most is None else most)
         print_report(impact_report(impact), form, err=as_json)
         if as_json:
-            print_result("impact", impact, hub.warnings)
+            print_result("impact", impact, dataset.warnings)

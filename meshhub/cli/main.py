@@ -14,8 +14,8 @@ import typer
 
 from meshhub.cli.allocators import set_allocators
 from meshhub.cli.output import prepare_streams, print_failure, say
-from meshhub.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
-from meshhub.version import VERSION
+from meshhub.common.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
+from meshhub.common.version import VERSION
 
 # Each is a module of this package whose `command` is a function, or a Typer of subcommands.
 COMMANDS = (

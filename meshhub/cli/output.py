@@ -11,8 +11,8 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from meshhub.errors import MeshhubError
-from meshhub.text import printable
+from meshhub.common.errors import MeshhubError
+from meshhub.common.text import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON envelope on stdout, and all else on stderr.")]
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from meshhub.store.store import Progress
+    from meshhub.ingest.batch_pool import Progress
 
 _LONG_LOAD_S = 0.5
 

@@ -7,7 +7,7 @@ import typer
 from meshhub.cli.output import JsonFlag, print_result, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.cli.reports import print_report
-from meshhub.settings import parse_count
+from meshhub.common.settings import parse_count
 
 _ROWS_FOR_PEOPLE = "50"
 
@@ -34,18 +34,18 @@ def command(
 
     Example: meshhub radar artifacts/ --step intent-router --format csv
     """
-    from meshhub.decisions.radar import Ranking, matching_steps, rank, study
-    from meshhub.decisions.radar_report import csv_lines, ranking_report, study_report
+    from meshhub.radar.report import csv_lines, ranking_report, study_report
+    from meshhub.radar.steps import Ranking, matching_steps, rank, study
 
     as_json = as_json or form == "json"
     is_data = as_json or form == "csv"
     most = parse_count(("all" if is_data else _ROWS_FOR_PEOPLE) if limit is None else limit, "--limit")
-    with reader.load(paths) as hub:
-        steps = matching_steps(hub, application=application, workflow=workflow, component=step)
-        result = rank(steps, hub, most) if step is None else study(steps, hub, most)
+    with reader.load(paths) as dataset:
+        steps = matching_steps(dataset, application=application, workflow=workflow, component=step)
+        result = rank(steps, dataset, most) if step is None else study(steps, dataset, most)
         report = ranking_report(result) if isinstance(result, Ranking) else study_report(result)
         print_report(report._replace(tables=()) if is_data else report, form, err=is_data)
         if as_json:
-            print_result("radar", result, hub.warnings)
+            print_result("radar", result, dataset.warnings)
         elif form == "csv":
             say_all(csv_lines(result))

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-import meshhub
 from meshhub.cli.output import say, warn
 from meshhub.cli.progress import progress_bar
+from meshhub.common.settings import Settings, parse_moment, parse_size
+from meshhub.dataset import Dataset, read_dataset
 
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and exports, or folders of them.")
@@ -40,25 +41,27 @@ class Reader:
     threads: Annotated[int | None, _option("--threads", "N", "Default: one a core.")] = None
     scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Read the exports on this Dask cluster.")] = None
 
-    def load(self, paths: Sequence[str]) -> "meshhub.Hub":
+    @property
+    def settings(self) -> Settings:
+        return Settings(
+            since=parse_moment(self.since, "--since"),
+            until=parse_moment(self.until, "--until"),
+            exclude=self.exclude or (),
+            skip_bad_lines=self.skip_bad_lines,
+            cache=not self.no_cache,
+            memory_bytes=parse_size(self.memory_limit, "--memory-limit"),
+            threads=self.threads,
+            scheduler=self.scheduler,
+        )
+
+    def load(self, paths: Sequence[str]) -> Dataset:
         """Reads the paths, and says on stderr what was left out."""
         with progress_bar() as progress:
-            hub = meshhub.load(
-                *paths,
-                since=self.since,
-                until=self.until,
-                exclude=self.exclude or (),
-                skip_bad_lines=self.skip_bad_lines,
-                cache=not self.no_cache,
-                memory_limit=self.memory_limit,
-                threads=self.threads,
-                scheduler=self.scheduler,
-                progress=progress,
-            )
-        warn(hub.warnings)
-        if hub.window:
-            say(f"window: {hub.window}", err=True)
-        return hub
+            dataset = read_dataset(paths, self.settings, progress)
+        warn(dataset.warnings)
+        if dataset.window:
+            say(f"window: {dataset.window}", err=True)
+        return dataset
 
 
 def reads_paths(command: Callable[..., None]) -> Callable[..., None]:

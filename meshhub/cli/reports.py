@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from meshhub.cli.output import say_all
-from meshhub.decisions.layout import Report, markdown_lines, text_lines
+from meshhub.report.text.layout import Report, markdown_lines, text_lines
 
 FormOption = Annotated[
     Literal["text", "markdown"], typer.Option("--format", help="Markdown is cut to fit a pull request comment.")

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from meshhub import Hub, limits
-from meshhub.atomic import refuse_to_overwrite, require_file_name, write_atomically
 from meshhub.cli.output import JsonFlag, print_result, say, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.loaders.shapes import well_formed
+from meshhub.common import limits
+from meshhub.common.atomic import refuse_to_overwrite, require_file_name, write_atomically
+from meshhub.common.settings import parse_count
+from meshhub.common.text import format_bytes, well_formed
+from meshhub.dataset import Dataset
 from meshhub.report.attention import Item, needs_attention
-from meshhub.report.terminal import application_lines, summary_lines
-from meshhub.settings import parse_count
-from meshhub.text import format_bytes
+from meshhub.report.text.summary import application_lines, summary_lines
 
 _COLORS = {"bad": "red", "warn": "yellow", "info": None}
 _MOST_OF_A_KIND = 10  # in the terminal, but for broken contracts, which are all listed
@@ -34,27 +34,27 @@ def command(
     """
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)
-    with reader.load(paths) as hub:
-        hub.core.work_ahead(for_page=html is not None)
-        lines = summary_lines(hub)
+    with reader.load(paths) as dataset:
+        dataset.work_ahead(for_page=html is not None)
+        lines = summary_lines(dataset)
         written: dict[str, Any] = {}
         if html is not None:
-            size = _write_page(hub, Path(html), most_trees, limits.PAGE_TREE_ROWS if trees is None else None)
+            size = _write_page(dataset, Path(html), most_trees, limits.PAGE_TREE_ROWS if trees is None else None)
             written = {"report": well_formed(html), "bytes": size}
             lines.append(f"report → {html} ({format_bytes(size)}, self-contained)")
         say_all(lines, err=as_json)
         if as_json:
-            print_result("hub", _result(hub) | written, hub.warnings, [written["report"]] if written else [])
-        elif hub.applications:
-            _say_attention(needs_attention(hub))
-            say_all(["", *application_lines(hub)])
+            print_result("hub", _result(dataset) | written, dataset.warnings, [written["report"]] if written else [])
+        elif dataset.applications:
+            _say_attention(needs_attention(dataset))
+            say_all(["", *application_lines(dataset)])
 
 
-def _write_page(hub: Hub, target: Path, trees: int | None, most_rows: int | None) -> int:
-    from meshhub.report.page import static_page
+def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: int | None) -> int:
+    from meshhub.report.html.page import static_page
 
-    refuse_to_overwrite(target, (source.path for source in hub.core.reading.sources))
-    page = static_page(hub, trees, most_rows=most_rows)
+    refuse_to_overwrite(target, (source.path for source in dataset.sources))
+    page = static_page(dataset, trees, most_rows=most_rows)
     write_atomically(target, page)
     return len(page)
 
@@ -74,14 +74,14 @@ def _say_attention(items: list[Item]) -> None:
             say(f"  {label}: {count - _MOST_OF_A_KIND} more, which the page lists")
 
 
-def _result(hub: Hub) -> dict[str, Any]:
+def _result(dataset: Dataset) -> dict[str, Any]:
     return {
-        "applications": hub.snapshots,
-        "inputs": hub.inputs,
-        "edges": {"observed": hub.edges, "declared": hub.declared_edges},
-        "trees": hub.trees,
-        "radar": hub.radar,
-        "health": hub.health,
-        "federation": hub.federation,
-        "drift": hub.drift,
+        "applications": dataset.snapshots,
+        "inputs": dataset.inputs,
+        "edges": {"observed": dataset.edges, "declared": dataset.declared_edges},
+        "trees": dataset.trees,
+        "radar": dataset.radar,
+        "health": dataset.health,
+        "federation": dataset.federation,
+        "drift": dataset.drift,
     }

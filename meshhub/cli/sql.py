@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from meshhub.atomic import refuse_to_overwrite, require_file_name
 from meshhub.cli.output import say
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.errors import MeshhubError, UsageError
+from meshhub.common.atomic import refuse_to_overwrite, require_file_name
+from meshhub.common.errors import MeshhubError, UsageError
 
 if TYPE_CHECKING:
-    from meshhub.querying.answering import Answerer
+    from meshhub.query.answering import Answerer
 
 Form = Literal["table", "csv", "json", "jsonl", "markdown", "parquet"]
 
@@ -36,7 +36,7 @@ def command(
 
     Example: meshhub sql artifacts/ -c "select model, sum(cost_usd) from model_calls group by all"
     """
-    from meshhub.querying.answering import Answerer
+    from meshhub.query.answering import Answerer
     from meshhub.views.failures import QUERY_FAILED
 
     form = form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
@@ -46,13 +46,13 @@ def command(
     script = _script(query or [], file or [])
     if script is None and out:
         raise UsageError("usage.missing-argument", "--out needs a query: give -c, -f or one on stdin")
-    with reader.load(paths) as hub:
-        answerer = Answerer(hub)
+    with reader.load(paths) as dataset:
+        answerer = Answerer(dataset)
         try:
             if script is None:
                 _converse(answerer, form)
             elif out:
-                refuse_to_overwrite(Path(out), [*(source.path for source in hub.core.reading.sources), *(file or ())])
+                refuse_to_overwrite(Path(out), [*(source.path for source in dataset.sources), *(file or ())])
                 answerer.save(script, form, Path(out))
             else:
                 answerer.print(script, form)
@@ -65,7 +65,7 @@ def command(
 
 def _script(queries: list[str], files: list[str]) -> str | None:
     """`None` for the prompt."""
-    from meshhub.querying.scripts import read_script
+    from meshhub.query.scripts import read_script
 
     if len(queries) + len(files) > 1:
         raise UsageError("usage.option-value", "give one -c or one -f; part several statements with semicolons")
@@ -77,7 +77,7 @@ def _script(queries: list[str], files: list[str]) -> str | None:
 
 
 def _converse(answerer: "Answerer", form: str) -> None:
-    from meshhub.querying.prompt import Prompt
+    from meshhub.query.prompt import Prompt
 
     say("End SQL with a semicolon. .views lists the views, .help the commands, and Ctrl+D leaves.", err=True)
     Prompt(form, answerer.print, say, _complain).converse()

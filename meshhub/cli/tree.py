@@ -7,8 +7,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.errors import UsageError
-from meshhub.loaders.shapes import well_formed
+from meshhub.common.errors import UsageError
+from meshhub.common.text import well_formed
 
 
 @reads_paths
@@ -26,18 +26,18 @@ def command(
 
     Example: meshhub tree 7f3c0a52 artifacts/
     """
-    from meshhub.querying.scope import scope_keys, scope_notes
-    from meshhub.report.tree_text import tree_lines
+    from meshhub.query.scope import scope_keys, scope_notes
+    from meshhub.report.text.tree import tree_lines
 
     owner = [name and well_formed(name) for name in (application, tenant)]
-    with reader.load(paths) as hub:
-        tree = hub.core.trees.holding(well_formed(execution_id), *owner, whole=not as_json)
+    with reader.load(paths) as dataset:
+        tree = dataset.forest.holding(well_formed(execution_id), *owner, whole=not as_json)
         if tree is None:
             whose = "".join(f" of {name}" for name in owner if name is not None)
-            among = f"the {hub.window}" if hub.window else "the records"
+            among = f"the {dataset.window}" if dataset.window else "the records"
             raise UsageError("usage.option-value", f"no execution {execution_id}{whose} is among {among}")
         if as_json:
-            print_result("tree", msgspec.to_builtins(tree) | scope_keys(hub), hub.warnings)
+            print_result("tree", msgspec.to_builtins(tree) | scope_keys(dataset), dataset.warnings)
         else:
             say_all(tree_lines(tree, execution_id))
-            say_all(scope_notes(hub))
+            say_all(scope_notes(dataset))

@@ -8,7 +8,7 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.text import counted
+from meshhub.common.text import counted
 
 
 @reads_paths
@@ -22,14 +22,14 @@ def command(
 
     Example: meshhub ui artifacts/
     """
-    from meshhub.serving import listen, serve, url_of
+    from meshhub.common.serving import listen, serve, url_of
     from meshhub.ui.app import build_app, warm_up
     from meshhub.ui.watching import Watcher
 
     token = secrets.token_hex(16)
-    hub = reader.load(paths)
-    with contextlib.closing(Watcher(hub, token)) as watcher:
-        applications = len(hub.applications)
+    dataset = reader.load(paths)
+    with contextlib.closing(Watcher(dataset, token)) as watcher:
+        applications = len(dataset.applications)
         warm_up(watcher)
         listener = listen("127.0.0.1", port)
         url = f"{url_of(listener)}/?token={token}"
@@ -38,6 +38,6 @@ def command(
             say(f"hub ui: {url}   (Ctrl+C to stop)", err=as_json)
             say(f"inputs: {', '.join(paths)} · {counted(applications, 'application')}", err=as_json)
             if as_json:
-                print_result("hub", {"url": url}, hub.warnings)
+                print_result("hub", {"url": url}, dataset.warnings)
 
         serve({listener: build_app(watcher, listener.getsockname()[1], token)}, announce)

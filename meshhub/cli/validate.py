@@ -1,13 +1,14 @@
 """`meshhub validate`: every fault in the inputs, in one pass."""
 
+from dataclasses import replace
+
 import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say, say_all, warn
 from meshhub.cli.progress import progress_bar
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.errors import EXIT_BAD_INPUT, UsageError
-from meshhub.settings import Settings, parse_moment, parse_size
-from meshhub.text import counted
+from meshhub.common.errors import EXIT_BAD_INPUT, UsageError
+from meshhub.common.text import counted
 
 
 @reads_paths
@@ -16,18 +17,11 @@ def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
 
     Example: meshhub validate artifacts/
     """
-    from meshhub.validation import validate
+    from meshhub.validate.faults import validate
 
     if reader.scheduler:
         raise UsageError("usage.option-value", "--scheduler does not apply: validate reads on this machine")
-    settings = Settings(
-        since=parse_moment(reader.since, "--since"),
-        until=parse_moment(reader.until, "--until"),
-        exclude=reader.exclude or (),
-        cache=False,
-        memory_bytes=parse_size(reader.memory_limit, "--memory-limit"),
-        threads=reader.threads,
-    )
+    settings = replace(reader.settings, cache=False)
     with progress_bar() as progress:
         result, warnings = validate(paths, settings, progress)
     if settings.since or settings.until or reader.skip_bad_lines:

@@ -12,11 +12,11 @@ import typer
 from meshhub.cli.output import JsonFlag, print_result, say_all, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.cli.signals.shared import TopologyOption, degraded_lines, figure, outcome, tier_lines, topology_in
-from meshhub.errors import EXIT_GATE, UsageError
-from meshhub.text import counted, table_lines
+from meshhub.common.errors import EXIT_GATE, UsageError
+from meshhub.common.text import counted, table_lines
 
 if TYPE_CHECKING:
-    from meshhub.verdict import Judgement
+    from meshhub.verdict.risks import Judgement
 
 _DRIVERS_SHOWN = 10
 
@@ -36,7 +36,7 @@ def command(
 
     Example: meshhub verdict artifacts/ --threshold 30
     """
-    from meshhub.verdict import RISK, judge
+    from meshhub.verdict.risks import RISK, judge
 
     agents = topology_in(topology) or RISK
     if threshold is not None:
@@ -46,12 +46,12 @@ def command(
     if root:  # it may lie within one of the paths
         reader = dataclasses.replace(reader, exclude=[*(reader.exclude or ()), "substrate/manifest.json"])
     warnings: list[str] = []
-    with reader.load(paths) as hub:
-        judgement = judge(hub, agents, root, warnings.append)
+    with reader.load(paths) as dataset:
+        judgement = judge(dataset, agents, root, warnings.append)
         warn(warnings)
         say_all(_lines(judgement), err=as_json)
         if as_json:
-            print_result("verdict", judgement, hub.warnings + warnings)
+            print_result("verdict", judgement, dataset.warnings + warnings)
     raise typer.Exit(0 if judgement.passed else EXIT_GATE)
 
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from meshhub.errors import UsageError, reason_of
+from meshhub.common.errors import UsageError, reason_of
 
 
 def unwritable(target: Path | str, reason: str) -> UsageError:

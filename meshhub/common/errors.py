@@ -35,3 +35,8 @@ class InputError(MeshhubError):
 def reason_of(error: OSError) -> str:
     """The system's own words for a failure, without the number and the path."""
     return error.strerror or str(error)
+
+
+def unreadable(name: str, reason: OSError | str) -> InputError:
+    words = reason if isinstance(reason, str) else reason_of(reason)
+    return InputError("hub.input-unreadable", f"{name}: cannot be read: {words}")

@@ -11,7 +11,7 @@ from types import FrameType
 import uvicorn
 from starlette.types import ASGIApp
 
-from meshhub.errors import UsageError, reason_of
+from meshhub.common.errors import UsageError, reason_of
 
 _GRACE_SECONDS = 5  # for requests that are under way at a stop
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
-from meshhub import limits
-from meshhub.errors import UsageError
-from meshhub.times import format_time, parse_time
+from meshhub.common import limits
+from meshhub.common.errors import UsageError
+from meshhub.common.times import format_time, parse_time
 
 Moment = str | date | datetime
 

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import BinaryIO
 
-from meshhub import limits
-from meshhub.errors import InputError
-from meshhub.loaders.discovery import unreadable
+from meshhub.common import limits
+from meshhub.common.errors import InputError, unreadable
 
 
 def read_small_text(source: Path | BinaryIO, name: str, limit: int) -> str:

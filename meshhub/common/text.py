@@ -5,6 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 # Controls, line and paragraph separators, the marks that reorder text, and the surrogates of undecodable paths.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """The text with U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
+    return text if text.isascii() else _HALF_A_PAIR.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from meshhub.decisions.samples import samples_of
-from meshhub.hub import Hub
-from meshhub.model.value import Value
+from meshhub.analysis.samples import samples_of
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
 
 FAILURE_RATE, P95, SPEND, PASS_HAT_K = "failureRate", "p95DurationMs", "spendPerExecutionUsd", "passHatK"
 
@@ -34,7 +34,7 @@ class Figure(Value, frozen=True, kw_only=True):
     interval: tuple[float, float] | None = None
 
 
-def compare_figures(old_hub: Hub, new_hub: Hub) -> list[Figure]:
+def compare_figures(old_hub: Dataset, new_hub: Dataset) -> list[Figure]:
     olds, news = dict(_samples(old_hub)), dict(_samples(new_hub))
     figures = []
     for key in sorted(olds.keys() | news.keys()):
@@ -53,15 +53,15 @@ def compare_figures(old_hub: Hub, new_hub: Hub) -> list[Figure]:
     return figures
 
 
-def _samples(hub: Hub) -> Iterator[tuple[tuple[str, str, str], Sample]]:
-    for name, (ended, timed) in samples_of(hub.core.engine).items():
-        records = hub.core.records[name]
+def _samples(dataset: Dataset) -> Iterator[tuple[tuple[str, str, str], Sample]]:
+    for name, (ended, timed) in samples_of(dataset.engine).items():
+        records = dataset.records[name]
         if ended:
             yield (name, FAILURE_RATE, ""), Sample(records.failure_rate, ended, records.failed)
         if records.p95_duration_ms is not None:
             yield (name, P95, ""), Sample(records.p95_duration_ms, timed)
         yield (name, SPEND, ""), Sample(records.spend_usd / records.executions, records.executions)
-    for name, suites in hub.core.suites.items():
+    for name, suites in dataset.suites.items():
         for each in suites:
             if each.cases:
                 sample = Sample(each.pass_hat_k / each.cases, each.cases, each.pass_hat_k, each.runs)

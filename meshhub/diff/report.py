@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 
 from meshhub.analysis.usage import usage_words
-from meshhub.decisions.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
-from meshhub.decisions.diff.result import Difference, Side
-from meshhub.decisions.diff.structure import Changes, Item, UsedProblem
-from meshhub.decisions.layout import Report, Table
-from meshhub.decisions.wording import blast_radius_words, inputs_words
-from meshhub.text import counted, format_duration, format_percent, format_usd
+from meshhub.common.text import counted, format_duration, format_percent, format_usd
+from meshhub.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
+from meshhub.diff.result import Difference, Side
+from meshhub.diff.structure import Changes, Item, UsedProblem
+from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.wording import blast_radius_words, inputs_words
 
 _TITLES = {
     FAILURE_RATE: "Failure rate",

@@ -1,13 +1,13 @@
 """The whole difference of two hubs, with the period that each side's records cover."""
 
-from meshhub.decisions.diff import structure
-from meshhub.decisions.diff.figures import Figure, compare_figures
-from meshhub.decisions.diff.structure import Changes, ExportName, NewVersion, Pair, Problems, WorkflowName
-from meshhub.hub import Hub
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
+from meshhub.diff import structure
+from meshhub.diff.figures import Figure, compare_figures
+from meshhub.diff.structure import Changes, ExportName, NewVersion, Pair, Problems, WorkflowName
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.inputs import Inputs
 from meshhub.model.observed import Edge
-from meshhub.model.value import Value
 
 
 class Side(Value, frozen=True):
@@ -30,7 +30,7 @@ class Difference(Value, frozen=True):
     figures: list[Figure]
 
 
-def difference(old: Hub, new: Hub) -> Difference:
+def difference(old: Dataset, new: Dataset) -> Difference:
     pair = Pair(old, new)
     return Difference(
         old=_side(old),
@@ -47,7 +47,7 @@ def difference(old: Hub, new: Hub) -> Difference:
     )
 
 
-def _side(hub: Hub) -> Side:
-    records = hub.core.records.values()
+def _side(dataset: Dataset) -> Side:
+    records = dataset.records.values()
     first = min((each.first_started_at for each in records), default=None)
-    return Side(hub.inputs, first, max((each.last_started_at for each in records), default=None))
+    return Side(dataset.inputs, first, max((each.last_started_at for each in records), default=None))

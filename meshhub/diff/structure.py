@@ -5,12 +5,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
+from meshhub.analysis.problem_changes import Found, problem_changes
 from meshhub.analysis.usage import with_usage
-from meshhub.decisions.problems import Found, problem_changes
-from meshhub.hub import Hub
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
 from meshhub.model.federation import DeclaredEdge, Problem
 from meshhub.model.observed import Edge, Usage
-from meshhub.model.value import Value
 
 Item = TypeVar("Item")
 _Key = tuple[str, ...]
@@ -55,29 +55,29 @@ class Problems(Value, frozen=True):
 
 
 class Pair(NamedTuple):
-    old: Hub
-    new: Hub
+    old: Dataset
+    new: Dataset
 
-    def changes(self, keyed: Callable[[Hub], Mapping[_Key, Item]]) -> Changes[Item]:
+    def changes(self, keyed: Callable[[Dataset], Mapping[_Key, Item]]) -> Changes[Item]:
         old, new = keyed(self.old), keyed(self.new)
         added, removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
         return Changes([new[key] for key in added], [old[key] for key in removed])
 
     def versions(self) -> list[NewVersion]:
-        old, new = ({name: each.version for name, each in hub.core.newest.items()} for hub in self)
+        old, new = ({name: each.version for name, each in dataset.newest.items()} for dataset in self)
         in_both = sorted(set(self.old.applications) & set(self.new.applications))
         return [NewVersion(name, old.get(name), new.get(name)) for name in in_both if old.get(name) != new.get(name)]
 
     def reconfigured(self) -> list[WorkflowName]:
         """The workflows whose `configHash` differs."""
         old, new = (
-            {(name, flow.name): flow.config_hash for name, each in hub.core.newest.items() for flow in each.workflows}
-            for hub in self
+            {(name, flow.name): flow.config_hash for name, each in dataset.newest.items() for flow in each.workflows}
+            for dataset in self
         )
         return [WorkflowName(*key) for key in sorted(old.keys() & new.keys()) if old[key] != new[key]]
 
     def problems(self) -> Problems:
-        old, new = self.old.core, self.new.core
+        old, new = self.old, self.new
         changes = problem_changes(old.contracts, new.contracts, new.newest)
         return Problems(*map(self._with_usage, changes))
 
@@ -85,11 +85,10 @@ class Pair(NamedTuple):
         """The new hub's usage, or the old one's where only that has records of the consumer."""
         problems = sorted(problems, key=lambda found: (found.problem.consumer, found.problem.message))
         old, new = (
-            with_usage((each.pairing.edge for each in problems), hub.core.engine, hub.core.records) for hub in self
+            with_usage((each.pairing.edge for each in problems), dataset.engine, dataset.records) for dataset in self
         )
         usages = (
-            then.usage if now.from_ not in self.new.core.records else now.usage
-            for then, now in zip(old, new, strict=True)
+            then.usage if now.from_ not in self.new.records else now.usage for then, now in zip(old, new, strict=True)
         )
         return [
             UsedProblem(**msgspec.structs.asdict(found.problem), usage=usage)
@@ -97,31 +96,31 @@ class Pair(NamedTuple):
         ]
 
 
-def applications(hub: Hub) -> dict[_Key, str]:
-    return {(name,): name for name in hub.applications}
+def applications(dataset: Dataset) -> dict[_Key, str]:
+    return {(name,): name for name in dataset.applications}
 
 
-def workflows(hub: Hub) -> dict[_Key, WorkflowName]:
+def workflows(dataset: Dataset) -> dict[_Key, WorkflowName]:
     """Those of the newest snapshots, and of an application that has none, those that ran."""
-    newest = hub.core.newest
+    newest = dataset.newest
     names = [(name, flow.name) for name, snapshot in newest.items() for flow in snapshot.workflows]
-    if hub.core.records.keys() - newest.keys():
-        names += [row for row in hub.core.engine.tuples("recorded_workflows") if row[0] not in newest]
+    if dataset.records.keys() - newest.keys():
+        names += [row for row in dataset.engine.tuples("diff/recorded_workflows") if row[0] not in newest]
     return {name: WorkflowName(*name) for name in names}
 
 
-def edges(hub: Hub) -> dict[_Key, Edge]:
-    return {(edge.from_, edge.to): edge for edge in hub.edges}
+def edges(dataset: Dataset) -> dict[_Key, Edge]:
+    return {(edge.from_, edge.to): edge for edge in dataset.edges}
 
 
-def contracts(hub: Hub) -> dict[_Key, DeclaredEdge]:
-    return {(edge.from_, edge.to, edge.kind, edge.contract, edge.target): edge for edge in hub.declared_edges}
+def contracts(dataset: Dataset) -> dict[_Key, DeclaredEdge]:
+    return {(edge.from_, edge.to, edge.kind, edge.contract, edge.target): edge for edge in dataset.declared_edges}
 
 
-def exports(hub: Hub) -> dict[_Key, ExportName]:
+def exports(dataset: Dataset) -> dict[_Key, ExportName]:
     names = [
         (application, export.kind, export.skill or " ".join(filter(None, (export.expose, export.tool))))
-        for application, snapshot in hub.core.newest.items()
+        for application, snapshot in dataset.newest.items()
         for export in (snapshot.contracts.exports if snapshot.contracts else ())
     ]
     return {name: ExportName(*name) for name in names}

@@ -1,10 +1,11 @@
 """Remembers what queries gave, so that a run on the same rows need not start DuckDB at all."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from meshhub import limits
+from meshhub.common import limits
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,7 +24,8 @@ def answer_of(connection: "DuckDBPyConnection", text: str, parameters: dict[str,
 class Answers:
     """Sound only for the rows and the code that `saved` was made with, which is for the caller to see to."""
 
-    def __init__(self, saved: bytes | None) -> None:
+    def __init__(self, saved: bytes | None, remember: Callable[[bytes], None]) -> None:
+        self._remember = remember
         self._encoded = msgspec.msgpack.decode(saved, type=dict[bytes, bytes]) if saved else {}
         self._size = self._saved_size = sum(len(key) + len(value) for key, value in self._encoded.items())
 
@@ -38,9 +40,9 @@ class Answers:
         if size <= limits.CACHED_ANSWER_BYTES and _decoded(encoded) == answer:
             self._encoded[key], self._size = encoded, size
 
-    def to_save(self) -> bytes | None:
-        """`None` if nothing was learned."""
-        return msgspec.msgpack.encode(self._encoded) if self._size > self._saved_size else None
+    def save(self) -> None:
+        if self._size > self._saved_size:
+            self._remember(msgspec.msgpack.encode(self._encoded))
 
 
 def _key(query: str, parameters: dict[str, Any]) -> bytes:

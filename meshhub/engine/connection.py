@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from meshhub.errors import UsageError
+from meshhub.common.errors import UsageError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

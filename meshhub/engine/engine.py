@@ -1,13 +1,12 @@
 """Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
 
 `staging.x` is `sql/staging/x.sql`, and likewise `marts.x`. It is a view, or a table if its first line says
-`-- materialized`. `parts.x` and `given.x` come from Python: the flat tables, and what `provide` was told of.
+`-- materialized`. `flat.x` and `given.x` come from Python: the flat tables, and what `provide` was told of.
 Joins run as written, so the smaller side goes on the right.
 """
 
 import contextlib
 import functools
-import importlib.resources
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,29 +16,33 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from meshhub.common.errors import UsageError
+from meshhub.common.fingerprint import fingerprint
 from meshhub.engine.answers import Answer, Answers, answer_of
 from meshhub.engine.background import Background
 from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
-from meshhub.errors import UsageError
-from meshhub.fingerprint import fingerprint
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 Row = TypeVar("Row")
 
-_SCHEMAS = ("parts", "given", "staging", "marts")
+_PACKAGE = Path(__file__).parents[1]
+# An install has it inside the package, and a checkout beside it.
+SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
+
+_SCHEMAS = ("parts", "flat", "given", "staging", "marts")
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 
 
 @functools.cache
 def sql_text(path: str) -> str:
     """`path` is like `marts/edges`."""
-    return importlib.resources.files("meshhub.sql").joinpath(f"{path}.sql").read_text("utf-8")
+    return (SQL_FOLDER / f"{path}.sql").read_text("utf-8")
 
 
 def sql_fingerprint() -> bytes:
-    return fingerprint("*/*.sql", under=Path(str(importlib.resources.files("meshhub.sql"))))
+    return fingerprint("**/*.sql", under=SQL_FOLDER)
 
 
 class Engine:
@@ -87,7 +90,7 @@ class Engine:
         """Starts these in the background, to use the cores that the caller's own queries leave idle."""
         for query in queries:
             if query not in self._ahead and not (self.answers and self.answers.get(query, {})):
-                text = sql_text(f"queries/{query}")
+                text = sql_text(query)
                 with self.connection(text) as connection:
                     self._background = self._background or Background(connection)
                     self._ahead[query] = self._background.submit(text)
@@ -110,7 +113,7 @@ class Engine:
         self.provide(f"given.{name}", build)
 
     def tuples(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
-        """The rows of `sql/queries/<query>.sql`."""
+        """The rows of `sql/<query>.sql`."""
         return self._answer(query, parameters).rows
 
     def dicts(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
@@ -120,7 +123,7 @@ class Engine:
     def _answer(self, query: str, parameters: dict[str, Any]) -> Answer:
         if self.answers and (known := self.answers.get(query, parameters)):
             return known
-        text = sql_text(f"queries/{query}")
+        text = sql_text(query)
         with self.connection(text) as connection:
             ahead = self._ahead.get(query)
             answer = ahead.result() if ahead else answer_of(connection, text, parameters)
@@ -134,6 +137,8 @@ class Engine:
 
     def close(self) -> None:
         with self._lock:
+            if self.answers:
+                self.answers.save()
             if self._background:
                 self._background.stop()
             if self._connection:

@@ -1,4 +1,4 @@
-"""Puts the flat tables under the names `parts.*`, whether they are in memory or in Parquet files.
+"""Puts the flat tables under the names `flat.*`, whether they are in memory or in Parquet files.
 
 Node numbers count within a block. Here they become ids that are distinct in the hub: `node` turns into `node_id`.
 """
@@ -10,15 +10,15 @@ from typing import Any
 
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine
-from meshhub.loaders.tables import TABLES
-from meshhub.store.batch import Batch
+from meshhub.ingest.batch import Batch
+from meshhub.model.tables import TABLES
 
 _NODES_A_PART = 2**32
 
 
 def provide_parts(engine: Engine, parts: Sequence[tuple[Batch, int]]) -> None:
     for table in TABLES:
-        engine.provide(f"parts.{table}", functools.partial(_build, engine, parts, table))
+        engine.provide(f"flat.{table}", functools.partial(_build, engine, parts, table))
 
 
 def _build(engine: Engine, parts: Sequence[tuple[Batch, int]], table: str) -> None:
@@ -40,7 +40,7 @@ def _build(engine: Engine, parts: Sequence[tuple[Batch, int]], table: str) -> No
             scans.append(f"from parts.{table}_in_memory")
         nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
         rows = " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
-        connection.execute(f"create view parts.{table} as select {_columns(table)} from ({rows})")
+        connection.execute(f"create view flat.{table} as select {_columns(table)} from ({rows})")
 
 
 def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import duckdb
 
-from meshhub.atomic import refuse_to_overwrite, replacing, unwritable
+from meshhub.common.atomic import refuse_to_overwrite, replacing, unwritable
+from meshhub.common.errors import reason_of
+from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
-from meshhub.errors import reason_of
-from meshhub.hub import Hub
-from meshhub.querying.files import write_parquet, writing
-from meshhub.querying.interrupts import on_ctrl_c
+from meshhub.query.files import write_parquet, writing
+from meshhub.query.interrupts import on_ctrl_c
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
+from meshhub.views.database import Database
 
 STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
 _MARKER = "hub_info.parquet"
@@ -48,13 +49,13 @@ def check_target(target: Path, form: str) -> None:
         raise unwritable(target, reason_of(error)) from None
 
 
-def export(hub: Hub, target: Path, form: str, views: Sequence[View]) -> None:
-    inputs = [source.path for source in hub.core.reading.sources]
+def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> None:
+    inputs = [source.path for source in dataset.sources]
     with contextlib.ExitStack() as afterwards, replacing(target) as draft:
         for replaced in (target, *(target.iterdir() if target.is_dir() else ())):
             refuse_to_overwrite(replaced, inputs)
-        with writing(draft, target), hub.core.engine.connection() as connection, on_ctrl_c(connection.interrupt):
-            (_write_folder if form == "parquet" else _write_database)(hub, draft, views)
+        with writing(draft, target), dataset.engine.connection() as connection, on_ctrl_c(connection.interrupt):
+            (_write_folder if form == "parquet" else _write_database)(dataset, draft, views)
         check_target(target, form)
         if target.is_dir():  # a folder can only take the place of an empty one
             folder, aside = target.resolve(), draft.with_suffix(".old")
@@ -76,14 +77,15 @@ def _rows_of(view: View) -> str:
     return f"from memory.main.{view.name}" + (f" order by {', '.join(view.key)}" if is_sorted else "")
 
 
-def _write_database(hub: Hub, draft: Path, views: Sequence[View]) -> None:
+def _write_database(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
+    database = Database(dataset)
     options = f"type duckdb, storage_version {literal(STORAGE_VERSION)}"
-    with hub.core.engine.connection() as connection:
+    with dataset.engine.connection() as connection:
         try:
             connection.execute(f"attach {literal(str(draft))} as exported ({options})")
             for view in views:
                 table = f"exported.main.{view.name}"
-                hub.sql(_rows_of(view))  # makes the view real
+                database.sql(_rows_of(view))  # makes the view real
                 connection.execute(
                     f"create table {table} as {_rows_of(view)};{view.comment_statements('table', table)}"
                 )
@@ -94,7 +96,8 @@ def _write_database(hub: Hub, draft: Path, views: Sequence[View]) -> None:
             Path(f"{draft}.wal").unlink(missing_ok=True)
 
 
-def _write_folder(hub: Hub, draft: Path, views: Sequence[View]) -> None:
+def _write_folder(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
     draft.mkdir()
+    database = Database(dataset)
     for view in views:
-        write_parquet(hub, hub.sql(_rows_of(view)), draft / f"{view.name}.parquet")
+        write_parquet(dataset, database.sql(_rows_of(view)), draft / f"{view.name}.parquet")

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from meshhub.decisions.gate.findings import STALE_ACCEPTANCE, Finding
-from meshhub.decisions.gate.policy import Acceptance, Policy
-from meshhub.times import format_time
+from meshhub.common.times import format_time
+from meshhub.gate.findings import STALE_ACCEPTANCE, Finding
+from meshhub.gate.policy import Acceptance, Policy
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 

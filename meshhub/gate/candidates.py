@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from meshhub.errors import InputError, UsageError
-from meshhub.loaders.discovery import Source, find_sources
+from meshhub.common.errors import InputError, UsageError
+from meshhub.ingest.discovery import Source, find_sources
+from meshhub.ingest.reading import read_document
 from meshhub.model.declared import Snapshot
-from meshhub.store.reading import read_document
 
 
 class Candidate(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from meshhub.analysis.federation import check_contracts
+from meshhub.analysis.problem_changes import problem_changes
 from meshhub.analysis.usage import with_usage
-from meshhub.decisions.gate import findings
-from meshhub.decisions.gate.findings import Finding, Status
-from meshhub.decisions.problems import problem_changes
-from meshhub.hub import Hub
+from meshhub.dataset import Dataset
+from meshhub.gate import findings
+from meshhub.gate.findings import Finding, Status
 from meshhub.model.declared import CHECKED_KINDS, Snapshot
 from meshhub.model.federation import Affected, DeclaredEdge, Pairing, Problem
 
@@ -17,12 +17,12 @@ from meshhub.model.federation import Affected, DeclaredEdge, Pairing, Problem
 class Deployment:
     """The mesh with each candidate in the place of its application's snapshots, whatever their versions."""
 
-    def __init__(self, hub: Hub, candidates: Sequence[Snapshot]) -> None:
-        self._core = core = hub.core
+    def __init__(self, dataset: Dataset, candidates: Sequence[Snapshot]) -> None:
+        self._dataset = dataset
         self.candidates = candidates
-        self.newest = {**core.newest, **{each.name: each for each in candidates}}
-        self.contracts = check_contracts(self.newest) if candidates else core.contracts
-        self.changes = problem_changes(core.contracts, self.contracts, self.newest)
+        self.newest = {**dataset.newest, **{each.name: each for each in candidates}}
+        self.contracts = check_contracts(self.newest) if candidates else dataset.contracts
+        self.changes = problem_changes(dataset.contracts, self.contracts, self.newest)
 
     def findings(self) -> Iterator[Finding]:
         new = {id(found.problem) for found in self.changes.new}
@@ -40,7 +40,7 @@ class Deployment:
                 yield Finding(status, findings.CANDIDATE, message, candidate.name, file=candidate.file)
 
     def _with_usage(self, pairings: Sequence[Pairing]) -> list[DeclaredEdge]:
-        return with_usage((each.edge for each in pairings), self._core.engine, self._core.records)
+        return with_usage((each.edge for each in pairings), self._dataset.engine, self._dataset.records)
 
     def _without_problem(self, pairing: Pairing, edge: DeclaredEdge) -> Finding:
         status: Status = "passed" if pairing.is_checked else "unchecked"
@@ -57,7 +57,7 @@ class Deployment:
 
     def _doubts_about(self, candidate: Snapshot) -> Iterator[tuple[Status, str]]:
         """The ways in which a candidate could pass without having been tested."""
-        name, replaced = candidate.name, self._core.newest.get(candidate.name)
+        name, replaced = candidate.name, self._dataset.newest.get(candidate.name)
         if replaced and replaced.contracts and not candidate.contracts:
             yield "failed", f"the candidate has no readable contracts, and {replaced.file}, which it replaces, has"
             return

@@ -2,10 +2,10 @@
 
 from typing import Literal, get_args
 
+from meshhub.common.value import Value
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Described, Inputs
 from meshhub.model.observed import Usage
-from meshhub.model.value import Value
 
 # `existing` and `fixed` are problems that a candidate leaves as they were, or ends.
 Status = Literal["failed", "unchecked", "existing", "accepted", "fixed", "passed"]

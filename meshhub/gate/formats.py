@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from xml.etree import ElementTree
 
 from meshhub.analysis.usage import usage_words
-from meshhub.decisions.gate.findings import STATUSES, Finding, Gate, Status
-from meshhub.decisions.layout import Report, Table, markdown_lines
-from meshhub.decisions.wording import blast_radius_words, inputs_words
-from meshhub.text import printable
+from meshhub.common.text import printable
+from meshhub.gate.findings import STATUSES, Finding, Gate, Status
+from meshhub.report.text.layout import Report, Table, markdown_lines
+from meshhub.report.text.wording import blast_radius_words, inputs_words
 
 _NOTHING = "check.nothing-to-check"
 _WORDS: dict[Status, str] = {

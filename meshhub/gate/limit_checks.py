@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from meshhub.decisions.gate.findings import FUTURE_RECORDS, UNKNOWN_APPLICATION, Finding
-from meshhub.decisions.gate.measures import MEASURES, RECORD_AGE, Meter
-from meshhub.decisions.gate.policy import Policy
-from meshhub.decisions.wording import did_you_mean
-from meshhub.text import counted
+from meshhub.common.text import counted
+from meshhub.gate.findings import FUTURE_RECORDS, UNKNOWN_APPLICATION, Finding
+from meshhub.gate.measures import MEASURES, RECORD_AGE, Meter
+from meshhub.gate.policy import Policy
+from meshhub.report.text.wording import did_you_mean
 
 
 def limit_findings(applications: Collection[str], policy: Policy, meter: Meter) -> Iterator[Finding]:

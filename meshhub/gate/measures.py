@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from meshhub.decisions.gate.quantities import read_count, read_dollars, read_milliseconds, read_share
-from meshhub.decisions.samples import Samples, samples_of
-from meshhub.hub import Hub
+from meshhub.analysis.samples import Samples, samples_of
+from meshhub.common.text import counted, format_duration, format_percent, format_usd
+from meshhub.common.times import format_time
+from meshhub.dataset import Dataset
+from meshhub.gate.quantities import read_count, read_dollars, read_milliseconds, read_share
 from meshhub.model.drift import Route
-from meshhub.text import counted, format_duration, format_percent, format_usd
-from meshhub.times import format_time
 
 _CLOCK_SKEW = timedelta(minutes=5)
 _NO_RECORDS = "it has no records"
@@ -27,19 +27,19 @@ class Measured(NamedTuple):
 
 
 class Meter:
-    def __init__(self, hub: Hub, now: datetime) -> None:
-        self._hub = hub
-        self._records = hub.core.records
+    def __init__(self, dataset: Dataset, now: datetime) -> None:
+        self._dataset = dataset
+        self._records = dataset.records
         self._now = now
 
     @cached_property
     def _samples(self) -> defaultdict[str, Samples]:
-        return defaultdict(lambda: Samples(0, 0), samples_of(self._hub.core.engine))
+        return defaultdict(lambda: Samples(0, 0), samples_of(self._dataset.engine))
 
     @cached_property
     def _stray_routes(self) -> defaultdict[str, list[Route]]:
         routes = defaultdict(list)
-        for route in self._hub.drift.undeclared_calls:
+        for route in self._dataset.drift.undeclared_calls:
             routes[route.from_].append(route)
         return routes
 
@@ -47,7 +47,9 @@ class Meter:
     def last_starts(self) -> dict[str, tuple[datetime | None, int]]:
         """The last start that is not in the future, and how many are: one such would keep an application fresh."""
         latest = self._now.timestamp() + _CLOCK_SKEW.total_seconds()
-        return {name: (last, later) for name, last, later in self._hub.core.engine.tuples("last_starts", latest=latest)}
+        return {
+            name: (last, later) for name, last, later in self._dataset.engine.tuples("gate/last_starts", latest=latest)
+        }
 
     def failure_rate(self, name: str) -> Measured:
         if not (ended := self._samples[name].ended):
@@ -69,7 +71,7 @@ class Meter:
         return Measured(float(f"{most.usd:.15g}"), f"on {most.day}, the highest of {counted(len(days), 'day')}")
 
     def lost_pass_hat_k(self, name: str) -> Measured:
-        suites = self._hub.core.suites.get(name, [])
+        suites = self._dataset.suites.get(name, [])
         if not (cases := sum(suite.cases for suite in suites)):
             return Measured(None, "it has no eval case")
         lost = {suite.suite: suite.cases - suite.pass_hat_k for suite in suites if not suite.always_passes}
@@ -77,7 +79,7 @@ class Meter:
         return Measured(sum(lost.values()), f"of {counted(cases, 'case')}{where}")
 
     def undeclared_calls(self, name: str) -> Measured:
-        snapshot, routes = self._hub.core.newest.get(name), self._stray_routes[name]
+        snapshot, routes = self._dataset.newest.get(name), self._stray_routes[name]
         if not (snapshot and snapshot.contracts):
             return Measured(None, "it has no readable contracts")
         words = ", ".join(f"{each.calls} to {each.to} by {each.tool or each.workflow}" for each in routes)
@@ -87,9 +89,8 @@ class Meter:
         return Measured(calls, words or "every call has a contract", is_lower_bound=name not in self._records)
 
     def record_age(self, name: str) -> Measured:
-        core = self._hub.core
         if name not in self._records:
-            has_files = name in core.newest or name in core.suites
+            has_files = name in self._dataset.newest or name in self._dataset.suites
             return Measured(None, _NO_RECORDS if has_files else "it has no files of its own", is_breach=has_files)
         last, _ = self.last_starts[name]
         if last is None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple, Self
 
-from meshhub.decisions.gate.measures import MEASURES
-from meshhub.errors import UsageError
+from meshhub.common.errors import UsageError
+from meshhub.gate.measures import MEASURES
 
 OFF = "off"
 Limits = Mapping[str, float | None]  # by name; `None` is off

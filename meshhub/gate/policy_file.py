@@ -7,16 +7,16 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from meshhub import limits
 from meshhub.analysis.federation import INCOMPATIBLE_SCHEMA, MISSING_TARGET
-from meshhub.decisions.gate import findings
-from meshhub.decisions.gate.measures import MEASURES
-from meshhub.decisions.gate.policy import Acceptance, Limits, Policy, read_limit
-from meshhub.decisions.wording import did_you_mean
-from meshhub.errors import InputError, UsageError
-from meshhub.loaders.shapes import well_formed
-from meshhub.settings import parse_moment
-from meshhub.small_files import read_small_text
+from meshhub.common import limits
+from meshhub.common.errors import InputError, UsageError
+from meshhub.common.settings import parse_moment
+from meshhub.common.small_files import read_small_text
+from meshhub.common.text import well_formed
+from meshhub.gate import findings
+from meshhub.gate.measures import MEASURES
+from meshhub.gate.policy import Acceptance, Limits, Policy, read_limit
+from meshhub.report.text.wording import did_you_mean
 
 _BARE_UNIT = re.compile(r"= *(\$|[0-9.]+ *[%a-z])")
 

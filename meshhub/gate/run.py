@@ -4,29 +4,34 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from meshhub.decisions.gate.acceptances import with_acceptances
-from meshhub.decisions.gate.blind_spots import blind_spots
-from meshhub.decisions.gate.candidates import Candidate
-from meshhub.decisions.gate.contract_checks import Deployment
-from meshhub.decisions.gate.findings import INPUT_WARNING, STATUSES, Finding, Gate
-from meshhub.decisions.gate.limit_checks import limit_findings, unknown_applications
-from meshhub.decisions.gate.measures import RECORD_AGE, Meter
-from meshhub.decisions.gate.policy import Policy
-from meshhub.hub import Hub
+from meshhub.common.times import format_time
+from meshhub.dataset import Dataset
+from meshhub.gate.acceptances import with_acceptances
+from meshhub.gate.blind_spots import blind_spots
+from meshhub.gate.candidates import Candidate
+from meshhub.gate.contract_checks import Deployment
+from meshhub.gate.findings import INPUT_WARNING, STATUSES, Finding, Gate
+from meshhub.gate.limit_checks import limit_findings, unknown_applications
+from meshhub.gate.measures import RECORD_AGE, Meter
+from meshhub.gate.policy import Policy
 from meshhub.model.inputs import Described
-from meshhub.times import format_time
 
 
 def run_gate(
-    hub: Hub, policy: Policy, candidates: Sequence[Candidate], warnings: Sequence[str], now: datetime, is_strict: bool
+    dataset: Dataset,
+    policy: Policy,
+    candidates: Sequence[Candidate],
+    warnings: Sequence[str],
+    now: datetime,
+    is_strict: bool,
 ) -> Gate:
     snapshots = [candidate.snapshot for candidate in candidates]
-    deployment = Deployment(hub, snapshots)
-    of_limits = list(limit_findings(hub.applications, policy, Meter(hub, now)))
+    deployment = Deployment(dataset, snapshots)
+    of_limits = list(limit_findings(dataset.applications, policy, Meter(dataset, now)))
     findings = [
-        *with_acceptances((*deployment.findings(), *blind_spots(hub, deployment)), policy, now),
+        *with_acceptances((*deployment.findings(), *blind_spots(dataset, deployment)), policy, now),
         *of_limits,
-        *unknown_applications(sorted({*hub.applications, *deployment.newest}), policy),
+        *unknown_applications(sorted({*dataset.applications, *deployment.newest}), policy),
         *(Finding("unchecked", INPUT_WARNING, warning) for warning in warnings),
     ]
     findings.sort(key=lambda each: (STATUSES.index(each.status), each.application or "", each.contract or ""))
@@ -47,5 +52,5 @@ def run_gate(
         candidates=[Described(each.name, each.version, each.file) for each in snapshots] or None,
         now=format_time(now) if uses_clock else None,
         findings=findings,
-        inputs=hub.inputs,
+        inputs=dataset.inputs,
     )

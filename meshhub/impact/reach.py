@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from meshhub.decisions.wording import did_you_mean
-from meshhub.errors import UsageError
-from meshhub.hub import Hub
+from meshhub.common.errors import UsageError
+from meshhub.common.times import format_time
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.inputs import Inputs
 from meshhub.model.observed import Edge
-from meshhub.model.value import Value
-from meshhub.times import format_time
+from meshhub.report.text.wording import did_you_mean
 
 
 class Link(Value, frozen=True):
@@ -57,11 +57,11 @@ class Impact(Value, frozen=True):
     inputs: Inputs
 
 
-def impact_of(application: str, hub: Hub, most_executions: int) -> Impact:
-    if application not in hub.applications:
-        advice = did_you_mean(application, hub.applications)
+def impact_of(application: str, dataset: Dataset, most_executions: int) -> Impact:
+    if application not in dataset.applications:
+        advice = did_you_mean(application, dataset.applications)
         raise UsageError("usage.option-value", f"no input names the application {application}{advice}")
-    links = _links(hub)
+    links = _links(dataset)
     paths = _paths_to(application, links)
     reached = []
     for name in sorted(paths.keys() - {application}, key=lambda name: (len(paths[name]), name)):
@@ -70,19 +70,19 @@ def impact_of(application: str, hub: Hub, most_executions: int) -> Impact:
         reached.append(Reached(name, len(paths[name]) - 1, paths[name], workflows, leading))
     entries = [
         EntryRequests(last_started_at=format_time(row.pop("last_started_at")), **row)
-        for row in hub.core.engine.dicts("entry_requests", application=application, most=most_executions)
+        for row in dataset.engine.dicts("impact/entry_requests", application=application, most=most_executions)
     ]
-    declaring = {name for name, snapshot in hub.core.newest.items() if snapshot.contracts}
-    undeclared = [name for name in hub.applications if name not in paths and name not in declaring]
-    return Impact(application, reached, entries, undeclared, hub.inputs)
+    declaring = {name for name, snapshot in dataset.newest.items() if snapshot.contracts}
+    undeclared = [name for name in dataset.applications if name not in paths and name not in declaring]
+    return Impact(application, reached, entries, undeclared, dataset.inputs)
 
 
-def _links(hub: Hub) -> dict[str, dict[str, Link]]:
+def _links(dataset: Dataset) -> dict[str, dict[str, Link]]:
     """By caller, then by receiver. An application's calls of itself lead nowhere."""
     declared: defaultdict[tuple[str, str], list[DeclaredEdge]] = defaultdict(list)
-    for edge in hub.core.contracts.edges:
+    for edge in dataset.contracts.edges:
         declared[edge.from_, edge.to].append(edge)
-    observed = {(edge.from_, edge.to): edge for edge in hub.edges}
+    observed = {(edge.from_, edge.to): edge for edge in dataset.edges}
     links: defaultdict[str, dict[str, Link]] = defaultdict(dict)
     for caller, receiver in declared.keys() | observed.keys():
         if caller != receiver:

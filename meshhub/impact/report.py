@@ -1,9 +1,9 @@
 """An impact in words: who could be reached, and beside it what really passed through."""
 
-from meshhub.decisions.impact import EntryRequests, Impact, Reached
-from meshhub.decisions.layout import Report, Table
-from meshhub.decisions.wording import inputs_words
-from meshhub.text import counted, format_percent
+from meshhub.common.text import counted, format_percent
+from meshhub.impact.reach import EntryRequests, Impact, Reached
+from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.wording import inputs_words
 
 _PATH_ENDS = 3  # names shown at each end of a long path
 

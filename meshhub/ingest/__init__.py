@@ -1,1 +1,1 @@
-"""Where flat tables wait to be queried: in memory, in a private folder, or in the cache."""
+"""Finds the input files, cuts them into blocks, has threads or a cluster read those, and caches the outcome."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from meshhub.loaders.findings import Findings
+from meshhub.ingest.findings import Findings
 
 
 class Part(msgspec.Struct):

@@ -8,22 +8,22 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
-from meshhub.errors import InputError, UsageError, reason_of
-from meshhub.loaders.discovery import Source
-from meshhub.loaders.findings import OnFault
-from meshhub.settings import Settings
-from meshhub.store.batch import Batch, Part
-from meshhub.store.cache import Cache
-from meshhub.store.plan import Block, plan_blocks
-from meshhub.store.workers import workers_for
-from meshhub.store.workspace import Workspace
+from meshhub.common.errors import InputError, UsageError, reason_of
+from meshhub.common.settings import Settings
+from meshhub.ingest.batch import Batch, Part
+from meshhub.ingest.cache import Cache
+from meshhub.ingest.discovery import Source
+from meshhub.ingest.findings import OnFault
+from meshhub.ingest.plan import Block, plan_blocks
+from meshhub.ingest.workers import workers_for
+from meshhub.ingest.workspace import Workspace
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
 ARROW_BYTES = 128 * 10**6  # held in memory before parts go to disk
 
 
-class Store:
+class BatchPool:
     """Shared by a hub and those that are refreshed from it. Its folders go with the last of them."""
 
     def __init__(self, settings: Settings) -> None:
@@ -61,7 +61,7 @@ class Store:
         faults: dict[str, InputError] = {}
         if not exports:
             return batches, faults
-        from meshhub.store.parquet import release_arrow_memory
+        from meshhub.ingest.parquet import release_arrow_memory
 
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_bytes or ARROW_BYTES * 8) // 8)
         total, done, is_stopped = sum(source.size for source in exports), 0, False
@@ -81,7 +81,7 @@ class Store:
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
         """In order, with few enough under way that memory stays flat."""
-        from meshhub.store.parquet import make_part
+        from meshhub.ingest.parquet import make_part
 
         pending: deque[tuple[Block, Batch, Future[Part]]] = deque()
         with workers_for(self._settings, (self.cache or self).workspace.path) as workers:
@@ -112,7 +112,7 @@ class Store:
         part = future.result()
         self._arrow_room -= sum(table.nbytes for table in part.tables.values())
         if part.tables and self._arrow_room < 0:
-            from meshhub.store.parquet import write_tables
+            from meshhub.ingest.parquet import write_tables
 
             folder = batch.add_overflow(block.number, self._temporary_folder())
             with _room_on_disk():

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from meshhub import limits
-from meshhub.errors import reason_of
-from meshhub.loaders import arrow_json
-from meshhub.loaders.blocks import Piece, Text, read_piece
-from meshhub.loaders.findings import Findings, LineFault, OnFault
-from meshhub.loaders.flatten import Flattener
-from meshhub.loaders.lines import LINE_TOO_LONG, parse_record
-from meshhub.loaders.shapes import ShapeError
+from meshhub.common import limits
+from meshhub.common.errors import reason_of
+from meshhub.formats.agboss import arrow_json
+from meshhub.formats.agboss.flatten import Flattener
+from meshhub.formats.agboss.record_lines import LINE_TOO_LONG, parse_record
+from meshhub.ingest.blocks import Piece, Text, read_piece
+from meshhub.ingest.findings import Findings, LineFault, OnFault
+from meshhub.scanner.shapes import ShapeError
 
 # Levels of children and of causes. Every level slows every line, so the few deeper records are parsed again.
 _USUAL_DEPTH, _GREAT_DEPTH = (3, 4), (10, 12)

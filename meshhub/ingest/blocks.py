@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from io import BufferedReader
 from typing import NamedTuple
 
-from meshhub import limits
-from meshhub.loaders.discovery import Source
-from meshhub.loaders.streams import BLANK_UTF16, codec_of, open_bytes
+from meshhub.common import limits
+from meshhub.ingest.discovery import Source
+from meshhub.ingest.streams import BLANK_UTF16, codec_of, open_bytes
 
 BLOCK_BYTES = 30 * limits.MIB  # larger ones parse no quicker; smaller ones pay more for each start and each part
 _SEARCH_BYTES = 64 * 1024

@@ -15,13 +15,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from meshhub import limits
-from meshhub.fingerprint import fingerprint
-from meshhub.loaders.discovery import Source
-from meshhub.loaders.shapes import well_formed
-from meshhub.settings import parse_size
-from meshhub.store.batch import Batch, Part, part_file
-from meshhub.store.workspace import Workspace, remove_abandoned
+from meshhub.common import limits
+from meshhub.common.fingerprint import fingerprint
+from meshhub.common.settings import parse_size
+from meshhub.common.text import well_formed
+from meshhub.ingest.batch import Batch, Part, part_file
+from meshhub.ingest.discovery import Source
+from meshhub.ingest.workspace import Workspace, remove_abandoned
 
 _MANIFEST = "manifest"
 _ENTRY_NAMES = "[0-9a-f]" * 16 + "-" + "[0-9a-f]" * 16 + "-*"
@@ -172,7 +172,7 @@ def _home(folder: str) -> str:
 
 def release() -> bytes:
     """Tells apart the releases that may make other parts."""
-    return fingerprint("loaders/*.py", "store/*.py", "limits.py", "times.py")
+    return fingerprint("common/*.py", "scanner/*.py", "formats/**/*.py", "ingest/*.py", "model/tables.py")
 
 
 def _digest(content: bytes) -> str:

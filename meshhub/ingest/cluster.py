@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError, Executor
 from pathlib import Path
 from typing import Any
 
-from meshhub.errors import UsageError
-from meshhub.store.cache import release
+from meshhub.common.errors import UsageError
+from meshhub.ingest.cache import release
 
 _PATIENCE_S = 10
 

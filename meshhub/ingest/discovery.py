@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from meshhub.errors import InputError, reason_of
-from meshhub.loaders.shapes import well_formed
+from meshhub.common.errors import InputError, unreadable
+from meshhub.common.text import well_formed
 
-EXPORT_ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.zst")
-_ENDINGS = (".json", *EXPORT_ENDINGS)
+RECORD_FILE_ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.zst")
+_ENDINGS = (".json", *RECORD_FILE_ENDINGS)
 _SECOND_NS = 10**9
 
 
@@ -29,11 +29,6 @@ class Source(NamedTuple):
             return _stamp(os.stat(self.path)) != self.stamp
         except OSError:
             return True
-
-
-def unreadable(name: str, reason: OSError | str) -> InputError:
-    words = reason if isinstance(reason, str) else reason_of(reason)
-    return InputError("hub.input-unreadable", f"{name}: cannot be read: {words}")
 
 
 def find_sources(paths: Iterable[str], exclude: Sequence[str], base: str) -> list[Source | InputError]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from meshhub.errors import InputError
+from meshhub.common.errors import InputError
 
 OnFault = Literal["stop", "skip", "list"]  # at a bad line: end there, count it, or name it too
 

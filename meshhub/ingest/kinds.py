@@ -6,12 +6,12 @@ from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
-from meshhub import limits
-from meshhub.errors import InputError
-from meshhub.loaders.discovery import EXPORT_ENDINGS, Source, unreadable
-from meshhub.loaders.lines import NESTED_TOO_DEEP, banner_advice, quoted, refuse_constant
-from meshhub.loaders.record_shape import RECORD_KIND
-from meshhub.loaders.streams import BLANK_UTF16, open_bytes
+from meshhub.common import limits
+from meshhub.common.errors import InputError, unreadable
+from meshhub.formats.agboss.record_lines import NESTED_TOO_DEEP, banner_advice, quoted, refuse_constant
+from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.ingest.discovery import RECORD_FILE_ENDINGS, Source
+from meshhub.ingest.streams import BLANK_UTF16, open_bytes
 
 SNAPSHOT_KIND = "describe"
 EVAL_RUN_KIND = "agboss.eval-run"
@@ -53,7 +53,7 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
 
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     first_line = start.partition(b"\n")[0].rstrip()
-    is_named_export = source.name.endswith(EXPORT_ENDINGS)
+    is_named_export = source.name.endswith(RECORD_FILE_ENDINGS)
     has_records = f'"{RECORD_KIND}"'.encode() in head.replace(b"\0", b"")
     if head.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")):
         raise refusal("is compressed: name it *.jsonl.gz or *.jsonl.zst, after its codec")

@@ -4,17 +4,17 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from meshhub.errors import InputError, UsageError
-from meshhub.loaders.discovery import Source, find_sources, unreadable
-from meshhub.loaders.findings import OnFault
-from meshhub.settings import Settings
-from meshhub.store.reading import Reading, read_inputs
-from meshhub.store.store import Progress, Store
+from meshhub.common.errors import InputError, UsageError, unreadable
+from meshhub.common.settings import Settings
+from meshhub.ingest.batch_pool import BatchPool, Progress
+from meshhub.ingest.discovery import Source, find_sources
+from meshhub.ingest.findings import OnFault
+from meshhub.ingest.reading import Reading, read_inputs
 
 _ATTEMPTS = 3
 
 
-class Origin:
+class Loader:
     """It keeps what its hubs share on disk until the last of them lets go."""
 
     def __init__(self, paths: Sequence[str | os.PathLike[str]], settings: Settings) -> None:
@@ -22,7 +22,7 @@ class Origin:
             raise UsageError("usage.missing-argument", "no path given: name the files or folders to read")
         self.paths = [os.fspath(path) for path in paths]
         self.settings = settings
-        self.store = Store(settings)
+        self.pool = BatchPool(settings)
         self._base = str(Path.cwd())
         self._holders = 0
 
@@ -32,7 +32,7 @@ class Origin:
     def let_go(self) -> None:
         self._holders -= 1
         if self._holders <= 0:
-            self.store.close()
+            self.pool.close()
 
     def find(self) -> list[Source | InputError]:
         return find_sources(self.paths, self.settings.exclude, self._base)
@@ -52,7 +52,7 @@ class Origin:
         """Leaves the faults in the reading."""
         for _ in range(_ATTEMPTS):
             found = self.find()
-            reading = earlier = read_inputs(found, self.store, on_fault, progress, earlier)
+            reading = earlier = read_inputs(found, self.pool, on_fault, progress, earlier)
             changed = [each for each in found if isinstance(each, Source) and each.has_changed()]
             if not changed:
                 break

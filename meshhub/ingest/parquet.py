@@ -7,11 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from meshhub.loaders.block_reader import read_block
-from meshhub.loaders.blocks import Piece
-from meshhub.loaders.findings import OnFault
-from meshhub.loaders.tables import TABLES, TIME, WHOLE
-from meshhub.store.batch import Part, part_file
+from meshhub.ingest.batch import Part, part_file
+from meshhub.ingest.block_reader import read_block
+from meshhub.ingest.blocks import Piece
+from meshhub.ingest.findings import OnFault
+from meshhub.model.tables import TABLES, TIME, WHOLE
 
 # Columns of few distinct values. For the others, trying a dictionary only costs time.
 _REPETITIVE = [

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from meshhub.errors import InputError
-from meshhub.loaders import blocks
-from meshhub.loaders.blocks import Piece, pieces_of
-from meshhub.loaders.discovery import Source, unreadable
+from meshhub.common.errors import InputError, unreadable
+from meshhub.ingest import blocks
+from meshhub.ingest.blocks import Piece, pieces_of
+from meshhub.ingest.discovery import Source
 
 
 class Block(NamedTuple):

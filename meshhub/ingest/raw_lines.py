@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from meshhub.loaders.discovery import Source, unreadable
-from meshhub.loaders.streams import open_bytes
+from meshhub.common.errors import unreadable
+from meshhub.ingest.discovery import Source
+from meshhub.ingest.streams import open_bytes
 
 _SKIP_BYTES = 1024 * 1024
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from meshhub.errors import InputError
-from meshhub.loaders.discovery import EXPORT_ENDINGS, Source, unreadable
-from meshhub.loaders.eval_runs import read_eval_run
-from meshhub.loaders.findings import Findings, OnFault
-from meshhub.loaders.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND, identify
-from meshhub.loaders.record_shape import RECORD_KIND
-from meshhub.loaders.snapshots import duplicate_of, read_snapshot
+from meshhub.common.errors import InputError, unreadable
+from meshhub.common.text import counted
+from meshhub.formats.agboss.eval_runs import read_eval_run
+from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
+from meshhub.ingest.batch import Batch
+from meshhub.ingest.batch_pool import BatchPool, Progress
+from meshhub.ingest.discovery import RECORD_FILE_ENDINGS, Source
+from meshhub.ingest.findings import Findings, OnFault
+from meshhub.ingest.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND, identify
 from meshhub.model.declared import EvalRun, Snapshot
 from meshhub.model.inputs import InputFile
-from meshhub.store.batch import Batch
-from meshhub.store.store import Progress, Store
-from meshhub.text import counted
 
 _FILES_NAMED = 20
 
@@ -57,13 +57,13 @@ class Reading:
 
 def read_inputs(
     found: Sequence[Source | InputError],
-    store: Store,
+    pool: BatchPool,
     on_fault: OnFault,
     progress: Progress | None = None,
     earlier: Reading | None = None,
 ) -> Reading:
     """The result is only of use if it has no `faults`. What an `earlier` reading holds is not read again."""
-    batches = store.known([each for each in found if isinstance(each, Source)])
+    batches = pool.known([each for each in found if isinstance(each, Source)])
     if on_fault == "list":  # a run that skipped bad lines kept only the first of each piece
         batches = {stamp: batch for stamp, batch in batches.items() if all(part.is_clean for part in batch.parts)}
     identified = []
@@ -72,7 +72,7 @@ def read_inputs(
         if isinstance(each, InputError) and on_fault != "list":
             break
     exports = [each[0] for each in identified if isinstance(each, tuple) and each[1] is None]
-    fresh, faults = store.read([each for each in exports if each.stamp not in batches], on_fault, progress)
+    fresh, faults = pool.read([each for each in exports if each.stamp not in batches], on_fault, progress)
     tally = _Tally(batches | fresh, faults, on_fault)
     for each in identified:
         if isinstance(each, InputError):
@@ -149,7 +149,7 @@ class _Tally:
             lines, records, bad_lines = lines + found.lines, records + found.records, bad_lines + found.bad_lines
         if source.stamp in self._faults:
             reading.faults.append(self._faults[source.stamp])
-        elif not records + bad_lines and not source.name.endswith(EXPORT_ENDINGS):
+        elif not records + bad_lines and not source.name.endswith(RECORD_FILE_ENDINGS):
             reading.warnings.append(f"{source.name}: is empty, and was read as an export with no records")
         return InputFile(source.name, RECORD_KIND, records, bad_lines or None)
 

@@ -3,7 +3,7 @@
 import io
 import re
 
-from meshhub.loaders.discovery import Source
+from meshhub.ingest.discovery import Source
 
 _CODECS = {".gz": "gzip", ".zst": "zstd"}
 # What PowerShell's `>` leaves of a command that printed nothing.

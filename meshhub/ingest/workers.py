@@ -6,7 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from meshhub.settings import Settings
+from meshhub.common.settings import Settings
 
 _BYTES_A_THREAD = 128 * 10**6  # a block, its parser and its tables
 
@@ -19,7 +19,7 @@ class Workers(NamedTuple):
 @contextlib.contextmanager
 def workers_for(settings: Settings, shared_folder: Path) -> Iterator[Workers]:
     if settings.scheduler is not None:
-        from meshhub.store.cluster import cluster_workers
+        from meshhub.ingest.cluster import cluster_workers
 
         with cluster_workers(settings.scheduler, shared_folder) as (executor, count):
             yield Workers(executor, count)

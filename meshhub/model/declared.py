@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from meshhub.model.value import Value
+from meshhub.common.value import Value
 
 CHECKED_KINDS = ("a2a", "mcp")  # a contract of any other kind is kept, and never said to hold
 

@@ -2,8 +2,8 @@
 
 import msgspec
 
+from meshhub.common.value import Value
 from meshhub.model.declared import UsedBy
-from meshhub.model.value import Value
 
 
 class Route(Value, frozen=True, kw_only=True):

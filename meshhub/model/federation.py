@@ -2,9 +2,9 @@
 
 import msgspec
 
+from meshhub.common.value import Value
 from meshhub.model.declared import Export, Import, UsedBy
 from meshhub.model.observed import Usage
-from meshhub.model.value import Value
 
 
 class DeclaredEdge(Value, frozen=True):

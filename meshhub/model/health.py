@@ -1,8 +1,8 @@
 """One application's health."""
 
+from meshhub.common.value import Value
 from meshhub.model.declared import Suite
 from meshhub.model.observed import RecordHealth
-from meshhub.model.value import Value
 
 
 class Health(Value, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """What was read."""
 
-from meshhub.model.value import Value
+from meshhub.common.value import Value
 
 
 class InputFile(Value, frozen=True):

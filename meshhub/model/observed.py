@@ -2,7 +2,11 @@
 
 import msgspec
 
-from meshhub.model.value import Value
+from meshhub.common.value import Value
+
+# What a model step needs to be a candidate for plain code. The SQL is given the same values.
+LEAST_CANDIDATE_CALLS = 50
+LEAST_CANDIDATE_STABILITY_PERCENT = 95
 
 
 class Edge(Value, frozen=True):

@@ -1,6 +1,6 @@
 """One request's way through the applications."""
 
-from meshhub.model.value import Value
+from meshhub.common.value import Value
 
 
 class Stub(Value, frozen=True, tag="stub", tag_field="kind"):

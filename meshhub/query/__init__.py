@@ -1,1 +1,1 @@
-"""The ways that the rows of the views leave: a query's result, the prompt and an export."""
+"""`meshhub sql`: runs a user's SQL, and writes its results in the format asked for."""

@@ -4,23 +4,23 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from meshhub.atomic import replacing
-from meshhub.errors import UsageError
-from meshhub.hub import Hub
-from meshhub.querying.files import write_parquet, writing
-from meshhub.querying.formats import pieces
-from meshhub.querying.interrupts import on_ctrl_c
-from meshhub.querying.scope import scope_notes
+from meshhub.common.atomic import replacing
+from meshhub.common.errors import UsageError
+from meshhub.dataset import Dataset
+from meshhub.query.files import write_parquet, writing
+from meshhub.query.formats import pieces
+from meshhub.query.interrupts import on_ctrl_c
+from meshhub.query.scope import scope_notes
 from meshhub.views.database import Database
 
 _FOR_PEOPLE = ("table", "markdown")  # these can hold several results; the others hold the last statement's
 
 
 class Answerer:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
-        self._database = Database(hub)
-        with hub.core.engine.connection() as connection:
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self._database = Database(dataset)
+        with dataset.engine.connection() as connection:
             self._interrupt = connection.interrupt
 
     def print(self, script: str, form: str) -> None:
@@ -39,7 +39,7 @@ class Answerer:
             if form == "parquet":
                 for result in self._database.results(script, only_last=True):
                     with writing(draft, target):
-                        write_parquet(self._hub, result, draft)
+                        write_parquet(self._dataset, result, draft)
             else:
                 with draft.open("w", encoding="utf-8", newline="") as stream:
                     stream.writelines(self._pieces(script, form, on_terminal=False))
@@ -48,7 +48,7 @@ class Answerer:
                 raise UsageError("usage.option-value", "--out has nothing to hold: the last statement gives no result")
 
     def _pieces(self, script: str, form: str, on_terminal: bool) -> Iterator[str]:
-        notes = scope_notes(self._hub)
+        notes = scope_notes(self._dataset)
         for number, result in enumerate(self._database.results(script, only_last=form not in _FOR_PEOPLE)):
             if number:
                 yield "\n"

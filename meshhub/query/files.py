@@ -6,10 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from meshhub.atomic import unwritable
+from meshhub.common.atomic import unwritable
+from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
-from meshhub.hub import Hub
-from meshhub.querying.scope import parquet_metadata
+from meshhub.query.scope import parquet_metadata
 from meshhub.views.failures import query_failures
 
 
@@ -24,16 +24,16 @@ def writing(draft: Path, target: Path) -> Iterator[None]:
             raise unwritable(target, str(error).partition("\n")[0].rpartition(": ")[2].partition('"')[0]) from None
 
 
-def write_parquet(hub: Hub, relation: duckdb.DuckDBPyRelation, file: Path) -> None:
+def write_parquet(dataset: Dataset, relation: duckdb.DuckDBPyRelation, file: Path) -> None:
     # A sum of whole numbers is a HUGEINT, which Parquet would store as a double.
     names = ('"' + name.replace('"', '""') + '"' for name in relation.project("*").columns)
     columns = ", ".join(
         f"#{number}{'::decimal(38, 0)' if kind.id == 'hugeint' else ''} as {name}"
         for number, (name, kind) in enumerate(zip(names, relation.types, strict=True), 1)
     )
-    options = f"format parquet, compression zstd, kv_metadata {{meshhub: {literal(parquet_metadata(hub))}}}"
+    options = f"format parquet, compression zstd, kv_metadata {{meshhub: {literal(parquet_metadata(dataset))}}}"
     if any(str(kind) == "JSON" for kind in relation.types):
         options += ", row_group_size 2048"  # a group is held in memory, and a whole record is kilobytes long
-    with hub.core.engine.connection() as connection:
+    with dataset.engine.connection() as connection:
         relation.create_view("meshhub_result")
         connection.execute(f"copy (select {columns} from meshhub_result) to {literal(str(file))} ({options})")

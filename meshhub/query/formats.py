@@ -8,9 +8,9 @@ import msgspec
 from duckdb import DuckDBPyRelation
 from rich.cells import cell_len
 
-from meshhub.escaping import markdown_table, markdown_text, spreadsheet_text
-from meshhub.querying.cells import Cells, Kind, Spelled
-from meshhub.text import counted, printable
+from meshhub.common.escaping import markdown_table, markdown_text, spreadsheet_text
+from meshhub.common.text import counted, printable
+from meshhub.query.cells import Cells, Kind, Spelled
 
 _WIDEST_PADDING = 80  # one long cell runs on, and does not widen every other row
 _NULL = "NULL"

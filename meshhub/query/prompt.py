@@ -14,8 +14,8 @@ from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import create_output
 
-from meshhub.errors import MeshhubError, UsageError
-from meshhub.text import table_lines
+from meshhub.common.errors import MeshhubError, UsageError
+from meshhub.common.text import table_lines
 from meshhub.views.catalog import GROUPS, public_views
 
 _FORMATS = ("table", "csv", "json", "jsonl", "markdown")

@@ -4,33 +4,33 @@ from typing import Any
 
 import msgspec
 
-from meshhub.hub import Hub
-from meshhub.text import counted
-from meshhub.version import VERSION
+from meshhub.common.text import counted
+from meshhub.common.version import VERSION
+from meshhub.dataset import Dataset
 from meshhub.views.catalog import FORMAT_VERSION
 
 
-def scope_notes(hub: Hub) -> list[str]:
+def scope_notes(dataset: Dataset) -> list[str]:
     """For people. None if nothing was left out."""
-    notes = [f"Only {hub.window}."] if hub.window else []
-    if skipped := _skipped(hub):
+    notes = [f"Only {dataset.window}."] if dataset.window else []
+    if skipped := _skipped(dataset):
         files = ", ".join(f"{file} ({count})" for file, count in skipped.items())
         notes.append(f"Skipped {counted(sum(skipped.values()), 'bad line')}: {files}.")
     return notes
 
 
-def scope_keys(hub: Hub) -> dict[str, Any]:
+def scope_keys(dataset: Dataset) -> dict[str, Any]:
     """For a JSON result, spelled as in the inputs of `show --json`."""
-    keys = {"window": hub.window, "skippedLines": sum(_skipped(hub).values())}
+    keys = {"window": dataset.window, "skippedLines": sum(_skipped(dataset).values())}
     return {key: value for key, value in keys.items() if value}
 
 
-def parquet_metadata(hub: Hub) -> str:
+def parquet_metadata(dataset: Dataset) -> str:
     """The JSON that a Parquet file carries under the key `meshhub`."""
-    skipped = _skipped(hub)
-    about = {"formatVersion": FORMAT_VERSION, "meshhubVersion": VERSION} | scope_keys(hub)
+    skipped = _skipped(dataset)
+    about = {"formatVersion": FORMAT_VERSION, "meshhubVersion": VERSION} | scope_keys(dataset)
     return msgspec.json.encode(about | ({"skippedLinesByFile": skipped} if skipped else {})).decode()
 
 
-def _skipped(hub: Hub) -> dict[str, int]:
-    return {each.file: each.skipped_lines for each in hub.core.reading.files if each.skipped_lines}
+def _skipped(dataset: Dataset) -> dict[str, int]:
+    return {each.file: each.skipped_lines for each in dataset.files if each.skipped_lines}

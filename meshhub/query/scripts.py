@@ -4,9 +4,9 @@ import io
 import sys
 from pathlib import Path
 
-from meshhub import limits
-from meshhub.loaders.discovery import unreadable
-from meshhub.small_files import read_small_text
+from meshhub.common import limits
+from meshhub.common.errors import unreadable
+from meshhub.common.small_files import read_small_text
 
 
 def read_script(path: str) -> str:

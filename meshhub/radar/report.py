@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 import msgspec
 
-from meshhub.decisions.layout import Report, Table
-from meshhub.decisions.radar import RankedStep, Ranking, StepStudy
-from meshhub.decisions.wording import inputs_words
-from meshhub.escaping import spreadsheet_text
-from meshhub.text import counted, format_percent, format_usd, printable
+from meshhub.common.escaping import spreadsheet_text
+from meshhub.common.text import counted, format_percent, format_usd, printable
+from meshhub.radar.steps import RankedStep, Ranking, StepStudy
+from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.wording import inputs_words
 
 _RANKING_COLUMNS = (
     "application", "workflow", "component", "kind", "calls", "spendUsd", "stability", "repeatedInputs",

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sized
 from typing import Literal, NamedTuple
 
 from meshhub.analysis.usage import usage_counts
-from meshhub.hub import Hub
+from meshhub.common.text import counted, format_percent, format_usd
+from meshhub.dataset import Dataset
 from meshhub.model.federation import DeclaredEdge, Problem
 from meshhub.model.observed import Usage
 from meshhub.report.links import anchor
-from meshhub.text import counted, format_percent, format_usd
 
 FAILING_SHARE = 0.05  # of an application's executions, or of an edge's calls
 
@@ -25,14 +25,14 @@ class Item(NamedTuple):
     evidence: str
 
 
-def needs_attention(hub: Hub) -> list[Item]:
+def needs_attention(dataset: Dataset) -> list[Item]:
     kinds = (_broken_contracts, _failing_suites, _failures, _drift, _unchecked, _candidates)
-    return [item for kind in kinds for item in kind(hub)]
+    return [item for kind in kinds for item in kind(dataset)]
 
 
-def contracts_of(hub: Hub) -> list[tuple[str, DeclaredEdge, list[Problem]]]:
+def contracts_of(dataset: Dataset) -> list[tuple[str, DeclaredEdge, list[Problem]]]:
     """Each declared contract's anchor, edge and problems: the broken ones first, and of those the most used."""
-    pairs = zip(hub.declared_edges, hub.core.contracts.pairings, strict=True)
+    pairs = zip(dataset.declared_edges, dataset.contracts.pairings, strict=True)
     ordered = sorted(pairs, key=lambda pair: _worst_first(pair[0]))
     taken: dict[str, int] = {}
     contracts = []
@@ -50,16 +50,16 @@ def _worst_first(edge: DeclaredEdge) -> tuple[bool, int, bool, int, str, str]:
     return not edge.problems, -(usage.failed_calls or 0), is_idle, -(usage.calls or 0), edge.from_, edge.contract
 
 
-def _broken_contracts(hub: Hub) -> Iterator[Item]:
-    for evidence, edge, problems in contracts_of(hub):
+def _broken_contracts(dataset: Dataset) -> Iterator[Item]:
+    for evidence, edge, problems in contracts_of(dataset):
         for problem in problems:
             subject = f"{problem.consumer} → {edge.to}"
             yield Item("bad", "Broken contract", subject, f"{problem.message} ({usage_counts(edge.usage)})", evidence)
 
 
-def _failing_suites(hub: Hub) -> Iterator[Item]:
-    reached = {each.application: each.consumers for each in hub.federation.unstable_reach}
-    failing = [(each.application, suite) for each in hub.health for suite in each.suites if not suite.always_passes]
+def _failing_suites(dataset: Dataset) -> Iterator[Item]:
+    reached = {each.application: each.consumers for each in dataset.federation.unstable_reach}
+    failing = [(each.application, suite) for each in dataset.health for suite in each.suites if not suite.always_passes]
     for name, suite in sorted(failing, key=lambda each: each[1].pass_hat_k / max(each[1].cases, 1)):
         consumers = sorted({consumer.application for consumer in reached.get(name, ())} - {name})
         detail = f"{suite.pass_hat_k} of {counted(suite.cases, 'case')} passed every time"
@@ -67,17 +67,17 @@ def _failing_suites(hub: Hub) -> Iterator[Item]:
         yield Item("warn", "Failing suite", f"{name} › {suite.suite}", detail, anchor("unstable", name))
 
 
-def _failures(hub: Hub) -> Iterator[Item]:
+def _failures(dataset: Dataset) -> Iterator[Item]:
     """The most failures first, whether of calls or of executions."""
     found = []
-    for edge in hub.edges:
+    for edge in dataset.edges:
         if (share := edge.failed_calls / edge.calls) >= FAILING_SHARE:
             detail = f"{edge.failed_calls} of {counted(edge.calls, 'call')} failed ({format_percent(share)})"
             evidence = anchor("edge", edge.from_, edge.to)
             found.append(
                 (edge.failed_calls, Item("warn", "Failing calls", f"{edge.from_} → {edge.to}", detail, evidence))
             )
-    for health in hub.health:
+    for health in dataset.health:
         if (records := health.records) and records.failure_rate >= FAILING_SHARE:
             detail = f"{counted(records.failed, 'execution')} failed ({format_percent(records.failure_rate)})"
             codes = sorted(records.error_codes, key=records.error_codes.__getitem__, reverse=True)
@@ -87,8 +87,8 @@ def _failures(hub: Hub) -> Iterator[Item]:
     return (item for _, item in sorted(found, key=lambda each: -each[0]))
 
 
-def _drift(hub: Hub) -> Iterator[Item]:
-    drift = hub.drift
+def _drift(dataset: Dataset) -> Iterator[Item]:
+    drift = dataset.drift
     kinds: dict[str, Sized] = {
         "undeclared call": drift.undeclared_calls,
         "undescribed version": drift.undescribed_versions,
@@ -101,15 +101,15 @@ def _drift(hub: Hub) -> Iterator[Item]:
         yield Item("info", "Drift", counted(drift.count, "finding"), detail, "drift")
 
 
-def _unchecked(hub: Hub) -> Iterator[Item]:
-    if missing := sorted({edge.to for edge in hub.declared_edges if edge.is_dangling}):
+def _unchecked(dataset: Dataset) -> Iterator[Item]:
+    if missing := sorted({edge.to for edge in dataset.declared_edges if edge.is_dangling}):
         yield Item("info", "Not checked", _some(missing), "producer not among the inputs", "contracts")
-    if undeclared := hub.federation.undeclared:
+    if undeclared := dataset.federation.undeclared:
         yield Item("info", "Not checked", _some(undeclared), "no declared contracts read", "undeclared")
 
 
-def _candidates(hub: Hub) -> Iterator[Item]:
-    for row in hub.radar:
+def _candidates(dataset: Dataset) -> Iterator[Item]:
+    for row in dataset.radar:
         if row.is_candidate:
             names = row.application, row.workflow, row.component
             detail = (

@@ -1,1 +1,1 @@
-"""From files to typed objects and flat Arrow tables."""
+"""Declares the shape of a JSON value, and parses text of that shape into checked values or Arrow columns."""

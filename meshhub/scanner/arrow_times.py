@@ -5,7 +5,7 @@ from datetime import datetime
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from meshhub.times import parse_time
+from meshhub.common.times import parse_time
 
 INSTANT = pa.timestamp("us", "UTC")
 _USUAL = r"^[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$"

@@ -3,14 +3,12 @@
 A shape is a `Scalar`, a dict of field shapes, a list of one shape, `Maybe` or `Nested`. Nothing is coerced.
 """
 
-import re
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
-from meshhub import limits
-from meshhub.times import parse_time
-
-_HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
+from meshhub.common import limits
+from meshhub.common.text import well_formed
+from meshhub.common.times import parse_time
 
 
 class Scalar(Enum):
@@ -52,11 +50,6 @@ class ShapeError(Exception):
 
     def __str__(self) -> str:
         return f"{self.path} {self.problem}"
-
-
-def well_formed(text: str) -> str:
-    """The text with U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
-    return text if text.isascii() else _HALF_A_PAIR.sub("\ufffd", text)
 
 
 def checked(value: Any, shape: Shape) -> Any:

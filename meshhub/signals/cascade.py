@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from meshhub.errors import InputError
-from meshhub.model.value import Value
+from meshhub.common.errors import InputError
+from meshhub.common.value import Value
 from meshhub.signals import events
 from meshhub.signals.events import Payload, shown
 from meshhub.signals.fold import Summary

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from meshhub.errors import UsageError
-from meshhub.model.value import Value
+from meshhub.common.errors import UsageError
+from meshhub.common.value import Value
 from meshhub.signals.cards import card_published
 from meshhub.signals.cascade import Aggregate, Verdict
 from meshhub.signals.events import Batch, Payload, Signal

@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from meshhub import limits
-from meshhub.errors import InputError
+from meshhub.common import limits
+from meshhub.common.errors import InputError
 
 STREAM = "mesh-1"
 LARGEST_SEQ = 2**63 - 1

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import duckdb
 import msgspec
 
-from meshhub.errors import InputError
+from meshhub.common.errors import InputError
 from meshhub.signals.store.log import Log
 from meshhub.signals.topology import Agent, Topology
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from meshhub.errors import UsageError
+from meshhub.common.errors import UsageError
 from meshhub.signals.cascade import Cascade, derive
 from meshhub.signals.events import LARGEST_SEQ, RUN_STARTED, Batch, Signal, shown
 from meshhub.signals.fold import Fold

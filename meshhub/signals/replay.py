@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from meshhub.errors import InputError
-from meshhub.model.value import Value
+from meshhub.common.errors import InputError
+from meshhub.common.value import Value
 from meshhub.signals.cascade import EVENTS_PER_AGENT, derive
 from meshhub.signals.events import VERDICT_SYNTHESISED, canonical_json, canonical_lines
 from meshhub.signals.fold import Fold

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from meshhub.errors import InputError, UsageError
+from meshhub.common.errors import InputError, UsageError
 from meshhub.signals.cascade import Cascade
 from meshhub.signals.events import LARGEST_SEQ, TASK_TRANSITIONED, shown
 from meshhub.signals.mesh import Mesh

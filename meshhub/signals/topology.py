@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from meshhub import limits
-from meshhub.errors import InputError
+from meshhub.common import limits
+from meshhub.common.errors import InputError
 from meshhub.signals.events import Name, canonical_json, check_size, shown
 from meshhub.signals.reading.text import small_text
 

@@ -21,25 +21,25 @@ def not_found(what: str) -> Response:
 
 def _scope(state: State) -> dict[str, Any]:
     """What was left out of the figures, if anything was."""
-    scope = {"window": state.hub.window, "warnings": state.hub.warnings}
+    scope = {"window": state.dataset.window, "warnings": state.dataset.warnings}
     return {key: value for key, value in scope.items() if value}
 
 
 def records(state: State, request: Request) -> Response:
-    found = search(state.hub, request.query_params)
+    found = search(state.dataset, request.query_params)
     return answer({"total": found.total, **found.paging._asdict(), "records": found.records} | _scope(state))
 
 
 def record(state: State, request: Request) -> Response:
     execution_id = request.query_params.get("id", "")
-    located = locate(state.hub, execution_id, request.query_params)
+    located = locate(state.dataset, execution_id, request.query_params)
     return Response(located.line, media_type="application/json") if located else not_found(f"execution {execution_id}")
 
 
 def mesh(state: State, _: Request) -> Response:
-    applications, hub = list(state.applications.values()), state.hub
+    applications, dataset = list(state.applications.values()), state.dataset
     return answer(
-        {"applications": applications, "edges": hub.edges, "declaredEdges": hub.declared_edges} | _scope(state)
+        {"applications": applications, "edges": dataset.edges, "declaredEdges": dataset.declared_edges} | _scope(state)
     )
 
 
@@ -49,16 +49,16 @@ def application(state: State, request: Request) -> Response:
 
 
 def tree(state: State, request: Request) -> Response:
-    execution_id, core = request.path_params["id"], state.hub.core
-    for (root,) in core.engine.tuples("ui_tree_root", execution_id=execution_id):
-        return answer(core.trees.with_roots([root])[0])
+    execution_id, dataset = request.path_params["id"], state.dataset
+    for (root,) in dataset.engine.tuples("ui/tree_root", execution_id=execution_id):
+        return answer(dataset.forest.with_roots([root])[0])
     return not_found(f"tree with the root {execution_id}")
 
 
 def radar(state: State, _: Request) -> Response:
-    return answer(state.hub.radar)
+    return answer(state.dataset.radar)
 
 
 def blast_radius(state: State, _: Request) -> Response:
-    federation = msgspec.to_builtins(state.hub.federation)
-    return answer({"declaredEdges": state.hub.declared_edges} | federation | _scope(state))
+    federation = msgspec.to_builtins(state.dataset.federation)
+    return answer({"declaredEdges": state.dataset.declared_edges} | federation | _scope(state))

@@ -9,8 +9,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from meshhub.errors import InputError, MeshhubError
-from meshhub.text import printable
+from meshhub.common.errors import InputError, MeshhubError
+from meshhub.common.text import printable
 from meshhub.ui import api, pages
 from meshhub.ui.guard import Guard
 from meshhub.ui.search import search
@@ -55,7 +55,7 @@ def build_app(watcher: Watcher, port: int, token: str) -> ASGIApp:
 def warm_up(watcher: Watcher) -> None:
     """Builds the tables and templates that the pages need, so that the first request is as quick as the rest."""
     with watcher.current() as state:
-        for record in search(state.hub, {"limit": "1"}).records:
+        for record in search(state.dataset, {"limit": "1"}).records:
             request = Request({"type": "http", "query_string": urlencode({"id": record.execution_id}).encode()})
             for page in (pages.records, pages.execution, pages.home):
                 page(state, request)

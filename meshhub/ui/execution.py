@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from meshhub import limits
-from meshhub.hub import Hub
-from meshhub.loaders.raw import read_lines
-from meshhub.report.axis import Axis, Span, span_of
-from meshhub.times import format_time, parse_time
+from meshhub.common import limits
+from meshhub.common.times import format_time, parse_time
+from meshhub.dataset import Dataset
+from meshhub.ingest.raw_lines import read_lines
+from meshhub.report.html.axis import Axis, Span, span_of
 from meshhub.ui.search import Record, record_of
 
 _Json = Mapping[str, Any]
@@ -52,16 +52,16 @@ class Detail(NamedTuple):
     indented: str | None
 
 
-def locate(hub: Hub, execution_id: str, parameters: Mapping[str, str]) -> Located | None:
+def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -> Located | None:
     """The address's `application` and `tenant` choose among executions with one id."""
-    engine = hub.core.engine
+    engine = dataset.engine
     owner = {"application": parameters.get("application") or None, "tenant_id": parameters.get("tenant") or None}
-    found = engine.tuples("find_execution", execution_id=execution_id, **owner)
+    found = engine.tuples("trees/find_execution", execution_id=execution_id, **owner)
     if not found:
         return None
-    (row,) = engine.dicts("ui_record", node_id=found[0][0])
-    (line,) = read_lines(hub.core.reading.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
-    return Located(record_of(hub, row), row["line_number"], line.strip())
+    (row,) = engine.dicts("ui/record", node_id=found[0][0])
+    (line,) = read_lines(dataset.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
+    return Located(record_of(dataset, row), row["line_number"], line.strip())
 
 
 def detail_of(located: Located) -> Detail:

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from meshhub.report.rendering import security_policy
+from meshhub.report.html.rendering import security_policy
 
 _DEFAULT_PORT = 80  # which browsers leave out of the Host header
 

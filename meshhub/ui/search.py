@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import UTC
 from typing import Any, NamedTuple
 
-from meshhub.hub import Hub
-from meshhub.model.value import Value
-from meshhub.times import format_time
+from meshhub.common.times import format_time
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
 from meshhub.ui.paging import Paging, paging_of
 
 # Each parameter of the address, and its name in the query.
@@ -52,18 +52,18 @@ class Found(NamedTuple):
     records: list[Record]
 
 
-def search(hub: Hub, parameters: Mapping[str, str]) -> Found:
+def search(dataset: Dataset, parameters: Mapping[str, str]) -> Found:
     filters = {name: parameters[name] for name in _PARAMETERS if parameters.get(name)}
     if filters.get("calls") != "failed":
         filters.pop("calls", None)
     paging = paging_of(parameters)
     values = {in_query: filters.get(name) for name, in_query in _PARAMETERS.items()}
-    counted, *rows = hub.core.engine.dicts("ui_search", **values, most=paging.limit, skipped=paging.offset)
-    return Found(filters, paging, counted["total"], [record_of(hub, row) for row in rows])
+    counted, *rows = dataset.engine.dicts("ui/search", **values, most=paging.limit, skipped=paging.offset)
+    return Found(filters, paging, counted["total"], [record_of(dataset, row) for row in rows])
 
 
-def record_of(hub: Hub, row: Mapping[str, Any]) -> Record:
+def record_of(dataset: Dataset, row: Mapping[str, Any]) -> Record:
     """From a row of `marts.search_index`."""
     ended_at = row["ended_at"] and format_time(row["ended_at"].replace(tzinfo=UTC))
-    known = {**row, "ended_at": ended_at, "file": hub.core.reading.sources[row["file_number"]].name}
+    known = {**row, "ended_at": ended_at, "file": dataset.sources[row["file_number"]].name}
     return Record(**{name: known[name] for name in Record.__struct_fields__})

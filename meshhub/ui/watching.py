@@ -6,42 +6,42 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from meshhub import limits
-from meshhub.hub import Hub
-from meshhub.report.applications import Application, applications_of
+from meshhub.common import limits
+from meshhub.dataset import Dataset
+from meshhub.report.html.applications import Application, applications_of
+from meshhub.report.html.page import page_pieces
+from meshhub.report.html.rendering import encoded
 from meshhub.report.links import Links
-from meshhub.report.page import page_pieces
-from meshhub.report.rendering import encoded
 
 
 class State:
     """A hub, and the answers that last as long as it does."""
 
-    def __init__(self, hub: Hub, token: str) -> None:
-        hub.core.engine.turn_interactive()
-        self.hub = hub
+    def __init__(self, dataset: Dataset, token: str) -> None:
+        dataset.engine.turn_interactive()
+        self.dataset = dataset
         self.links = Links(token, is_home=False)
 
     @cached_property
     def page(self) -> bytes:
-        pieces = page_pieces(self.hub, Links(self.links.token), limits.PAGE_TREES, limits.PAGE_TREE_ROWS)
+        pieces = page_pieces(self.dataset, Links(self.links.token), limits.PAGE_TREES, limits.PAGE_TREE_ROWS)
         return encoded("".join(pieces))
 
     @cached_property
     def applications(self) -> dict[str, Application]:
-        return applications_of(self.hub)
+        return applications_of(self.dataset)
 
     @cached_property
     def choices(self) -> dict[str, list[str]]:
         """Of the search's filters."""
-        workflows, statuses = self.hub.core.engine.tuples("ui_choices")[0]
-        return {"application": sorted(self.hub.core.records), "workflow": workflows or [], "status": statuses or []}
+        workflows, statuses = self.dataset.engine.tuples("ui/choices")[0]
+        return {"application": sorted(self.dataset.records), "workflow": workflows or [], "status": statuses or []}
 
 
 class Watcher:
-    def __init__(self, hub: Hub, token: str) -> None:
+    def __init__(self, dataset: Dataset, token: str) -> None:
         self._token = token
-        self._state = State(hub, token)
+        self._state = State(dataset, token)
         self._users: Counter[State] = Counter()
         self._reading = threading.Lock()  # hubs of one origin are opened and closed one at a time
         self._counting = threading.Lock()  # apart, so that a finished request does not wait for a reload
@@ -51,14 +51,14 @@ class Watcher:
         """Raises the fault of a file that no longer reads, and keeps the last good reading to build on."""
         with self._reading:
             earlier = self._state
-            hub = earlier.hub.refreshed()
-            state = earlier if hub is earlier.hub else State(hub, self._token)
+            dataset = earlier.dataset.refreshed()
+            state = earlier if dataset is earlier.dataset else State(dataset, self._token)
             with self._counting:
                 self._state = state
                 self._users[state] += 1
                 is_left = earlier not in self._users
             if is_left:
-                earlier.hub.close()
+                earlier.dataset.close()
         try:
             yield state
         finally:
@@ -67,8 +67,8 @@ class Watcher:
                 is_left = state not in self._users and state is not self._state
             if is_left:
                 with self._reading:
-                    state.hub.close()
+                    state.dataset.close()
 
     def close(self) -> None:
         with self._reading:
-            self._state.hub.close()
+            self._state.dataset.close()

@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.versions import newest_snapshots
-from meshhub.errors import InputError
-from meshhub.loaders.record_shape import RECORD_KIND
+from meshhub.common.errors import InputError
+from meshhub.common.settings import Settings
+from meshhub.common.value import Value
+from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.ingest.batch_pool import Progress
+from meshhub.ingest.loader import Loader
 from meshhub.model.declared import Snapshot
 from meshhub.model.inputs import InputFile
-from meshhub.model.value import Value
-from meshhub.origin import Origin
-from meshhub.settings import Settings
-from meshhub.store.store import Progress
 
 
 class Fault(Value, frozen=True):
@@ -32,11 +32,11 @@ class Validation(Value, frozen=True):
 
 def validate(paths: Sequence[str], settings: Settings, progress: Progress | None) -> tuple[Validation, list[str]]:
     """With the warnings."""
-    origin = Origin(paths, settings)
+    loader = Loader(paths, settings)
     try:
-        reading = origin.survey("list", progress)
+        reading = loader.survey("list", progress)
     finally:
-        origin.store.close()
+        loader.pool.close()
     errors = [*reading.faults, *_contracts_past_a_limit(newest_snapshots(reading.snapshots))]
     faults = [Fault(error.code, error.message) for error in errors]
     records = sum(file.count for file in reading.files if file.kind == RECORD_KIND)

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import msgspec
 
-from meshhub.hub import Hub
+from meshhub.common.text import counted
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
 from meshhub.model.federation import Pairing
 from meshhub.model.health import Health
-from meshhub.model.value import Value
 from meshhub.signals.cascade import Aggregate, Verdict
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.store.root import open_log
 from meshhub.signals.topology import Agent, Topology
-from meshhub.text import counted
 
 # An application is as much at risk as its highest signal, so the highest of all is the worst application.
 RISK = Topology(
@@ -45,9 +45,9 @@ class Judgement(Verdict, frozen=True):
     signals: list[Risk]
 
 
-def judge(hub: Hub, topology: Topology, root: Path | None, warn: Callable[[str], None]) -> Judgement:
+def judge(dataset: Dataset, topology: Topology, root: Path | None, warn: Callable[[str], None]) -> Judgement:
     """Logs the run under `root`, if there is one."""
-    risks = risks_of(hub)
+    risks = risks_of(dataset)
     readings = {f"{risk.application}/{risk.signal_class}": (risk.signal_class, risk.value) for risk in risks}
     with open_log(root, may_create=True, warn=warn) as log:
         cascade = Mesh(log, warn=warn).run(readings, topology)
@@ -59,14 +59,14 @@ def judge(hub: Hub, topology: Topology, root: Path | None, warn: Callable[[str],
     )
 
 
-def risks_of(hub: Hub) -> list[Risk]:
+def risks_of(dataset: Dataset) -> list[Risk]:
     checked: dict[str, list[Pairing]] = defaultdict(list)
-    for pairing in hub.core.contracts.pairings:
+    for pairing in dataset.contracts.pairings:
         if pairing.is_checked:
             checked[pairing.edge.from_].append(pairing)
     return [
         Risk(application=health.application, signal_class=signal_class, value=value, cause=cause)
-        for health in hub.health
+        for health in dataset.health
         for signal_class, value, cause in _readings(health, checked[health.application])
     ]
 

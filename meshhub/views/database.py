@@ -8,19 +8,16 @@ import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
 
+from meshhub.common.errors import UsageError, unreadable
+from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
-from meshhub.errors import UsageError
-from meshhub.loaders.discovery import unreadable
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.declared import ROWS
 from meshhub.views.failures import QUERY_FAILED, query_failures
-
-if TYPE_CHECKING:
-    from meshhub.hub import Hub
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -36,27 +33,31 @@ _ACKNOWLEDGEMENTS = (["Count"], ["Success"])
 
 
 class Database:
-    def __init__(self, hub: "Hub") -> None:
-        self._core = core = hub.core
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
         self._real: set[str] = set()
-        core.engine.turn_interactive()
-        names = [source.name for source in core.reading.sources]
-        core.engine.provide_rows("file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names))
-        core.engine.provide("given.raw_lines", self._create_raw_lines)
+        dataset.engine.turn_interactive()
+        names = [source.name for source in dataset.sources]
+        dataset.engine.provide_rows(
+            "file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names)
+        )
+        dataset.engine.provide("given.raw_lines", self._create_raw_lines)
         for name in ROWS:
             columns = {column.name: column.type for column in public_views()[name].columns}
-            core.engine.provide_rows(f"public_{name}", columns, functools.partial(_rows, hub, name, list(columns)))
+            dataset.engine.provide_rows(
+                f"public_{name}", columns, functools.partial(_rows, dataset, name, list(columns))
+            )
         for view in public_views().values():
             refusal = f"error({literal(f'name {view.name} in the text of a query given to sql() before you read it')})"
             values = ", ".join(f'{refusal}::{column.type} as "{column.name}"' for column in view.columns)
-            with core.engine.connection() as connection:
+            with dataset.engine.connection() as connection:
                 connection.execute(_definition(view, f"select {values} where {refusal}"))
 
     def sql(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
         """The last statement's result."""
         with query_failures():
             self._prepare_for(query)
-            with self._core.engine.connection() as connection:
+            with self._dataset.engine.connection() as connection:
                 result: duckdb.DuckDBPyRelation | None = connection.sql(_without_ending(query), params=parameters)
         if result is None:
             raise no_statement()
@@ -66,12 +67,12 @@ class Database:
         """Runs the statements in turn, and gives the result of each that has one. Read it before taking the next."""
         with query_failures():
             self._prepare_for(script)
-            with self._core.engine.connection() as connection:
+            with self._dataset.engine.connection() as connection:
                 statements = connection.extract_statements(script)
         if not statements:
             raise no_statement()
         for number, statement in enumerate(statements, 1):
-            with query_failures(), self._core.engine.connection() as connection:
+            with query_failures(), self._dataset.engine.connection() as connection:
                 result = connection.sql(_without_ending(statement.query))
                 is_acknowledgement = statement.type != duckdb.StatementType.SELECT and (
                     result is None or result.columns in _ACKNOWLEDGEMENTS
@@ -83,9 +84,9 @@ class Database:
         """Makes these views real."""
         for name in names:
             if name == RAW_RECORDS:
-                self._refuse_changed_exports()
+                self._refuse_changed_files()
             view = public_views()[name]
-            with self._core.engine.connection(view.query) as connection:
+            with self._dataset.engine.connection(view.query) as connection:
                 if name not in self._real:
                     values = ", ".join(f'"{each.name}"::{each.type} as "{each.name}"' for each in view.columns)
                     connection.execute(_definition(view, f"select {values} from (\n{view.query}\n)"))
@@ -98,8 +99,8 @@ class Database:
         words = {word for is_alias, word in _WORD.findall(text) if not is_alias}
         self.prepare(public_views() if _NEEDS_EVERY_VIEW.search(text) else sorted(words & public_views().keys()))
 
-    def _refuse_changed_exports(self) -> None:
-        reading = self._core.reading
+    def _refuse_changed_files(self) -> None:
+        reading = self._dataset.reading
         for source in reading.sources:
             if source not in reading.documents and source.has_changed():
                 raise unreadable(source.name, "it has changed since it was loaded")
@@ -107,8 +108,8 @@ class Database:
     def _create_raw_lines(self) -> None:
         from meshhub.views.raw_lines import create_raw_lines
 
-        index = self._core.origin.store.workspace.path / f"lines-{id(self)}.parquet"
-        create_raw_lines(self._core.engine, self._core.reading.sources, index)
+        index = self._dataset.scratch_folder / f"lines-{id(self)}.parquet"
+        create_raw_lines(self._dataset.engine, self._dataset.sources, index)
 
 
 def no_statement() -> UsageError:
@@ -127,8 +128,8 @@ def _without_ending(query: str) -> str:
     return encoded[:end].decode()
 
 
-def _rows(hub: "Hub", name: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:
-    return map(itemgetter(*columns), ROWS[name](hub))
+def _rows(dataset: Dataset, name: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    return map(itemgetter(*columns), ROWS[name](dataset))
 
 
 def _definition(view: View, query: str) -> str:

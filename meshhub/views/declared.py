@@ -1,39 +1,37 @@
 """The rows of the views that come from snapshots, eval runs and the load itself, keyed by their columns' names."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import asdict
 
-from meshhub.loaders.record_shape import RECORD_KIND
+from meshhub.common.version import VERSION
+from meshhub.dataset import Dataset
+from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.model.declared import EvalRun
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.observed import Usage
-from meshhub.version import VERSION
 from meshhub.views.catalog import FORMAT_VERSION
-
-if TYPE_CHECKING:
-    from meshhub.hub import Hub
 
 Rows = Iterator[dict[str, Any]]
 
 
-def _applications(hub: "Hub") -> Rows:
-    for name in hub.applications:
-        snapshot = hub.core.newest.get(name)
+def _applications(dataset: Dataset) -> Rows:
+    for name in dataset.applications:
+        snapshot = dataset.newest.get(name)
         yield {
             "application": name,
             "application_version": snapshot and snapshot.version,
             "is_described": snapshot is not None,
             "has_contracts": bool(snapshot and snapshot.contracts),
-            "has_records": name in hub.core.records,
+            "has_records": name in dataset.records,
             "channels": snapshot and [{"name": each.name, "is_role": bool(each.is_role)} for each in snapshot.channels],
             "file": snapshot and snapshot.file,
         }
 
 
-def _workflows(hub: "Hub") -> Rows:
-    for snapshot in hub.core.newest.values():
+def _workflows(dataset: Dataset) -> Rows:
+    for snapshot in dataset.newest.values():
         for workflow in snapshot.workflows:
             yield {
                 "application": snapshot.name,
@@ -45,8 +43,8 @@ def _workflows(hub: "Hub") -> Rows:
             }
 
 
-def _components(hub: "Hub") -> Rows:
-    for snapshot in hub.core.newest.values():
+def _components(dataset: Dataset) -> Rows:
+    for snapshot in dataset.newest.values():
         for workflow in snapshot.workflows:
             owner = {"application": snapshot.name, "workflow": workflow.name}
             for node in workflow.nodes:
@@ -55,32 +53,34 @@ def _components(hub: "Hub") -> Rows:
                 yield owner | {"component": tool.name, "is_tool": True, "kind": tool.kind, "server": tool.server}
 
 
-def _contract(hub: "Hub", edge: DeclaredEdge) -> dict[str, Any]:
+def _contract(dataset: Dataset, edge: DeclaredEdge) -> dict[str, Any]:
     ends = {"from_application": edge.from_, "to_application": edge.to}
-    return asdict(edge) | ends | {"file": hub.core.newest[edge.from_].file}
+    return asdict(edge) | ends | {"file": dataset.newest[edge.from_].file}
 
 
-def _contracts(hub: "Hub") -> Rows:
-    for edge, pairing in zip(hub.declared_edges, hub.core.contracts.pairings, strict=True):
+def _contracts(dataset: Dataset) -> Rows:
+    for edge, pairing in zip(dataset.declared_edges, dataset.contracts.pairings, strict=True):
         usage = edge.usage or Usage(is_known=False)
         yield (
-            _contract(hub, edge) | asdict(usage) | {"is_checked": pairing.is_checked, "is_usage_known": usage.is_known}
+            _contract(dataset, edge)
+            | asdict(usage)
+            | {"is_checked": pairing.is_checked, "is_usage_known": usage.is_known}
         )
 
 
-def _federation_problems(hub: "Hub") -> Rows:
-    for pairing in hub.core.contracts.pairings:
+def _federation_problems(dataset: Dataset) -> Rows:
+    for pairing in dataset.contracts.pairings:
         for problem in pairing.problems:
-            yield _contract(hub, pairing.edge) | asdict(problem) | {"blast_radius": pairing.edge.used_by}
+            yield _contract(dataset, pairing.edge) | asdict(problem) | {"blast_radius": pairing.edge.used_by}
 
 
-def _runs(hub: "Hub") -> Iterator[tuple[EvalRun, dict[str, Any]]]:
-    latest = {suite.file for suites in hub.core.suites.values() for suite in suites}
-    return ((run, asdict(run) | {"is_latest": run.file in latest}) for run in hub.core.reading.eval_runs)
+def _runs(dataset: Dataset) -> Iterator[tuple[EvalRun, dict[str, Any]]]:
+    latest = {suite.file for suites in dataset.suites.values() for suite in suites}
+    return ((run, asdict(run) | {"is_latest": run.file in latest}) for run in dataset.eval_runs)
 
 
-def _eval_runs(hub: "Hub") -> Rows:
-    for run, row in _runs(hub):
+def _eval_runs(dataset: Dataset) -> Rows:
+    for run, row in _runs(dataset):
         yield row | {
             "cases": run.summary.cases,
             "pass_at_k_cases": run.summary.pass_at_k,
@@ -89,14 +89,14 @@ def _eval_runs(hub: "Hub") -> Rows:
         }
 
 
-def _eval_cases(hub: "Hub") -> Rows:
-    for run, row in _runs(hub):
+def _eval_cases(dataset: Dataset) -> Rows:
+    for run, row in _runs(dataset):
         for position, case in enumerate(run.cases, 1):
             yield row | asdict(case) | {"position": position, "case_name": case.name}
 
 
-def _files(hub: "Hub") -> Rows:
-    for file, source in zip(hub.core.reading.files, hub.core.reading.sources, strict=True):
+def _files(dataset: Dataset) -> Rows:
+    for file, source in zip(dataset.files, dataset.sources, strict=True):
         yield {
             "file": file.file,
             "kind": file.kind,
@@ -106,19 +106,19 @@ def _files(hub: "Hub") -> Rows:
         }
 
 
-def _hub_info(hub: "Hub") -> Rows:
+def _hub_info(dataset: Dataset) -> Rows:
     yield {
         "format_version": FORMAT_VERSION,
         "meshhub_version": VERSION,
-        "window_since": hub.core.origin.settings.since,
-        "window_until": hub.core.origin.settings.until,
-        "skipped_lines": hub.inputs.skipped_lines or 0,
-        "duplicates": hub.inputs.duplicates,
-        "warnings": hub.warnings,
+        "window_since": dataset.settings.since,
+        "window_until": dataset.settings.until,
+        "skipped_lines": dataset.inputs.skipped_lines or 0,
+        "duplicates": dataset.inputs.duplicates,
+        "warnings": dataset.warnings,
     }
 
 
-ROWS: dict[str, Callable[["Hub"], Rows]] = {
+ROWS: dict[str, Callable[[Dataset], Rows]] = {
     "applications": _applications,
     "workflows": _workflows,
     "components": _components,

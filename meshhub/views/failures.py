@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import duckdb
 
+from meshhub.common.errors import InputError, UsageError
 from meshhub.engine.connection import coded_failures
-from meshhub.errors import InputError, UsageError
 
 QUERY_FAILED = "hub.query"
 

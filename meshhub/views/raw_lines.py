@@ -15,12 +15,12 @@ import pyarrow as pa
 import pyarrow.dataset
 import pyarrow.parquet as pq
 
-from meshhub import limits
+from meshhub.common import limits
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine, sql_text
 from meshhub.engine.parts import register_in
-from meshhub.loaders.discovery import Source
-from meshhub.loaders.raw import read_lines
+from meshhub.ingest.discovery import Source
+from meshhub.ingest.raw_lines import read_lines
 
 _RECORD = pa.field("record", pa.large_string())
 _PLACE = ("file_number", "byte_offset", "byte_length")
@@ -32,7 +32,7 @@ _ESCAPES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORE
 
 def create_raw_lines(engine: Engine, sources: Sequence[Source], index: Path) -> None:
     """Makes `given.raw_lines`. Where each line lies is written to `index`, so that a scan needs no query of its own."""
-    query = sql_text("queries/raw_line_places")
+    query = sql_text("query/raw_line_places")
     with engine.connection(query) as connection:
         connection.execute(f"copy (\n{query}\n) to {literal(str(index))} (format parquet)")
         register_in(connection, "given", "raw_lines", _Lines(sources, index))

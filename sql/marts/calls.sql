@@ -10,9 +10,9 @@ with sent as (
     union all
     select
         outgoing.*,
-        hung.receiver_application as receiver
+        answered.receiver_application as receiver
     from staging.outgoing as outgoing
-    inner join staging.hung as hung on outgoing.node_id = hung.node_id and outgoing.position = hung.position
+    inner join staging.answered_calls as answered on outgoing.node_id = answered.node_id and outgoing.position = answered.position
     where outgoing.remote_application is null
 ),
 

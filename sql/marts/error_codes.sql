@@ -4,6 +4,6 @@ select
     errors.code,
     count(distinct errors.node_id) as executions
 from staging.executions as executions
-inner join parts.errors as errors on executions.node_id = errors.node_id
+inner join flat.errors as errors on executions.node_id = errors.node_id
 where errors.source = 'execution' and (starts_with(errors.code, 'limit.') or starts_with(errors.code, 'mesh.'))
 group by all

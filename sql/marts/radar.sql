@@ -98,10 +98,12 @@ select
     repeats.usual_calls / repeats.repeated_calls as stability,
     evals.pass_hat_k,
     coalesce(totals.spend_usd::double * stability, 0) as score,
-    coalesce(totals.calls >= 50 and repeats.usual_calls * 100 >= repeats.repeated_calls * 95, false)
+    totals.calls >= thresholds.least_calls
+    and coalesce(repeats.usual_calls * 100 >= repeats.repeated_calls * thresholds.least_stability_percent, false)
     and coalesce(evals.pass_hat_k, true) as is_candidate,
     examples.executions
 from totals
 inner join examples using (application, workflow, component)
 left join repeats using (application, workflow, component)
 left join given.workflow_evals as evals using (application, workflow)
+cross join given.radar_thresholds as thresholds

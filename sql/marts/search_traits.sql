@@ -22,7 +22,7 @@ select
     'error' as trait,
     code as first_name,
     null as second_name
-from parts.errors
+from flat.errors
 where source = 'execution'
 union all
 select

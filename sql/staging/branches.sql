@@ -1,7 +1,7 @@
 -- materialized
 -- One row per execution that is part of a tree, with the one that it is under: a child's parent, a receiver's caller.
 with recursive calling (node_id) as (
-    select node_id from staging.hung
+    select node_id from staging.answered_calls
     union all
     select node_id from staging.stubs
 ),
@@ -22,8 +22,8 @@ members as (
 
 select
     nodes.* exclude (parent_id, depth, application_version),
-    coalesce(nodes.parent_id, hung.node_id) as under_id,
-    hung.position as call_position
+    coalesce(nodes.parent_id, answered.node_id) as under_id,
+    answered.position as call_position
 from staging.nodes as nodes
 semi join members on nodes.node_id = members.node_id
-left join staging.hung as hung on nodes.node_id = hung.receiver_id
+left join staging.answered_calls as answered on nodes.node_id = answered.receiver_id

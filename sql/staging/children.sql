@@ -18,4 +18,4 @@ select
     children.spend_usd::decimal(38, 12) as spend_usd,
     executions.file_number
 from staging.executions as executions
-inner join parts.children as children on executions.node_id = children.record_id
+inner join flat.children as children on executions.node_id = children.record_id

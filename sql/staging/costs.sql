@@ -3,5 +3,5 @@ select
     costs.* exclude (part, cost_usd),
     costs.cost_usd::decimal(38, 12) as cost_usd,
     make_timestamp(epoch_us(costs.record_started_at))::date as day
-from parts.costs as costs
+from flat.costs as costs
 anti join staging.left_out as left_out on costs.record_id = left_out.record_id

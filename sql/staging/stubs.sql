@@ -25,9 +25,9 @@ select
         else 'not exported'
     end as reason
 from staging.outgoing as outgoing
-anti join staging.hung as hung
+anti join staging.answered_calls as answered
     on
-        outgoing.node_id = hung.node_id
-        and outgoing.idempotency_key = hung.idempotency_key
-        and outgoing.remote_application = hung.receiver_application
+        outgoing.node_id = answered.node_id
+        and outgoing.idempotency_key = answered.idempotency_key
+        and outgoing.remote_application = answered.receiver_application
 where outgoing.remote_application is not null

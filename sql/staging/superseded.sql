@@ -3,7 +3,7 @@
 with repeated as (
     -- Finds the few ids that repeat, so that only their copies are sorted.
     select hash(execution_id) as id_hash
-    from parts.records
+    from flat.records
     group by id_hash
     having count(*) > 1
 )

@@ -3,6 +3,6 @@ select
     node_id,
     min(started_at) as started_at,
     max(ended_at) as ended_at
-from parts.steps
+from flat.steps
 where node_id in (select unnest($node_ids::json::bigint[]))
 group by node_id

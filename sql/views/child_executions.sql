@@ -26,5 +26,5 @@ select
     as_read.output_tokens,
     as_read.cache_read_tokens
 from staging.children as children
-inner join parts.children as as_read on children.node_id = as_read.node_id
+inner join flat.children as as_read on children.node_id = as_read.node_id
 left join staging.children as parents on children.parent_id = parents.node_id

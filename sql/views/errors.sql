@@ -47,7 +47,7 @@ select
     nodes.execution_id,
     nodes.workflow,
     nodes.record_started_at as root_started_at
-from parts.errors as errors
+from flat.errors as errors
 inner join staging.nodes as nodes on errors.node_id = nodes.node_id
 left join failed_items
     on

@@ -5,9 +5,9 @@ from itertools import permutations
 import pytest
 
 from meshhub.analysis.versions import newest_snapshots
-from meshhub.loaders.snapshots import duplicate_of, read_snapshot
-from tests.declared.reading import described
+from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
 from tests.support.declared import snapshot
+from tests.support.documents import described
 
 
 @pytest.mark.parametrize(

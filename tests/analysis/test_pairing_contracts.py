@@ -3,16 +3,16 @@
 import msgspec
 import pytest
 
-from meshhub import limits
 from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.suites import latest_suites
-from meshhub.errors import InputError
-from meshhub.loaders.eval_runs import read_eval_run
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.common import limits
+from meshhub.common.errors import InputError
+from meshhub.formats.agboss.eval_runs import read_eval_run
+from meshhub.formats.agboss.snapshots import read_snapshot
 from meshhub.model.federation import Reach, UnstableReach
 from meshhub.model.observed import Edge
-from tests.declared.reading import check, described, messages
 from tests.support.declared import TEXT, a2a_export, a2a_import, dto, eval_run, fields, mcp_export, mcp_import, snapshot
+from tests.support.documents import check, described, messages
 
 NUMBER = {"type": "number"}
 TEXT_FOR_NUMBER = "the value may be string; only number is accepted"

@@ -1,7 +1,7 @@
 import meshhub
 from meshhub.model.drift import Route, UndescribedConfig, UndescribedVersion, UnusedExport
 from meshhub.model.observed import Usage
-from tests.decisions.meshes import bank, shop
+from tests.support.contract_meshes import bank, shop
 from tests.support.declared import a2a_export, a2a_import, eval_run, mcp_export, mcp_import, snapshot, workflow
 from tests.support.places import DEMO
 from tests.support.records import at, call, child, origin, record

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from meshhub import limits
+from meshhub.common import limits
 from tests.support.places import DEMO
 from tests.support.records import call, child, export, origin, record
 from tests.views.asking import code_blocks

@@ -1,7 +1,7 @@
 import pytest
 
-from meshhub import limits
-from tests.decisions.meshes import NEEDS_REGION, bank, shop
+from meshhub.common import limits
+from tests.support.contract_meshes import NEEDS_REGION, bank, shop
 from tests.support.declared import a2a_import, eval_run, mcp_export, snapshot, workflow
 from tests.support.places import DEMO
 from tests.support.records import at, call, child, record

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from meshhub import MeshhubError, limits
-from meshhub.decisions.gate.policy_file import read_policy
-from tests.decisions.meshes import NEEDS_REGION, bank, finding, found, shop
+from meshhub import MeshhubError
+from meshhub.common import limits
+from meshhub.gate.policy_file import read_policy
+from tests.support.contract_meshes import NEEDS_REGION, bank, finding, found, shop
 from tests.support.declared import a2a_import, save, snapshot
 
 BROKEN = ("federation.incompatible-schema", "shop")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.decisions.meshes import NEEDS_REGION, bank, finding, found, shop
+from tests.support.contract_meshes import NEEDS_REGION, bank, finding, found, shop
 from tests.support.declared import a2a_import, eval_run, save, snapshot
 from tests.support.places import MESHHUB, SHARED, needs_shared
 from tests.support.records import at, call, origin, record

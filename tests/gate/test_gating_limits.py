@@ -1,7 +1,7 @@
 import pytest
 
-from meshhub.decisions.gate.policy import read_limit
-from tests.decisions.meshes import bank, finding, found, shop
+from meshhub.gate.policy import read_limit
+from tests.support.contract_meshes import bank, finding, found, shop
 from tests.support.declared import eval_run
 from tests.support.records import at, call, origin, record
 

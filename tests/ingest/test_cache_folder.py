@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.store.runs import files_in, run, saved, spending
+from tests.ingest.runs import files_in, run, saved, spending
 from tests.support.loading import command_after, long_load, refusal, use_blocks_of
 
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
@@ -38,7 +38,7 @@ def test_a_full_disk_costs_only_the_cache():
 
 def test_a_full_disk_is_named_when_the_parts_do_not_fit_in_memory():
     saved("hub/a.jsonl", spending(1, 3))
-    setup = f"import meshhub.store.store as s; s.ARROW_BYTES = 0; {FULL_DISK}"
+    setup = f"import meshhub.ingest.batch_pool as s; s.ARROW_BYTES = 0; {FULL_DISK}"
     done = subprocess.run(command_after(setup, "show", "hub"), capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert done.stderr.startswith("[hub.out-of-disk] cannot write temporary files: File too large")
@@ -101,7 +101,7 @@ def test_info_counts_and_clear_removes_only_what_meshhub_wrote(cli):
 
 def test_no_cache_neither_reads_it_nor_leaves_anything(monkeypatch):
     use_blocks_of(monkeypatch, 1000)
-    monkeypatch.setattr("meshhub.store.store.ARROW_BYTES", 0)
+    monkeypatch.setattr("meshhub.ingest.batch_pool.ARROW_BYTES", 0)
     size = saved("hub/a.jsonl", spending(1, 9))
     saved("bad.jsonl", spending(1, 9) + b"oops\n")
     assert run(cache=False) == (9, size)

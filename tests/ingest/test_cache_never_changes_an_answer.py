@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import meshhub
-from tests.store.runs import files_in, run, saved, spend_of, spending
+from tests.ingest.runs import files_in, run, saved, spend_of, spending
 from tests.support.declared import eval_run, save
 from tests.support.files import settle
 from tests.support.loading import asked, line, long_load, refusal, use_blocks_of
@@ -108,7 +108,7 @@ def test_another_release_reads_the_files_again():
         return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip()
 
     assert read_by_the_copy() == b""
-    Path("meshhub/version.py").write_text('VERSION = "999.0"\n')
+    Path("meshhub/common/version.py").write_text('VERSION = "999.0"\n')
     assert int(read_by_the_copy()) == size
 
 

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pytest
 
-from tests.store.runs import run, saved, spending
+from tests.ingest.runs import run, saved, spending
 from tests.support.loading import asked, refusal, use_blocks_of
 
 CODECS = {"gz": "gzip", "zst": "zstd"}

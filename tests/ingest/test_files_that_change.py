@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import meshhub
-from tests.store.runs import files_in, run, saved, spend_of, spending
+from tests.ingest.runs import files_in, run, saved, spend_of, spending
 from tests.support.declared import save, snapshot
 from tests.support.files import settle
 from tests.support.loading import refusal, use_blocks_of
@@ -98,3 +98,11 @@ def test_a_refresh_that_meets_bad_input_leaves_the_hub_usable():
         saved(FILE, spending(2))
         with hub.refreshed() as mended:
             assert spend_of(mended) == 2
+
+
+def test_a_closed_hub_cannot_be_refreshed():
+    saved(FILE, spending(1.0))
+    hub = meshhub.load("hub")
+    hub.close()
+    with pytest.raises(meshhub.UsageError, match=r"hub\.closed"):
+        hub.refreshed()

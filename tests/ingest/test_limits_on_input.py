@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import meshhub
-from meshhub import limits
-from tests.store.runs import run, saved, spending
+from meshhub.common import limits
+from tests.ingest.runs import run, saved, spending
 from tests.support.loading import asked, command_after, line, refusal, written
 from tests.support.records import call, child, step
 
@@ -112,7 +112,7 @@ def test_a_number_too_large_to_add_up():
 
 def test_the_memory_limit_and_the_threads_reach_the_engine():
     saved("a.jsonl", spending(1))
-    with meshhub.load("a.jsonl", memory_limit="0.25GiB", threads=3) as hub, hub.core.engine.connection() as engine:
+    with meshhub.load("a.jsonl", memory_limit="0.25GiB", threads=3) as hub, hub._dataset.engine.connection() as engine:
         memory, threads = engine.execute(
             "select current_setting('memory_limit'), current_setting('threads')"
         ).fetchone()

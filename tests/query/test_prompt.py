@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from meshhub.querying.prompt import is_complete
+from meshhub.query.prompt import is_complete
 from tests.support.loading import command_after, wait_until
 
 OWN_TERMINAL = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)"  # so that Ctrl+C sends its signal

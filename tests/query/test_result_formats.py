@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from meshhub.errors import UsageError
+from meshhub.common.errors import UsageError
 from meshhub.hub import load
-from meshhub.querying.formats import pieces
+from meshhub.query.formats import pieces
 
 VALUES = """select -5 as n, 0.100::decimal(38, 12) as usd, 100::decimal(9, 2) as whole, -0.5::decimal(1, 1) as bare,
     true as flag, null as nothing, '' as empty, '2026-10-16 11:00:00+02'::timestamptz as t, ['a', null] as list"""

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from meshhub import limits
+from meshhub.common import limits
 from tests.support.records import export, record
 
 COUNT = "select count(*) as n, 'é' as t\r\nfrom executions; -- the end"

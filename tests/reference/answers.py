@@ -75,7 +75,7 @@ def of_meshhub(*paths, **options):
                 "health": {each.application: each.records for each in hub.health if each.records},
                 "radar": hub.radar,
                 "trees": hub.trees,
-                "whole trees": sorted(msgspec.to_builtins(hub.core.trees.preferred(None)), key=root_of),
+                "whole trees": sorted(msgspec.to_builtins(hub._dataset.forest.preferred(None)), key=root_of),
             }
         )
 

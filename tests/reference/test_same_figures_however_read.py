@@ -49,14 +49,14 @@ def test_splitting_and_reordering_files(mesh):
     ],
 )
 def test_blocks_threads_and_where_parts_are_held(laid_out, monkeypatch, block_bytes, arrow_bytes, options):
-    monkeypatch.setattr("meshhub.loaders.blocks.BLOCK_BYTES", block_bytes)
-    monkeypatch.setattr("meshhub.store.store.ARROW_BYTES", arrow_bytes)
+    monkeypatch.setattr("meshhub.ingest.blocks.BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("meshhub.ingest.batch_pool.ARROW_BYTES", arrow_bytes)
     assert_same(answers.of_meshhub("hub", **options), laid_out)
 
 
 @pytest.mark.parametrize("block_bytes", [20_000, 10**7])
 def test_a_cold_a_partly_warm_and_a_warm_cache(laid_out, monkeypatch, block_bytes):
-    monkeypatch.setattr("meshhub.loaders.blocks.BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("meshhub.ingest.blocks.BLOCK_BYTES", block_bytes)
     answers.of_meshhub("hub/002.jsonl", "hub/001.jsonl")
     assert_same(answers.of_meshhub("hub"), laid_out)
     assert_same(answers.of_meshhub("hub"), laid_out)

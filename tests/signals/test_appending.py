@@ -1,7 +1,7 @@
 import pytest
 
-from meshhub import limits
-from meshhub.errors import InputError
+from meshhub.common import limits
+from meshhub.common.errors import InputError
 from meshhub.signals.reading import files
 from meshhub.signals.store.log import Log
 from tests.signals.support import SIX, add, digest_by_the_manual, jsonl, many, payloads, signal

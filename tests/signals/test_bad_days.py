@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from meshhub import limits
+from meshhub.common import limits
 from meshhub.signals import fold
 from meshhub.signals.store.root import open_root
 from tests.signals.support import jsonl, many, payloads, signal, start

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meshhub.errors import InputError
+from meshhub.common.errors import InputError
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.replay import replay
 from meshhub.signals.store.log import Log

@@ -5,7 +5,7 @@ from a2a import types
 from a2a.utils.proto_utils import validate_proto_required_fields
 from google.protobuf.json_format import ParseDict
 
-from meshhub.errors import UsageError
+from meshhub.common.errors import UsageError
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.store.log import Log
 from meshhub.signals.tasks import State, Task, Tasks

@@ -1,6 +1,6 @@
 import pytest
 
-from meshhub import limits
+from meshhub.common import limits
 from tests.signals.support import SIX, head_of, signal
 
 VERDICT = {"value": 52.5, "decision": True, "up_to_seq": 6, "events_appended": 29, "degraded": False}

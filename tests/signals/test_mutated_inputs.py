@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from meshhub.errors import InputError, UsageError
+from meshhub.common.errors import InputError, UsageError
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.reading.files import batches_of
 from meshhub.signals.replay import replay

@@ -5,7 +5,7 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-from meshhub import limits
+from meshhub.common import limits
 from meshhub.signals.store import durable
 from meshhub.signals.store.root import open_root
 from tests.signals.support import SIX, add, many, payloads, signal

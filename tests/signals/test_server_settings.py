@@ -10,8 +10,8 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from meshhub import limits
-from meshhub.version import VERSION
+from meshhub.common import limits
+from meshhub.common.version import VERSION
 from tests.signals.support import SIX, TOKEN, head_of, message, rpc, signal
 
 CARD = "/.well-known/agent-card.json"

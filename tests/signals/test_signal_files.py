@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from meshhub import limits
-from meshhub.errors import InputError
+from meshhub.common import limits
+from meshhub.common.errors import InputError
 from meshhub.signals.events import Signal
 from meshhub.signals.reading.files import batches_of
 from tests.signals.support import payloads, signal, start

@@ -1,7 +1,7 @@
 import pytest
 
-from meshhub import limits
-from meshhub.errors import InputError
+from meshhub.common import limits
+from meshhub.common.errors import InputError
 from meshhub.signals.topology import DEFAULT, read_topology
 from tests.signals.support import agent, payloads, topology
 

@@ -4,8 +4,8 @@ import pytest
 
 from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.versions import newest_snapshots
-from meshhub.errors import InputError
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.common.errors import InputError
+from meshhub.formats.agboss.snapshots import read_snapshot
 
 
 def described(document):

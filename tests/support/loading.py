@@ -48,7 +48,7 @@ def refusal(*paths, **options):
 
 
 def use_blocks_of(monkeypatch, size):
-    monkeypatch.setattr("meshhub.loaders.blocks.BLOCK_BYTES", size)
+    monkeypatch.setattr("meshhub.ingest.blocks.BLOCK_BYTES", size)
 
 
 def command_after(setup, *arguments):
@@ -68,7 +68,7 @@ def long_load(*options, stderr=subprocess.PIPE):
     """`meshhub show`, once it has begun to write parts and far from its end: each of its many lines is a block."""
     written("long.jsonl", lines(20_000))
     Path("tmp").mkdir(exist_ok=True)
-    setup = "import meshhub.loaders.blocks as b, meshhub.store.store as s; b.BLOCK_BYTES = 256; s.ARROW_BYTES = 0"
+    setup = "import meshhub.ingest.blocks as b, meshhub.ingest.batch_pool as s; b.BLOCK_BYTES = 256; s.ARROW_BYTES = 0"
     folders = {"TMPDIR": str(Path("tmp").absolute()), "MESHHUB_CACHE_DIR": str(Path("cache").absolute())}
     command = command_after(setup, "show", "long.jsonl", *options)
     environment = os.environ | folders | {"TERM": "xterm"}

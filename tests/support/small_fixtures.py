@@ -4,9 +4,8 @@ from tests.support.records import export, record
 
 
 @pytest.fixture
-def small(tmp_path, monkeypatch):
+def small(tmp_path):
     """`in.jsonl` in the working directory: two executions a day apart."""
-    monkeypatch.chdir(tmp_path)
     return export(tmp_path / "in.jsonl", record("shop", "1", usd=0.25), record("shop", "2", start=86_400, usd=0.5))
 
 

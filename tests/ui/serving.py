@@ -10,10 +10,10 @@ from urllib.parse import urlencode
 import uvicorn
 
 import meshhub
-from meshhub.serving import listen
+from meshhub.common.serving import listen
 from meshhub.ui.app import build_app
 from meshhub.ui.watching import Watcher
-from tests.report.pages import parse
+from tests.report.html.pages import parse
 
 TOKEN = "0123456789abcdef" * 2
 
@@ -59,7 +59,7 @@ class Client:
 
 @contextlib.contextmanager
 def serving(folder, **options):
-    watcher = Watcher(meshhub.load(folder, **options), TOKEN)
+    watcher = Watcher(meshhub.load(folder, **options)._dataset, TOKEN)
     with contextlib.closing(watcher), listen("127.0.0.1", 0) as listener:
         port = listener.getsockname()[1]
         server = uvicorn.Server(

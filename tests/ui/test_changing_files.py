@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import meshhub
-from meshhub.atomic import write_atomically
+from meshhub.common.atomic import write_atomically
 from meshhub.ui.search import search
 from meshhub.ui.watching import Watcher
 from tests.support.records import export, record
@@ -44,13 +44,13 @@ def test_requests_during_a_reload_get_a_whole_state(serve, tmp_path):
 
 def test_an_old_hub_is_closed_when_its_last_request_ends(tmp_path):
     path = export(tmp_path / "a.jsonl", record("a", "e1"))
-    watcher = Watcher(meshhub.load(path), "token")
+    watcher = Watcher(meshhub.load(path)._dataset, "token")
     with watcher.current() as old:
         export(path, record("a", "e1"), record("a", "e2"))
         with watcher.current() as new:
-            assert search(new.hub, {}).total == 2
-        assert search(old.hub, {}).total == 1
+            assert search(new.dataset, {}).total == 2
+        assert search(old.dataset, {}).total == 1
     with pytest.raises(meshhub.UsageError, match="closed"):
-        search(old.hub, {})
-    assert search(new.hub, {}).total == 2
+        search(old.dataset, {})
+    assert search(new.dataset, {}).total == 2
     watcher.close()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.report.pages import called
+from tests.report.html.pages import called
 from tests.support.files import settle
 from tests.support.records import at, child, export, record, step
 from tests.ui.serving import serving

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from meshhub.serving import listen
+from meshhub.common.serving import listen
 from tests.support.places import MESHHUB
 from tests.support.records import export, record
 from tests.ui.serving import Client

@@ -2,8 +2,8 @@ import gzip
 import json
 from urllib.parse import quote
 
-from meshhub import limits
-from tests.report.pages import called, chain, fan, ring
+from meshhub.common import limits
+from tests.report.html.pages import called, chain, fan, ring
 from tests.support.places import DEMO
 from tests.support.records import at, call, child, origin, record, step
 

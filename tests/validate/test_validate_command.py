@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from meshhub import limits
-from meshhub.settings import Settings
-from meshhub.validation import validate
+from meshhub.common import limits
+from meshhub.common.settings import Settings
+from meshhub.validate.faults import validate
 from tests.support.declared import TEXT, a2a_export, a2a_import, fields, save, snapshot
 from tests.support.files import settle
 from tests.support.loading import line, lines, use_blocks_of, written

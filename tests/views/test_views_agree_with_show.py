@@ -10,7 +10,7 @@ import pytest
 
 import meshhub
 from meshhub.cli.main import main
-from meshhub.times import format_time
+from meshhub.common.times import format_time
 from tests.support.places import DEMO
 from tests.views.asking import dicts, rows
 

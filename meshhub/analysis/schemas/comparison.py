@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from meshhub import limits
 from meshhub.analysis.schemas.places import Schema
 from meshhub.analysis.schemas.rules import Demand, Pair, Refusal, findings
+from meshhub.common import limits
 
 
 class TooManyComparisons(Exception):

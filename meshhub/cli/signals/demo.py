@@ -8,8 +8,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag
 from meshhub.cli.signals.shared import TopologyOption, figure, outcome, report, tier_lines, topology_in, verdict_lines
+from meshhub.common.text import table_lines
 from meshhub.signals import events
-from meshhub.text import table_lines
 
 if TYPE_CHECKING:
     from meshhub.signals.demo import Demo

@@ -7,8 +7,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag
 from meshhub.cli.signals.shared import TopologyOption, outcome, report, tier_lines, topology_in, verdict_lines
+from meshhub.common.text import counted
 from meshhub.signals.reading.numbers import Mark
-from meshhub.text import counted
 
 Root = Annotated[
     Path, typer.Option("--root", metavar="DIR", envvar="NOETL_SIGNAL_MESH_STORE_ROOT", help="The folder of the log.")

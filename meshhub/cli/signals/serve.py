@@ -8,7 +8,7 @@ import typer
 
 from meshhub.cli.output import JsonFlag, warn
 from meshhub.cli.signals.shared import TopologyOption, report, topology_in
-from meshhub.errors import UsageError
+from meshhub.common.errors import UsageError
 from meshhub.signals.server import settings
 
 _PACKAGES_OF_THE_EXTRA = ("a2a", "google", "prometheus_client")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from meshhub.cli.output import print_result, say_all, warn
-from meshhub.text import table_lines
+from meshhub.common.text import table_lines
 
 if TYPE_CHECKING:
     from meshhub.signals.cascade import Aggregate, Verdict

@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
-from meshhub import limits
-from meshhub.loaders.shapes import ANY, FLAG, TEXT, Maybe, Shape, ShapeError, checked, well_formed
+from meshhub.common import limits
+from meshhub.common.text import well_formed
 from meshhub.model.declared import CHECKED_KINDS, Contracts, Export, Import
+from meshhub.scanner.shapes import ANY, FLAG, TEXT, Maybe, Shape, ShapeError, checked
 
 _OTHER_SPELLING = {"skill": "start", "expose": "endpoint"}
 _TARGET_NAMES = {"a2a": ("skill",), "mcp": ("expose",)}

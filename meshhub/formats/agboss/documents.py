@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from meshhub.errors import InputError
-from meshhub.loaders.shapes import WHOLE, Shape, ShapeError, checked, well_formed
+from meshhub.common.errors import InputError
+from meshhub.common.text import well_formed
+from meshhub.scanner.shapes import WHOLE, Shape, ShapeError, checked
 
 
 def field_fault(file: str, error: ShapeError) -> InputError:

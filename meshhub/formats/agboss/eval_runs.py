@@ -4,10 +4,11 @@ from typing import Any
 
 import msgspec
 
-from meshhub.loaders.documents import check_format, fields_of
-from meshhub.loaders.shapes import FLAG, TEXT, TIME, WHOLE, Maybe, Shape, well_formed
+from meshhub.common.text import well_formed
+from meshhub.common.times import parse_time
+from meshhub.formats.agboss.documents import check_format, fields_of
 from meshhub.model.declared import EvalCase, EvalRun, EvalSummary
-from meshhub.times import parse_time
+from meshhub.scanner.shapes import FLAG, TEXT, TIME, WHOLE, Maybe, Shape
 
 _NEWEST_FORMAT = 5
 _EVAL_RUN: Shape = {

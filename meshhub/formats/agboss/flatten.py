@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from meshhub.loaders.arrow_times import INSTANT, parse_times
-from meshhub.loaders.tables import FLAG, NUMBER, TABLES, TEXT, TIME, WHOLE
+from meshhub.model.tables import FLAG, NUMBER, TABLES, TEXT, TIME, WHOLE
+from meshhub.scanner.arrow_times import INSTANT, parse_times
 
 _TYPES = {TEXT: pa.string(), WHOLE: pa.int64(), NUMBER: pa.float64(), FLAG: pa.bool_(), TIME: INSTANT}
 SCHEMAS = {

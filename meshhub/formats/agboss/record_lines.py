@@ -3,9 +3,10 @@
 import json
 from typing import Any, NoReturn
 
-from meshhub import limits
-from meshhub.loaders.record_shape import RECORD, RECORD_KIND, RECORD_SCHEMA
-from meshhub.loaders.shapes import ShapeError, checked, well_formed
+from meshhub.common import limits
+from meshhub.common.text import well_formed
+from meshhub.formats.agboss.record_shape import RECORD, RECORD_KIND, RECORD_SCHEMA
+from meshhub.scanner.shapes import ShapeError, checked
 
 NESTED_TOO_DEEP = f"nests JSON past the limit of {limits.JSON_DEPTH} levels"
 LINE_TOO_LONG = ShapeError(f"is past the limit of {limits.LINE_BYTES // limits.MIB} MiB a line", code="hub.input-limit")

@@ -1,7 +1,7 @@
 """The fields of an execution record that are read. This one shape leads both the fast and the careful parser."""
 
-from meshhub import limits
-from meshhub.loaders.shapes import FLAG, NUMBER, TEXT, TIME, WHOLE, Maybe, Nested, Shape
+from meshhub.common import limits
+from meshhub.scanner.shapes import FLAG, NUMBER, TEXT, TIME, WHOLE, Maybe, Nested, Shape
 
 RECORD_KIND = "agboss.execution-record"
 RECORD_SCHEMA = 1

@@ -5,11 +5,12 @@ from typing import Any
 
 import msgspec
 
-from meshhub.errors import InputError
-from meshhub.loaders.contracts import read_contracts
-from meshhub.loaders.documents import check_format, field_fault, fields_of
-from meshhub.loaders.shapes import ANY, FLAG, TEXT, Maybe, Shape, ShapeError, well_formed
+from meshhub.common.errors import InputError
+from meshhub.common.text import well_formed
+from meshhub.formats.agboss.contracts import read_contracts
+from meshhub.formats.agboss.documents import check_format, field_fault, fields_of
 from meshhub.model.declared import Channel, Contracts, Snapshot, Workflow
+from meshhub.scanner.shapes import ANY, FLAG, TEXT, Maybe, Shape, ShapeError
 
 _APPLICATION: Shape = {
     "name": TEXT,

@@ -4,12 +4,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from meshhub.analysis.versions import version_key
-from meshhub.hub import Hub
+from meshhub.common.text import format_percent
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
 from meshhub.model.declared import Channel, Suite, Workflow
 from meshhub.model.observed import RecordHealth
-from meshhub.model.value import Value
 from meshhub.report.attention import FAILING_SHARE
-from meshhub.text import format_percent
 
 
 class Application(Value, frozen=True, kw_only=True):
@@ -33,20 +33,20 @@ class Standing(NamedTuple):
     words: str
 
 
-def applications_of(hub: Hub) -> dict[str, Application]:
+def applications_of(dataset: Dataset) -> dict[str, Application]:
     """By name, in name order. Versions are the snapshots' and then those of records and runs, each lowest first."""
     described: defaultdict[str, set[str]] = defaultdict(set)
-    for each in hub.snapshots:
+    for each in dataset.snapshots:
         described[each.name].add(each.version)
     ran: defaultdict[str, set[str]] = defaultdict(set)
-    evaluated = [(run.application, run.application_version) for run in hub.core.reading.eval_runs]
-    for name, version, *_ in hub.core.engine.tuples("versions_run") + evaluated:
+    evaluated = [(run.application, run.application_version) for run in dataset.eval_runs]
+    for name, version, *_ in dataset.engine.tuples("drift/versions_run") + evaluated:
         if version is not None:
             ran[name].add(version)
     applications = {}
-    for health in hub.health:
+    for health in dataset.health:
         name = health.application
-        snapshot = hub.core.newest.get(name)
+        snapshot = dataset.newest.get(name)
         applications[name] = Application(
             name=name,
             version=snapshot.version if snapshot else None,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from meshhub.text import format_duration
+from meshhub.common.text import format_duration
 
 
 class Span(NamedTuple):

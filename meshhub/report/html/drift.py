@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from meshhub.common.text import counted
 from meshhub.model.drift import Drift, Route, UndescribedConfig, UndescribedVersion
-from meshhub.text import counted
 
 _HASH_SHOWN = 12
 

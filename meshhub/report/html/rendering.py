@@ -14,9 +14,9 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from meshhub import text
+from meshhub.common import text
+from meshhub.common.version import VERSION
 from meshhub.report.links import Links, anchor
-from meshhub.version import VERSION
 
 _HERE = Path(__file__).parent
 _STYLESHEETS = ("base.css", "lists.css", "figures.css")
@@ -61,7 +61,7 @@ def _shown(value: Any) -> Any:
 def _environment() -> jinja2.Environment:
     pattern = f"%s.{VERSION}-{jinja2.__version__}.{sys.implementation.cache_tag}.jinja"
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([_HERE / "templates", _HERE.parent / "ui" / "templates"]),
+        loader=jinja2.FileSystemLoader([_HERE / "templates", _HERE.parents[1] / "ui" / "templates"]),
         bytecode_cache=_CompiledTemplates(str(_HERE / "__pycache__"), pattern),
         autoescape=True,
         undefined=jinja2.StrictUndefined,

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from meshhub.hub import Hub
+from meshhub.dataset import Dataset
 
 _FEWEST_BARS, _MOST_BARS = 14, 120  # of a chart
 _BARS_A_PAGE = 8000
@@ -86,13 +86,13 @@ class Spend(NamedTuple):
     charts_by_application: Mapping[str, Chart]
 
 
-def spend_of(hub: Hub) -> Spend:
-    records = hub.core.records
+def spend_of(dataset: Dataset) -> Spend:
+    records = dataset.records
     most_bars = min(max(_BARS_A_PAGE // (len(records) or 1), _FEWEST_BARS), _MOST_BARS)
     calendar = Calendar((each.day for health in records.values() for each in health.spend_by_day), most_bars)
     by_application: defaultdict[str | None, list[ModelSpend]] = defaultdict(list)
     daily: list[tuple[str, str, float]] = []
-    for application, day, *figures in hub.core.engine.tuples("spend_by_model"):
+    for application, day, *figures in dataset.engine.tuples("page/spend_by_model"):
         if day is None:
             by_application[application].append(ModelSpend(*figures))
         else:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from meshhub.common.text import format_duration
 from meshhub.model.trees import Call, Execution, Stub, Tree
-from meshhub.report.axis import Axis, Span, span_of
+from meshhub.report.html.axis import Axis, Span, span_of
 from meshhub.report.links import anchor
-from meshhub.text import format_duration
 
 FAILED_CALLS = ("failed", "timed-out", "refused")
 

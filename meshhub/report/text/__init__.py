@@ -1,1 +1,1 @@
-"""What a hub lets people decide: the gate, impact, the difference of two hubs, and what to crystallize."""
+"""Results as text for a terminal, or as Markdown."""

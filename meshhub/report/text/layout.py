@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from meshhub import limits
-from meshhub.escaping import markdown_table, markdown_text
-from meshhub.text import counted, table_lines
+from meshhub.common import limits
+from meshhub.common.escaping import markdown_table, markdown_text
+from meshhub.common.text import counted, table_lines
 
 # Rows a table and characters a text, tried in turn until the Markdown fits.
 _CUTS = ((None, None), (200, 2000), (100, 1000), (50, 500), (20, 300), (10, 200), (5, 100), (1, 40))

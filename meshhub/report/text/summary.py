@@ -1,33 +1,34 @@
 """The hub as lines of text. Whoever prints them makes them printable."""
 
-from meshhub.hub import Hub
+from meshhub.common.text import counted, format_duration, format_percent, format_usd, table_lines
+from meshhub.dataset import Dataset
 from meshhub.model.health import Health
-from meshhub.text import counted, format_duration, format_percent, format_usd, table_lines
 
 _HEADER = ("application", "version", "executions", "failed", "p95", "spend", "pass^k", "last record")
 
 
-def workflow_count(hub: Hub) -> int:
-    return sum(len(snapshot.workflows) for snapshot in hub.core.newest.values())
+def workflow_count(dataset: Dataset) -> int:
+    return sum(len(snapshot.workflows) for snapshot in dataset.newest.values())
 
 
-def summary_lines(hub: Hub) -> list[str]:
-    candidates = sum(row.is_candidate for row in hub.radar)
+def summary_lines(dataset: Dataset) -> list[str]:
+    inputs = dataset.inputs
+    candidates = sum(row.is_candidate for row in dataset.radar)
     return [
-        f"hub: {counted(len(hub.applications), 'application')} · {counted(workflow_count(hub), 'workflow')}"
-        f" · {counted(len(hub.edges), 'observed cross-service edge')}",
-        f"{counted(hub.core.trees.count(), 'execution tree')} across applications"
+        f"hub: {counted(len(dataset.applications), 'application')} · {counted(workflow_count(dataset), 'workflow')}"
+        f" · {counted(len(dataset.edges), 'observed cross-service edge')}",
+        f"{counted(dataset.forest.count(), 'execution tree')} across applications"
         f" · {counted(candidates, 'crystallization candidate')}",
-        f"snapshots {hub.inputs.describe} · eval runs {hub.inputs.eval_runs} · kept executions {hub.inputs.records}",
+        f"snapshots {inputs.describe} · eval runs {inputs.eval_runs} · kept executions {inputs.records}",
     ]
 
 
-def application_lines(hub: Hub) -> list[str]:
-    return table_lines(_HEADER, (_row(hub, health) for health in hub.health), right=range(2, 7))
+def application_lines(dataset: Dataset) -> list[str]:
+    return table_lines(_HEADER, (_row(dataset, health) for health in dataset.health), right=range(2, 7))
 
 
-def _row(hub: Hub, health: Health) -> list[str]:
-    snapshot, records, suites = hub.core.newest.get(health.application), health.records, health.suites
+def _row(dataset: Dataset, health: Health) -> list[str]:
+    snapshot, records, suites = dataset.newest.get(health.application), health.records, health.suites
     named = [health.application, snapshot.version if snapshot else "-"]
     passing = f"{sum(each.pass_hat_k for each in suites)}/{sum(each.cases for each in suites)}" if suites else "-"
     if records is None:

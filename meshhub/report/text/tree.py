@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from meshhub.common.text import counted, format_duration, format_usd
+from meshhub.common.times import parse_time
 from meshhub.model.trees import Call, Execution, Stub, Tree
-from meshhub.text import counted, format_duration, format_usd
-from meshhub.times import parse_time
 
 INDENTED_LEVELS = 20
 

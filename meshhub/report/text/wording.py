@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Collection, Iterable
 
+from meshhub.common.text import counted
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Inputs
-from meshhub.text import counted
 
 _LONGEST_COMPARED = 200  # the comparison is quadratic
 

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from meshhub.loaders.shapes import well_formed
+from meshhub.common.text import well_formed
 from meshhub.signals.events import LARGEST_SEQ, Signal
 from meshhub.signals.reading.text import schema_fault
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from meshhub import limits
-from meshhub.errors import InputError
+from meshhub.common import limits
+from meshhub.common.errors import InputError
 from meshhub.signals.events import Batch, Signal
 from meshhub.signals.reading.fields import parsed, signal_of
 from meshhub.signals.reading.numbers import Mark

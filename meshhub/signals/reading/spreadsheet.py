@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from meshhub import limits
+from meshhub.common import limits
 from meshhub.signals.events import LARGEST_SEQ, Signal, shown
 from meshhub.signals.reading.numbers import Mark, Numbers
 from meshhub.signals.reading.text import schema_fault

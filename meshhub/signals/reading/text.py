@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from meshhub import limits
-from meshhub.errors import InputError, reason_of
+from meshhub.common import limits
+from meshhub.common.errors import InputError, reason_of
 
 STANDARD_INPUT = "-"
 

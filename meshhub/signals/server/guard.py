@@ -11,8 +11,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from meshhub import limits
-from meshhub.loaders.shapes import well_formed
+from meshhub.common import limits
+from meshhub.common.text import well_formed
 from meshhub.signals.server import metrics
 
 SIGNALS_PATH = "/mesh/signals"

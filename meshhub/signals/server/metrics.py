@@ -10,10 +10,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from starlette.requests import Request
 from starlette.responses import Response
 
+from meshhub.common.version import VERSION
 from meshhub.signals.cards import PROTOCOL_VERSION
 from meshhub.signals.store.log import Log
 from meshhub.signals.tasks import Tasks
-from meshhub.version import VERSION
 
 PATH = "/metrics"
 _PREFIX = "signal_mesh_"

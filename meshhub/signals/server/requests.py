@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from meshhub import limits
+from meshhub.common import limits
 from meshhub.signals.events import shown
 from meshhub.signals.reading.fields import seq_of, text_of
 from meshhub.signals.reading.text import schema_fault

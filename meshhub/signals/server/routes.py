@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from meshhub.errors import MeshhubError, UsageError
+from meshhub.common.errors import MeshhubError, UsageError
 from meshhub.signals.events import Batch
 from meshhub.signals.mesh import STALE_READ, Mesh
 from meshhub.signals.reading.fields import object_of, parsed, seq_of, signal_of, text_of

@@ -19,7 +19,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from meshhub.errors import MeshhubError
+from meshhub.common.errors import MeshhubError
 from meshhub.signals.events import canonical_json
 from meshhub.signals.reading.fields import object_of
 from meshhub.signals.reading.text import schema_fault

@@ -14,8 +14,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from meshhub import serving
-from meshhub.errors import MeshhubError
+from meshhub.common import serving
+from meshhub.common.errors import MeshhubError
 from meshhub.signals.cards import card_of
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.server.guard import Guard, answer, refusal

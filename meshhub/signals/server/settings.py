@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from meshhub import limits
-from meshhub.errors import InputError, UsageError
+from meshhub.common import limits
+from meshhub.common.errors import InputError, UsageError
 from meshhub.signals.events import shown
 from meshhub.signals.reading.text import small_text
 

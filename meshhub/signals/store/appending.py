@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from meshhub.errors import InputError
+from meshhub.common.errors import InputError
 from meshhub.signals.events import Batch, Row, check_signal_sizes, shown
 from meshhub.signals.store.log import INSERT, Log
 

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from meshhub import limits
-from meshhub.atomic import unwritable
-from meshhub.errors import InputError, MeshhubError, UsageError
+from meshhub.common import limits
+from meshhub.common.atomic import unwritable
+from meshhub.common.errors import InputError, MeshhubError, UsageError
 
 FORMAT = 1
 

@@ -9,9 +9,9 @@ import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from meshhub import limits
-from meshhub.errors import InputError, MeshhubError
-from meshhub.model.value import Value
+from meshhub.common import limits
+from meshhub.common.errors import InputError, MeshhubError
+from meshhub.common.value import Value
 from meshhub.signals.events import Row
 from meshhub.signals.store import database
 from meshhub.signals.store.log import Log, Span

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from meshhub.atomic import replacing
-from meshhub.errors import InputError, UsageError
-from meshhub.model.value import Value
+from meshhub.common.atomic import replacing
+from meshhub.common.errors import InputError, UsageError
+from meshhub.common.value import Value
 from meshhub.signals.store import database
 from meshhub.signals.store.durable import DurableLog
 from meshhub.signals.store.log import INSERT, Log

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from meshhub.atomic import replacing
-from meshhub.errors import InputError, reason_of
+from meshhub.common.atomic import replacing
+from meshhub.common.errors import InputError, reason_of
 from meshhub.signals.events import COLUMNS, STREAM, Row, canonical_lines
 from meshhub.signals.store.database import FORMAT, check_format
 from meshhub.signals.store.log import Span

@@ -4,8 +4,8 @@ import tracemalloc
 
 import pytest
 
-from meshhub import limits
 from meshhub.analysis.schemas import TooManyComparisons, reasons_refused
+from meshhub.common import limits
 from tests.support.declared import TEXT, fields
 
 NUMBER = {"type": "number"}

@@ -7,10 +7,10 @@ import msgspec
 import pytest
 
 from meshhub.analysis.suites import latest_suites, pass_hat_k_by_workflow
-from meshhub.loaders.eval_runs import read_eval_run
+from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.model.declared import EvalCase, EvalSummary
-from tests.declared.reading import changed, refusal
 from tests.support.declared import eval_run
+from tests.support.documents import changed, refusal
 
 
 def read(*documents):

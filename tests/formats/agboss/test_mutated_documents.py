@@ -10,9 +10,9 @@ import msgspec
 from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.versions import newest_snapshots
-from meshhub.errors import InputError
-from meshhub.loaders.eval_runs import read_eval_run
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.common.errors import InputError
+from meshhub.formats.agboss.eval_runs import read_eval_run
+from meshhub.formats.agboss.snapshots import read_snapshot
 from tests.support.declared import TEXT, a2a_export, a2a_import, eval_run, fields, mcp_export, mcp_import, snapshot
 
 ODD = [

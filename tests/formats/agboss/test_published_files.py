@@ -2,9 +2,9 @@
 
 import json
 
-from meshhub.loaders.eval_runs import read_eval_run
+from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.model.declared import EvalSummary
-from tests.declared.reading import check
+from tests.support.documents import check
 from tests.support.places import SHARED, needs_shared
 
 pytestmark = needs_shared

@@ -3,11 +3,11 @@
 import msgspec
 import pytest
 
-from meshhub import limits
-from meshhub.loaders.snapshots import read_snapshot
+from meshhub.common import limits
+from meshhub.formats.agboss.snapshots import read_snapshot
 from meshhub.model.declared import Channel, Node, Target, Tool, Workflow
-from tests.declared.reading import changed, check, described, refusal
 from tests.support.declared import TEXT, a2a_export, a2a_import, fields, mcp_export, mcp_import, snapshot, workflow
+from tests.support.documents import changed, check, described, refusal
 
 CONTRACTS = "result.application.contracts"
 

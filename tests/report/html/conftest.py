@@ -1,6 +1,6 @@
 import pytest
 
-from tests.report.pages import parse
+from tests.report.html.pages import parse
 from tests.support.declared import save
 from tests.support.records import export
 

@@ -4,9 +4,9 @@ from itertools import combinations
 
 import pytest
 
-from meshhub.report.map.arrows import Arrow
-from meshhub.report.map.drawing import draw
-from tests.report.pages import called, ring
+from meshhub.report.html.map.arrows import Arrow
+from meshhub.report.html.map.drawing import draw
+from tests.report.html.pages import called, ring
 from tests.support.declared import a2a_export, a2a_import, eval_run, snapshot
 from tests.support.records import record
 

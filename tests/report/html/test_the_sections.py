@@ -1,4 +1,4 @@
-from tests.report.pages import called
+from tests.report.html.pages import called
 from tests.support.declared import a2a_export, a2a_import, eval_run, fields, snapshot, workflow
 from tests.support.records import at, call, record, step
 

@@ -1,5 +1,5 @@
-from meshhub import limits
-from tests.report.pages import called, chain, fan
+from meshhub.common import limits
+from tests.report.html.pages import called, chain, fan
 from tests.support.records import at, call, child, origin, record
 
 

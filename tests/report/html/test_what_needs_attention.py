@@ -1,6 +1,6 @@
 import unicodedata
 
-from tests.report.pages import called, write_hub_named
+from tests.report.html.pages import called, write_hub_named
 from tests.support.declared import a2a_export, a2a_import, eval_run, snapshot
 from tests.support.records import call, record, step
 

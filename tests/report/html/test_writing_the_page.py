@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from meshhub import limits
-from tests.report.pages import called, parse
+from meshhub.common import limits
+from tests.report.html.pages import called, parse
 from tests.support.declared import snapshot, workflow
 from tests.support.places import DEMO, MESHHUB, ROOT
 from tests.support.records import record
@@ -110,7 +110,7 @@ def test_large_trees_are_fewer_by_default_and_as_many_as_asked_for_otherwise(pag
 def test_compiled_templates_are_kept_only_when_python_keeps_bytecode(tmp_path):
     shutil.copytree(ROOT / "meshhub", tmp_path / "meshhub", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree(ROOT / "sql", tmp_path / "meshhub" / "sql")
-    folder = tmp_path / "meshhub" / "report" / "__pycache__"
+    folder = tmp_path / "meshhub" / "report" / "html" / "__pycache__"
     folder.mkdir()
 
     def kept(switch):

@@ -12,9 +12,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from meshhub.escaping import markdown_table, markdown_text, spreadsheet_text
-from meshhub.text import printable
-from tests.decisions.meshes import bank, shop
+from meshhub.common.escaping import markdown_table, markdown_text, spreadsheet_text
+from meshhub.common.text import printable
+from tests.support.contract_meshes import bank, shop
 from tests.support.declared import a2a_import, save, snapshot
 from tests.support.records import at, call, record, step
 

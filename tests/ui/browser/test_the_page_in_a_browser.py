@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from tests.report.pages import ring
+from tests.report.html.pages import ring
 from tests.support.records import export
 
 LONG_NAMES = [

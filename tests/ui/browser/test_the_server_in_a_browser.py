@@ -1,4 +1,4 @@
-from tests.report.pages import write_hub_named
+from tests.report.html.pages import write_hub_named
 
 MARKUP = "</script></title><img src=x onerror=alert(1)>\"' onfocus='x&amp;"
 

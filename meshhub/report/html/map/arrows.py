@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from meshhub.hub import Hub
+from meshhub.common.text import format_duration
+from meshhub.dataset import Dataset
 from meshhub.model.observed import Edge
 from meshhub.report.attention import FAILING_SHARE, contracts_of
 from meshhub.report.links import anchor
-from meshhub.text import format_duration
 
 
 class Arrow(NamedTuple):
@@ -21,12 +21,12 @@ class Arrow(NamedTuple):
     evidence: str
 
 
-def arrows_of(hub: Hub) -> list[Arrow]:
+def arrows_of(dataset: Dataset) -> list[Arrow]:
     """Those that matter most come last, and so are drawn on top."""
-    observed = {(edge.from_, edge.to): edge for edge in hub.edges}
+    observed = {(edge.from_, edge.to): edge for edge in dataset.edges}
     declared: dict[tuple[str, str], tuple[str, bool]] = {}
     used = set()
-    for evidence, edge, problems in contracts_of(hub):
+    for evidence, edge, problems in contracts_of(dataset):
         if edge.usage and edge.usage.calls:
             used.add((edge.from_, edge.to))
         declared.setdefault((edge.from_, edge.to), (evidence, bool(problems)))

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from meshhub.report.map.arrows import Arrow
-from meshhub.report.map.ellipse import place
-from meshhub.report.map.labels import extent_of, label_spots
-from meshhub.report.map.routes import routes_of
-from meshhub.text import printable
+from meshhub.common.text import printable
+from meshhub.report.html.map.arrows import Arrow
+from meshhub.report.html.map.ellipse import place
+from meshhub.report.html.map.labels import extent_of, label_spots
+from meshhub.report.html.map.routes import routes_of
 
 _ROOMY_BOXES, _ROOMY_ARROWS = 12, 24
 _NAME_COLUMNS = 44

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from meshhub.report.map.arrows import Arrow
-from meshhub.report.map.curves import Curve
+from meshhub.report.html.map.arrows import Arrow
+from meshhub.report.html.map.curves import Curve
 
 _Cells = set[tuple[int, int]]  # of a grid laid over the map
 

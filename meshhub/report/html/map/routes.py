@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from meshhub.report.map import curves
-from meshhub.report.map.arrows import Arrow
+from meshhub.report.html.map import curves
+from meshhub.report.html.map.arrows import Arrow
 
 
 def routes_of(

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from meshhub import limits
-from meshhub.loaders.arrow_times import parse_times
-from meshhub.loaders.record_shape import CAUSES, CHILDREN, RECORD, RECORD_KIND, RECORD_SCHEMA
-from meshhub.loaders.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Scalar, Shape
+from meshhub.common import limits
+from meshhub.formats.agboss.record_shape import CAUSES, CHILDREN, RECORD, RECORD_KIND, RECORD_SCHEMA
+from meshhub.scanner.arrow_times import parse_times
+from meshhub.scanner.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Scalar, Shape
 
 _SCALARS = {NUMBER: pa.float64(), WHOLE: pa.float64(), FLAG: pa.bool_()}  # as floats, since `2.0` is whole
 _KIND = pa.scalar(RECORD_KIND, pa.string())

@@ -1,0 +1,32 @@
+"""The small tables that Python gives the SQL, as `given.<name>`.
+
+With the flat tables and its own parameters, these are all that a query may depend on: the cache keeps its answer
+under them.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from meshhub.analysis.suites import pass_hat_k_by_workflow
+from meshhub.common.settings import Settings
+from meshhub.engine.startup import Given
+from meshhub.ingest.reading import Reading, Segment
+from meshhub.model.declared import Suite
+from meshhub.model.observed import LEAST_CANDIDATE_CALLS, LEAST_CANDIDATE_STABILITY_PERCENT
+
+
+def given_tables(reading: Reading, settings: Settings, suites: Mapping[str, Sequence[Suite]]) -> Given:
+    return {
+        "segments": (dict.fromkeys(Segment._fields, "bigint"), reading.segments),
+        "time_window": (
+            {"since": "timestamptz", "until": "timestamptz"},
+            [(settings.since or "-infinity", settings.until or "infinity")],
+        ),
+        "workflow_evals": (
+            {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},
+            [(*key, passes) for key, passes in pass_hat_k_by_workflow(suites).items()],
+        ),
+        "radar_thresholds": (
+            {"least_calls": "bigint", "least_stability_percent": "bigint"},
+            [(LEAST_CANDIDATE_CALLS, LEAST_CANDIDATE_STABILITY_PERCENT)],
+        ),
+    }

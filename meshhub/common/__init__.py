@@ -1,0 +1,1 @@
+"""Plumbing that every layer uses, and that knows nothing of meshes."""

@@ -1,0 +1,43 @@
+"""Sets up the engine for one reading: its flat tables, the rows given from Python, and the answers already cached."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from meshhub.common.fingerprint import fingerprint
+from meshhub.common.settings import Settings
+from meshhub.engine.answers import Answers
+from meshhub.engine.connection import connect
+from meshhub.engine.engine import Engine, sql_fingerprint
+from meshhub.engine.parts import provide_parts
+from meshhub.ingest.batch_pool import BatchPool
+from meshhub.ingest.cache import Cache, release
+from meshhub.ingest.reading import Reading
+
+Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
+
+_DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what DuckDB does not count
+
+
+def start_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:
+    memory_bytes = settings.memory_bytes and int(settings.memory_bytes * _DUCKDB_SHARE)
+    spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
+    answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
+    engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
+    provide_parts(engine, reading.parts)
+    for name, (columns, rows) in given.items():
+        engine.provide_rows(name, columns, partial(list, rows))
+    return engine
+
+
+def _cached_answers(reading: Reading, given: Given, cache: Cache) -> Answers | None:
+    """Kept under everything that decides them. `None` if a part is not one that the cache vouches for."""
+    parts = [batch.parts[number] for batch, number in reading.parts]
+    if not (parts and all(source.is_settled for source in reading.sources)) or any(part.tables for part in parts):
+        return None
+    code = release() + fingerprint("engine/*.py", "analysis/*.py") + sql_fingerprint()
+    question = msgspec.msgpack.encode([code, parts, given])
+    return Answers(cache.recall(question), partial(cache.remember, question))

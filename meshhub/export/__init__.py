@@ -1,0 +1,1 @@
+"""`meshhub export`: the public views as a database or as Parquet files."""

@@ -1,0 +1,1 @@
+"""`meshhub impact`: which applications and requests are reached if one application breaks."""

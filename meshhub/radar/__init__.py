@@ -1,0 +1,1 @@
+"""`meshhub radar`: the model steps that plain code could replace."""

@@ -1,0 +1,1 @@
+"""`meshhub validate`: every fault in the inputs."""
