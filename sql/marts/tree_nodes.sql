@@ -5,4 +5,4 @@ select
     places.tree_order,
     places.depth
 from staging.branches as branches
-inner join given.tree_places as places on branches.node_id = places.node_id
+inner join staging.tree_places as places on branches.node_id = places.node_id

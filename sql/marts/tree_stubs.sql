@@ -17,4 +17,4 @@ select
     places.root_id,
     places.tree_order
 from stubs
-inner join given.tree_places as places on stubs.node_id = places.node_id
+inner join staging.tree_places as places on stubs.node_id = places.node_id

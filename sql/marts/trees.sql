@@ -31,7 +31,7 @@ totals as (
 failed_calls as (
     select distinct places.root_id
     from staging.outgoing as outgoing
-    inner join given.tree_places as places on outgoing.node_id = places.node_id
+    inner join staging.tree_places as places on outgoing.node_id = places.node_id
     where outgoing.is_failed
 )
 

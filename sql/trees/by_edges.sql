@@ -5,7 +5,7 @@ with shown as (
         receivers.origin_application as caller,
         receivers.application as receiver
     from staging.receivers as receivers
-    inner join given.tree_places as places on receivers.node_id = places.node_id
+    inner join staging.tree_places as places on receivers.node_id = places.node_id
     union
     select
         nodes.root_id,

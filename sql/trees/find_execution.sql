@@ -3,7 +3,7 @@ select
     nodes.record_id,
     places.root_id
 from staging.nodes as nodes
-left join given.tree_places as places on nodes.record_id = places.node_id
+left join staging.tree_places as places on nodes.record_id = places.node_id
 where
     nodes.execution_id = $execution_id
     and nodes.application = coalesce($application, nodes.application)

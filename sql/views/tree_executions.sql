@@ -34,6 +34,6 @@ select
     outgoing.idempotency_key
 from marts.tree_nodes as nodes
 inner join marts.named_trees as trees on nodes.root_id = trees.root_id
-inner join given.tree_places as tops on nodes.root_id = tops.node_id
+inner join staging.tree_places as tops on nodes.root_id = tops.node_id
 left join marts.tree_nodes as parents on if(nodes.depth = 0, null, nodes.under_id) = parents.node_id
 left join staging.outgoing as outgoing on parents.node_id = outgoing.node_id and nodes.call_position = outgoing.position

@@ -23,5 +23,5 @@ select
     stubs.reason
 from marts.tree_stubs as stubs
 inner join marts.named_trees as trees on stubs.root_id = trees.root_id
-inner join given.tree_places as tops on stubs.root_id = tops.node_id
+inner join staging.tree_places as tops on stubs.root_id = tops.node_id
 inner join staging.outgoing as outgoing on stubs.node_id = outgoing.node_id and stubs.position = outgoing.position
