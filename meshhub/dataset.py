@@ -161,7 +161,7 @@ class Dataset:
     def federation(self) -> Federation:
         contracts = self.contracts
         reach = unstable_reach(self.suites, contracts.edges, self.edges)
-        return Federation(contracts.problems, contracts.undeclared, reach)
+        return Federation(contracts.problems, contracts.undeclared, reach, contracts.unchecked)
 
     @cached_property
     def trees(self) -> list[TreeSummary]:

@@ -1,5 +1,7 @@
 """Declared contracts between applications, what is wrong with them, and whom that reaches."""
 
+from typing import Any
+
 import msgspec
 
 from meshhub.common.value import Value
@@ -8,7 +10,10 @@ from meshhub.model.observed import Usage
 
 
 class DeclaredEdge(Value, frozen=True):
-    """One import that names its producer. `problems` holds the sorted, distinct codes found on it."""
+    """One import that names its producer. `problems` holds the sorted, distinct codes found on it.
+
+    With `has_unchecked_schema`, having no problems does not mean that it is compatible.
+    """
 
     from_: str = msgspec.field(name="from")
     to: str
@@ -19,6 +24,7 @@ class DeclaredEdge(Value, frozen=True):
     is_dangling: bool
     problems: list[str]
     usage: Usage | None = None
+    has_unchecked_schema: bool | None = None
 
 
 class Affected(Value, frozen=True):
@@ -27,8 +33,20 @@ class Affected(Value, frozen=True):
     tool: str
 
 
+class Reason(Value, frozen=True):
+    """One objection. `path` is a field such as `lines[].amount`, empty at the top; `rule` is a schema's keyword."""
+
+    path: str
+    rule: str
+    text: str
+
+
 class Problem(Value, frozen=True):
-    """`file` is the consumer's snapshot."""
+    """A broken contract. `file` is the consumer's snapshot.
+
+    `example` is a value that the sender allows and the receiver refuses. It may be JSON's null, so its absence is
+    `msgspec.UNSET`.
+    """
 
     code: str
     producer: str
@@ -37,12 +55,31 @@ class Problem(Value, frozen=True):
     file: str
     blast_radius: list[Affected]
     is_warning: bool
+    reasons: list[Reason] = msgspec.field(default_factory=list)
+    example: Any = msgspec.UNSET
+
+    @property
+    def example_text(self) -> str | None:
+        """The example as compact JSON, if there is one."""
+        return None if self.example is msgspec.UNSET else msgspec.json.encode(self.example).decode()
+
+
+class UncheckedSchema(Value, frozen=True):
+    """A payload that is neither proved compatible nor shown to break. Its reasons name each place and keyword."""
+
+    producer: str
+    consumer: str
+    message: str
+    file: str
+    blast_radius: list[Affected]
+    reasons: list[Reason]
 
 
 class Pairing(Value, frozen=True):
     """A declared edge with the import that it comes from, the export that answers it, and its own problems.
 
-    It is not `is_checked` where the producer has no snapshot or no contracts, or the contract's kind is unknown.
+    It is not `is_checked` where the producer has no snapshot or no contracts, or the contract's kind is unknown,
+    or it has no problem but an `unchecked` payload. So it is compatible just if it is checked and has no problems.
     """
 
     edge: DeclaredEdge
@@ -50,6 +87,7 @@ class Pairing(Value, frozen=True):
     problems: list[Problem]
     is_checked: bool
     export: Export | None = None
+    unchecked: list[UncheckedSchema] = msgspec.field(default_factory=list)
 
 
 class ContractCheck(Value, frozen=True):
@@ -65,6 +103,10 @@ class ContractCheck(Value, frozen=True):
     @property
     def problems(self) -> list[Problem]:
         return [problem for pairing in self.pairings for problem in pairing.problems]
+
+    @property
+    def unchecked(self) -> list[UncheckedSchema]:
+        return [each for pairing in self.pairings for each in pairing.unchecked]
 
 
 class Reach(Value, frozen=True):
@@ -88,3 +130,4 @@ class Federation(Value, frozen=True):
     problems: list[Problem]
     undeclared: list[str]
     unstable_reach: list[UnstableReach]
+    unchecked: list[UncheckedSchema]
