@@ -1,4 +1,4 @@
-"""Finds the command, and turns every way that it can end into one line and an exit status."""
+"""The entry to the command line: runs the named command, and reports any failure as one line and an exit status."""
 
 import contextlib
 import gc
@@ -13,6 +13,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from meshhub.cli.allocators import set_allocators
+from meshhub.cli.formats import asks_for_envelope, with_format_option
 from meshhub.cli.output import prepare_streams, print_failure, say
 from meshhub.common.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.common.version import VERSION
@@ -27,14 +28,17 @@ _EXIT_INTERRUPTED = 130
 
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_meshhub)
     for name in names:
         command = importlib.import_module(f"meshhub.cli.{name}").command
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            group = typer.Typer(help=command.info.help)
+            for each in filter(None, (each.callback for each in command.registered_commands)):
+                group.command()(with_format_option(name, each))
+            app.add_typer(group, name=name)
         else:
-            app.command(name)(command)
+            app.command(name)(with_format_option(name, command))
     return app
 
 
@@ -71,7 +75,7 @@ def main(arguments: Sequence[str]) -> int:
             raise
     with contextlib.suppress(OSError):
         say(str(error), err=True, color="red")
-        if "--json" in arguments:
+        if asks_for_envelope(name, arguments):
             print_failure(_ENVELOPE_NAMES.get(name or "show", name or ""), error)
             sys.stdout.flush()
     return error.exit_status
@@ -80,6 +84,8 @@ def main(arguments: Sequence[str]) -> int:
 def _invoke(name: str | None, arguments: Sequence[str]) -> int:
     # Only the module of the command that was named is imported, to start quickly.
     group = typer.main.get_command(build_app([name] if name else COMMANDS))
+    if os.environ.get("_MESHHUB_COMPLETE"):  # set by the shell's completion script; Typer answers it and exits
+        group.main([], "meshhub")
     _refuse_options_as_values(group, arguments)
     status = 0
     try:

@@ -1,4 +1,4 @@
-"""What `impact`, `diff` and `radar` share: the forms of a report."""
+"""The formats of a command whose result is a `Report`."""
 
 from typing import Annotated, Literal
 
@@ -7,9 +7,9 @@ import typer
 from meshhub.cli.output import say_all
 from meshhub.report.text.layout import Report, markdown_lines, text_lines
 
-FormOption = Annotated[
-    Literal["text", "markdown"], typer.Option("--format", help="Markdown is cut to fit a pull request comment.")
-]
+_HELP = "Markdown is cut to fit a pull request comment."
+FormOption = Annotated[Literal["text", "markdown"], typer.Option("--format", help=_HELP)]
+RowsFormOption = Annotated[Literal["text", "markdown", "csv"], typer.Option("--format", help=_HELP)]
 
 
 def print_report(report: Report, form: str, *, err: bool) -> None:

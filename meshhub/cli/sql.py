@@ -14,10 +14,10 @@ from meshhub.common.errors import MeshhubError, UsageError
 if TYPE_CHECKING:
     from meshhub.query.answering import Answerer
 
-Form = Literal["table", "csv", "json", "jsonl", "markdown", "parquet"]
+Form = Literal["table", "text", "csv", "tsv", "json", "jsonl", "markdown", "parquet"]
 
 _FORMS_BY_ENDING: dict[str, Form] = {
-    ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".md": "markdown", ".parquet": "parquet",
+    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".md": "markdown", ".parquet": "parquet",
 }  # fmt: skip
 
 
@@ -39,7 +39,7 @@ def command(
     from meshhub.query.answering import Answerer
     from meshhub.views.failures import QUERY_FAILED
 
-    form = form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
+    form = "table" if form == "text" else form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
     require_file_name("--out", out)
     if form == "parquet" and out is None:
         raise UsageError("usage.option-value", f"--out needs the name of a file to write the {form} to")

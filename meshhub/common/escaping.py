@@ -19,6 +19,7 @@ _NUMBERED = re.compile(r"^([0-9]+)([.)])(?= |$)")
 # GitHub looks for these after Markdown is parsed, so a backslash does not stop it. An empty comment does.
 _MENTION_OR_EMOJI = re.compile(r"(@(?=\w)|#(?=[0-9])|(?<!\w):(?=[\w+-]+:))")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^$')  # a spreadsheet may split at a semicolon or a tab as well
 
 
 def markdown_text(text: str) -> str:
@@ -41,3 +42,9 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: 
 def spreadsheet_text(text: str) -> str:
     """With an apostrophe before a text that a spreadsheet would run. For text cells only: a number stays as it is."""
     return "'" + text if _FORMULA.match(text) else text
+
+
+def csv_field(text: str, *, for_terminal: bool = False) -> str:
+    """A text cell of CSV or TSV, quoted if it must be. The empty text is quoted, which tells it from no value."""
+    text = printable(spreadsheet_text(text)) if for_terminal else spreadsheet_text(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

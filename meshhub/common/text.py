@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from meshhub.common.columns import Columns, terminal_width
+
 # Controls, line and paragraph separators, the marks that reorder text, and the surrogates of undecodable paths.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
@@ -51,21 +53,11 @@ def format_bytes(size: int) -> str:
     return f"{size} B"
 
 
-def _cell_width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def table_lines(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> list[str]:
-    """An aligned table that is never wrapped or cut, so it reads the same in a log. `right` lists number columns."""
-    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(_cell_width, column)) for column in zip(*cells, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        gap = " " * (widths[column] - _cell_width(cell))
-        return gap + cell if column in right else cell + gap
-
-    return ["  ".join(padded(column, cell) for column, cell in enumerate(row)).rstrip() for row in cells]
+def table_lines(
+    header: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = (), indent: str = ""
+) -> list[str]:
+    """An aligned table, which wraps to a terminal's width and never in a pipe. `right` lists the number columns."""
+    names, *cells = ([printable(cell) for cell in row] for row in (header, *rows))
+    width = terminal_width()
+    columns = Columns(names, cells, right, width and width - len(indent))
+    return [indent + line for line in (*columns.heading(), *(line for row in cells for line in columns.lines(row)))]

@@ -1,4 +1,4 @@
-"""A result in each text format, in pieces, so that its size does not matter. Users' text stays text in all of them."""
+"""Writes a query's result as a table, Markdown, CSV, TSV or JSON, a batch at a time, so that any size fits."""
 
 import json
 import re
@@ -6,69 +6,61 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 from duckdb import DuckDBPyRelation
-from rich.cells import cell_len
 
-from meshhub.common.escaping import markdown_table, markdown_text, spreadsheet_text
+from meshhub.common.columns import Columns, terminal_width
+from meshhub.common.escaping import csv_field, markdown_table, markdown_text
 from meshhub.common.text import counted, printable
 from meshhub.query.cells import Cells, Kind, Spelled
 
 _WIDEST_PADDING = 80  # one long cell runs on, and does not widen every other row
 _NULL = "NULL"
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^$')  # a spreadsheet may split at a semicolon or a tab as well
+_SEPARATORS = {"csv": ",", "tsv": "\t"}
 _NOT_FINITE = {"nan", "-nan", "inf", "-inf"}
 _STRING_OR_NOT_FINITE = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")|-?(?:NaN|Infinity)')
 _CONTROLS_THAT_JSON_ALLOWS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def pieces(relation: DuckDBPyRelation, form: str, *, notes: Sequence[str], on_terminal: bool) -> Iterator[str]:
-    """`notes` go under the formats that people read. CSV keeps its control characters unless it is `on_terminal`."""
+    """The result as pieces of text. `notes` go under a table; `on_terminal`, it wraps and CSV shows its controls."""
     if form == "table" and relation.columns == ["explain_key", "explain_value"]:
         return (_joined(map(printable, plan.splitlines())) for _, plan in relation.fetchall())
     result = Spelled(relation)
-    if form == "csv":
-        return _csv(result, on_terminal)
+    if form in _SEPARATORS:
+        return _separated(result, _SEPARATORS[form], on_terminal)
     if form in ("json", "jsonl"):
         return _json_array(result) if form == "json" else map(_joined, _json_rows(result))
-    return _markdown(result, notes) if form == "markdown" else _table(result, notes)
+    if form == "markdown":
+        return _markdown(result, notes)
+    return _table(result, notes, terminal_width() if on_terminal else None)
 
 
 def _joined(lines: Iterable[str]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _table(result: Spelled, notes: Sequence[str]) -> Iterator[str]:
-    names = [printable(name) for name in result.names]
-    widths, rows = [cell_len(name) for name in names], 0
-
-    def line(cells: Iterable[str]) -> str:
-        padded = (
-            gap + cell if kind == "number" else cell + gap
-            for cell, kind, width in zip(cells, result.kinds, widths, strict=True)
-            for gap in [" " * (width - _width(cell))]
-        )
-        return "  ".join(padded).rstrip()
-
-    def header() -> str:
-        return _joined([line(names), line("-" * width for width in widths)])
-
+def _table(result: Spelled, notes: Sequence[str], width: int | None) -> Iterator[str]:
+    names, right = [printable(name) for name in result.names], _number_columns(result)
+    layout, count = None, 0
     for batch in result.batches():
-        columns = [[_NULL if cell is None else printable(cell) for cell in cells] for cells in batch]
-        if not rows:  # later rows keep the widths of the first batch
-            widest = (min(_WIDEST_PADDING, max(map(_width, cells), default=0)) for cells in columns)
-            widths = list(map(max, widths, widest))
-            yield header()
-        rows += len(columns[0])
-        yield _joined(map(line, zip(*columns, strict=True)))
-    yield ("" if rows else header()) + _joined([f"({counted(rows, 'row')})", *map(printable, notes)])
+        rows = list(
+            zip(*([_NULL if cell is None else printable(cell) for cell in each] for each in batch), strict=True)
+        )
+        if layout is None:  # later rows keep the widths of the first batch
+            layout = Columns(names, rows, right, width, _WIDEST_PADDING)
+            yield _joined(layout.heading(ruled=True))
+        count += len(rows)
+        yield _joined(line for row in rows for line in layout.lines(row))
+    heading = [] if layout else Columns(names, [], right, width).heading(ruled=True)
+    yield _joined([*heading, f"({counted(count, 'row')})", *map(printable, notes)])
 
 
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
+def _number_columns(result: Spelled) -> set[int]:
+    return {number for number, kind in enumerate(result.kinds) if kind == "number"}
 
 
 def _markdown(result: Spelled, notes: Sequence[str]) -> Iterator[str]:
     batches = result.batches()
-    header = markdown_table(result.names, [], [number for number, kind in enumerate(result.kinds) if kind == "number"])
+    header = markdown_table(result.names, [], _number_columns(result))
     yield _joined(header)
     for batch in batches:
         rows = zip(*([cell or "" for cell in cells] for cells in batch), strict=True)
@@ -76,19 +68,18 @@ def _markdown(result: Spelled, notes: Sequence[str]) -> Iterator[str]:
     yield "".join(f"\n{markdown_text(note)}\n" for note in notes)
 
 
-def _csv(result: Spelled, on_terminal: bool) -> Iterator[str]:
+def _separated(result: Spelled, separator: str, on_terminal: bool) -> Iterator[str]:
     def field(text: str) -> str:
-        text = printable(spreadsheet_text(text)) if on_terminal else spreadsheet_text(text)
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        return csv_field(text, for_terminal=on_terminal)
 
     batches = result.batches()
-    yield _joined([",".join(map(field, result.names))])
+    yield _joined([separator.join(map(field, result.names))])
     for batch in batches:
         columns = [
             _converted(cells, field if kind in ("text", "json") else str, "")
             for kind, cells in zip(result.kinds, batch, strict=True)
         ]
-        yield _joined(map(",".join, zip(*columns, strict=True)))
+        yield _joined(map(separator.join, zip(*columns, strict=True)))
 
 
 def _converted(cells: Cells, convert: Callable[[str], str], null: str) -> list[str]:

@@ -1,11 +1,11 @@
-"""A report is blocks of plain text, written once and laid out for a terminal or as Markdown that fits a comment."""
+"""A `Report` is a headline, notes and tables in plain text. It is laid out here for a terminal or as Markdown."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from meshhub.common import limits
-from meshhub.common.escaping import markdown_table, markdown_text
-from meshhub.common.text import counted, table_lines
+from meshhub.common.escaping import csv_field, markdown_table, markdown_text
+from meshhub.common.text import counted, printable, table_lines
 
 # Rows a table and characters a text, tried in turn until the Markdown fits.
 _CUTS = ((None, None), (200, 2000), (100, 1000), (50, 500), (20, 300), (10, 200), (5, 100), (1, 40))
@@ -31,10 +31,22 @@ def text_lines(report: Report) -> Iterator[str]:
     for table in report.tables:
         if table.rows:
             yield from ("", table.title)
-            yield from ("  " + line for line in table_lines(table.header, table.rows, table.right))
+            yield from table_lines(table.header, table.rows, table.right, indent="  ")
+
+
+def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> list[str]:
+    """Plain values as CSV, a row a line. `None` is an empty field, and no text becomes a formula."""
+
+    def field(value: object) -> str:
+        if isinstance(value, str):
+            return value and csv_field(printable(value))
+        return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+    return [",".join(map(field, row)) for row in (header, *rows)]
 
 
 def markdown_lines(report: Report) -> list[str]:
+    """The report as Markdown, with rows and long texts cut until it fits a pull request comment."""
     for most_rows, longest in _CUTS:
         lines = list(_markdown(report, most_rows, longest))
         if sum(len(line.encode()) + 1 for line in lines) <= limits.COMMENT_BYTES:
