@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from meshhub.common.settings import Moment, Settings, parse_moment, parse_size
+from meshhub.common.options import Options
+from meshhub.common.settings import Moment
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
 from meshhub.model.drift import Drift
@@ -25,6 +27,8 @@ def load(
     *paths: str | os.PathLike[str],
     since: Moment | None = None,
     until: Moment | None = None,
+    now: Moment | None = None,
+    config: str | os.PathLike[str] | None = None,
     exclude: str | Sequence[str] = (),
     skip_bad_lines: bool = False,
     cache: bool = True,
@@ -37,17 +41,9 @@ def load(
 
     `progress` is called with the bytes read so far and the bytes to read. Raises `UsageError` or `InputError`.
     """
-    settings = Settings(
-        since=parse_moment(since, "--since"),
-        until=parse_moment(until, "--until"),
-        exclude=[exclude] if isinstance(exclude, str) else list(exclude),
-        skip_bad_lines=skip_bad_lines,
-        cache=cache,
-        memory_bytes=parse_size(memory_limit, "--memory-limit"),
-        threads=threads,
-        scheduler=scheduler,
-    )
-    return Hub(read_dataset(paths, settings, progress))
+    keywords = locals()
+    options = Options(**{each.name: keywords[each.name] for each in fields(Options)})
+    return Hub(read_dataset(paths, options.settings, progress))
 
 
 class Hub:

@@ -7,6 +7,7 @@ under them.
 from collections.abc import Mapping, Sequence
 
 from meshhub.analysis.suites import pass_hat_k_by_workflow
+from meshhub.common.config import Price
 from meshhub.common.settings import Settings
 from meshhub.engine.startup import Given
 from meshhub.ingest.reading import Reading, Segment
@@ -20,6 +21,11 @@ def given_tables(reading: Reading, settings: Settings, suites: Mapping[str, Sequ
         "time_window": (
             {"since": "timestamptz", "until": "timestamptz"},
             [(settings.since or "-infinity", settings.until or "infinity")],
+        ),
+        "teams": ({"application": "varchar", "team": "varchar"}, sorted(settings.config.teams.items())),
+        "prices": (
+            {"model": "varchar"} | {f"{kind}_usd_per_million": "double" for kind in Price._fields},
+            [(model, *price) for model, price in sorted(settings.config.prices.items())],
         ),
         "workflow_evals": (
             {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},

@@ -1,6 +1,5 @@
 """`meshhub check`: the gate for CI."""
 
-from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 import typer
@@ -8,7 +7,6 @@ import typer
 from meshhub.cli.output import JsonFlag, print_result, say_all, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.common.errors import EXIT_GATE
-from meshhub.common.settings import parse_moment
 
 _Text = str | None
 
@@ -21,7 +19,6 @@ def command(
         list[str] | None,
         typer.Option(metavar="SNAPSHOT", help="Can this be deployed? Only problems that it brings fail. Repeatable."),
     ] = None,
-    config: Annotated[_Text, typer.Option(metavar="FILE", help="Limits and accepted problems, in TOML.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on whatever could not be checked.")] = False,
     max_failure_rate: Annotated[_Text, typer.Option(metavar="PERCENT", help="Of each application, such as 5%.")] = None,
     max_p95: Annotated[_Text, typer.Option(metavar="DURATION", help="Of each application, such as 2.5s.")] = None,
@@ -35,9 +32,6 @@ def command(
     max_record_age: Annotated[
         _Text, typer.Option(metavar="DURATION", help="Of each application's last record, such as 36h or 7d.")
     ] = None,
-    now: Annotated[
-        _Text, typer.Option(metavar="TIME", help="The time for ages and expiry. Default: the clock.")
-    ] = None,
     form: Annotated[
         Literal["text", "markdown", "github", "junit"], typer.Option("--format", help="How to print the findings.")
     ] = "text",
@@ -49,8 +43,7 @@ def command(
     """
     from meshhub.gate.candidates import paths_without, read_candidates
     from meshhub.gate.formats import FORMATS
-    from meshhub.gate.policy import Policy
-    from meshhub.gate.policy_file import read_policy
+    from meshhub.gate.policy_file import policy_of
     from meshhub.gate.run import run_gate
 
     flags = {
@@ -61,16 +54,17 @@ def command(
         "max-undeclared-calls": max_undeclared_calls,
         "max-record-age": max_record_age,
     }
-    policy = Policy() if config is None else read_policy(config)
-    warnings = [f"{policy.file}: sets no limit and accepts nothing"] if policy.file and policy.is_empty else []
+    config = reader.settings.config
+    policy = policy_of(config)
+    is_idle = config.file and policy.is_empty and not (config.teams or config.prices)
+    warnings = [f"{policy.file}: sets no limit and accepts nothing"] if is_idle else []
     policy = policy.with_flags(flags)
-    moment = parse_moment(now, "--now") or datetime.now(UTC)
     candidates = read_candidates(candidate or ())
     warnings += [warning for each in candidates for warning in each.warnings]
     warn(warnings)
-    with reader.load(paths_without(candidates, paths, reader.exclude or ())) as dataset:
+    with reader.load(paths_without(candidates, paths, reader.settings.exclude)) as dataset:
         warnings += dataset.warnings
-        gate = run_gate(dataset, policy, candidates, warnings, moment, strict)
+        gate = run_gate(dataset, policy, candidates, warnings, dataset.settings.now, strict)
     say_all(FORMATS[form](gate), err=as_json)
     if as_json:
         print_result("check", gate, warnings)

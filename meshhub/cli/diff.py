@@ -1,6 +1,6 @@
 """`meshhub diff`: what changed between two hubs, or between two periods of one."""
 
-from dataclasses import replace
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -9,7 +9,7 @@ from meshhub.cli.output import JsonFlag, print_result
 from meshhub.cli.reading import Reader, reads_paths
 from meshhub.cli.reports import FormOption, print_report
 from meshhub.common.errors import UsageError
-from meshhub.common.settings import parse_moment
+from meshhub.common.settings import Settings, parse_moment
 
 
 @reads_paths
@@ -30,18 +30,18 @@ def command(
     from meshhub.diff.report import difference_report
     from meshhub.diff.result import difference
 
-    old_reader, new_reader = _readers(reader, split)
-    with old_reader.load([old]) as before, new_reader.load([new]) as after:
+    old_bound, new_bound = _bounds(reader.settings, split)
+    with reader.load([old], **old_bound) as before, reader.load([new], **new_bound) as after:
         found = difference(before, after)
         print_report(difference_report(found), form, err=as_json)
         if as_json:
             print_result("diff", found, list(dict.fromkeys(before.warnings + after.warnings)))
 
 
-def _readers(reader: Reader, split: str | None) -> tuple[Reader, Reader]:
-    if not (moment := parse_moment(split, "--split")):
-        return reader, reader
-    since, until = parse_moment(reader.since, "--since"), parse_moment(reader.until, "--until")
-    if (since and moment <= since) or (until and moment >= until):
+def _bounds(settings: Settings, split: str | None) -> tuple[dict[str, datetime], dict[str, datetime]]:
+    """The settings that `--split` changes, for OLD and for NEW."""
+    if not (moment := parse_moment(split, "--split", settings.now)):
+        return {}, {}
+    if (settings.since and moment <= settings.since) or (settings.until and moment >= settings.until):
         raise UsageError("usage.option-value", f"--split {split} is not between --since and --until")
-    return replace(reader, until=split), replace(reader, since=split)
+    return {"until": moment}, {"since": moment}

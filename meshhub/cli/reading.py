@@ -1,4 +1,4 @@
-"""The options of every command that reads paths, declared once."""
+"""Gives every command that reads paths the shared options, and loads its paths with them."""
 
 import dataclasses
 import functools
@@ -10,54 +10,20 @@ import typer
 
 from meshhub.cli.output import say, warn
 from meshhub.cli.progress import progress_bar
-from meshhub.common.settings import Settings, parse_moment, parse_size
+from meshhub.common.options import Options
 from meshhub.dataset import Dataset, read_dataset
 
 Paths = Annotated[
-    list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and exports, or folders of them.")
+    list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and record files, or folders of them.")
 ]
 
 
-def _option(name: str, metavar: str | None, words: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=words)
-
-
-@dataclasses.dataclass(frozen=True)
-class Reader:
-    since: Annotated[
-        str | None, _option("--since", "TIME", "Only records that started then or later. A date is UTC midnight.")
-    ] = None
-    until: Annotated[str | None, _option("--until", "TIME", "Only records that started before then.")] = None
-    exclude: Annotated[
-        list[str] | None, _option("--exclude", "GLOB", "Leave out matching files and folders. Repeatable.")
-    ] = None
-    skip_bad_lines: Annotated[
-        bool, _option("--skip-bad-lines", None, "Leave out the lines of exports that do not read, and say how many.")
-    ] = False
-    no_cache: Annotated[bool, _option("--no-cache", None, "Keep nothing on disk after the run.")] = False
-    memory_limit: Annotated[
-        str | None, _option("--memory-limit", "SIZE", "Such as 1GB. Past it, queries spill to a temporary folder.")
-    ] = None
-    threads: Annotated[int | None, _option("--threads", "N", "Default: one a core.")] = None
-    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Read the exports on this Dask cluster.")] = None
-
-    @property
-    def settings(self) -> Settings:
-        return Settings(
-            since=parse_moment(self.since, "--since"),
-            until=parse_moment(self.until, "--until"),
-            exclude=self.exclude or (),
-            skip_bad_lines=self.skip_bad_lines,
-            cache=not self.no_cache,
-            memory_bytes=parse_size(self.memory_limit, "--memory-limit"),
-            threads=self.threads,
-            scheduler=self.scheduler,
-        )
-
-    def load(self, paths: Sequence[str]) -> Dataset:
+class Reader(Options):
+    def load(self, paths: Sequence[str], **changed_settings: Any) -> Dataset:
         """Reads the paths, and says on stderr what was left out."""
+        settings = dataclasses.replace(self.settings, **changed_settings)
         with progress_bar() as progress:
-            dataset = read_dataset(paths, self.settings, progress)
+            dataset = read_dataset(paths, settings, progress)
         warn(dataset.warnings)
         if dataset.window:
             say(f"window: {dataset.window}", err=True)
@@ -65,15 +31,38 @@ class Reader:
 
 
 def reads_paths(command: Callable[..., None]) -> Callable[..., None]:
-    """Turns a command's `reader: Reader` parameter into the options that make one."""
-    shared = inspect.signature(Reader).parameters
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reader"]
-    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    """Turns a command's `reader: Reader` parameter into the options that make one.
+
+    A parameter of the command's own takes the place of the shared option of the same name.
+    """
+    own = {name: each for name, each in inspect.signature(command).parameters.items() if name != "reader"}
+    shared = [each for each in dataclasses.fields(Options) if each.name not in own]
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own.values()]
+    parameters += map(_parameter, shared)
 
     @functools.wraps(command)
     def with_options(**options: Any) -> None:
-        command(reader=Reader(**{name: options.pop(name) for name in shared}), **options)
+        command(reader=Reader(**{each.name: _value(each, options.pop(each.name)) for each in shared}), **options)
 
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_options.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_options
+
+
+def _parameter(option: dataclasses.Field[Any]) -> inspect.Parameter:
+    about = option.metadata
+    kind: Any = list[str] | None if option.default == () else int | None if option.type == int | None else str | None
+    is_switch = about["metavar"] is None
+    declared = typer.Option(about["flag"], metavar=about["metavar"], help=about["help"])
+    return inspect.Parameter(
+        option.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=False if is_switch else None,
+        annotation=Annotated[bool if is_switch else kind, declared],
+    )
+
+
+def _value(option: dataclasses.Field[Any], typed: Any) -> Any:
+    if option.metadata["metavar"] is None:
+        return option.default != typed
+    return option.default if typed is None else typed

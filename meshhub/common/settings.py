@@ -3,16 +3,19 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
 
 from meshhub.common import limits
+from meshhub.common.config import Config
 from meshhub.common.errors import UsageError
+from meshhub.common.quantities import read_milliseconds
 from meshhub.common.times import format_time, parse_time
 
 Moment = str | date | datetime
 
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([kmgt]?)(i?)b?", re.IGNORECASE | re.ASCII)
+_TIME_AGO = re.compile(r"-?([0-9.,]+ *[a-z]+)(?: ago)?", re.IGNORECASE)
 _LEAST_MEMORY = 256 * 10**6
 _MOST_THREADS = 1024
 
@@ -21,6 +24,8 @@ _MOST_THREADS = 1024
 class Settings:
     since: datetime | None = None
     until: datetime | None = None
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    config: Config = field(default_factory=Config)
     exclude: Sequence[str] = ()
     skip_bad_lines: bool = False
     cache: bool = True
@@ -44,11 +49,18 @@ class Settings:
         return self.threads or cores or 1
 
 
-def parse_moment(value: Moment | None, option: str) -> datetime | None:
-    """A date means its UTC midnight."""
+def parse_moment(value: Moment | None, option: str, now: datetime | None = None) -> datetime | None:
+    """A date means its UTC midnight. Given `now`, a duration such as `7d` counts back from it."""
     if value is None:
         return None
     text = value if isinstance(value, str) else value.isoformat()
+    if now and (ago := _TIME_AGO.fullmatch(text.strip())):
+        try:
+            return now - timedelta(milliseconds=read_milliseconds(ago[1]))
+        except ValueError as error:
+            raise _bad(option, f"{text!r} {error}") from None
+        except OverflowError:
+            raise _bad(option, f"{text!r} reaches back before the year 1") from None
     try:
         return datetime.combine(date.fromisoformat(text), time(), UTC)
     except ValueError:

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from meshhub.analysis.samples import Samples, samples_of
+from meshhub.common.quantities import read_count, read_dollars, read_milliseconds, read_share
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.common.times import format_time
 from meshhub.dataset import Dataset
-from meshhub.gate.quantities import read_count, read_dollars, read_milliseconds, read_share
 from meshhub.model.drift import Route
 
 _CLOCK_SKEW = timedelta(minutes=5)

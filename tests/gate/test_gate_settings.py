@@ -5,7 +5,8 @@ import pytest
 
 from meshhub import MeshhubError
 from meshhub.common import limits
-from meshhub.gate.policy_file import read_policy
+from meshhub.common.config import read_config
+from meshhub.gate.policy_file import policy_of
 from tests.support.contract_meshes import NEEDS_REGION, bank, finding, found, shop
 from tests.support.declared import a2a_import, save, snapshot
 
@@ -111,7 +112,7 @@ def test_settings_that_are_not_understood_are_refused(check, config, words):
 def test_settings_saved_on_windows_read_the_same(tmp_path):
     path = tmp_path / "gate.toml"
     path.write_bytes(SETTINGS.replace("\n", "\r\n").encode("utf-8-sig"))
-    policy = read_policy(str(path))
+    policy = policy_of(read_config(path))
     expected = {"max-failure-rate": 0.05, "max-p95": 2000, "max-daily-spend": 12.5, "max-undeclared-calls": 0}
     assert policy.limits_of("café.eu") == expected
     assert [each.message for each in policy.acceptances] == [NEEDS_REGION]
@@ -143,7 +144,7 @@ def test_mutated_settings_give_sound_limits_or_a_coded_error(tmp_path):
             )
         path.write_bytes(b"\n".join(lines))
         try:
-            policy = read_policy(str(path))
+            policy = policy_of(read_config(path))
         except MeshhubError as error:
             assert error.code == "check.config"
         else:

@@ -1,13 +1,11 @@
 """Phrases that the reports share, so that each says in the same words what it rests on."""
 
-import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
+from meshhub.common.nearest import did_you_mean as did_you_mean
 from meshhub.common.text import counted
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Inputs
-
-_LONGEST_COMPARED = 200  # the comparison is quadratic
 
 
 def inputs_words(inputs: Inputs) -> str:
@@ -23,9 +21,3 @@ def inputs_words(inputs: Inputs) -> str:
 
 def blast_radius_words(affected: Iterable[Affected]) -> str:
     return ", ".join(f"{each.workflow} › {each.tool}" for each in affected) or "no workflow uses it"
-
-
-def did_you_mean(name: str, known: Collection[str]) -> str:
-    """Words to end a message with, or none."""
-    close = difflib.get_close_matches(name[:_LONGEST_COMPARED], known, n=1)
-    return f" (did you mean {close[0]}?)" if close else ""

@@ -1,4 +1,4 @@
-"""Limits as people type them. A spelling that could mean two things is refused, with the spellings that cannot.
+"""Quantities as people type them. A spelling that could mean two things is refused, with the spellings that cannot.
 
 Each reader raises a `ValueError` in words that follow the value.
 """

@@ -1,0 +1,148 @@
+"""Reads the settings file that `--config` names: teams, prices, and the gate's limits and acceptances.
+
+Every command refuses a key that it does not know, since a setting that is ignored looks as if it held. The values of
+the gate's keys are judged by the gate.
+"""
+
+import contextlib
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from meshhub.common import limits
+from meshhub.common.errors import InputError
+from meshhub.common.nearest import did_you_mean
+from meshhub.common.small_files import read_small_text
+from meshhub.common.text import well_formed
+
+LIMIT_KEYS = (
+    "max-failure-rate", "max-p95", "max-daily-spend", "max-lost-pass-hat-k", "max-undeclared-calls", "max-record-age",
+)  # fmt: skip
+APPLICATION_KEYS = (*LIMIT_KEYS, "team")
+ACCEPT_KEYS = ("code", "application", "contract", "message", "reason", "expires")
+_PRICE_KEYS = ("input", "output", "cache-read", "cache-write")
+
+_BARE_UNIT = re.compile(r"= *(\$|[0-9.]+ *[%a-z])")
+_PRICE = re.compile(r"\$?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)")
+
+Table = Mapping[str, Any]
+
+
+class Price(NamedTuple):
+    """Dollars for a million tokens. `None` where the file gives none."""
+
+    input: float
+    output: float | None
+    cache_read: float | None
+    cache_write: float | None
+
+
+class TypedFloat:
+    """A TOML float as it was typed, so that it is judged as a flag's text is."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.replace("_", "")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Config:
+    """`limits`, `applications` and `accept` are the gate's tables, with their keys checked and without `team`."""
+
+    file: str | None = None
+    teams: Mapping[str, str] = field(default_factory=dict)  # by application
+    prices: Mapping[str, Price] = field(default_factory=dict)  # by model
+    limits: Table = field(default_factory=dict)
+    applications: Mapping[str, Table] = field(default_factory=dict)
+    accept: tuple[Table, ...] = ()
+
+
+def read_config(path: str | os.PathLike[str]) -> Config:
+    name = well_formed(os.fspath(path))
+    with faults_of(name):
+        return _config(_document(Path(path), name), name)
+
+
+@contextlib.contextmanager
+def faults_of(file: str | None) -> Iterator[None]:
+    """Reports a `ValueError` as a fault of this settings file."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        fault = "is not UTF-8: save it as UTF-8"
+    except RecursionError:
+        fault = "nests too deeply"
+    except ValueError as error:
+        fault = str(error)
+    else:
+        return
+    raise InputError("check.config", f"{file}: {fault[:500]}")
+
+
+def _document(path: Path, name: str) -> dict[str, Any]:
+    import tomllib
+
+    text = read_small_text(path, name, limits.GATE_CONFIG_BYTES)
+    try:
+        return tomllib.loads(text, parse_float=TypedFloat)
+    except tomllib.TOMLDecodeError as error:
+        # The line is quoted, since the cause may be a character that an editor does not show.
+        place = re.search(r"at line (\d+), column \d+\)$", str(error))
+        line = text.split("\n")[int(place[1]) - 1 if place else -1]
+        advice = '; a value with a unit needs quotes, as in "5%"' if _BARE_UNIT.search(line) else ""
+        raise ValueError(f"is not TOML: {error}: {line[:120]!r}{advice}") from None
+
+
+def _config(document: dict[str, Any], name: str) -> Config:
+    for key in sorted(document.keys() & set(LIMIT_KEYS)):
+        raise ValueError(f"{key} belongs under [limits] or [applications.NAME]")
+    _table(document, "the file", ("limits", "applications", "accept", "prices"))
+    accepted = document.get("accept", [])
+    if not isinstance(accepted, list):
+        raise ValueError("accept is not a list of tables: begin each with [[accept]]")
+    applications = {
+        each: _table(own, f"applications.{each}", APPLICATION_KEYS)
+        for each, own in _table(document.get("applications", {}), "applications").items()
+    }
+    teams = {each: _team(own.pop("team"), each) for each, own in applications.items() if "team" in own}
+    return Config(
+        name,
+        teams,
+        {model: _price(own, f"prices.{model}") for model, own in _table(document.get("prices", {}), "prices").items()},
+        _table(document.get("limits", {}), "limits", LIMIT_KEYS),
+        {each: own for each, own in applications.items() if own or each not in teams},
+        tuple(_table(entry, f"accept[{number}]", ACCEPT_KEYS) for number, entry in enumerate(accepted)),
+    )
+
+
+def _table(value: Any, place: str, keys: Collection[str] | None = None) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{place} is not a table")
+    for key in value:
+        if keys is not None and key not in keys:
+            is_dotted = place.startswith(("applications.", "prices.")) and isinstance(value[key], dict)
+            advice = "; a name with a dot needs quotes" if is_dotted else f"; it takes {', '.join(keys)}"
+            raise ValueError(f"{place} has an unknown key, {key[:60]!r}{did_you_mean(key, keys) or advice}")
+    return value
+
+
+def _team(value: Any, application: str) -> str:
+    if not (isinstance(value, str) and value.strip()):
+        raise ValueError(f"applications.{application}.team is not a string with something in it")
+    return value.strip()
+
+
+def _price(value: Any, place: str) -> Price:
+    dollars = {}
+    for key, typed in _table(value, place, _PRICE_KEYS).items():
+        if not (found := _PRICE.fullmatch(str(typed).strip())):
+            raise ValueError(f"{place}.{key} is not an amount of dollars for a million tokens, such as 3 or 0.25")
+        dollars[key] = float(found[1])
+    if "input" not in dollars:
+        raise ValueError(f"{place} has no input price")
+    return Price(dollars["input"], *map(dollars.get, _PRICE_KEYS[1:]))

@@ -1,0 +1,82 @@
+"""The options of every command that reads a hub, which are also the keywords of `load`, as the user gave them.
+
+To add one, give it a field here, a place in `Settings`, and a keyword of `load`. The command line follows the field.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+
+from meshhub.common.config import Config, read_config
+from meshhub.common.settings import Moment, Settings, parse_moment, parse_size
+
+Names = str | Sequence[str]
+
+
+def _flag(name: str, metavar: str | None, words: str) -> dict[str, str | None]:
+    """With no `metavar` it is a switch that turns the default over. A default of `()` makes it repeatable."""
+    return {"flag": name, "metavar": metavar, "help": words}
+
+
+@dataclass(frozen=True)
+class Options:
+    since: Moment | None = field(
+        default=None,
+        metadata=_flag(
+            "--since", "TIME", "Only records that started then or later: a time, a date (UTC midnight), or 7d ago."
+        ),
+    )
+    until: Moment | None = field(
+        default=None, metadata=_flag("--until", "TIME", "Only records that started before then.")
+    )
+    now: Moment | None = field(
+        default=None,
+        metadata=_flag(
+            "--now", "TIME", "The time that 7d or 36h count back from, and for ages and expiry. Default: the clock."
+        ),
+    )
+    config: str | os.PathLike[str] | None = field(
+        default=None,
+        metadata=_flag("--config", "FILE", "Teams, prices, and the gate's limits and accepted problems, in TOML."),
+    )
+    exclude: Names = field(
+        default=(), metadata=_flag("--exclude", "GLOB", "Leave out matching files and folders. Repeatable.")
+    )
+    skip_bad_lines: bool = field(
+        default=False,
+        metadata=_flag(
+            "--skip-bad-lines", None, "Leave out the lines of record files that do not read, and say how many."
+        ),
+    )
+    cache: bool = field(default=True, metadata=_flag("--no-cache", None, "Keep nothing on disk after the run."))
+    memory_limit: str | int | None = field(
+        default=None,
+        metadata=_flag("--memory-limit", "SIZE", "Such as 1GB. Past it, queries spill to a temporary folder."),
+    )
+    threads: int | None = field(default=None, metadata=_flag("--threads", "N", "Default: one a core."))
+    scheduler: str | None = field(
+        default=None, metadata=_flag("--scheduler", "ADDRESS", "Read the record files on this Dask cluster.")
+    )
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The checked values. The clock and the settings file are read once."""
+        now = parse_moment(self.now, "--now") or datetime.now(UTC)
+        return Settings(
+            since=parse_moment(self.since, "--since", now),
+            until=parse_moment(self.until, "--until", now),
+            now=now,
+            config=Config() if self.config is None else read_config(self.config),
+            exclude=_names(self.exclude),
+            skip_bad_lines=self.skip_bad_lines,
+            cache=self.cache,
+            memory_bytes=parse_size(self.memory_limit, "--memory-limit"),
+            threads=self.threads,
+            scheduler=self.scheduler,
+        )
+
+
+def _names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,52 @@
+"""When an application's figures moved, what else happened then, and its figures by day."""
+
+from typing import Literal
+
+import msgspec
+
+from meshhub.common.value import Value
+
+Figure = Literal["failureRate", "p95DurationMs", "spendPerExecutionUsd", "traffic"]
+EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause"]
+
+
+class Level(Value, frozen=True):
+    """A figure's `value` over `size` executions. That of `traffic` is executions a day."""
+
+    value: float
+    size: int
+
+
+class Coincidence(Value, frozen=True, kw_only=True):
+    """Something else that happened near a change. A tenant or a cause that is new has `to` alone."""
+
+    kind: EventKind
+    application: str
+    from_: str | None = msgspec.field(default=None, name="from")
+    to: str | None = None
+    at: str
+
+
+class Change(Value, frozen=True, kw_only=True):
+    """`ended_at` marks an incident that passed. `source` is the application whose own change explains this one."""
+
+    application: str
+    figure: Figure
+    at: str
+    ended_at: str | None = None
+    before: Level
+    after: Level
+    is_worse: bool
+    coincides: list[Coincidence]
+    source: str | None = None
+
+
+class DayFigures(Value, frozen=True, kw_only=True):
+    """One application's root executions that started on one UTC day. `versions` go by their first start that day."""
+
+    day: str
+    executions: int
+    failed: int
+    p95_duration_ms: int | None = None
+    own_spend_usd: float
+    versions: list[str]
