@@ -19,7 +19,6 @@ from meshhub.common.version import VERSION
 from meshhub.report.links import Links, anchor
 
 _HERE = Path(__file__).parent
-_STYLESHEETS = ("base.css", "lists.css", "figures.css")
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
@@ -37,9 +36,12 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
 
 @functools.cache
 def _assets() -> tuple[str, str]:
-    """The stylesheet and the script."""
-    style = "".join((_HERE / "assets" / name).read_text("utf-8") for name in _STYLESHEETS)
-    return style, (_HERE / "assets" / "page.js").read_text("utf-8")
+    """The stylesheet and the script, each joined from its files in name order."""
+    style, script = (
+        "".join(path.read_text("utf-8") for path in sorted((_HERE / "assets").glob(pattern)))
+        for pattern in ("*.css", "*.js")
+    )
+    return style, script
 
 
 def security_policy(*, is_served: bool) -> str:
