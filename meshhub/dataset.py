@@ -119,6 +119,7 @@ class Dataset:
             records=sum(records.executions for records in self.records.values()),
             duplicates=self.engine.tuples("health/duplicates")[0][0],
             files=reading.files,
+            passed_over=[each.name for each in reading.passed_over] or None,
             window=self.window,
             skipped_lines=sum(each.skipped_lines or 0 for each in reading.files) or None,
         )

@@ -1,4 +1,7 @@
-"""Only the latest run of a suite counts. Of runs that ended together the worst does, so read order never decides."""
+"""Picks the eval run that counts for each suite: the latest that is no experiment.
+
+Of runs that ended together the worst counts, so the order of reading never decides.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -9,7 +12,7 @@ from meshhub.model.declared import EvalRun, Suite
 
 def latest_suites(runs: Iterable[EvalRun]) -> dict[str, list[Suite]]:
     """By application, each sorted by suite."""
-    latest = {(run.application, run.suite): run for run in sorted(runs, key=_precedence)}
+    latest = {(run.application, run.suite): run for run in sorted(runs, key=_precedence) if not run.is_experiment}
     suites: dict[str, list[Suite]] = {}
     for (application, _), run in sorted(latest.items()):
         counts = run.summary

@@ -41,7 +41,7 @@ def command(
 
     Example: meshhub check artifacts/ --candidate describe.json --max-failure-rate 5%
     """
-    from meshhub.gate.candidates import paths_without, read_candidates
+    from meshhub.gate.candidates import read_candidates, require_more_than
     from meshhub.gate.formats import FORMATS
     from meshhub.gate.policy_file import policy_of
     from meshhub.gate.run import run_gate
@@ -62,7 +62,8 @@ def command(
     candidates = read_candidates(candidate or ())
     warnings += [warning for each in candidates for warning in each.warnings]
     warn(warnings)
-    with reader.load(paths_without(candidates, paths, reader.settings.exclude)) as dataset:
+    require_more_than(candidates, paths, reader.settings.exclude)
+    with reader.load(paths, set_aside=[each.source.path for each in candidates]) as dataset:
         warnings += dataset.warnings
         gate = run_gate(dataset, policy, candidates, warnings, dataset.settings.now, strict)
     say_all(FORMATS[form](gate), err=as_json)

@@ -18,10 +18,17 @@ Paths = Annotated[
 ]
 
 
+_OUTPUT_OPTIONS = ("html", "out")
+_STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at files
+
+
+@dataclasses.dataclass(frozen=True)
 class Reader(Options):
+    outputs: Sequence[str] = ()
+
     def load(self, paths: Sequence[str], **changed_settings: Any) -> Dataset:
         """Reads the paths, and says on stderr what was left out."""
-        settings = dataclasses.replace(self.settings, **changed_settings)
+        settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
         with progress_bar() as progress:
             dataset = read_dataset(paths, settings, progress)
         warn(dataset.warnings)
@@ -42,7 +49,9 @@ def reads_paths(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**options: Any) -> None:
-        command(reader=Reader(**{each.name: _value(each, options.pop(each.name)) for each in shared}), **options)
+        given = {each.name: _value(each, options.pop(each.name)) for each in shared}
+        outputs = [options[name] for name in _OUTPUT_OPTIONS if options.get(name)]
+        command(reader=Reader(outputs=outputs, **given), **options)
 
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_options.__annotations__ = {each.name: each.annotation for each in parameters}

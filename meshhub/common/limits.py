@@ -5,6 +5,9 @@ MIB = 1024 * 1024
 # Input of the hub: past one, the run ends with `hub.input-limit`
 LINE_BYTES = 128 * MIB  # A line of an export
 DOCUMENT_BYTES = 128 * MIB  # A snapshot or an eval run
+ZIP_MEMBERS = 100_000  # Members of one zip archive
+ZIP_FREE_BYTES = 1024 * MIB  # What a zip archive may unpack to, however small it is
+ZIP_EXPANSION = 200  # Beyond that, how many times its own size a zip archive may unpack to
 CHILD_DEPTH = 100  # Levels of children within children
 CAUSE_DEPTH = 100  # Levels of causes within causes
 JSON_DEPTH = 500  # Levels of any other JSON that are always read; deeper ones are refused once the stack runs out

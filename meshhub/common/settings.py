@@ -27,6 +27,8 @@ class Settings:
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     config: Config = field(default_factory=Config)
     exclude: Sequence[str] = ()
+    set_aside: Sequence[str] = ()  # files that are no inputs, though the paths may lead to them
+    outputs: Sequence[str] = ()  # what this run writes
     skip_bad_lines: bool = False
     cache: bool = True
     memory_bytes: int | None = None

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from meshhub.common.errors import InputError, UsageError
-from meshhub.ingest.discovery import Source, find_sources
-from meshhub.ingest.reading import read_document
+from meshhub.ingest.discovery import find_sources
+from meshhub.ingest.documents import read_document
+from meshhub.ingest.sources import PassedOver, Source
 from meshhub.model.declared import Snapshot
 
 
@@ -32,7 +33,8 @@ def _read(path: str) -> Candidate:
         raise found[0]
     if Path(path).is_dir():
         raise UsageError("usage.option-value", f"--candidate {path} is a folder: name one snapshot")
-    (source,) = (each for each in found if isinstance(each, Source))
+    if not (found and isinstance(source := found[0], Source) and source.is_named):
+        raise UsageError("usage.option-value", f"--candidate {path} is an archive: name one snapshot")
     document = read_document(source)
     if not (document and isinstance(document.content, Snapshot)):
         kind = "an eval run" if document else "an export" if source.size else "empty"
@@ -40,14 +42,10 @@ def _read(path: str) -> Candidate:
     return Candidate(source, document.content, document.warnings)
 
 
-def paths_without(candidates: Sequence[Candidate], paths: Sequence[str], exclude: Sequence[str]) -> Sequence[str]:
-    """The paths as they are, or, if they hold a candidate, each of their other files."""
+def require_more_than(candidates: Sequence[Candidate], paths: Sequence[str], exclude: Sequence[str]) -> None:
+    """Refuses paths that lead to candidates and to no other input."""
     stamps = {candidate.source.stamp for candidate in candidates}
     found = find_sources(paths, exclude, str(Path.cwd())) if stamps else []
-    sources = [each for each in found if isinstance(each, Source)]
-    others = [each.path for each in sources if each.stamp not in stamps]
-    if len(sources) < len(found) or len(others) == len(sources):  # a fault is left for the load to report
-        return paths
-    if not others:
+    inputs = [each for each in found if not isinstance(each, PassedOver)]
+    if inputs and all(isinstance(each, Source) and each.stamp in stamps for each in inputs):
         raise UsageError("usage.missing-argument", "the paths hold only the candidate: name the rest of the mesh too")
-    return others

@@ -1,73 +1,137 @@
-"""Finds the input files: depth first in name order, each once however it is reached."""
+"""Finds the input files under the paths: depth first in name order, each once however it is reached."""
 
+import contextlib
 import os
 import stat
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import well_formed
+from meshhub.ingest import file_names
+from meshhub.ingest.archives import members_of
+from meshhub.ingest.other_kinds import HEAD_BYTES, starts_as_zip
+from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of, source_of
+from meshhub.ingest.standard_input import STDIN_NAME, STDIN_PATH
 
-RECORD_FILE_ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.zst")
-_ENDINGS = (".json", *RECORD_FILE_ENDINGS)
-_SECOND_NS = 10**9
+__all__ = ["Source", "find_sources", "identities_of"]
 
-
-class Source(NamedTuple):
-    """A file as it was when found. `name` is its path from the working directory."""
-
-    name: str
-    path: str
-    size: int
-    stamp: str  # differs after any write, even one that puts the size and the modification time back
-    is_settled: bool  # last changed so long ago that another write would move the file system's clock
-
-    def has_changed(self) -> bool:
-        try:
-            return _stamp(os.stat(self.path)) != self.stamp
-        except OSError:
-            return True
+_Identity = tuple[int, int]
 
 
-def find_sources(paths: Iterable[str], exclude: Sequence[str], base: str) -> list[Source | InputError]:
-    """The files, with each fault in the place of the file that it stands for. `base` is the working directory."""
-    seen: set[tuple[int, int]] = set()
-    globs = [os.path.relpath(each, base) if os.path.isabs(each) else os.path.normpath(each) for each in exclude]
-    return [found for path in paths for found in _walk(path, globs, base, seen)]
+def find_sources(
+    paths: Sequence[str], exclude: Sequence[str], base: str, *, stdin: str | None = None, set_aside: Iterable[str] = ()
+) -> list[Found]:
+    """The files, with each fault in the place of the file that it stands for.
+
+    `base` is the working directory, `stdin` the file that `-` stands for, and `set_aside` files that are no inputs.
+    """
+    walk = _Walk(exclude, base, identities_of(paths, base), identities_of(set_aside, base))
+    found: list[Found] = []
+    for path in paths:
+        found += walk.standard_input(stdin) if stdin and path == STDIN_PATH else walk.under(path)
+    # A file that one path passes over may be read through another.
+    read_elsewhere = {each for each, identity in walk.passed_over.items() if identity in walk.seen}
+    return [each for each in dict.fromkeys(found) if each not in read_elsewhere]
 
 
-def _walk(given: str, exclude: Sequence[str], base: str, seen: set[tuple[int, int]]) -> Iterator[Source | InputError]:
-    top = os.path.join(base, given)
-    if not given or not os.path.lexists(top):
-        yield InputError("hub.input-not-found", f"{well_formed(given) or repr(given)}: no such file or folder")
-        return
-    pending = [(top, well_formed(os.path.relpath(top, base)))]
-    while pending:
-        path, name = pending.pop()
-        if any(_matches(name, glob) for glob in exclude):
-            continue
-        try:
-            status = os.stat(path)
-            if (status.st_dev, status.st_ino) in seen:
+def identities_of(paths: Iterable[str], base: str) -> set[_Identity]:
+    """The device and inode of each path that exists."""
+    identities = set()
+    for path in paths:
+        with contextlib.suppress(OSError, ValueError):
+            status = os.stat(os.path.join(base, path))
+            identities.add((status.st_dev, status.st_ino))
+    return identities
+
+
+class _Walk:
+    def __init__(self, exclude: Sequence[str], base: str, named: set[_Identity], seen: set[_Identity]) -> None:
+        self._globs = [
+            os.path.relpath(each, base) if os.path.isabs(each) else os.path.normpath(each) for each in exclude
+        ]
+        self._base = base
+        self._named = named
+        self.seen = seen
+        self.passed_over: dict[PassedOver, _Identity] = {}
+
+    def standard_input(self, copy: str) -> Iterable[Found]:
+        # Nothing else writes to the copy, so it need not wait to be trusted.
+        return self._file(source_of(STDIN_NAME, copy, os.stat(copy))._replace(is_settled=True, is_named=True))
+
+    def under(self, given: str) -> Iterator[Found]:
+        top = os.path.join(self._base, given)
+        if not given or not os.path.lexists(top):
+            yield InputError("hub.input-not-found", f"{well_formed(given) or repr(given)}: no such file or folder")
+            return
+        pending = [(top, well_formed(os.path.relpath(top, self._base)))]
+        while pending:
+            path, name = pending.pop()
+            if self._is_excluded(name):
                 continue
-            seen.add((status.st_dev, status.st_ino))
-            if stat.S_ISDIR(status.st_mode):
-                pending += _entries(path, name)
-            elif stat.S_ISREG(status.st_mode):
-                yield Source(name, path, status.st_size, _stamp(status), _is_settled(status))
+            is_optional = path != top and not file_names.must_read(name)
+            if is_optional and not (file_names.is_input(name) or file_names.is_zip(name) or os.path.isdir(path)):
+                yield self._pass_over(name, path)
+                continue
+            try:
+                status = os.stat(path)
+                if (identity := (status.st_dev, status.st_ino)) in self.seen:
+                    continue
+                self.seen.add(identity)
+                if stat.S_ISDIR(status.st_mode):
+                    is_optional = False
+                    pending += _entries(path, name)
+                elif stat.S_ISREG(status.st_mode):
+                    is_named = identity in self._named
+                    source = source_of(name, path, status)
+                    yield from self._file(source._replace(is_named=is_named, is_optional=is_optional and not is_named))
+                else:
+                    raise OSError("it is a pipe or a device; save its content as a file")
+            except OSError as error:
+                yield outcome_of(unreadable(name, error), Source(name, path, 0, "", True, is_optional=is_optional))
+
+    def _file(self, source: Source) -> Iterable[Found]:
+        is_zip = starts_as_zip(_head(source)) if source.is_named else file_names.is_zip(source.name)
+        try:
+            return list(self._members(source)) if is_zip else [source]
+        except InputError as fault:
+            return [outcome_of(fault, source)]
+
+    def _members(self, archive: Source) -> Iterator[Found]:
+        for member in members_of(archive.path, archive.stamp, archive.name, archive.size):
+            name = f"{archive.name}/{well_formed(member.name)}"
+            if self._is_excluded(name) or any(_matches(member.name, f"{glob}/*") for glob in self._globs):
+                continue
+            if file_names.is_input(name) and not member.name.startswith("__MACOSX/"):  # where Finder keeps attributes
+                stamp = f"{archive.stamp}#{member.number}"
+                yield archive._replace(name=name, size=member.size, stamp=stamp, is_named=False, member=member.number)
             else:
-                yield unreadable(name, "it is a pipe or a device; save its content as a file")
-        except OSError as error:
-            yield unreadable(name, error)
+                yield _passed_over(name, archive.path)
+
+    def _pass_over(self, name: str, path: str) -> PassedOver:
+        found = _passed_over(name, path)
+        self.passed_over.update((found, identity) for identity in identities_of([path], self._base))
+        return found
+
+    def _is_excluded(self, name: str) -> bool:
+        return any(_matches(name, glob) for glob in self._globs)
+
+
+def _passed_over(name: str, path: str) -> PassedOver:
+    advice = "may hold records, and is not read: unpack or rename it, or leave it out with --exclude"
+    return PassedOver(name, path, f"{name}: {advice}" if file_names.may_hold_records(name) else None)
+
+
+def _head(source: Source) -> bytes:
+    with open(source.path, "rb") as stream:
+        return stream.read(HEAD_BYTES)
 
 
 def _entries(folder: str, name: str) -> list[tuple[str, str]]:
-    """Last name first, for a stack."""
+    """The path and the name of each entry. Last name first, for a stack."""
     prefix = "" if name == "." else name + os.sep
     with os.scandir(folder) as entries:
-        wanted = [each for each in entries if each.name.endswith(_ENDINGS) or os.path.isdir(each)]
+        wanted = [each for each in entries if not file_names.is_own_work(each.name)]
     return sorted(((each.path, prefix + well_formed(each.name)) for each in wanted), reverse=True)
 
 
@@ -76,12 +140,3 @@ def _matches(name: str, glob: str) -> bool:
     if not glob.startswith(os.pardir + os.sep):
         name = os.sep.join(each for each in name.split(os.sep) if each not in (os.curdir, os.pardir))
     return bool(name) and (fnmatchcase(name, glob) or fnmatchcase(name, f"*{os.sep}{glob}"))
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_dev}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-
-def _is_settled(status: os.stat_result) -> bool:
-    tick_ns = 2 * _SECOND_NS if status.st_ctime_ns % _SECOND_NS == 0 else _SECOND_NS // 50
-    return abs(time.time_ns() - status.st_ctime_ns) > tick_ns

@@ -1,4 +1,4 @@
-"""Tells a file's kind from its content, and names the cause when it is none of the three."""
+"""Tells a file's kind from its content, and names the cause when it is not a kind that meshhub reads."""
 
 import codecs
 import json
@@ -10,11 +10,14 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
 from meshhub.formats.agboss.record_lines import NESTED_TOO_DEEP, banner_advice, quoted, refuse_constant
 from meshhub.formats.agboss.record_shape import RECORD_KIND
-from meshhub.ingest.discovery import RECORD_FILE_ENDINGS, Source
+from meshhub.ingest.file_names import is_json_lines
+from meshhub.ingest.other_kinds import compressed_ending, other_kind
+from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import BLANK_UTF16, open_bytes
 
 SNAPSHOT_KIND = "describe"
 EVAL_RUN_KIND = "agboss.eval-run"
+BASELINE_KIND = "agboss.eval-baseline"
 
 _HEAD_BYTES = 256 * 1024
 _ONE_A_LINE = "an export holds one record a line (`jq -c` writes that)"
@@ -53,9 +56,12 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
 
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     first_line = start.partition(b"\n")[0].rstrip()
-    is_named_export = source.name.endswith(RECORD_FILE_ENDINGS)
+    # An optional file with no record in it is left out at once, and not after each of its lines was refused.
+    is_named_export = is_json_lines(source.name) and not source.is_optional
     has_records = f'"{RECORD_KIND}"'.encode() in head.replace(b"\0", b"")
-    if head.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")):
+    if words := other_kind(head):
+        raise refusal(f"is {words}")
+    if compressed_ending(head):
         raise refusal("is compressed: name it *.jsonl.gz or *.jsonl.zst, after its codec")
     if has_records and b"\0" in head[:4]:
         raise refusal("is an export in UTF-16 or UTF-32, not UTF-8: save it as UTF-8")
@@ -70,6 +76,8 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
         return Identity(SNAPSHOT_KIND, document)
     if isinstance(document, dict) and document.get("kind") == EVAL_RUN_KIND:
         return Identity(EVAL_RUN_KIND, document)
+    if isinstance(document, dict) and document.get("kind") == BASELINE_KIND and not source.is_named:
+        return Identity(BASELINE_KIND, document)
     if has_records and first_line == b"{":
         raise refusal(f"holds pretty-printed records; {_ONE_A_LINE}")
     if is_named_export or f'"{RECORD_KIND}"'.encode() in content:

@@ -1,15 +1,20 @@
-"""The paths that a hub comes from, which can be read again. A reading is of files that held still while it lasted."""
+"""Reads the paths that a hub comes from, now and again later. A reading is of files that held still while it lasted."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from meshhub.common.errors import InputError, UsageError, unreadable
 from meshhub.common.settings import Settings
+from meshhub.common.text import counted
+from meshhub.ingest.archives import close_archives
 from meshhub.ingest.batch_pool import BatchPool, Progress
-from meshhub.ingest.discovery import Source, find_sources
+from meshhub.ingest.discovery import find_sources, identities_of
 from meshhub.ingest.findings import OnFault
-from meshhub.ingest.reading import Reading, read_inputs
+from meshhub.ingest.reading import FILES_NAMED, Reading, read_inputs
+from meshhub.ingest.sources import Found, Source, outcome_of
+from meshhub.ingest.standard_input import STDIN_PATH, save_standard_input
 
 _ATTEMPTS = 3
 
@@ -22,9 +27,11 @@ class Loader:
             raise UsageError("usage.missing-argument", "no path given: name the files or folders to read")
         self.paths = [os.fspath(path) for path in paths]
         self.settings = settings
-        self.pool = BatchPool(settings)
+        is_never_read_again = self.paths == [STDIN_PATH] and not settings.scheduler
+        self.pool = BatchPool(dataclasses.replace(settings, cache=False) if is_never_read_again else settings)
         self._base = str(Path.cwd())
         self._holders = 0
+        self._stdin: str | None = None
 
     def hold(self) -> None:
         self._holders += 1
@@ -34,12 +41,16 @@ class Loader:
         if self._holders <= 0:
             self.pool.close()
 
-    def find(self) -> list[Source | InputError]:
-        return find_sources(self.paths, self.settings.exclude, self._base)
+    def find(self) -> list[Found]:
+        if STDIN_PATH in self.paths and not self._stdin:
+            shared = self.pool.cache if self.settings.scheduler else None  # a cluster's workers see only the cache
+            self._stdin = save_standard_input((shared or self.pool).workspace.path)
+        settings = self.settings
+        return find_sources(self.paths, settings.exclude, self._base, stdin=self._stdin, set_aside=settings.set_aside)
 
     def is_as_read(self, reading: Reading) -> bool:
         """Whether the files are still just those of the reading. One that was then too fresh to tell is not."""
-        return self.find() == reading.sources and all(source.is_settled for source in reading.sources)
+        return self.find() == reading.found and all(source.is_settled for source in reading.sources)
 
     def read(self, progress: Progress | None = None, earlier: Reading | None = None) -> Reading:
         """Raises the first fault."""
@@ -53,10 +64,38 @@ class Loader:
         for _ in range(_ATTEMPTS):
             found = self.find()
             reading = earlier = read_inputs(found, self.pool, on_fault, progress, earlier)
-            changed = [each for each in found if isinstance(each, Source) and each.has_changed()]
+            changed = {each: _keeps_changing(each) for each in found if isinstance(each, Source) and each.has_changed()}
             if not changed:
                 break
-        reading.faults[:0] = [unreadable(each.name, "it keeps changing; wait until it is written") for each in changed]
+        if changed and all(each.is_optional for each in changed):
+            found = [
+                outcome_of(changed[each], each) if isinstance(each, Source) and each in changed else each
+                for each in found
+            ]
+            reading = read_inputs(found, self.pool, on_fault, progress, earlier)
+        else:
+            reading.faults[:0] = changed.values()
+        close_archives()
+        self._tell_of_passed_over(reading)
         if not (reading.files or reading.faults):
             reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
         return reading
+
+    def _tell_of_passed_over(self, reading: Reading) -> None:
+        """The run's own outputs are not listed, so that a second run gives what the first gave."""
+        outputs = identities_of(self.settings.outputs, self._base)
+        reading.passed_over = [
+            each
+            for each in reading.passed_over
+            if not (outputs and outputs & identities_of([each.path, os.path.dirname(each.path)], self._base))
+        ]
+        warnings = [each.warning for each in reading.passed_over if each.warning]
+        reading.warnings += warnings[:FILES_NAMED]
+        if rest := len(warnings[FILES_NAMED:]):
+            reading.warnings.append(
+                f"{counted(rest, 'more file')} that may hold records left out: see inputs.passedOver"
+            )
+
+
+def _keeps_changing(source: Source) -> InputError:
+    return unreadable(source.name, "it keeps changing; wait until it is written")

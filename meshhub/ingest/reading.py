@@ -1,28 +1,23 @@
 """Reads every input once, and gives the faults in file order however the work was shared out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import counted
-from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.formats.agboss.record_shape import RECORD_KIND
-from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress
-from meshhub.ingest.discovery import RECORD_FILE_ENDINGS, Source
+from meshhub.ingest.documents import Document, Identified, identify_all
+from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.findings import Findings, OnFault
-from meshhub.ingest.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND, identify
+from meshhub.ingest.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND
+from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
 from meshhub.model.declared import EvalRun, Snapshot
 from meshhub.model.inputs import InputFile
 
-_FILES_NAMED = 20
-
-
-class Document(NamedTuple):
-    content: Snapshot | EvalRun
-    warnings: list[str]
+FILES_NAMED = 20  # in warnings of one kind
 
 
 class Segment(NamedTuple):
@@ -38,25 +33,21 @@ class Segment(NamedTuple):
 class Reading:
     """`sources` and `files` share their numbering. `parts` are batches with a part's number in them."""
 
+    found: Sequence[Found] = ()
     sources: list[Source] = field(default_factory=list)
     files: list[InputFile] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
     documents: dict[Source, Document] = field(default_factory=dict)
+    snapshots: list[Snapshot] = field(default_factory=list)
+    eval_runs: list[EvalRun] = field(default_factory=list)
     parts: list[tuple[Batch, int]] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
 
-    @property
-    def snapshots(self) -> list[Snapshot]:
-        return [content for content, _ in self.documents.values() if isinstance(content, Snapshot)]
-
-    @property
-    def eval_runs(self) -> list[EvalRun]:
-        return [content for content, _ in self.documents.values() if isinstance(content, EvalRun)]
-
 
 def read_inputs(
-    found: Sequence[Source | InputError],
+    found: Sequence[Found],
     pool: BatchPool,
     on_fault: OnFault,
     progress: Progress | None = None,
@@ -66,51 +57,32 @@ def read_inputs(
     batches = pool.known([each for each in found if isinstance(each, Source)])
     if on_fault == "list":  # a run that skipped bad lines kept only the first of each piece
         batches = {stamp: batch for stamp, batch in batches.items() if all(part.is_clean for part in batch.parts)}
-    identified = []
-    for each in _identified(found, batches, earlier.documents if earlier else {}):
-        identified.append(each)
-        if isinstance(each, InputError) and on_fault != "list":
-            break
-    exports = [each[0] for each in identified if isinstance(each, tuple) and each[1] is None]
-    fresh, faults = pool.read([each for each in exports if each.stamp not in batches], on_fault, progress)
+    outcomes = identify_all(found, batches, earlier.documents if earlier else {}, stop_at_fault=on_fault != "list")
+    of_lines = [each.source for each in outcomes if isinstance(each, Identified) and each.document is None]
+    fresh, faults = _read_lines([each for each in of_lines if each.stamp not in batches], pool, on_fault, progress)
     tally = _Tally(batches | fresh, faults, on_fault)
-    for each in identified:
-        if isinstance(each, InputError):
-            tally.reading.faults.append(each)
+    tally.reading.found = found
+    for each in outcomes:
+        if isinstance(each, Identified):
+            tally.add(each)
         else:
-            tally.add(*each)
+            tally.leave_out(each)
     return tally.finish()
 
 
-def _identified(
-    found: Sequence[Source | InputError], batches: dict[str, Batch], documents: dict[Source, Document]
-) -> Iterator[tuple[Source, Document | None] | InputError]:
-    """An export has no document."""
-    described: dict[tuple[str, str], Snapshot] = {}
-    for source in found:
-        try:
-            if isinstance(source, InputError):
-                raise source
-            document = documents.get(source) if source.is_settled else None
-            if not document and source.stamp not in batches:
-                document = read_document(source)
-            if document and isinstance(snapshot := document.content, Snapshot):
-                if fault := duplicate_of(snapshot, described):
-                    raise fault
-                described[snapshot.name, snapshot.version] = snapshot
-            yield source, document
-        except InputError as fault:
-            yield fault
+def _read_lines(
+    sources: Sequence[Source], pool: BatchPool, on_fault: OnFault, progress: Progress | None
+) -> tuple[dict[str, Batch], dict[str, InputError]]:
+    """The optional files are read apart, since a bad line in one must not stop the reading."""
+    required, optional = ([each for each in sources if each.is_optional == flag] for flag in (False, True))
+    total = sum(each.size for each in sources)
 
+    def progress_from(start: int) -> Progress | None:
+        return progress and (lambda done, _: progress(start + done, total))
 
-def read_document(source: Source) -> Document | None:
-    """`None` for an export."""
-    kind, content = identify(source)
-    if content is None:
-        return None
-    if kind == SNAPSHOT_KIND:
-        return Document(*read_snapshot(content, source.name))
-    return Document(read_eval_run(content, source.name), [])
+    batches, faults = pool.read(required, on_fault, progress_from(0))
+    more_batches, more_faults = pool.read(optional, "skip", progress_from(sum(each.size for each in required)))
+    return batches | more_batches, faults | more_faults
 
 
 class _Tally:
@@ -127,29 +99,53 @@ class _Tally:
                         self._pieces.setdefault(stamp, []).append((len(self.reading.parts), piece, found))
                 self.reading.parts.append((batch, number))
 
-    def add(self, source: Source, document: Document | None) -> None:
-        if document:
-            self.reading.documents[source] = document
-            self.reading.warnings += document.warnings
-            kind = SNAPSHOT_KIND if isinstance(document.content, Snapshot) else EVAL_RUN_KIND
-        self.reading.files.append(InputFile(source.name, kind, 1) if document else self._export(source))
+    def leave_out(self, outcome: PassedOver | InputError) -> None:
+        if isinstance(outcome, InputError):
+            self.reading.faults.append(outcome)
+        else:
+            self.reading.passed_over.append(outcome)
+
+    def add(self, identified: Identified) -> None:
+        source, document, is_copy = identified
+        faults = [] if document else self._faults_of(source)
+        if faults and source.is_optional:
+            self.leave_out(outcome_of(faults[0], source))
+            return
+        self.reading.faults += faults
+        self.reading.files.append(self._document(source, document, is_copy) if document else self._record_file(source))
         self.reading.sources.append(source)
 
-    def _export(self, source: Source) -> InputFile:
+    def _document(self, source: Source, document: Document, is_copy: bool) -> InputFile:
+        reading, content = self.reading, document.content
+        reading.documents[source] = document
+        if isinstance(content, EvalRun):
+            reading.eval_runs.append(content)
+        elif not is_copy:
+            reading.snapshots.append(content)
+        reading.warnings += [] if is_copy else document.warnings
+        return InputFile(source.name, SNAPSHOT_KIND if isinstance(content, Snapshot) else EVAL_RUN_KIND, 1)
+
+    def _faults_of(self, source: Source) -> list[InputError]:
+        faults, lines = [], 0
+        for _, _, found in self._pieces.get(source.stamp, ()):
+            if found.unreadable:
+                faults.append(unreadable(source.name, found.unreadable))
+                break
+            if self._on_fault != "skip":
+                faults += [fault.as_error(source.name, lines) for fault in found.faults]
+            lines += found.lines
+        return faults + ([self._faults[source.stamp]] if source.stamp in self._faults else [])
+
+    def _record_file(self, source: Source) -> InputFile:
         reading, lines, records, bad_lines = self.reading, 0, 0, 0
         for part, piece, found in self._pieces.get(source.stamp, ()):
             reading.segments.append(Segment(part, piece, len(reading.files), lines))
             if found.unreadable:
-                reading.faults.append(unreadable(source.name, found.unreadable))
                 break
-            if self._on_fault != "skip":
-                reading.faults += [fault.as_error(source.name, lines) for fault in found.faults]
             if found.masked_times:
                 self._masked_times[source.name] = self._masked_times.get(source.name, 0) + found.masked_times
             lines, records, bad_lines = lines + found.lines, records + found.records, bad_lines + found.bad_lines
-        if source.stamp in self._faults:
-            reading.faults.append(self._faults[source.stamp])
-        elif not records + bad_lines and not source.name.endswith(RECORD_FILE_ENDINGS):
+        if not (records + bad_lines or source.stamp in self._faults or is_json_lines(source.name)):
             reading.warnings.append(f"{source.name}: is empty, and was read as an export with no records")
         return InputFile(source.name, RECORD_KIND, records, bad_lines or None)
 
@@ -157,6 +153,11 @@ class _Tally:
         if masked := self._masked_times:
             times = counted(sum(masked.values()), "time")
             self.reading.warnings.append(f"{times} of steps or tool calls did not parse, now null: {_listed(masked)}")
+        documents = self.reading.documents.items()
+        if mistyped := {source.name: each.mistyped_fields for source, each in documents if each.mistyped_fields}:
+            fields = counted(sum(mistyped.values()), "field")
+            problem = f"{fields} of eval runs (chaos, profile) had the wrong type, now absent"
+            self.reading.warnings.append(f"{problem}: {_listed(mistyped)}")
         skipped = {each.file: each.skipped_lines for each in self.reading.files if each.skipped_lines}
         if skipped and self._on_fault == "skip":
             self.reading.warnings.append(f"skipped {counted(sum(skipped.values()), 'bad line')}: {_listed(skipped)}")
@@ -165,5 +166,5 @@ class _Tally:
 
 def _listed(counts: dict[str, int]) -> str:
     named = [f"{file} ({count})" for file, count in counts.items()]
-    rest = len(named) - _FILES_NAMED
-    return ", ".join(named[:_FILES_NAMED]) + (f" and {counted(rest, 'more file')}" if rest > 0 else "")
+    rest = len(named) - FILES_NAMED
+    return ", ".join(named[:FILES_NAMED]) + (f" and {counted(rest, 'more file')}" if rest > 0 else "")

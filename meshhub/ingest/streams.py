@@ -1,25 +1,31 @@
-"""The bytes of an input file, decompressed if its name says so."""
+"""Opens an input as a stream of bytes: out of its archive, and decompressed if its name says so."""
 
 import io
 import re
 
-from meshhub.ingest.discovery import Source
+from meshhub.ingest.archives import open_member
+from meshhub.ingest.sources import Source
 
-_CODECS = {".gz": "gzip", ".zst": "zstd"}
+_CODECS = {"gz": "gzip", "zst": "zstd"}
 # What PowerShell's `>` leaves of a command that printed nothing.
 BLANK_UTF16 = re.compile(rb"\xff\xfe(?:[ \r\n]\0){0,64}|\xfe\xff(?:\0[ \r\n]){0,64}")
 
 
 def codec_of(source: Source) -> str | None:
-    return _CODECS.get(source.path[source.path.rfind(".") :]) if source.size else None
+    """How the content is packed. `None` for a plain file, which alone can be entered in the middle."""
+    name = source.path if source.member is None else source.name
+    codec = _CODECS.get(name.rpartition(".")[2].lower()) if source.size else None
+    return codec or (None if source.member is None else "zip")
 
 
 def open_bytes(source: Source) -> io.BufferedReader:
     """A damaged or cut-off compressed file raises `OSError` as it is read."""
-    plain = open(source.path, "rb")  # noqa: SIM115 (the caller closes it)
-    codec = codec_of(source)
-    if codec is None:
-        return plain
+    if source.member is None:
+        stored = open(source.path, "rb")  # noqa: SIM115 (the caller closes it)
+    else:
+        stored = io.BufferedReader(open_member(source.path, source.file_stamp, source.member))
+    if (codec := codec_of(source)) not in _CODECS.values():
+        return stored
     import pyarrow as pa
 
-    return io.BufferedReader(pa.CompressedInputStream(plain, codec))
+    return io.BufferedReader(pa.CompressedInputStream(stored, codec))

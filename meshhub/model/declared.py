@@ -119,6 +119,13 @@ class EvalSummary(Value, frozen=True):
     unstable: int
 
 
+class Chaos(Value, frozen=True):
+    """Failures that were injected into an eval run."""
+
+    rate: float
+    seed: int
+
+
 class EvalRun(Value, frozen=True):
     """One `agboss eval run`, in which each case ran `runs` times."""
 
@@ -134,6 +141,13 @@ class EvalRun(Value, frozen=True):
     cases: list[EvalCase]
     config_hash: str | None = None
     environment: str | None = None
+    chaos: Chaos | None = None
+    profile: str | None = None
+
+    @property
+    def is_experiment(self) -> bool:
+        """Whether it ran with failures injected or on other settings, and so says nothing of what is deployed."""
+        return self.chaos is not None or self.profile is not None
 
 
 class Suite(Value, frozen=True):

@@ -33,6 +33,7 @@ class Inputs(Value, frozen=True):
     files: list[InputFile]
     window: Window | None = None
     skipped_lines: int | None = None
+    passed_over: list[str] | None = None  # the files under the paths that were not read
 
 
 class Described(Value, frozen=True):

@@ -86,6 +86,8 @@ def _eval_runs(dataset: Dataset) -> Rows:
             "pass_at_k_cases": run.summary.pass_at_k,
             "pass_hat_k_cases": run.summary.pass_hat_k,
             "unstable_cases": run.summary.unstable,
+            "is_experiment": run.is_experiment,
+            "chaos_rate": run.chaos and run.chaos.rate,
         }
 
 

@@ -15,5 +15,8 @@
 --   config_hash varchar: The hash of the workflow's configuration, or null.
 --   environment varchar: Where it ran, or null.
 --   file varchar: The run's file, which joins to `eval_cases`.
+--   is_experiment boolean: Whether it ran with failures injected or under a profile. Such a run is never the latest.
+--   chaos_rate double: The rate of the injected failures, or null.
+--   profile varchar: The name of the other settings that it ran on, or null.
 select * from given.public_eval_runs
 order by application, suite, ended_at, file

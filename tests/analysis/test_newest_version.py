@@ -37,10 +37,11 @@ def test_applications_keep_the_order_in_which_they_were_first_read():
     assert [(name, each.version) for name, each in newest.items()] == [("b", "2"), ("a", "1")]
 
 
-def test_two_snapshots_of_one_version_are_refused():
+def test_two_different_snapshots_of_one_version_are_refused():
     earlier = {("a", "1.0.0"): read_snapshot(snapshot("a"), "first.json")[0]}
     assert duplicate_of(described(snapshot("a", "1.0.1")), earlier) is None
     assert duplicate_of(described(snapshot("b")), earlier) is None
-    assert str(duplicate_of(described(snapshot("a")), earlier)) == (
+    assert duplicate_of(described(snapshot("a")), earlier) is None
+    assert str(duplicate_of(described(snapshot("a", roles=["new"])), earlier)) == (
         "[hub.duplicate-application] a 1.0.0 is described twice: by first.json and by a.json"
     )

@@ -67,9 +67,9 @@ def _contracts(declared: Any, file: str) -> tuple[Contracts | None, list[str]]:
 
 
 def duplicate_of(snapshot: Snapshot, earlier: Mapping[tuple[str, str], Snapshot]) -> InputError | None:
-    """The fault, if `earlier`, which is keyed by name and version, already describes this version."""
+    """The fault, if `earlier`, which is keyed by name and version, has another snapshot of this version."""
     first = earlier.get((snapshot.name, snapshot.version))
-    if first is None:
+    if first is None or msgspec.structs.replace(snapshot, file=first.file) == first:
         return None
     return InputError(
         "hub.duplicate-application",

@@ -45,7 +45,7 @@ def test_a_file_or_folder_without_permission(closed):
 
 def test_two_snapshots_of_one_version():
     save(Path("a.json"), snapshot("shop", "1.2.3"))
-    save(Path("b.json"), snapshot("shop", "1.2.3"))
+    save(Path("b.json"), snapshot("shop", "1.2.3", roles=["other"]))
     said = refusal(".")
     assert said.startswith("[hub.duplicate-application] ")
     assert all(word in said for word in ("shop", "1.2.3", "a.json", "b.json"))

@@ -1,0 +1,99 @@
+"""Lists the members of a zip archive and streams them. Nothing is unpacked to disk."""
+
+import contextlib
+import functools
+import io
+import zlib
+from collections.abc import Iterator
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from meshhub.common import limits
+from meshhub.common.errors import InputError, unreadable
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+_ENCRYPTED = 0x1
+_STORED, _DEFLATED = 0, 8  # zipfile unpacks the other methods without a bound on memory
+
+
+class Member(NamedTuple):
+    """`number` is its place in the archive's directory, where two members may have one name."""
+
+    name: str
+    number: int
+    size: int
+
+
+def members_of(path: str, stamp: str, name: str, size: int) -> list[Member]:
+    """The files in the archive, depth first in name order. Raises `InputError` if it is damaged or past a limit."""
+    try:
+        entries = _archive(path, stamp).infolist()
+    except OSError as error:
+        raise unreadable(name, error) from None
+    if len(entries) > limits.ZIP_MEMBERS:
+        raise _past_limit(name, f"has more members than the limit of {limits.ZIP_MEMBERS}")
+    if sum(each.file_size for each in entries) > max(limits.ZIP_FREE_BYTES, size * limits.ZIP_EXPANSION):
+        raise _past_limit(name, f"unpacks to more than the limit of {limits.ZIP_EXPANSION} times its size")
+    if any(each.filename == "[Content_Types].xml" for each in entries):
+        raise InputError("hub.input-schema", f"{name}: is an Office document, which meshhub does not read")
+    # Windows PowerShell parts folders with backslashes.
+    named = ((each.filename.replace("\\", "/"), number, each.file_size) for number, each in enumerate(entries))
+    files = [Member(*each) for each in named if not each[0].endswith("/")]
+    return sorted(files, key=lambda member: member.name.split("/"))
+
+
+def open_member(path: str, stamp: str, number: int) -> io.RawIOBase:
+    """Damage shows as an `OSError`, at the latest when the member's last byte is read."""
+    archive = _archive(path, stamp)
+    with _damage_as_os_error():
+        entry = archive.infolist()[number]
+        if entry.flag_bits & _ENCRYPTED:
+            raise OSError("it is encrypted; unpack the archive")
+        if entry.compress_type not in (_STORED, _DEFLATED):
+            raise OSError("it is packed by another method than deflate; unpack the archive")
+        return _MemberStream(archive.open(entry))
+
+
+def close_archives() -> None:
+    _archive.cache_clear()
+
+
+@functools.lru_cache(maxsize=1)  # else the whole directory would be parsed again for each member
+def _archive(path: str, stamp: str) -> "ZipFile":
+    import zipfile
+
+    with _damage_as_os_error():
+        return zipfile.ZipFile(path)
+
+
+def _past_limit(name: str, problem: str) -> InputError:
+    return InputError("hub.input-limit", f"{name}: {problem}; unpack it and name the folder")
+
+
+@contextlib.contextmanager
+def _damage_as_os_error() -> Iterator[None]:
+    from zipfile import BadZipFile
+
+    try:
+        yield
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, IndexError) as error:
+        raise OSError(f"the zip archive is damaged or cut off ({str(error) or 'it ends early'})") from None
+
+
+class _MemberStream(io.RawIOBase):
+    def __init__(self, member: IO[bytes]) -> None:
+        self._member = member
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _damage_as_os_error():
+            content = self._member.read(len(buffer))
+        buffer[: len(content)] = content
+        return len(content)
+
+    def close(self) -> None:
+        self._member.close()
+        super().close()

@@ -1,0 +1,81 @@
+"""Tells what each file that was found is, reads the snapshots and eval runs, and keeps one copy of each snapshot."""
+
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+
+from meshhub.common.errors import InputError
+from meshhub.formats.agboss.eval_runs import mistyped_fields, read_eval_run
+from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
+from meshhub.ingest.kinds import BASELINE_KIND, SNAPSHOT_KIND, identify
+from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
+from meshhub.model.declared import EvalRun, Snapshot
+
+
+class Document(NamedTuple):
+    content: Snapshot | EvalRun
+    warnings: list[str]
+    mistyped_fields: int = 0
+
+
+class Identified(NamedTuple):
+    """A file of lines has no `document`. A snapshot `is_copy` if another file has the same one."""
+
+    source: Source
+    document: Document | None
+    is_copy: bool = False
+
+
+Outcome = Identified | PassedOver | InputError
+
+
+def identify_all(
+    found: Sequence[Found], stamps_of_lines: Container[str], known: Mapping[Source, Document], *, stop_at_fault: bool
+) -> list[Outcome]:
+    """An outcome for each, in order. The files in `stamps_of_lines` and `known` are not opened."""
+    outcomes: list[Outcome] = []
+    for each in found:
+        outcomes.append(_identified(each, stamps_of_lines, known) if isinstance(each, Source) else each)
+        if stop_at_fault and isinstance(outcomes[-1], InputError):
+            break
+    _mark_copies(outcomes)
+    first_fault = next((place for place, each in enumerate(outcomes) if isinstance(each, InputError)), len(outcomes))
+    return outcomes[: first_fault + 1] if stop_at_fault else outcomes
+
+
+def read_document(source: Source) -> Document | None:
+    """The snapshot or eval run in a file that the user named. `None` for a file of lines."""
+    outcome = _identified(source._replace(is_named=True, is_optional=False), (), {})
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome.document if isinstance(outcome, Identified) else None
+
+
+def _identified(source: Source, stamps_of_lines: Container[str], known: Mapping[Source, Document]) -> Outcome:
+    if source.stamp in stamps_of_lines or (source.is_settled and source in known):
+        return Identified(source, known.get(source))
+    try:
+        kind, content = identify(source)
+        if kind == BASELINE_KIND:
+            return PassedOver(source.name, source.path)
+        if content is None:
+            return Identified(source, None)
+        if kind == SNAPSHOT_KIND:
+            return Identified(source, Document(*read_snapshot(content, source.name)))
+        return Identified(source, Document(read_eval_run(content, source.name), [], mistyped_fields(content)))
+    except InputError as fault:
+        return outcome_of(fault, source)
+
+
+def _mark_copies(outcomes: list[Outcome]) -> None:
+    """Of two different snapshots of one version, an optional one gives way, wherever it comes."""
+    snapshots = [
+        (place, each, each.document.content)
+        for place, each in enumerate(outcomes)
+        if isinstance(each, Identified) and each.document and isinstance(each.document.content, Snapshot)
+    ]
+    described: dict[tuple[str, str], Snapshot] = {}
+    for place, each, snapshot in sorted(snapshots, key=lambda entry: entry[1].source.is_optional):
+        if fault := duplicate_of(snapshot, described):
+            outcomes[place] = outcome_of(fault, each.source)
+        elif described.setdefault((snapshot.name, snapshot.version), snapshot) is not snapshot:
+            outcomes[place] = each._replace(is_copy=True)

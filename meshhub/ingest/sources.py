@@ -1,0 +1,60 @@
+"""What a search for inputs finds: files to read, as they were at that moment, and files that are passed over."""
+
+import os
+import time
+from typing import NamedTuple
+
+from meshhub.common.errors import InputError
+
+_SECOND_NS = 10**9
+
+
+class Source(NamedTuple):
+    """A file, or a member of the zip archive at `path`. `name` is its path from the working directory."""
+
+    name: str
+    path: str
+    size: int
+    stamp: str  # differs after any write, even one that puts the size and the modification time back
+    is_settled: bool  # last changed so long ago that another write would move the file system's clock
+    is_named: bool = False  # by the user, rather than found in a folder or an archive
+    is_optional: bool = False  # with any fault it is left out whole, and the run goes on
+    member: int | None = None  # its place in the archive
+
+    @property
+    def file_stamp(self) -> str:
+        """The stamp of the file at `path`, which the members of an archive share."""
+        return self.stamp.partition("#")[0]
+
+    def has_changed(self) -> bool:
+        try:
+            return _stamp(os.stat(self.path)) != self.file_stamp
+        except OSError:
+            return True
+
+
+class PassedOver(NamedTuple):
+    """A file that is not read. It has a `warning` if it may hold records."""
+
+    name: str
+    path: str
+    warning: str | None = None
+
+
+Found = Source | PassedOver | InputError
+
+
+def source_of(name: str, path: str, status: os.stat_result) -> Source:
+    tick_ns = 2 * _SECOND_NS if status.st_ctime_ns % _SECOND_NS == 0 else _SECOND_NS // 50
+    return Source(name, path, status.st_size, _stamp(status), abs(time.time_ns() - status.st_ctime_ns) > tick_ns)
+
+
+def outcome_of(fault: InputError, source: Source) -> PassedOver | InputError:
+    """What a fault in the file comes to: the end of the run, or a warning."""
+    if source.is_optional:
+        return PassedOver(source.name, source.path, f"{fault.message}; the whole file is left out")
+    return fault
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_dev}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

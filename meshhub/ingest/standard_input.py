@@ -1,0 +1,31 @@
+"""Saves standard input as a temporary file, so that it is read in blocks and read again like any other."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from meshhub.common import limits
+from meshhub.common.errors import UsageError, reason_of, unreadable
+from meshhub.ingest.other_kinds import HEAD_BYTES, compressed_ending
+
+STDIN_PATH = "-"
+STDIN_NAME = "<stdin>"
+
+
+def save_standard_input(folder: Path) -> str:
+    """The path of the copy, which ends in `.gz` or `.zst` if the content is so compressed."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("usage.missing-argument", "`-` reads standard input, and nothing is piped into it")
+    try:
+        head = sys.stdin.buffer.read(HEAD_BYTES)
+    except OSError as error:
+        raise unreadable(STDIN_NAME, error) from None
+    copy = folder / f"stdin{compressed_ending(head)}"
+    try:
+        with copy.open("wb") as stream:
+            stream.write(head)
+            shutil.copyfileobj(sys.stdin.buffer, stream, limits.MIB)
+    except OSError as error:
+        message = f"cannot save standard input in {folder.parent}: {reason_of(error)}"
+        raise UsageError("hub.out-of-disk", message) from None
+    return str(copy)
