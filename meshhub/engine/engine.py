@@ -1,7 +1,8 @@
 """Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
 
 `staging.x` is `sql/staging/x.sql`, and likewise `marts.x`. It is a view, or a table if its first line says
-`-- materialized`. `flat.x` and `given.x` come from Python: the flat tables, and what `provide` was told of.
+`-- materialized`. A format's own relations, such as `otlp.x`, are in `sql/sources/otlp`. `flat.x`, `loaded.x` and
+`given.x` come from Python: the flat tables, and what `provide` was told of.
 Joins run as written, so the smaller side goes on the right.
 """
 
@@ -31,7 +32,8 @@ _PACKAGE = Path(__file__).parents[1]
 # An install has it inside the package, and a checkout beside it.
 SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
 
-_SCHEMAS = ("parts", "flat", "given", "staging", "marts")
+SOURCES = ("database", "otlp")  # the formats that add to the flat tables by SQL
+_SCHEMAS = ("parts", "loaded", "flat", "given", "staging", "marts", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 
 
@@ -39,6 +41,12 @@ _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 def sql_text(path: str) -> str:
     """`path` is like `marts/edges`."""
     return (SQL_FOLDER / f"{path}.sql").read_text("utf-8")
+
+
+def path_of(relation: str) -> str:
+    """Where `sql_text` finds a relation such as `marts.edges`."""
+    schema, name = relation.split(".")
+    return f"sources/{schema}/{name}" if schema in SOURCES else f"{schema}/{name}"
 
 
 def sql_fingerprint() -> bytes:
@@ -74,7 +82,7 @@ class Engine:
             yield self._connection
 
     def _build(self, relation: str) -> None:
-        text = sql_text(relation.replace(".", "/"))
+        text = sql_text(path_of(relation))
         with self.connection(text) as connection:
             kind = "table" if text.startswith("-- materialized") else "view"
             with joins_as_written(connection) if self._is_interactive else contextlib.nullcontext():

@@ -1,27 +1,49 @@
-"""Puts the flat tables under the names `flat.*`, whether they are in memory or in Parquet files.
+"""Makes each `flat.<table>` of its sources: the parts, in memory or in Parquet, and the SQL of other formats.
+
+A format that is among the inputs adds the rows of `sql/sources/<format>/<table>.sql`, if it has such a file. Columns
+match by name, and one that a source lacks is null. A format that is absent is not even planned. `loaded.<table>` is
+the same without the rows made from spans, for the SQL that makes those.
 
 Node numbers count within a block. Here they become ids that are distinct in the hub: `node` turns into `node_id`.
 """
 
 import functools
 import glob
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from meshhub.engine.connection import literal
-from meshhub.engine.engine import Engine
+from meshhub.engine.engine import SOURCES, SQL_FOLDER, Engine, path_of
 from meshhub.ingest.batch import Batch
-from meshhub.model.tables import TABLES
+from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 
 _NODES_A_PART = 2**32
 
-
-def provide_parts(engine: Engine, parts: Sequence[tuple[Batch, int]]) -> None:
-    for table in TABLES:
-        engine.provide(f"flat.{table}", functools.partial(_build, engine, parts, table))
+Parts = Sequence[tuple[Batch, int]]
 
 
-def _build(engine: Engine, parts: Sequence[tuple[Batch, int]], table: str) -> None:
+def provide_parts(engine: Engine, parts: Parts, formats: Collection[str]) -> None:
+    """`formats` are those of `SOURCES` that the inputs hold."""
+    for schema, sources in (("flat", formats), ("loaded", set(formats) - {"otlp"})):
+        for table in TABLES:
+            others = [f"{source}.{table}" for source in SOURCES if source in sources]
+            engine.provide(f"{schema}.{table}", functools.partial(_build, engine, parts, schema, table, others))
+
+
+def holds_spans(parts: Parts) -> bool:
+    return any("spans" in (batch.parts[number].checksums | batch.parts[number].tables) for batch, number in parts)
+
+
+def _build(engine: Engine, parts: Parts, schema: str, table: str, others: list[str]) -> None:
+    present = (relation for relation in others if (SQL_FOLDER / f"{path_of(relation)}.sql").is_file())
+    rest = "".join(f" union all by name select * from {relation}" for relation in present)
+    with engine.connection(rest) as connection:
+        rows = _scan(connection, parts, table, f"{schema}_{table}_in_memory")
+        connection.execute(f"create view {schema}.{table} as select {_columns(table)} from ({rows}){rest}")
+
+
+def _scan(connection: Any, parts: Parts, table: str, name_in_memory: str) -> str:
+    """A query for the table's rows in all the parts, with each one's `part`."""
     files: dict[int, str] = {}
     in_memory: dict[int, Any] = {}
     for part_number, (batch, number) in enumerate(parts):
@@ -30,17 +52,15 @@ def _build(engine: Engine, parts: Sequence[tuple[Batch, int]], table: str) -> No
         elif table in batch.parts[number].tables:
             in_memory[part_number] = batch.parts[number].tables[table]
     scans = []
-    with engine.connection() as connection:
-        if files:
-            paths = ", ".join(literal(glob.escape(file)) for file in files.values())
-            scan = f"read_parquet([{paths}], hive_partitioning = false)"
-            scans.append(f"select *, ({list(files)})[file_index::bigint + 1]::bigint as part from {scan}")
-        if in_memory:
-            register_in(connection, "parts", f"{table}_in_memory", _numbered(in_memory))
-            scans.append(f"from parts.{table}_in_memory")
-        nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
-        rows = " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
-        connection.execute(f"create view flat.{table} as select {_columns(table)} from ({rows})")
+    if files:
+        paths = ", ".join(literal(glob.escape(file)) for file in files.values())
+        scan = f"read_parquet([{paths}], hive_partitioning = false)"
+        scans.append(f"select *, ({list(files)})[file_index::bigint + 1]::bigint as part from {scan}")
+    if in_memory:
+        register_in(connection, "parts", name_in_memory, _numbered(in_memory))
+        scans.append(f"from parts.{name_in_memory}")
+    nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
+    return " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
 
 
 def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:
@@ -55,7 +75,8 @@ def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:
 def _columns(table: str) -> str:
     numbers = [name for name in TABLES[table] if name in ("node", "record_node", "parent_node")]
     ids = (f"part * {_NODES_A_PART} + {name} as {name.removesuffix('_node')}_id" for name in numbers)
-    return f"* exclude ({', '.join(numbers)}), {', '.join(ids)}"
+    unknown = (f"null::{kind} as {name}" for name, kind in ADDED_BY_SOURCES.get(table, {}).items())
+    return f"* exclude ({', '.join(numbers)}), {', '.join([*ids, *unknown])}"
 
 
 def _numbered(tables: dict[int, Any]) -> Any:

@@ -12,7 +12,7 @@ from meshhub.common.settings import Settings
 from meshhub.engine.answers import Answers
 from meshhub.engine.connection import connect
 from meshhub.engine.engine import Engine, sql_fingerprint
-from meshhub.engine.parts import provide_parts
+from meshhub.engine.parts import holds_spans, provide_parts
 from meshhub.ingest.batch_pool import BatchPool
 from meshhub.ingest.cache import Cache, release
 from meshhub.ingest.reading import Reading
@@ -27,7 +27,7 @@ def start_engine(reading: Reading, given: Given, settings: Settings, pool: Batch
     spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
     engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
-    provide_parts(engine, reading.parts)
+    provide_parts(engine, reading.parts, ["otlp"] if holds_spans(reading.parts) else [])
     for name, (columns, rows) in given.items():
         engine.provide_rows(name, columns, partial(list, rows))
     return engine

@@ -116,4 +116,36 @@ TABLES: dict[str, dict[str, Column]] = {
         "name": Column(TEXT),
         "message": Column(TEXT),
     },
+    "spans": {  # as they were sent; `sql/sources/otlp` makes rows of the other tables from them
+        **_NODE,
+        **dict.fromkeys(("piece", "line", "byte_offset", "byte_length"), Column(WHOLE)),  # of its line
+        **dict.fromkeys(("trace_high", "trace_low", "span_id", "parent_span_id"), Column(WHOLE)),  # the ids' bits
+        **dict.fromkeys(("started_at", "ended_at"), Column(TIME)),
+        **dict.fromkeys(("name", "kind", "scope", "service", "service_version", "environment"), Column(TEXT)),
+        "has_remote_parent": Column(FLAG),
+        "role": Column(TEXT),  # model, tool, agent or null
+        "is_failed": Column(FLAG),  # null if its status is unset
+        **dict.fromkeys(("error_type", "error_message", "http_method", "http_route"), Column(TEXT)),
+        "http_status": Column(WHOLE),
+        **dict.fromkeys(("tenant_id", "resource_tenant_id", "thread_id", "resource_thread_id"), Column(TEXT)),
+        **dict.fromkeys(("run_id", "workflow", "agent", "tool", "model", "provider", "response_id"), Column(TEXT)),
+        **dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), Column(WHOLE)),
+        "cost_usd": Column(NUMBER),
+        **dict.fromkeys(("input_hash", "answer_hash"), Column(WHOLE)),
+        "tools_asked": Column(TEXT),
+    },
+}
+
+# What a source may know and a record does not say. These are null in the rows of records.
+ADDED_BY_SOURCES = {
+    "records": {
+        "error_component": TEXT,  # where its failure began
+        "is_internal": FLAG,  # its origin is another execution of the same process or service, which is no edge
+    },
+    "tool_calls": {
+        "is_to_blame": FLAG,  # for its execution's failure
+        "is_internal": FLAG,
+        "is_tool": FLAG,  # false for a call to another execution that is not itself a tool's call
+        "tool_status": TEXT,  # the tool's own outcome, where `status` is that of the call that it made
+    },
 }
