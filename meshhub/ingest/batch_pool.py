@@ -4,13 +4,14 @@ import contextlib
 import tempfile
 import weakref
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
 from meshhub.common.errors import InputError, UsageError, reason_of
 from meshhub.common.settings import Settings
 from meshhub.ingest.batch import Batch, Part
+from meshhub.ingest.blocks import Layout
 from meshhub.ingest.cache import Cache
 from meshhub.ingest.discovery import Source
 from meshhub.ingest.findings import OnFault
@@ -54,18 +55,18 @@ class BatchPool:
         return known
 
     def read(
-        self, exports: Sequence[Source], on_fault: OnFault, progress: Progress | None
+        self, files: Mapping[Source, Layout], on_fault: OnFault, progress: Progress | None
     ) -> tuple[dict[str, Batch], dict[str, InputError]]:
         """The batches and the files' faults, by stamp. Told to stop at a fault, it leaves the later files out."""
         batches: dict[str, Batch] = {}
         faults: dict[str, InputError] = {}
-        if not exports:
+        if not files:
             return batches, faults
         from meshhub.ingest.parquet import release_arrow_memory
 
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_bytes or ARROW_BYTES * 8) // 8)
-        total, done, is_stopped = sum(source.size for source in exports), 0, False
-        with contextlib.closing(self._parts(plan_blocks(exports, faults), on_fault)) as parts:
+        total, done, is_stopped = sum(source.size for source in files), 0, False
+        with contextlib.closing(self._parts(plan_blocks(files, faults), on_fault)) as parts:
             for block, batch, part in parts:
                 batch.parts.append(part)
                 batches.update(dict.fromkeys(part.stamps, batch))
@@ -76,7 +77,7 @@ class BatchPool:
                 if is_stopped := on_fault == "stop" and not part.is_clean:
                     break
         release_arrow_memory()
-        self._keep(exports, batches, set(faults) | (set(part.stamps) if is_stopped else set()))
+        self._keep(list(files), batches, set(faults) | (set(part.stamps) if is_stopped else set()))
         return batches, faults
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:

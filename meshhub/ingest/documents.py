@@ -6,6 +6,7 @@ from typing import NamedTuple
 from meshhub.common.errors import InputError
 from meshhub.formats.agboss.eval_runs import mistyped_fields, read_eval_run
 from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
+from meshhub.ingest.blocks import Layout
 from meshhub.ingest.kinds import BASELINE_KIND, SNAPSHOT_KIND, identify
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
 from meshhub.model.declared import EvalRun, Snapshot
@@ -18,11 +19,15 @@ class Document(NamedTuple):
 
 
 class Identified(NamedTuple):
-    """A file of lines has no `document`. A snapshot `is_copy` if another file has the same one."""
+    """A file that is read in blocks has no `document`, and a `layout` unless it has been read already.
+
+    A snapshot `is_copy` if another file has the same one.
+    """
 
     source: Source
     document: Document | None
     is_copy: bool = False
+    layout: Layout | None = None
 
 
 Outcome = Identified | PassedOver | InputError
@@ -54,11 +59,11 @@ def _identified(source: Source, stamps_of_lines: Container[str], known: Mapping[
     if source.stamp in stamps_of_lines or (source.is_settled and source in known):
         return Identified(source, known.get(source))
     try:
-        kind, content = identify(source)
+        kind, content, is_one_value = identify(source)
         if kind == BASELINE_KIND:
             return PassedOver(source.name, source.path)
         if content is None:
-            return Identified(source, None)
+            return Identified(source, None, layout=Layout(kind, is_one_value))
         if kind == SNAPSHOT_KIND:
             return Identified(source, Document(*read_snapshot(content, source.name)))
         return Identified(source, Document(read_eval_run(content, source.name), [], mistyped_fields(content)))

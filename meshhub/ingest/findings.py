@@ -23,9 +23,12 @@ class LineFault(msgspec.Struct, array_like=True):
 class Findings(msgspec.Struct, array_like=True):
     """`faults` may hold only the first of the `bad_lines`. `unreadable` is why the piece could not be read at all."""
 
+    kind: str
     lines: int = 0
     records: int = 0
     masked_times: int = 0
+    mistyped: int = 0
+    others: dict[str, int] = {}  # what else its format counts
     bad_lines: int = 0
     faults: list[LineFault] = []
     unreadable: str | None = None

@@ -8,12 +8,13 @@ import msgspec
 
 from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
-from meshhub.formats.agboss.record_lines import NESTED_TOO_DEEP, banner_advice, quoted, refuse_constant
+from meshhub.formats.agboss.record_lines import banner_advice, quoted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.other_kinds import compressed_ending, other_kind
 from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import BLANK_UTF16, open_bytes
+from meshhub.scanner.json_values import NESTED_TOO_DEEP, refuse_constant
 
 SNAPSHOT_KIND = "describe"
 EVAL_RUN_KIND = "agboss.eval-run"
@@ -26,6 +27,7 @@ _ONE_A_LINE = "an export holds one record a line (`jq -c` writes that)"
 class Identity(NamedTuple):
     kind: str
     document: dict[str, Any] | None = None  # of a snapshot or an eval run
+    is_one_value: bool = False  # for a format that is read in blocks: the file is one document, and not lines
 
 
 class _Marker(msgspec.Struct):

@@ -1,11 +1,11 @@
-"""Groups the pieces of exports into blocks, and the blocks into batches."""
+"""Groups the pieces of files into blocks of one format, and the blocks into batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from meshhub.common.errors import InputError, unreadable
 from meshhub.ingest import blocks
-from meshhub.ingest.blocks import Piece, pieces_of
+from meshhub.ingest.blocks import Layout, Piece, pieces_of
 from meshhub.ingest.discovery import Source
 
 
@@ -16,17 +16,18 @@ class Block(NamedTuple):
     number: int
 
 
-def plan_blocks(exports: Iterable[Source], faults: dict[str, InputError]) -> Iterator[Block]:
+def plan_blocks(files: Mapping[Source, Layout], faults: dict[str, InputError]) -> Iterator[Block]:
     """In file order. A compressed file that turns out damaged is entered in `faults`, by its stamp."""
     block_bytes = blocks.BLOCK_BYTES
     shared: list[Piece] = []
     shared_bytes = 0
-    for source in exports:
+    for source, layout in files.items():
         try:
-            for number, piece in enumerate(pieces_of(source, block_bytes)):
+            for number, piece in enumerate(pieces_of(source, layout, block_bytes)):
                 # The first piece of a file of several is always over half a block.
                 is_small = number == 0 and piece.size < block_bytes // 2
-                if shared and (not is_small or shared_bytes + piece.size > block_bytes):
+                is_joining = is_small and shared_bytes + piece.size <= block_bytes
+                if shared and not (is_joining and layout.kind == shared[0].layout.kind):
                     yield Block(shared, 0)
                     shared, shared_bytes = [], 0
                 if is_small:

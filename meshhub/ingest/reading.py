@@ -1,5 +1,6 @@
 """Reads every input once, and gives the faults in file order however the work was shared out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress
+from meshhub.ingest.blocks import Layout
 from meshhub.ingest.documents import Document, Identified, identify_all
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.findings import Findings, OnFault
@@ -58,8 +60,8 @@ def read_inputs(
     if on_fault == "list":  # a run that skipped bad lines kept only the first of each piece
         batches = {stamp: batch for stamp, batch in batches.items() if all(part.is_clean for part in batch.parts)}
     outcomes = identify_all(found, batches, earlier.documents if earlier else {}, stop_at_fault=on_fault != "list")
-    of_lines = [each.source for each in outcomes if isinstance(each, Identified) and each.document is None]
-    fresh, faults = _read_lines([each for each in of_lines if each.stamp not in batches], pool, on_fault, progress)
+    unread = {each.source: each.layout for each in outcomes if isinstance(each, Identified) and each.layout}
+    fresh, faults = _read_lines(unread, pool, on_fault, progress)
     tally = _Tally(batches | fresh, faults, on_fault)
     tally.reading.found = found
     for each in outcomes:
@@ -71,11 +73,12 @@ def read_inputs(
 
 
 def _read_lines(
-    sources: Sequence[Source], pool: BatchPool, on_fault: OnFault, progress: Progress | None
+    files: dict[Source, Layout], pool: BatchPool, on_fault: OnFault, progress: Progress | None
 ) -> tuple[dict[str, Batch], dict[str, InputError]]:
     """The optional files are read apart, since a bad line in one must not stop the reading."""
-    required, optional = ([each for each in sources if each.is_optional == flag] for flag in (False, True))
-    total = sum(each.size for each in sources)
+    required = {source: layout for source, layout in files.items() if not source.is_optional}
+    optional = {source: layout for source, layout in files.items() if source.is_optional}
+    total = sum(each.size for each in files)
 
     def progress_from(start: int) -> Progress | None:
         return progress and (lambda done, _: progress(start + done, total))
@@ -90,7 +93,8 @@ class _Tally:
         self.reading = Reading()
         self._faults = faults
         self._on_fault = on_fault
-        self._masked_times: dict[str, int] = {}
+        self._masked_times: Counter[str] = Counter()
+        self._mistyped: Counter[str] = Counter()
         self._pieces: dict[str, list[tuple[int, int, Findings]]] = {}
         for batch in dict.fromkeys(batches.values()):
             for number, part in enumerate(batch.parts):
@@ -106,7 +110,7 @@ class _Tally:
             self.reading.passed_over.append(outcome)
 
     def add(self, identified: Identified) -> None:
-        source, document, is_copy = identified
+        source, document, is_copy, _ = identified
         faults = [] if document else self._faults_of(source)
         if faults and source.is_optional:
             self.leave_out(outcome_of(faults[0], source))
@@ -138,21 +142,26 @@ class _Tally:
 
     def _record_file(self, source: Source) -> InputFile:
         reading, lines, records, bad_lines = self.reading, 0, 0, 0
+        kind = RECORD_KIND
         for part, piece, found in self._pieces.get(source.stamp, ()):
+            kind = found.kind
             reading.segments.append(Segment(part, piece, len(reading.files), lines))
             if found.unreadable:
                 break
-            if found.masked_times:
-                self._masked_times[source.name] = self._masked_times.get(source.name, 0) + found.masked_times
+            self._masked_times[source.name] += found.masked_times
+            self._mistyped[source.name] += found.mistyped
             lines, records, bad_lines = lines + found.lines, records + found.records, bad_lines + found.bad_lines
         if not (records + bad_lines or source.stamp in self._faults or is_json_lines(source.name)):
             reading.warnings.append(f"{source.name}: is empty, and was read as an export with no records")
-        return InputFile(source.name, RECORD_KIND, records, bad_lines or None)
+        return InputFile(source.name, kind, records, bad_lines or None)
 
     def finish(self) -> Reading:
-        if masked := self._masked_times:
+        if masked := +self._masked_times:
             times = counted(sum(masked.values()), "time")
             self.reading.warnings.append(f"{times} of steps or tool calls did not parse, now null: {_listed(masked)}")
+        if lenient := +self._mistyped:
+            fields = counted(lenient.total(), "optional field")
+            self.reading.warnings.append(f"{fields} had the wrong type, now absent: {_listed(lenient)}")
         documents = self.reading.documents.items()
         if mistyped := {source.name: each.mistyped_fields for source, each in documents if each.mistyped_fields}:
             fields = counted(sum(mistyped.values()), "field")

@@ -1,27 +1,57 @@
-"""The flat tables that a block becomes: each column's DuckDB type, and the field of the record that it holds.
+"""The flat tables that a block becomes: each column's DuckDB type, and where its values come from.
 
-A node is a record or one of its children, numbered depth first within the block. A column without a field is
-worked out while flattening.
+A node is a record or one of its children. Their numbers ascend depth first within the block, with gaps.
 """
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 TEXT, WHOLE, NUMBER, FLAG, TIME = "varchar", "bigint", "double", "boolean", "timestamptz"
 
 
+class Place(Enum):
+    """Where a row was found."""
+
+    NODE = auto()  # a fresh number
+    POSITION = auto()  # from 1, within its list
+    KEY = auto()  # within an object that has any keys
+    PIECE = auto()
+    LINE = auto()  # from 1, within its piece
+    BYTE_OFFSET = auto()  # of its line
+    BYTE_LENGTH = auto()
+
+
+class Above(NamedTuple):
+    """A copy from the nearest enclosing row that has this column, and is of this table if one is named."""
+
+    column: str
+    table: str | None = None
+
+
+class Depth(NamedTuple):
+    """How often the `Nested` of this name was taken on the way to the row."""
+
+    name: str
+
+
 class Column(NamedTuple):
+    """A `field` that is text is a path from the row's object, such as `a.b`, or the first present of `a.b|c`."""
+
     type: str
-    field: str | None = None
+    field: str | Place | Above | Depth | None = None
 
 
-_NODE = {"node": Column(WHOLE)}
-_ITEM = _NODE | {"position": Column(WHOLE)}  # from 1, within its list
+CHILDREN, CAUSES = "children", "causes"
+LINE_PLACES = {name: Column(WHOLE, Place[name.upper()]) for name in ("piece", "line", "byte_offset", "byte_length")}
+
+_NODE = {"node": Column(WHOLE, Place.NODE)}
+_ITEM = {"node": Column(WHOLE, Above("node")), "position": Column(WHOLE, Place.POSITION)}
+_RECORD_NODE = {"record_node": Column(WHOLE, Above("node", "records"))}
 # Copied onto steps, tool calls and costs, so that the largest tables can be summed up without a join.
-_OWNER = {
-    "record_node": Column(WHOLE),
-    "record_started_at": Column(TIME),
-    "application": Column(TEXT),
-    "workflow": Column(TEXT),
+_OWNER = _RECORD_NODE | {
+    "record_started_at": Column(TIME, Above("started_at", "records")),
+    "application": Column(TEXT, Above("application", "records")),
+    "workflow": Column(TEXT, Above("workflow")),
 }
 _TIMES = {"started_at": Column(TIME, "startedAt"), "ended_at": Column(TIME, "endedAt")}
 _OUTCOME = {
@@ -39,14 +69,11 @@ _EXECUTION = _NODE | {
     **_OUTCOME,
 }
 
-TABLES: dict[str, dict[str, Column]] = {
+RECORD_TABLES: dict[str, dict[str, Column]] = {
     "records": {
         **_EXECUTION,
         **_TIMES,
-        "piece": Column(WHOLE),
-        "line": Column(WHOLE),  # from 1, within its piece
-        "byte_offset": Column(WHOLE),
-        "byte_length": Column(WHOLE),
+        **LINE_PLACES,
         "root_execution_id": Column(TEXT, "rootExecutionId"),
         "tenant_id": Column(TEXT, "tenantId"),
         "thread_id": Column(TEXT, "threadId"),
@@ -65,9 +92,9 @@ TABLES: dict[str, dict[str, Column]] = {
     },
     "children": {
         **_EXECUTION,
-        "record_node": Column(WHOLE),
-        "parent_node": Column(WHOLE),
-        "depth": Column(WHOLE),  # 1 for a record's own child
+        **_RECORD_NODE,
+        "parent_node": Column(WHOLE, Above("node")),
+        "depth": Column(WHOLE, Depth(CHILDREN)),  # 1 for a record's own child
     },
     "steps": {
         **_ITEM,
@@ -94,6 +121,7 @@ TABLES: dict[str, dict[str, Column]] = {
         "remote_application": Column(TEXT, "remote.application"),
         "remote_execution_id": Column(TEXT, "remote.executionId"),
         "is_refused": Column(FLAG, "remote.refused"),
+        "is_mesh": Column(FLAG, "remote.mesh"),  # false for a call to a foreign agent
     },
     "costs": {  # the lines of a record's own `spend.trace`
         **_ITEM,
@@ -109,13 +137,24 @@ TABLES: dict[str, dict[str, Column]] = {
         "cost_usd": Column(NUMBER, "costUsd"),
     },
     "errors": {
-        **_ITEM,  # the position of the step or tool call, and 0 for the node's own error
+        "node": Column(WHOLE, Above("node")),
+        "position": Column(WHOLE, Above("position")),  # of the step or tool call, and 0 for the node's own error
         "source": Column(TEXT),  # execution, step or tool_call
-        "depth": Column(WHOLE),  # 0 for the error, 1 for its cause
-        "code": Column(TEXT),
-        "name": Column(TEXT),
-        "message": Column(TEXT),
+        "depth": Column(WHOLE, Depth(CAUSES)),  # 0 for the error, 1 for its cause
+        "code": Column(TEXT, "code"),
+        "name": Column(TEXT, "name"),
+        "message": Column(TEXT, "message"),
     },
+    "pauses": {  # a record's waits for a person, those of its children too
+        **_ITEM,
+        **_RECORD_NODE,
+        "execution_id": Column(TEXT, "executionId"),  # of the record or the child that waited
+        "started_at": Column(TIME, "askedAt"),
+        "ended_at": Column(TIME, "resolvedAt"),
+    },
+}
+
+TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
     "spans": {  # as they were sent; `sql/sources/otlp` makes rows of the other tables from them
         **_NODE,
         **dict.fromkeys(("piece", "line", "byte_offset", "byte_length"), Column(WHOLE)),  # of its line

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from meshhub.common.times import parse_time
+from meshhub.scanner.arrow_types import INSTANT
 
-INSTANT = pa.timestamp("us", "UTC")
 _USUAL = r"^[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$"
 _FIRST_US, _LAST_US = -62_135_596_800 * 10**6, 253_402_300_800 * 10**6 - 1  # the years 1 to 9999
 

@@ -1,30 +1,40 @@
 """The shape that a JSON value must have, and the check that names the first field that lacks it.
 
-A shape is a `Scalar`, a dict of field shapes, a list of one shape, `Maybe` or `Nested`. Nothing is coerced.
+A shape is a `Scalar`, a dict of field shapes, a list of one shape, or one of the classes here.
 """
 
-from enum import Enum
+from collections import Counter
 from typing import Any, NamedTuple, TypeAlias
 
-from meshhub.common import limits
-from meshhub.common.text import well_formed
-from meshhub.common.times import parse_time
+from meshhub.scanner.pairs import Pairs, picked
+from meshhub.scanner.scalars import Scalar as Scalar
+from meshhub.scanner.scalars import ShapeError as ShapeError
+from meshhub.scanner.scalars import checked_scalar, is_time
 
-
-class Scalar(Enum):
-    TEXT = "a string"
-    NUMBER = "a number"
-    WHOLE = "a whole number"
-    FLAG = "true or false"
-    TIME = "a time"  # a string that `parse_time` accepts
-    ANY = "a value"
-
-
-TEXT, NUMBER, WHOLE, FLAG, TIME, ANY = Scalar
+TEXT, NUMBER, WHOLE, FLAG, TIME, ANY, MASKABLE_TIME, ID, INTEGER, WORD, DIGEST = Scalar
+MASKED, MISTYPED = "masked", "mistyped"  # what `checked` counts
 
 
 class Maybe(NamedTuple):
     """A field that may be absent or null."""
+
+    shape: "Shape"
+
+
+class Lenient(NamedTuple):
+    """A field that may be absent or null, and counts as absent if it does not fit."""
+
+    shape: "Shape"
+
+
+class Exactly(NamedTuple):
+    """A field that must have this value."""
+
+    value: str | int
+
+
+class Members(NamedTuple):
+    """An object with any keys, whose values all have one shape."""
 
     shape: "Shape"
 
@@ -37,77 +47,70 @@ class Nested(NamedTuple):
     limit: int
 
 
-Shape: TypeAlias = Scalar | Maybe | Nested | dict[str, "Shape"] | list["Shape"]
+Shape: TypeAlias = Scalar | Maybe | Lenient | Exactly | Members | Nested | Pairs | dict[str, "Shape"] | list["Shape"]
 
 
-class ShapeError(Exception):
-    """`path` is like `.steps[3].inputHash`, and `problem` like `is not a string`."""
+class Rows(dict[str, Shape]):
+    """An object that becomes a row of `table`. `constants` are the values of some columns for rows from this place."""
 
-    def __init__(self, problem: str, path: str = "", code: str = "hub.input-schema") -> None:
-        self.problem = problem
-        self.path = path
-        self.code = code
-
-    def __str__(self) -> str:
-        return f"{self.path} {self.problem}"
+    def __init__(self, table: str, fields: dict[str, Shape], **constants: str | int) -> None:
+        super().__init__(fields)
+        self.table = table
+        self.constants = constants
 
 
-def checked(value: Any, shape: Shape) -> Any:
-    """A copy of `value` with just the fields of `shape`; one that is absent is `None`."""
-    return _checked(value, shape, {})
+def checked(value: Any, shape: Shape, nulled: Counter[str] | None = None) -> Any:
+    """A copy of `value` with just the fields of `shape`; one that is absent is `None`.
+
+    `nulled` counts the values that were there and became `None`, as `MASKED` or `MISTYPED`.
+    """
+    return _checked(value, shape, {}, Counter() if nulled is None else nulled)
 
 
-def _checked(value: Any, shape: Shape, depths: dict[str, int]) -> Any:
+def _checked(value: Any, shape: Shape, depths: dict[str, int], nulled: Counter[str]) -> Any:
     if isinstance(shape, Maybe):
         if value is None:
             return None
         shape = shape.shape
     if isinstance(shape, Scalar):
-        return _checked_scalar(value, shape)
+        value = checked_scalar(value, shape)
+        if shape is MASKABLE_TIME and not is_time(value):
+            nulled[MASKED] += 1
+            return None
+        return value
+    if isinstance(shape, Lenient):
+        try:
+            return _checked(value, Maybe(shape.shape), depths, nulled)
+        except ShapeError:
+            nulled[MISTYPED] += 1
+            return None
+    if isinstance(shape, Exactly):
+        if checked_scalar(value, TEXT if isinstance(shape.value, str) else WHOLE) != shape.value:
+            raise ShapeError(f"is not {shape.value}")
+        return shape.value
+    if isinstance(shape, Pairs):
+        return picked(value, shape)
     if isinstance(shape, Nested):
         depths = {**depths, shape.name: depths.get(shape.name, 0) + 1}
         if depths[shape.name] > shape.limit:
             raise ShapeError(f"nests {shape.name} past the limit of {shape.limit} levels", code="hub.input-limit")
         shape = shape.fields
+    if isinstance(shape, Members) and isinstance(value, dict):
+        shape = dict.fromkeys(value, shape.shape)
     key: str | int = ""
     try:
         if isinstance(shape, dict) and isinstance(value, dict):
             fields = {}
             for key, field in shape.items():
-                fields[key] = _checked(value.get(key), field, depths)
+                fields[key] = _checked(value.get(key), field, depths, nulled)
             return fields
         if isinstance(shape, list) and isinstance(value, list):
             items = []
             for key, item in enumerate(value):  # noqa: B007 (the handler reads it)
-                items.append(_checked(item, shape[0], depths))
+                items.append(_checked(item, shape[0], depths, nulled))
             return items
     except ShapeError as error:
         if not error.problem.startswith("nests"):  # that path would be a hundred fields long
             error.path = (f"[{key}]" if isinstance(key, int) else f".{key}") + error.path
         raise
-    raise ShapeError("is not an object" if isinstance(shape, dict) else "is not an array")
-
-
-def _checked_scalar(value: Any, shape: Scalar) -> Any:
-    if shape is ANY or (shape is FLAG and isinstance(value, bool)):
-        return value
-    if shape in (TEXT, TIME):
-        if not isinstance(value, str):
-            raise ShapeError("is not a string")
-        if shape is TIME:
-            try:
-                parse_time(value)
-            except ValueError as error:
-                raise ShapeError(f"{error} (found {value[:40]!r})") from None
-        return well_formed(value)
-    if shape is FLAG:
-        raise ShapeError("is not a boolean")
-    if type(value) not in (int, float):
-        raise ShapeError("is not a number")
-    if not abs(value) <= limits.LARGEST_NUMBER:
-        raise ShapeError(f"is past the limit of {limits.LARGEST_NUMBER:.0e} on numbers", code="hub.input-limit")
-    if shape is NUMBER:
-        return float(value)
-    if value != int(value):
-        raise ShapeError("is not a whole number")
-    return int(value)
+    raise ShapeError("is not an array" if isinstance(shape, list) else "is not an object")

@@ -1,18 +1,18 @@
-"""The fast parser. It never judges a line: whatever it refuses or doubts is left to the careful one."""
+"""Parses lines of records into nested Arrow columns with `pyarrow.json`, and finds the rows that are in doubt."""
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
 from meshhub.common import limits
-from meshhub.formats.agboss.record_shape import CAUSES, CHILDREN, RECORD, RECORD_KIND, RECORD_SCHEMA
+from meshhub.formats.agboss.record_shape import RECORD, RECORD_KIND, RECORD_SCHEMA
+from meshhub.model.tables import CAUSES, CHILDREN
 from meshhub.scanner.arrow_times import parse_times
-from meshhub.scanner.shapes import FLAG, NUMBER, TIME, WHOLE, Maybe, Nested, Scalar, Shape
+from meshhub.scanner.shapes import FLAG, NUMBER, TIME, WHOLE, Exactly, Lenient, Maybe, Nested, Shape
 
 _SCALARS = {NUMBER: pa.float64(), WHOLE: pa.float64(), FLAG: pa.bool_()}  # as floats, since `2.0` is whole
 _KIND = pa.scalar(RECORD_KIND, pa.string())
@@ -27,8 +27,10 @@ def record_type(child_levels: int, cause_levels: int) -> pa.StructType:
 
 
 def _unrolled(shape: Shape, levels: dict[str, int]) -> pa.DataType:
-    if isinstance(shape, Maybe):
+    if isinstance(shape, Maybe | Lenient):
         return _unrolled(shape.shape, levels)
+    if isinstance(shape, Exactly):
+        return pa.string() if isinstance(shape.value, str) else pa.float64()
     if isinstance(shape, Nested):
         left = levels[shape.name]
         return _unrolled(shape.fields, levels | {shape.name: left - 1}) if left else pa.struct([])
@@ -52,24 +54,6 @@ def parse_lines(content: bytes | memoryview, lines: int, unrolled: pa.StructType
         return None
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     return pa.StructArray.from_arrays(columns, fields=list(unrolled))
-
-
-def from_checked(records: list[dict[str, Any]]) -> pa.StructArray:
-    """The careful parser's records. Each place is unrolled as deep as they go there, so one deep error costs little."""
-    return pa.array(records, _fitted(RECORD, records))
-
-
-def _fitted(shape: Shape, values: Iterable[Any]) -> pa.DataType:
-    if isinstance(shape, Maybe):
-        return _fitted(shape.shape, values)
-    if isinstance(shape, Scalar):
-        return _SCALARS.get(shape, pa.string())
-    present = [each for each in values if each]
-    if isinstance(shape, Nested):
-        return _fitted(shape.fields, present) if present else pa.struct([])
-    if isinstance(shape, list):
-        return pa.list_(_fitted(shape[0], itertools.chain.from_iterable(present)))
-    return pa.struct([(key, _fitted(field, (each[key] for each in present))) for key, field in shape.items()])
 
 
 def doubtful_rows(records: pa.StructArray) -> set[int]:
@@ -96,9 +80,9 @@ def _doubts(values: pa.Array, shape: Shape) -> Iterator[pa.Array]:
             yield pc.indices_nonzero(values.is_valid())
     elif isinstance(shape, dict):
         for column, field in zip(values.flatten(), shape.values(), strict=True):
-            if not isinstance(field, Maybe) and column.null_count > values.null_count:
+            if not isinstance(field, Maybe | Lenient) and column.null_count > values.null_count:
                 yield pc.indices_nonzero(pc.and_(column.is_null(), values.is_valid()))
-            yield from _doubts(column, field.shape if isinstance(field, Maybe) else field)
+            yield from _doubts(column, field.shape if isinstance(field, Maybe | Lenient) else field)
     elif isinstance(shape, list):
         items = values.flatten()
         missing = [pc.indices_nonzero(items.is_null())] if items.null_count else []

@@ -6,16 +6,11 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from meshhub.model.tables import FLAG, NUMBER, TABLES, TEXT, TIME, WHOLE
-from meshhub.scanner.arrow_times import INSTANT, parse_times
+from meshhub.model.tables import RECORD_TABLES, TEXT, TIME, WHOLE
+from meshhub.scanner.arrow_times import parse_times
+from meshhub.scanner.arrow_types import TYPES, schema_of
 
-_TYPES = {TEXT: pa.string(), WHOLE: pa.int64(), NUMBER: pa.float64(), FLAG: pa.bool_(), TIME: INSTANT}
-SCHEMAS = {
-    table: pa.schema([(name, _TYPES[column.type]) for name, column in columns.items()])
-    for table, columns in TABLES.items()
-}
-
-
+_SCHEMAS = {table: schema_of(columns) for table, columns in RECORD_TABLES.items()}
 _ERROR_FIELDS = ("code", "name", "message")
 
 
@@ -29,17 +24,16 @@ class Flattener:
 
     def __init__(self) -> None:
         self.masked_times: Counter[int] = Counter()
-        self._batches: dict[str, list[pa.RecordBatch]] = {table: [] for table in TABLES}
-        self._nodes = 0
+        self._batches: dict[str, list[pa.RecordBatch]] = {table: [] for table in RECORD_TABLES}
 
     def tables(self) -> dict[str, pa.Table]:
         """Those that have rows."""
         return {table: pa.Table.from_batches(batches) for table, batches in self._batches.items() if batches}
 
     def add(self, records: pa.StructArray, places: dict[str, pa.Array]) -> None:
-        """`places` holds each record's `piece`, `line`, `byte_offset` and `byte_length`."""
+        """`places` holds each record's `LINE_PLACES`, and its `start` in the block."""
         levels = _levels(records)
-        numbers = self._number(levels)
+        numbers = _node_numbers(levels, places["start"])
         rows = self._add_rows("records", records, node=numbers[0], **places)
         record = rows.select(["node", "started_at", "application", "piece"])
         record = record.rename_columns(["record_node", "record_started_at", "application", "piece"])
@@ -52,25 +46,10 @@ class Flattener:
             owners = record.append_column("node", nodes).append_column("workflow", rows["workflow"])
             if parents is None:
                 self._add_items("costs", _field(records, "spend.trace"), owners)
+                self._add_items("pauses", records.field("pauses"), owners)
             self._add_errors("execution", executions, nodes, _repeated(0, WHOLE, len(nodes)))
             self._add_items("steps", executions.field("steps"), owners, "step")
             self._add_items("tool_calls", executions.field("toolCalls"), owners, "tool_call")
-
-    def _number(self, levels: list[_Level]) -> list[pa.Array]:
-        """Each level's node numbers: depth first, which is the order of their paths as text."""
-        paths: list[pa.Array] = []
-        for executions, parents in levels:
-            own = pc.utf8_lpad(pa.arange(0, len(executions)).cast(pa.string()), 8, "0")
-            paths.append(
-                own if parents is None else pc.binary_join_element_wise(paths[-1].take(parents), own, _scalar(""))
-            )
-        numbers = pc.add(pc.rank(pa.concat_arrays(paths)).cast(pa.int64()), _scalar(self._nodes, WHOLE))
-        self._nodes += len(numbers)
-        by_level = []
-        for level in paths:
-            by_level.append(numbers[: len(level)])
-            numbers = numbers[len(level) :]
-        return by_level
 
     def _add_items(self, table: str, lists: pa.ListArray, owners: pa.RecordBatch, source: str = "") -> None:
         """`owners` has a row for each list. Items of a `source` have errors and times of their own."""
@@ -102,12 +81,28 @@ class Flattener:
 
     def _add_rows(self, table: str, items: pa.StructArray | None, **worked_out: pa.Array) -> pa.RecordBatch:
         columns = [
-            _converted(_field(items, column.field), column.type) if column.field else worked_out[name]
-            for name, column in TABLES[table].items()
+            worked_out[name] if name in worked_out else _converted(_field(items, str(column.field)), column.type)
+            for name, column in RECORD_TABLES[table].items()
         ]
-        rows = pa.RecordBatch.from_arrays(columns, schema=SCHEMAS[table])
+        rows = pa.RecordBatch.from_arrays(columns, schema=_SCHEMAS[table])
         self._batches[table].append(rows)
         return rows
+
+
+def _node_numbers(levels: list[_Level], starts: pa.Array) -> list[pa.Array]:
+    """For each level. They count on from their record's start, depth first, which is the order of paths as text."""
+    paths: list[pa.Array] = []
+    for executions, parents in levels:
+        own = pc.utf8_lpad(pa.arange(0, len(executions)).cast(pa.string()), 8, "0")
+        paths.append(own if parents is None else pc.binary_join_element_wise(paths[-1].take(parents), own, _scalar("")))
+    ranks = pc.rank(pa.concat_arrays(paths)).cast(pa.int64())
+    shifts = pc.subtract(pc.add(starts, _scalar(1, WHOLE)), ranks[: len(starts)])
+    numbers = []
+    for executions, parents in levels:
+        shifts = shifts if parents is None else shifts.take(parents)
+        numbers.append(pc.add(ranks[: len(executions)], shifts))
+        ranks = ranks[len(executions) :]
+    return numbers
 
 
 def _by_name(rows: pa.RecordBatch) -> dict[str, pa.Array]:
@@ -116,7 +111,7 @@ def _by_name(rows: pa.RecordBatch) -> dict[str, pa.Array]:
 
 def _scalar(value: object, of_type: str = TEXT) -> pa.Scalar:
     # To infer a type, Arrow tries to import packages that are not installed, at a millisecond a time.
-    return pa.scalar(value, _TYPES[of_type])
+    return pa.scalar(value, TYPES[of_type])
 
 
 def _repeated(value: object, of_type: str, count: int) -> pa.Array:
@@ -139,5 +134,5 @@ def _field(values: pa.Array, path: str) -> pa.Array:
 
 def _converted(values: pa.Array, to: str) -> pa.Array:
     if values.null_count == len(values):
-        return pa.nulls(len(values), _TYPES[to])
+        return pa.nulls(len(values), TYPES[to])
     return parse_times(values) if to == TIME else values.cast(pa.int64()) if to == WHOLE else values

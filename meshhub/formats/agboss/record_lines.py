@@ -1,19 +1,15 @@
-"""The careful parser: one line at a time, it either gives the record or names what is wrong with it."""
+"""Loads a line of a record file as JSON, and words what is wrong with one that holds no record."""
 
 import json
-from typing import Any, NoReturn
+from typing import Any
 
 from meshhub.common import limits
 from meshhub.common.text import well_formed
-from meshhub.formats.agboss.record_shape import RECORD, RECORD_KIND, RECORD_SCHEMA
-from meshhub.scanner.shapes import ShapeError, checked
+from meshhub.formats.agboss.record_shape import RECORD_KIND, RECORD_SCHEMA
+from meshhub.scanner.json_values import NESTED_TOO_DEEP, refuse_constant
+from meshhub.scanner.shapes import ShapeError
 
-NESTED_TOO_DEEP = f"nests JSON past the limit of {limits.JSON_DEPTH} levels"
 LINE_TOO_LONG = ShapeError(f"is past the limit of {limits.LINE_BYTES // limits.MIB} MiB a line", code="hub.input-limit")
-
-
-def refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"it holds {name}")
 
 
 def banner_advice(text: str) -> str | None:
@@ -29,8 +25,8 @@ def quoted(value: Any) -> str:
     return well_formed(json.dumps(value, ensure_ascii=False))[:80].removesuffix(".0")
 
 
-def parse_record(line: bytearray, is_unended: bool) -> dict[str, Any]:
-    """The fields of `RECORD`, or a `ShapeError`. A line `is_unended` if the file stops before its newline."""
+def load_record(line: bytearray, is_unended: bool) -> dict[str, Any]:
+    """The unchecked record, or a `ShapeError`. A line `is_unended` if the file stops before its newline."""
     value = _parse_json(line, is_unended)
     if not isinstance(value, dict):
         raise ShapeError("is not an object" + (": it is an array" if isinstance(value, list) else ""))
@@ -40,8 +36,7 @@ def parse_record(line: bytearray, is_unended: bool) -> dict[str, Any]:
     if type(schema := value.get("schema")) is float and schema != RECORD_SCHEMA:
         advice = ": upgrade meshhub" if schema > RECORD_SCHEMA else ""
         raise ShapeError(f"is {quoted(schema)}; this meshhub reads record schema {RECORD_SCHEMA}{advice}", ".schema")
-    record: dict[str, Any] = checked(value, RECORD)
-    return record
+    return value
 
 
 def _parse_json(line: bytearray, is_unended: bool) -> Any:

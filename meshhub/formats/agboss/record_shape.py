@@ -1,18 +1,35 @@
-"""The fields of an execution record that are read. This one shape leads both the fast and the careful parser."""
+"""The fields of an execution record that are read. This one shape leads every parser."""
 
 from meshhub.common import limits
-from meshhub.scanner.shapes import FLAG, NUMBER, TEXT, TIME, WHOLE, Maybe, Nested, Shape
+from meshhub.model.tables import CAUSES, CHILDREN
+from meshhub.scanner.shapes import (
+    FLAG,
+    MASKABLE_TIME,
+    NUMBER,
+    TEXT,
+    TIME,
+    WHOLE,
+    Exactly,
+    Lenient,
+    Maybe,
+    Nested,
+    Rows,
+    Shape,
+)
 
 RECORD_KIND = "agboss.execution-record"
 RECORD_SCHEMA = 1
-CHILDREN = "children"
-CAUSES = "causes"
 
 _Fields = dict[str, Shape]
 
-_ERROR: _Fields = {"code": TEXT, "name": Maybe(TEXT), "message": Maybe(TEXT)}
-_ERROR["cause"] = Maybe(Nested(_ERROR, CAUSES, limits.CAUSE_DEPTH))
 
+def _error(**constants: str | int) -> Shape:
+    error = Rows("errors", {"code": TEXT, "name": Maybe(TEXT), "message": Maybe(TEXT)}, **constants)
+    error["cause"] = Maybe(Nested(error, CAUSES, limits.CAUSE_DEPTH))
+    return Maybe(error)
+
+
+_OWN_ERROR = _error(source="execution", position=0)
 _SPEND: _Fields = {
     "totalUsd": NUMBER,
     "calls": Maybe(WHOLE),
@@ -31,8 +48,8 @@ _TRACE_LINE: _Fields = {
     "cacheReadTokens": Maybe(WHOLE),
     "costUsd": NUMBER,
 }
-# Text and not TIME, because the writer may have masked these as personal data.
-_MASKABLE_TIMES: _Fields = {"startedAt": Maybe(TEXT), "endedAt": Maybe(TEXT)}
+# The writer may have masked these as personal data.
+_MASKABLE_TIMES: _Fields = {"startedAt": Maybe(MASKABLE_TIME), "endedAt": Maybe(MASKABLE_TIME)}
 _STEP: _Fields = {
     "step": {
         "component": {"name": TEXT, "kind": TEXT, "promptHash": Maybe(TEXT)},
@@ -42,25 +59,22 @@ _STEP: _Fields = {
     "inputHash": TEXT,
     "decision": Maybe(TEXT),
     "spend": _SPEND | {"calls": WHOLE},
-    "error": Maybe(_ERROR),
+    "error": _error(source="step"),
     **_MASKABLE_TIMES,
 }
 _TOOL_CALL: _Fields = {
     "step": {"component": {"name": TEXT}, "idempotencyKey": TEXT, "nodeId": Maybe(TEXT)},
     "status": TEXT,
-    "error": Maybe(_ERROR),
-    "remote": Maybe({"application": TEXT, "executionId": TEXT, "refused": Maybe(FLAG)}),
+    "error": _error(source="tool_call"),
+    "remote": Maybe({"application": TEXT, "executionId": TEXT, "refused": Maybe(FLAG), "mesh": Lenient(FLAG)}),
     **_MASKABLE_TIMES,
 }
-_CHILD: _Fields = {
-    "executionId": TEXT,
-    "workflow": {"name": TEXT},
-    "status": TEXT,
-    "spend": _SPEND,
-    "error": Maybe(_ERROR),
-    "steps": [_STEP],
-    "toolCalls": [_TOOL_CALL],
-}
+_PAUSE: _Fields = {"executionId": Lenient(TEXT), "askedAt": Lenient(TIME), "resolvedAt": Lenient(TIME)}
+_WORK: _Fields = {"steps": [Rows("steps", _STEP)], "toolCalls": [Rows("tool_calls", _TOOL_CALL)]}
+_CHILD = Rows(
+    "children",
+    {"executionId": TEXT, "workflow": {"name": TEXT}, "status": TEXT, "spend": _SPEND, "error": _OWN_ERROR, **_WORK},
+)
 _CHILD["children"] = [Nested(_CHILD, CHILDREN, limits.CHILD_DEPTH)]
 
 _ORIGIN: _Fields = {
@@ -72,10 +86,10 @@ _ORIGIN: _Fields = {
     "step": {"idempotencyKey": TEXT, "component": Maybe(TEXT), "tool": Maybe(TEXT)},
 }
 
-# In the order in which faults are named.
-RECORD: _Fields = {
-    "kind": TEXT,
-    "schema": WHOLE,
+# In the order in which faults are named. A field that an earlier release did not read is `Lenient`.
+_RECORD: _Fields = {
+    "kind": Exactly(RECORD_KIND),
+    "schema": Exactly(RECORD_SCHEMA),
     "executionId": TEXT,
     "rootExecutionId": TEXT,
     "tenantId": TEXT,
@@ -85,10 +99,11 @@ RECORD: _Fields = {
     "status": TEXT,
     "startedAt": TIME,
     "endedAt": Maybe(TIME),
-    "spend": _SPEND | {"trace": Maybe([_TRACE_LINE])},
-    "error": Maybe(_ERROR),
+    "spend": _SPEND | {"trace": Maybe([Rows("costs", _TRACE_LINE)])},
+    "error": _OWN_ERROR,
     "origin": Maybe(_ORIGIN),
-    "steps": [_STEP],
-    "toolCalls": [_TOOL_CALL],
+    **_WORK,
     "children": _CHILD["children"],
+    "pauses": Lenient([Rows("pauses", _PAUSE)]),
 }
+RECORD = Rows("records", _RECORD)
