@@ -32,10 +32,18 @@ PAGE_TREES = 200  # Trees on the page, unless `--trees` is given
 PAGE_TREE_ROWS = 12_000  # Rows of all trees on the page, unless `--trees` is given
 TREE_NODES = 500  # Rows of one tree that are drawn or served
 TREE_DEPTH = 50  # Levels of one tree that are drawn or served
+EXAMPLE_BYTES = 10_000  # The example of a broken contract; a longer one is left out
 SCHEMA_REASONS = 100  # Reasons in one problem's message
 COMMENT_BYTES = 60_000  # A report in Markdown, since a comment on GitHub holds 65,536 characters
 LISTED_EVENTS = 2000  # Steps and tool calls on an execution's page
 SHOWN_RECORD_BYTES = MIB // 4  # A record shown on that page; a longer one is linked
+
+# Comparing two schemas: past one, a place is unchecked unless one of the basic rules objects to it
+PATTERN_STEPS = 10_000  # Parts of one pattern, with its repeats written out
+PATTERN_STATES = 50_000  # States reached in the search for one string
+PATTERN_BACKTRACKS = 100_000  # Steps back in matching one string against a pattern that looks around or refers back
+EXAMPLE_ITEMS = 2000  # Items or fields that a value needs in order to show a break
+VALIDATED_REFERENCES = 2000  # `$ref`s followed in validating one value
 
 # The cache: past one, less is kept
 CACHE_BYTES = 10 * 10**9  # All of it, unless `MESHHUB_CACHE_SIZE` is set

@@ -75,6 +75,17 @@ class UncheckedSchema(Value, frozen=True):
     reasons: list[Reason]
 
 
+class Grounds(Value, frozen=True):
+    """What a problem rests on. `payload` is `input`, `output <finish>`, or empty for a missing export.
+
+    `schemas` are the sender's and the receiver's, if both are known. `first_message` is what the first release said.
+    """
+
+    payload: str = ""
+    schemas: tuple[Any, Any] | None = None
+    first_message: str | None = None
+
+
 class Pairing(Value, frozen=True):
     """A declared edge with the import that it comes from, the export that answers it, and its own problems.
 
@@ -88,6 +99,7 @@ class Pairing(Value, frozen=True):
     is_checked: bool
     export: Export | None = None
     unchecked: list[UncheckedSchema] = msgspec.field(default_factory=list)
+    grounds: list[Grounds] = msgspec.field(default_factory=list)  # one for each problem
 
 
 class ContractCheck(Value, frozen=True):
