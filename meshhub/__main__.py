@@ -1,16 +1,16 @@
-"""The `meshhub` command, and `python -m meshhub`. Ctrl+C gets one line even while the command line is imported."""
+"""The `meshhub` command, and `python -m meshhub`. Ctrl+C gets one line even before the command line is imported."""
 
 import sys
-from typing import NoReturn
 
 
-def start() -> NoReturn:
+def start() -> None:
     try:
         from meshhub.cli.main import run
+
+        run()
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         sys.exit(130)
-    run()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import errno
+import logging
 import signal
 import socket
 from collections.abc import Callable, Mapping
@@ -64,8 +65,17 @@ def serve(apps: Mapping[socket.socket, ASGIApp], on_ready: Callable[[], None] = 
             cleanup.enter_context(listener)
         for number in (signal.SIGINT, signal.SIGTERM):
             cleanup.callback(signal.signal, number, signal.signal(number, stop))
+        logger = logging.getLogger("uvicorn.error")
+        logger.addFilter(_is_a_fault)
+        cleanup.callback(logger.removeFilter, _is_a_fault)
         on_ready()
         asyncio.run(run_all())
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """False for what uvicorn logs when a stop cuts off a request, such as a stalled upload."""
+    was_cut_off = record.exc_info is not None and isinstance(record.exc_info[1], asyncio.CancelledError)
+    return not (was_cut_off or "graceful shutdown" in record.getMessage())
 
 
 def _config(app: ASGIApp) -> uvicorn.Config:

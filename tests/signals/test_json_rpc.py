@@ -21,6 +21,40 @@ def test_the_card_is_a_whole_and_valid_one(http):
     assert http.get("/.well-known/agent.json").status_code == 404
 
 
+def test_a_client_may_keep_the_card_and_ask_whether_it_changed(http):
+    path = "/.well-known/agent-card.json"
+    card = http.get(path)
+    tag = card.headers["etag"]
+    assert card.headers["cache-control"] == "private, max-age=60"
+    for known in (tag, f'"other", W/{tag}', "*"):
+        again = http.get(path, headers={"If-None-Match": known})
+        assert (again.status_code, again.content, again.headers["etag"]) == (304, b"", tag)
+    moved = http.get(path, headers={"If-None-Match": tag, "Host": "mesh.example"})
+    assert moved.json()["supportedInterfaces"][0]["url"] == "http://mesh.example/"
+    assert moved.headers["etag"] != tag
+
+
+@pytest.mark.parametrize(
+    ("content_type", "code"),
+    [
+        ("text/plain", -32005),
+        ("application/xml", -32005),
+        ("Application/JSON; charset=utf-8", None),
+        ("application/a2a+json", None),
+        ("application/x-www-form-urlencoded", None),
+    ],
+)
+def test_a_body_that_is_said_not_to_be_json_is_refused(http, content_type, code):
+    answer = rpc(http, "SendMessage", message("m"), headers={"Content-Type": content_type})
+    assert (answer.get("error", {}).get("code"), head_of(http) == 0) == (code, code is not None)
+
+
+def test_plain_text_is_refused_for_its_type_before_its_version_and_syntax(http):
+    del http.headers["A2A-Version"]
+    answer = http.post("/", content=b"{'id': 1}", headers={"Content-Type": "text/plain"}).json()
+    assert (answer["jsonrpc"], answer["id"], answer["error"]["code"]) == ("2.0", None, -32005)
+
+
 @pytest.mark.parametrize(("version", "is_accepted"), [("1.0", True), ("1.9.2", True), ("2.0", False), ("", False)])
 def test_versions_are_negotiated_on_the_major(http, version, is_accepted):
     answer = rpc(http, "ListTasks", {}, headers={"A2A-Version": version})

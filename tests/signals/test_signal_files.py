@@ -113,6 +113,10 @@ def test_a_file_that_is_missing_a_folder_or_empty_is_said_to_be_so(signals, tmp_
     assert signals("append", "absent.csv").error["code"] == "hub.input-not-found"
     assert signals("append", ".").error["code"] == "hub.input-unreadable"
     assert signals("append", "empty.csv").envelope["warnings"] == ["the input holds no signal"]
+    (tmp_path / "header.csv").write_text("device_id,signal_class,value,device_seq\n")
+    (tmp_path / "one.csv").write_text("device_id,signal_class,value,device_seq\nd,temp,1,1\n")
+    among_others = signals("append", "empty.csv", "one.csv", "header.csv")
+    assert among_others.envelope["warnings"] == ["empty.csv holds no signal", "header.csv holds no signal"]
 
 
 def test_a_dash_reads_standard_input(root):

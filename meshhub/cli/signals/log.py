@@ -1,5 +1,6 @@
 """The commands that work on the durable log under a root folder."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -28,15 +29,26 @@ def append(
 
     Example: meshhub signals append readings.csv --root mesh/
     """
+    from meshhub.signals.events import Batch
     from meshhub.signals.reading.files import batches_of
+    from meshhub.signals.reading.text import name_of
     from meshhub.signals.store.appending import append_signals
     from meshhub.signals.store.root import open_root
 
     warnings: list[str] = []
+    filled: set[Path] = set()
+
+    def batches() -> Iterator[Batch]:
+        for file in files:
+            for batch in batches_of(file, decimal):
+                if batch.signals:
+                    filled.add(file)
+                    yield batch
+
     with open_root(root, may_create=True, warn=warnings.append) as log:
-        done = append_signals(log, (batch for file in files for batch in batches_of(file, decimal)))
-    if not done.appended + done.deduped:
-        warnings.append("the input holds no signal")
+        done = append_signals(log, batches())
+    empty = [f"{name_of(file)} holds no signal" for file in files if file not in filled]
+    warnings += empty if filled else ["the input holds no signal"]
     line = f"appended {counted(done.appended, 'signal')}, {done.deduped} already in the log; head {done.head}"
     report({"appended": done.appended, "deduped": done.deduped, "head": done.head}, [line], as_json, warnings)
 

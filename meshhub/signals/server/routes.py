@@ -1,7 +1,8 @@
 """signal-mesh's own routes: thin layers over the tasks and the log, whose every refusal is `{error, detail}`."""
 
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -43,6 +44,7 @@ class MeshRoutes:
     tasks: Tasks
     metrics: Metrics
     warn: Callable[[str], None]
+    _replaying: threading.Lock = field(default_factory=threading.Lock)
 
     def routes(self) -> list[Route]:
         return [
@@ -51,9 +53,7 @@ class MeshRoutes:
             self._route("GET", "/a2a/tasks/{task_id:path}", lambda _, task_id: _task_json(self.tasks.get(task_id))),
             self._route("POST", SIGNALS_PATH, self._append),
             self._route("POST", "/mesh/cascade", self._cascade),
-            self._route(
-                "GET", "/mesh/replay", lambda _: {"verdict": None} | msgspec.to_builtins(replay(self.mesh.log))
-            ),
+            self._route("GET", "/mesh/replay", self._replay),
         ]
 
     def _route(self, method: str, path: str, handle: Callable[..., Any]) -> Route:
@@ -105,6 +105,11 @@ class MeshRoutes:
         refuse_other_keys(fields, ["up_to_seq"], "body")
         cascade = self.mesh.cascade(watermark_of(fields, "up_to_seq", "body"))
         return _verdict_json(msgspec.to_builtins(cascade.verdict))
+
+    def _replay(self, body: bytes) -> dict[str, Any]:
+        # One at a time, because each replay of a log in memory holds a copy of it.
+        with self._replaying, self.mesh.log.reader() as log:
+            return {"verdict": None, **msgspec.to_builtins(replay(log))}
 
 
 def _fields(body: bytes) -> dict[str, Any]:

@@ -140,6 +140,9 @@ def rpc_route(tasks: Tasks, metrics: Metrics, warn: Callable[[str], None]) -> Ro
     (route,) = create_jsonrpc_routes(Handler(tasks, warn), "/", VersionCheck(metrics))
 
     async def endpoint(request: Request) -> Response:
+        if not _may_be_json(request.headers.get("content-type", "")):
+            refused = errors.ContentTypeNotSupportedError("send the request with Content-Type: application/json")
+            return answer(build_error_response(None, refused))
         # The SDK takes some bodies that do not parse for a fault of its own, and cannot quote half a surrogate pair.
         try:
             await request.json()
@@ -148,6 +151,14 @@ def rpc_route(tasks: Tasks, metrics: Metrics, warn: Callable[[str], None]) -> Ro
             return answer(build_error_response(None, JSONParseError()))
 
     return Route("/", endpoint, methods=["POST"])
+
+
+def _may_be_json(content_type: str) -> bool:
+    """A form passes too, because `curl -d` and urllib call every body that unless they are told otherwise."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    return media_type in ("", "application/x-www-form-urlencoded") or media_type.endswith(
+        ("/json", "+json", "/json-rpc")
+    )
 
 
 def _asked(message: types.Message) -> tuple[int | None, str | None]:

@@ -1,6 +1,7 @@
 """Puts the listeners together. A route whose setting is off does not exist, and the log is sealed on the way out."""
 
 import contextlib
+import hashlib
 import logging
 import socket
 import threading
@@ -27,6 +28,8 @@ from meshhub.signals.store.log import Log
 from meshhub.signals.store.root import open_log
 from meshhub.signals.tasks import Tasks
 from meshhub.signals.topology import Topology
+
+_CARD_SECONDS = 60  # short, because a logged run can bring another topology
 
 
 def serve(
@@ -60,7 +63,7 @@ def a2a_app(mesh: Mesh, metrics: Metrics, token: str, warn: Callable[[str], None
         # The address that the caller reached is the real one, also behind 0.0.0.0 or a forwarded port.
         topology, _ = mesh.scope()
         metrics.tally.update(["card-served"])
-        return answer(card_of(topology.top, topology, str(request.base_url)))
+        return _cacheable(answer(card_of(topology.top, topology, str(request.base_url))), request)
 
     app = _app(
         metrics,
@@ -69,6 +72,16 @@ def a2a_app(mesh: Mesh, metrics: Metrics, token: str, warn: Callable[[str], None
         *MeshRoutes(mesh, metrics.tasks, metrics, warn).routes(),
     )
     return Guard(app, token, metrics)
+
+
+def _cacheable(response: Response, request: Request) -> Response:
+    """The response with an ETag, or 304 if the caller already has it. It is `private`, since it took a token."""
+    tag = f'"{hashlib.sha256(response.body).hexdigest()}"'
+    known = {each.strip().removeprefix("W/") for each in request.headers.get("if-none-match", "").split(",")}
+    if known & {tag, "*"}:
+        response = Response(status_code=304)
+    response.headers.update({"Cache-Control": f"private, max-age={_CARD_SECONDS}", "ETag": tag})
+    return response
 
 
 def _app(metrics: Metrics, *routes: Route) -> Starlette:

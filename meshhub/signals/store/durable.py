@@ -74,6 +74,9 @@ class DurableLog(Log):
         super().checkpoint()
         return done
 
+    def _opened_again(self) -> Log:
+        return DurableLog(Path(self.place), self.substrate, self._warn)
+
     def _after_append(self) -> None:
         try:
             with self.transaction():

@@ -73,6 +73,16 @@ class Log:
                 self.tally["appended"] += appended
                 self._after_append()
 
+    @contextlib.contextmanager
+    def reader(self) -> Iterator["Log"]:
+        """The same records through a connection of their own, so that a long read holds up no append."""
+        with self._opened_again() as other:
+            try:
+                yield other
+            finally:
+                with self._lock:
+                    self.tally.update(other.tally)
+
     @property
     def head(self) -> int:
         return int(self.database.execute("SELECT coalesce(max(last_seq), 0) FROM spans").fetchone()[0])
@@ -147,6 +157,13 @@ class Log:
         """In memory there is nowhere to seal to, so it is only counted."""
         self.tally["checkpoint"] += 1
         return None
+
+    def _opened_again(self) -> "Log":
+        """Memory cannot be opened twice, so this is a copy."""
+        copy = Log()
+        with self._lock:
+            self.database.backup(copy.database)
+        return copy
 
     def _after_append(self) -> None:
         """Runs once an append is committed."""
