@@ -4,12 +4,15 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.generate.clock import DAYS
 from benchmarks.generate.demo import write_demo
 from benchmarks.generate.folder import write_hub
+from benchmarks.generate.incidents import LEAST_APPLICATIONS, with_incidents
 from benchmarks.generate.sizes import size
 from benchmarks.generate.synthetic import MOST_APPLICATIONS, synthetic_mesh
 
 _DEMO_FOLDER = Path(__file__).resolve().parents[2] / "fixtures" / "hub"
+_LEAST_DAYS = 8  # second releases come in the last week
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -21,6 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same bytes (default: 1)")
     parser.add_argument("--applications", type=int, default=6, help="default: 6")
     parser.add_argument("--files", type=int, help="how many exports hold the records (default: one an application)")
+    parser.add_argument("--days", type=int, default=DAYS, help=f"default: {DAYS}")
+    parser.add_argument("--incidents", action="store_true", help="plant incidents in the busiest applications")
     options = parser.parse_args(arguments)
     if options.demo:
         out = options.out or _DEMO_FOLDER
@@ -33,7 +38,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     files = options.applications if options.files is None else options.files
     if files < options.applications:
         parser.error("--files must be at least --applications, since each application has an export")
-    mesh = synthetic_mesh(options.applications, options.seed)
+    if options.days < _LEAST_DAYS:
+        parser.error(f"--days must be at least {_LEAST_DAYS}")
+    if options.incidents and options.applications < LEAST_APPLICATIONS:
+        parser.error(f"--incidents needs at least {LEAST_APPLICATIONS} applications")
+    mesh = synthetic_mesh(options.applications, options.seed, options.days)
+    if options.incidents:
+        mesh, planted = with_incidents(mesh)
+        print(*planted, sep="\n")
     records = write_hub(options.out, mesh, options.size, options.seed, files)
     print(f"{options.out}: {records:,} made-up records in {files:,} exports")
 

@@ -12,6 +12,7 @@ from benchmarks.generate.mesh import (
     Application,
     EvalRun,
     Foreign,
+    Incident,
     Mcp,
     Mesh,
     Release,
@@ -106,6 +107,7 @@ _ORDERS = Application(
     (Release("2.2.1"), Release("2.2.1", day=9, has_snapshot=False, edit="a setting changed in production")),
     (EvalRun("order-status-workflow", 7, ("in-transit", "not-packed", "change-size", "unknown-order")),),
     clock_skew_ms=6,
+    incidents=(Incident(from_day=9, model=LARGE),),
 )
 
 _SHIPPING_CASES = ("on-time", "held-at-customs", "lost-parcel", "two-parcels", "wrong-address")
@@ -130,6 +132,7 @@ _SHIPPING = Application(
         EvalRun("tracking-workflow", 12, _SHIPPING_CASES, unstable=("held-at-customs", "two-parcels")),
     ),
     channel_roles=("warehouse",),
+    incidents=(Incident(from_day=7, until_day=11, outage_share=1),),
 )
 
 _CATALOG = Application(

@@ -27,6 +27,7 @@ class Execution:
         self.root_id = identifier
         self.started = self.now = started
         self.release = application.release_on(started // DAY_MS)
+        self.incident = application.incident_at(started)
         self.route: tuple[str, ...] = ()  # the workflows that the request passed on its way here
         self.stall_ms = 0
         self.status = "finished"

@@ -7,10 +7,11 @@ def _error(code: str, name: str, message: str, cause: Json | None = None) -> Jso
     return {"code": code, "name": name, "message": message} | ({"cause": cause} if cause else {})
 
 
+MODEL_UNAVAILABLE = _error("model.unavailable", "ModelUnavailableError", "the provider answered 503 three times")
 OWN_FAULTS = (
     _error("limit.budget", "BudgetExceededError", "the execution's budget is spent"),
     _error("limit.model-calls", "ModelCallsLimitError", "the agent gave no answer within its model calls"),
-    _error("model.unavailable", "ModelUnavailableError", "the provider answered 503 three times"),
+    MODEL_UNAVAILABLE,
 )
 LOOP = _error("mesh.loop-detected", "MeshLoopDetectedError", "the request has already passed through this workflow")
 TOO_FAR = _error("mesh.hops-exceeded", "HopsLimitExceededError", "the request has made too many hops")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks.generate.clock import DAY_MS, DAYS
+from benchmarks.generate.clock import DAY_MS
 from benchmarks.generate.evals import eval_report
 from benchmarks.generate.mesh import Application, Mesh
 from benchmarks.generate.snapshots import snapshot
@@ -31,7 +31,7 @@ def write_hub(out: Path, mesh: Mesh, size: int, seed: int, files: int) -> int:
         exports[application.name] = [folder / f"records-{n + 1:0{len(str(count))}}.jsonl" for n in range(count)]
         for export in exports[application.name]:
             export.touch()
-    return _write_exports(exports, lines(mesh, size, seed))
+    return _write_exports(exports, lines(mesh, size, seed), mesh.days)
 
 
 def _write_documents(folder: Path, application: Application) -> None:
@@ -47,13 +47,13 @@ def _write_json(path: Path, document: Json) -> None:
     path.write_bytes(json.dumps(document, indent=2).encode() + b"\n")
 
 
-def _write_exports(exports: dict[str, list[Path]], stream: Iterable[Line]) -> int:
+def _write_exports(exports: dict[str, list[Path]], stream: Iterable[Line], days: int) -> int:
     """An application's exports cover equal periods. They are appended to in turn, since thousands cannot stay open."""
     buffers: defaultdict[Path, list[bytes]] = defaultdict(list)
     count = buffered = 0
     for moment, application, text in stream:
         periods = exports[application]
-        buffers[periods[moment * len(periods) // (DAYS * DAY_MS)]].append(text)
+        buffers[periods[moment * len(periods) // (days * DAY_MS)]].append(text)
         count += 1
         buffered += len(text)
         if buffered > _BUFFER_BYTES:

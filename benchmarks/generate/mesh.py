@@ -1,10 +1,11 @@
 """The description of a made-up mesh. Snapshots, eval runs and records all derive from it, so they agree."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from benchmarks.generate.clock import DAYS
+from benchmarks.generate.clock import DAY_MS, DAYS
 from benchmarks.generate.draws import digest
 
 
@@ -32,7 +33,7 @@ class Remote:
     workflow: str
     is_declared: bool = True
     timeout_share: float = 0
-    timeout_days: range = range(DAYS)
+    timeout_days: range | None = None  # every day, if none are given
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,22 @@ class EvalRun:
 
 
 @dataclass(frozen=True)
+class Incident:
+    """What is different about an application's executions that start in a period. Days count from 0, in fractions."""
+
+    from_day: float
+    until_day: float = math.inf
+    outage_share: float = 0  # of its agents' visits, which fail because their model is unavailable
+    slowdown: float = 1
+    token_growth: float = 1
+    model: Model | None = None  # which all its agents use instead of their own
+    is_silent: bool = False  # no request reaches it, from outside or from a caller
+
+
+_NO_INCIDENT = Incident(0)
+
+
+@dataclass(frozen=True)
 class Application:
     name: str
     workflows: tuple[Workflow, ...]
@@ -121,6 +138,13 @@ class Application:
     mcp_exports: tuple[str, ...] = ()
     saves_files: bool = True  # without them it is known only from what the others say
     clock_skew_ms: int = 0
+    incidents: tuple[Incident, ...] = ()
+
+    def incident_at(self, moment: int) -> Incident:
+        for incident in self.incidents:
+            if incident.from_day <= moment / DAY_MS < incident.until_day:
+                return incident
+        return _NO_INCIDENT
 
     def release_on(self, day: int) -> Release:
         return [release for release in self.releases if release.day <= day][-1]
@@ -135,6 +159,7 @@ class Mesh:
     tenants: tuple[str, ...]
     tree_share: float = 1  # the most records that may be in cross-application trees
     context_characters: int = 0  # the typical size of the text that an execution retrieves
+    days: int = DAYS
 
     @cached_property
     def workflows(self) -> dict[tuple[str, str], tuple[Application, Workflow]]:

@@ -56,7 +56,7 @@ class Simulator:
         run.add_step(f"{workflow.name}-start", "workflow-start", input_hash, self._pass(run, 12), [])
         agent = workflow.agents[(topic + draws.chance(noise)) % len(workflow.agents)]
         if router:
-            trace = [model_call(draws, router.name, SMALL, "routing")]
+            trace = [model_call(draws, router.name, SMALL, "routing", run.incident.token_growth)]
             run.add_step(router.name, "router", input_hash, self._pass(run, 300), trace, f"route:{agent.name}")
         self._visit(run, agent)
         if workflow.child and not run.error and draws.chance(workflow.child_share):
@@ -69,17 +69,20 @@ class Simulator:
     def _pass(self, run: Execution, typical_ms: int) -> int:
         """Lets some time pass, and gives the moment before."""
         before = run.now
-        run.now += self._draws.around(typical_ms)
+        run.now += int(self._draws.around(typical_ms) * run.incident.slowdown)
         return before
 
     def _visit(self, run: Execution, agent: Agent) -> None:
-        draws = self._draws
-        started = self._pass(run, agent.model.typical_ms)
+        draws, incident = self._draws, run.incident
+        model = incident.model or agent.model
+        started = self._pass(run, model.typical_ms)
         run.now += run.stall_ms
-        trace = [model_call(draws, agent.name, agent.model, "agents")]
+        trace = [model_call(draws, agent.name, model, "agents", incident.token_growth)]
         cause = draws.pick(faults.OWN_FAULTS) if draws.chance(agent.failure_share) else None
+        if incident.outage_share and draws.chance(incident.outage_share):
+            cause = faults.MODEL_UNAVAILABLE
         for tool in agent.tools:
-            if cause or (isinstance(tool.target, Remote) and not run.request.may_call_out):
+            if cause or (isinstance(tool.target, Remote) and not self._may_call(run, tool.target)):
                 continue
             if draws.chance(tool.share):
                 error = self._use(run, agent, tool, trace)
@@ -87,9 +90,13 @@ class Simulator:
         if cause:
             run.error = faults.step_failed(agent.name, cause)
         elif run.tool_calls:
-            self._pass(run, agent.model.typical_ms)
-            trace.append(model_call(draws, agent.name, agent.model, "agents"))
+            self._pass(run, model.typical_ms)
+            trace.append(model_call(draws, agent.name, model, "agents", incident.token_growth))
         run.add_step(agent.name, "agent", draws.hash(), started, trace, f"answer:{draws.hash()}")
+
+    def _may_call(self, run: Execution, target: Remote) -> bool:
+        owner, _ = self._mesh.workflows[target.application, target.workflow]
+        return run.request.may_call_out and not owner.incident_at(run.now).is_silent
 
     def _launch(self, run: Execution, workflow: Workflow) -> None:
         child = Execution(run.request, run.application, workflow, self._draws.uuid(), run.now)
@@ -135,7 +142,8 @@ class Simulator:
             error = faults.tool_failed(step["component"]["name"], refusal)
             call.update(status="failed", remote=remote | {"refused": True}, error=error)
             return
-        times_out = started // DAY_MS in target.timeout_days and draws.chance(target.timeout_share)
+        is_bad_day = target.timeout_days is None or started // DAY_MS in target.timeout_days
+        times_out = is_bad_day and draws.chance(target.timeout_share)
         receiver.stall_ms = _TIMEOUT_MS + draws.around(4000) if times_out else 0
         self._work(receiver)
         self._finish(receiver)

@@ -36,11 +36,11 @@ _CASES = tuple(f"case-{number}" for number in range(1, 13))
 MOST_APPLICATIONS = len(_NAMES)
 
 
-def synthetic_mesh(count: int, seed: int) -> Mesh:
+def synthetic_mesh(count: int, seed: int, days: int = DAYS) -> Mesh:
     draws = Draws(seed)
-    applications = tuple(_application(draws, index, count) for index in range(count))
+    applications = tuple(_application(draws, index, count, days) for index in range(count))
     tenants = tuple(f"tenant-{number:03}" for number in range(1, 201))
-    return Mesh(applications, tenants, tree_share=1 / 3, context_characters=200)
+    return Mesh(applications, tenants, tree_share=1 / 3, context_characters=200, days=days)
 
 
 def _name(index: int) -> str:
@@ -52,7 +52,7 @@ def _workflow_name(index: int, job: str) -> str:
     return f"{_NAMES[index]}-{job}-workflow"
 
 
-def _application(draws: Draws, index: int, count: int) -> Application:
+def _application(draws: Draws, index: int, count: int, days: int) -> Application:
     def remote(other: int, job: str, share: float) -> Tool:
         target = Remote(_name(other), _workflow_name(other, job), not draws.chance(0.05), timeout_share=0.01)
         return Tool(f"ask-{_NAMES[other]}-{job}-tool", share, target)
@@ -81,8 +81,8 @@ def _application(draws: Draws, index: int, count: int) -> Application:
     return Application(
         _name(index),
         workflows,
-        releases=(Release(f"1.{minor}.0"), Release(f"1.{minor + 1}.0", DAYS - 2 - draws.below(6), now_requires=breaks)),
-        eval_runs=(EvalRun(intake.name, DAYS - 1, _CASES, _CASES[:2] if index % 12 == 4 else ()),),
+        releases=(Release(f"1.{minor}.0"), Release(f"1.{minor + 1}.0", days - 2 - draws.below(6), now_requires=breaks)),
+        eval_runs=(EvalRun(intake.name, days - 1, _CASES, _CASES[:2] if index % 12 == 4 else ()),),
         channel_roles=("approvers",),
         mcp_exports=("search-tool",) if index == 0 else (),
         clock_skew_ms=draws.below(80),

@@ -1,4 +1,4 @@
-"""Two weeks of requests, as many as fill the size asked for. Only executions that are still paused are held."""
+"""The requests of a mesh's days, as many as fill the size asked for. Only executions that are still paused are held."""
 
 import heapq
 from bisect import bisect_right
@@ -32,8 +32,10 @@ def lines(mesh: Mesh, size: int, seed: int) -> Iterator[Line]:
     waiting: list[Line] = []
     written = records = records_in_trees = 0
     while written < size:
-        moment = moment_at(written / size)
+        moment = moment_at(written / size, mesh.days)
         owner, workflow = entries[bisect_right(traffic_through, draws.fraction() * traffic_through[-1])]
+        if owner.incident_at(moment).is_silent:
+            continue
         tenant = mesh.tenants[draws.favour_first(len(mesh.tenants))]
         request = Request(tenant, may_call_out=records_in_trees <= mesh.tree_share * records)
         resumed = simulator.serve(request, owner, workflow, moment)
