@@ -10,6 +10,7 @@ from meshhub.analysis.drift import find_drift
 from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.given import given_tables
 from meshhub.analysis.health import record_health
+from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.trees import Forest
 from meshhub.analysis.usage import with_usage
@@ -101,9 +102,9 @@ class Dataset:
         """By application, for those that have any."""
         return record_health(self.engine)
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
-        return self.reading.warnings
+        return [*self.reading.warnings, *(masked_id_warnings(self.engine) if self.reading.parts else [])]
 
     @property
     def window(self) -> Window | None:

@@ -186,5 +186,6 @@ ADDED_BY_SOURCES = {
         "is_internal": FLAG,
         "is_tool": FLAG,  # false for a call to another execution that is not itself a tool's call
         "tool_status": TEXT,  # the tool's own outcome, where `status` is that of the call that it made
+        "call_duration_ms": WHOLE,  # of the call that it made, where that is not the whole of the tool's time
     },
 }

@@ -1,6 +1,6 @@
 select
     application,
-    count(ended_at) as ended,
+    count(*) filter (where ended_at is not null or status = 'failed') as ended,
     count(*) filter (where duration_ms >= 0) as timed
 from staging.executions
 group by application

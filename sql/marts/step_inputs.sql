@@ -6,6 +6,7 @@ with visits as (
         (coalesce(started_at, record_started_at), record_started_at, record_execution_id, tenant_id, node_id, position)
             as turn
     from staging.visits
+    where input_hash is not null
 ),
 
 decisions as (
@@ -21,7 +22,8 @@ decisions as (
         min(turn) as first_turn,
         min_by(execution_id, turn) as first_execution_id,
         min_by(model_calls, turn) as first_model_calls,
-        min_by(spend_usd, turn) as first_spend_usd
+        -- As in staging.step_repeats, which does not know the executions: of visits at one moment, the cheapest is first.
+        min((coalesce(started_at, record_started_at), record_started_at, position, spend_usd)) as first_visit
     from visits
     group by application, workflow, component, input_hash, decision
 )
@@ -38,7 +40,7 @@ select
     first(decision order by visits desc, first_turn asc) as usual_decision,
     first(first_execution_id order by visits desc, first_turn asc) as example_execution_id,
     sum(model_calls) - min_by(first_model_calls, first_turn) as later_model_calls,
-    sum(spend_usd) - min_by(first_spend_usd, first_turn) as later_spend_usd,
+    sum(spend_usd) - min(first_visit)[4] as later_spend_usd,
     sum(visits) - min_by(visits, first_turn) as differing_visits
 from decisions
 group by application, workflow, component, input_hash

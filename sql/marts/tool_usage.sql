@@ -4,7 +4,8 @@ select
     workflow,
     tool,
     count(*) as calls,
-    count(*) filter (where is_failed) as failed_calls,
+    count(*) filter (where coalesce(tool_status = 'failed', is_failed)) as failed_calls,
     max(coalesce(started_at, record_started_at)) as last_seen_at
 from staging.tool_calls
+where is_tool is not false
 group by all

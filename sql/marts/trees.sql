@@ -33,6 +33,12 @@ failed_calls as (
     from staging.outgoing as outgoing
     inner join staging.tree_places as places on outgoing.node_id = places.node_id
     where outgoing.is_failed
+),
+
+called_roots as (
+    select receivers.*
+    from staging.receivers as receivers
+    semi join totals on receivers.node_id = totals.root_id
 )
 
 select
@@ -42,13 +48,14 @@ select
     roots.execution_id,
     roots.workflow,
     roots.status,
-    roots.started_at,
-    roots.duration_ms,
+    roots.record_started_at as started_at,
+    epoch_ms(roots.record_ended_at) - epoch_ms(roots.record_started_at) as duration_ms,
     roots.spend_usd,
-    roots.origin_application,
-    roots.origin_execution_id,
+    receivers.origin_application,
+    receivers.origin_execution_id,
     totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure,
-    totals.is_across or roots.origin_application is not null as is_listed
-from staging.executions as roots
+    totals.is_across or receivers.origin_application is not null as is_listed
+from staging.branches as roots
 inner join totals on roots.node_id = totals.root_id
 left join failed_calls on totals.root_id = failed_calls.root_id
+left join called_roots as receivers on roots.node_id = receivers.node_id

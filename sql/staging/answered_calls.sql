@@ -1,30 +1,42 @@
 -- materialized
--- One row per receiver whose call is in the inputs, with the tool call that it hangs under.
--- Of several executions with that id and key, the oldest has it; of its calls with that key, the one that names it.
+-- One row per receiver whose call is in the inputs, with the tool call that it hangs under, and that call's key.
+-- The writer may mask digits of an id as `<phone>` at one end of a call only. Then the keys differ, so a receiver that
+-- hangs nowhere else goes under the oldest call of its caller's application that names it.
+with keyed as (
+    select * from staging.keyed_calls
+),
+
+unplaced as (
+    select receivers.*
+    from staging.receivers as receivers
+    anti join keyed on receivers.node_id = keyed.receiver_id
+),
+
+naming as (
+    select
+        outgoing.*,
+        regexp_matches(outgoing.idempotency_key || outgoing.execution_id, '<[a-z_-]+>') as is_masked
+    from staging.outgoing as outgoing
+    semi join unplaced on outgoing.remote_execution_id = unplaced.execution_id
+    qualify row_number() over (
+        partition by application, remote_application, remote_execution_id, is_masked
+        order by record_started_at, record_execution_id, tenant_id, node_id, position
+    ) = 1
+)
+
+select * from keyed
+union all
 select
-    receivers.node_id as receiver_id,
-    receivers.application as receiver_application,
-    outgoing.node_id,
-    outgoing.position,
-    outgoing.idempotency_key
-from staging.receivers as receivers
-inner join staging.outgoing as outgoing
+    unplaced.node_id as receiver_id,
+    unplaced.application as receiver_application,
+    naming.node_id,
+    naming.position,
+    naming.idempotency_key
+from unplaced
+inner join naming
     on
-        receivers.origin_application = outgoing.application
-        and receivers.origin_execution_id = outgoing.execution_id
-        and receivers.origin_key = outgoing.idempotency_key
-qualify row_number() over (
-    partition by receivers.node_id
-    order by
-        outgoing.record_started_at asc,
-        outgoing.record_execution_id asc,
-        outgoing.tenant_id asc,
-        outgoing.node_id asc,
-        case
-            when outgoing.remote_application is null then 2
-            when outgoing.remote_application != receivers.application then 4
-            when outgoing.remote_execution_id != receivers.execution_id then 3
-            else 1
-        end asc,
-        outgoing.position asc
-) = 1
+        unplaced.origin_application = naming.application
+        and unplaced.application = naming.remote_application
+        and unplaced.execution_id = naming.remote_execution_id
+where naming.is_masked or regexp_matches(unplaced.origin_key || unplaced.origin_execution_id, '<[a-z_-]+>')
+qualify row_number() over (partition by unplaced.node_id order by naming.is_masked desc) = 1

@@ -1,10 +1,19 @@
--- One row per record line, with its place among the inputs.
+-- One row per record line, with its place among the inputs. file_number is null for a line whose file is no longer an
+-- input but shares a part with one that is.
+with places as (
+    -- Each piece is there once. Grouping tells DuckDB so, and it drops the join from queries that ask for no place.
+    select
+        part,
+        piece,
+        min(file_number) as file_number,
+        min(lines_before) as lines_before
+    from given.segments
+    group by part, piece
+)
+
 select
     records.* exclude (part, piece, line),
-    segments.file_number,
-    segments.lines_before + records.line as line_number,
-    epoch_ms(records.ended_at) - epoch_ms(records.started_at) as duration_ms,
-    records.started_at >= time_window.since and records.started_at < time_window.until as is_in_window
+    places.file_number,
+    places.lines_before + records.line as line_number
 from flat.records as records
-inner join given.segments as segments on records.part = segments.part and records.piece = segments.piece
-cross join given.time_window as time_window
+left join places on records.part = places.part and records.piece = places.piece

@@ -26,6 +26,10 @@ select
     tool_calls.remote_application,
     tool_calls.remote_execution_id,
     tool_calls.is_refused,
-    tool_calls.is_failed
+    tool_calls.is_failed,
+    tool_calls.is_mesh is false as is_foreign,
+    coalesce(tool_calls.call_duration_ms, epoch_ms(tool_calls.ended_at) - epoch_ms(tool_calls.started_at))
+        as duration_ms,
+    coalesce(tool_calls.is_internal, false) as is_internal
 from staging.nodes as nodes
 inner join tool_calls on nodes.node_id = tool_calls.node_id

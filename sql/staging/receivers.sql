@@ -12,6 +12,7 @@ select
     origin_execution_id,
     origin_workflow,
     origin_key,
-    origin_tool
+    origin_tool,
+    coalesce(is_internal, false) as is_internal
 from staging.executions
 where origin_application is not null

@@ -4,9 +4,9 @@ with cut_off as (
     select
         copies.application,
         copies.execution_id
-    from staging.copies as copies
+    from flat.records as copies
+    semi join staging.out_of_scope as out_of_scope on copies.node_id = out_of_scope.node_id and out_of_scope.is_input
     anti join staging.superseded as superseded on copies.node_id = superseded.node_id
-    where not copies.is_in_window
 )
 
 select

@@ -10,12 +10,13 @@ with repeated as (
 
 select
     copies.node_id,
-    first(copies.is_in_window) over preference as is_in_window
+    first(copies.node_id) over preference as preferred_id
 from staging.copies as copies
 semi join repeated on hash(copies.execution_id) = repeated.id_hash
+where copies.file_number is not null
 window
     preference as (
         partition by copies.application, copies.tenant_id, copies.execution_id
         order by copies.ended_at desc nulls last, copies.spend_usd desc, copies.file_number asc, copies.line_number asc
     )
-qualify row_number() over preference > 1
+qualify preferred_id != copies.node_id

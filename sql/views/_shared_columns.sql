@@ -24,7 +24,7 @@
 --   failed bigint: Those with the status failed.
 --   cancelled bigint: Those with the status cancelled.
 --   paused bigint: Those with the status paused.
---   ended bigint: Those that have an end time.
+--   ended bigint: Those that have an end time, or failed.
 --   failure_rate double: failed divided by ended, from 0 to 1. It is 0 if none ended.
 --   p95_duration_ms bigint: The 95th percentile by nearest rank, without negative durations. Null if none was timed.
 --       Percentiles cannot be added or averaged.

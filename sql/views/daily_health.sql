@@ -22,7 +22,7 @@ select
     count(*) filter (where status = 'failed') as failed,
     count(*) filter (where status = 'cancelled') as cancelled,
     count(*) filter (where status = 'paused') as paused,
-    count(ended_at) as ended,
+    count(*) filter (where ended_at is not null or status = 'failed') as ended,
     if(ended = 0, 0, failed / ended) as failure_rate,
     quantile_disc(duration_ms, 0.95) filter (where duration_ms >= 0) as p95_duration_ms,
     sum(spend_usd) as spend_usd

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import meshhub
 from tests.support.declared import eval_run, save
 from tests.support.loading import asked, asked_of
-from tests.support.records import at, call, child, record, step
+from tests.support.records import at, call, child, export, record, step
 
 
 def health(*records):
@@ -19,8 +20,16 @@ def test_statuses_are_counted_and_the_rate_is_over_those_that_ended():
 
 
 def test_with_no_end_the_rate_is_zero_and_there_is_no_p95():
-    found = health(record("app", "e", status="failed", seconds=None))
+    found = health(record("app", "e", status="paused", seconds=None))
     assert (found["failureRate"], "p95DurationMs" in found) == (0, False)
+
+
+def test_a_failed_execution_has_ended_even_with_no_end_time():
+    failed = [record("app", str(number), status="failed", seconds=None) for number in range(3)]
+    with meshhub.load(export(Path("a.jsonl"), *failed, record("app", "fine")), cache=False) as hub:
+        assert hub.health[0].records.failure_rate == 3 / 4
+        for view in ("health", "daily_health"):
+            assert hub.sql(f"select ended, failure_rate from {view}").fetchall() == [(4, 3 / 4)]
 
 
 def test_p95_is_the_nearest_rank_for_every_count_up_to_200():

@@ -118,7 +118,7 @@ def health(roots):
 
 def health_of(records):
     statuses = Counter(record["status"] for record in records)
-    ended = sum(bool(record.get("endedAt")) for record in records)
+    ended = sum(bool(record.get("endedAt")) or record["status"] == "failed" for record in records)
     days = grouped((moment(record["startedAt"]).date().isoformat(), record["spend"]["totalUsd"]) for record in records)
     return present(
         executions=len(records),
