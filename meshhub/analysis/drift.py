@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from meshhub.analysis.routes import ContractRoutes
 from meshhub.analysis.versions import version_key
 from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
 from meshhub.model.declared import CHECKED_KINDS, EvalRun, Snapshot
 from meshhub.model.drift import Drift, Route, UndescribedConfig, UndescribedVersion, UnusedContract, UnusedExport
 from meshhub.model.federation import DeclaredEdge, Pairing
-
-_RouteKey = tuple[str, str, str, str | None]
 
 
 class _Ran(NamedTuple):
@@ -35,15 +34,17 @@ def find_drift(
     edges: Sequence[DeclaredEdge],
 ) -> Drift:
     """`edges` are those of the `pairings`, with their usage."""
-    declared = {key for edge in edges for key in _routes_of(edge)}
-    seen: set[_RouteKey] = set()
+    routes = ContractRoutes(edges, engine)
+    foreign_agents = {
+        (name, each.contract)
+        for name, snapshot in newest.items()
+        for each in (snapshot.contracts.imports if snapshot.contracts else ())
+        if each.kind == "a2a" and each.target is None
+    }
     stray: list[Route] = []
     unexplained: Counter[str] = Counter()
-    for row in engine.dicts("drift/call_routes"):
-        unreceived_calls = row.pop("unreceived_calls")
-        route = Route(last_seen_at=format_time(row.pop("last_seen_at")), **row)
-        seen.add(key := (route.from_, route.to, route.workflow, route.tool))
-        if key not in declared:
+    for route, unreceived_calls, is_foreign in routes.without_contract:
+        if not (is_foreign and (route.from_, route.to) in foreign_agents):
             stray.append(route)
             unexplained[route.to] += unreceived_calls
 
@@ -58,20 +59,13 @@ def find_drift(
         unused_contracts=[
             UnusedContract(edge.from_, edge.to, edge.kind, edge.contract, edge.target, edge.used_by)
             for edge in sorted(edges, key=lambda edge: (edge.from_, edge.to, edge.contract))
-            if edge.usage and edge.usage.calls == 0 and seen.isdisjoint(_routes_of(edge))
+            if edge.usage and edge.usage.calls == 0 and not routes.is_seen(edge)
         ],
         unused_exports=list(_unused_exports(newest, pairings, ran, stray, unexplained)),
         undescribed_versions=_undescribed_versions(snapshots, ran),
         undescribed_configs=_undescribed_configs(snapshots, ran),
         unchecked_calls=[route for route in stray if route.from_ not in declaring],
     )
-
-
-def _routes_of(edge: DeclaredEdge) -> Iterator[_RouteKey]:
-    """A receiver may not know the tool that called it, and then the workflow is enough."""
-    for use in edge.used_by:
-        yield edge.from_, edge.to, use.workflow, use.tool
-        yield edge.from_, edge.to, use.workflow, None
 
 
 def _unused_exports(

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
+from meshhub.analysis.routes import ContractRoutes
 from meshhub.common.text import counted
 from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
@@ -11,16 +12,21 @@ from meshhub.model.federation import DeclaredEdge
 from meshhub.model.observed import Usage
 
 
-def with_usage(edges: Iterable[DeclaredEdge], engine: Engine, recorded: Container[str]) -> list[DeclaredEdge]:
-    """`recorded` holds the applications that have records."""
+def with_usage(
+    edges: Iterable[DeclaredEdge], engine: Engine, recorded: Container[str], beside: Iterable[DeclaredEdge] = ()
+) -> list[DeclaredEdge]:
+    """`recorded` holds the applications that have records, and `beside` other contracts that a call may be for."""
     edges = list(edges)
-    rows = engine.tuples("drift/tool_usage") if any(edge.from_ in recorded for edge in edges) else []
-    by_tool = {row[:3]: row[3:] for row in rows}
+    if not any(edge.from_ in recorded for edge in edges):
+        return [replace(edge, usage=Usage(is_known=False)) for edge in edges]
+    by_tool = {row[:3]: row[3:] for row in engine.tuples("drift/tool_usage")}
+    routes = ContractRoutes([*edges, *beside], engine)
 
     def usage(edge: DeclaredEdge) -> Usage:
-        if edge.from_ not in recorded:
+        if edge.from_ not in recorded or routes.is_in_doubt(edge):
             return Usage(is_known=False)
         tools = {(edge.from_, use.workflow, use.tool) for use in edge.used_by}
+        tools |= {(route.from_, route.workflow, route.tool) for route in routes.unlisted(edge)}
         seen = [by_tool[tool] for tool in tools if tool in by_tool]
         if not seen:
             return Usage(is_known=True, calls=0, failed_calls=0)

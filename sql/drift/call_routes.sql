@@ -7,6 +7,7 @@ select
     count(*) as calls,
     count(*) filter (where is_failed) as failed_calls,
     count(*) filter (where receiver_id is null) as unreceived_calls,
+    bool_and(is_foreign) as is_foreign,
     max(started_at) as last_seen_at
 from marts.calls
 group by all
