@@ -1,25 +1,45 @@
-"""A second line of queries on the same database."""
+"""A second line of queries on the same database, and the guard that keeps two lines from doing one job twice."""
 
+import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING
-
-from meshhub.engine.answers import Answer, answer_of
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+Result = TypeVar("Result")
+
+
+class Once(Generic[Result]):
+    """Results by name. The first thread to ask works one out while others wait; if it fails, the next one tries."""
+
+    def __init__(self) -> None:
+        self._locks: dict[str, threading.RLock] = {}
+        self._results: dict[str, Result] = {}
+
+    def get(self, name: str, work: Callable[[], Result]) -> Result:
+        with self._locks.setdefault(name, threading.RLock()):
+            if name not in self._results:
+                self._results[name] = work()
+            return self._results[name]
+
 
 class Background:
-    """Runs its queries one after another. They may only read."""
+    """Runs its jobs one after another. One that fails is dropped, so that the fault shows where its result is needed."""
 
     def __init__(self, connection: "DuckDBPyConnection") -> None:
         self._cursor = connection.cursor().execute("set enable_progress_bar = false")
         self._thread = ThreadPoolExecutor(1, "meshhub-query")
-        self._started: list[Future[Answer]] = []
+        self._thread_id = self._thread.submit(threading.get_ident).result()
+        self._started: list[Future[object]] = []
 
-    def submit(self, text: str) -> Future[Answer]:
-        self._started.append(self._thread.submit(answer_of, self._cursor, text, {}))
-        return self._started[-1]
+    def own_cursor(self) -> "DuckDBPyConnection | None":
+        """Its connection, if a job of its own is asking."""
+        return self._cursor if threading.get_ident() == self._thread_id else None
+
+    def submit(self, job: Callable[[], object]) -> None:
+        self._started.append(self._thread.submit(job))
 
     def stop(self) -> None:
         running = [future for future in self._started if not future.cancel()]

@@ -24,6 +24,7 @@ def connect(spill_folder: Path, threads: int, memory_bytes: int | None) -> "Duck
         "threads": threads,
         "enable_external_file_cache": False,  # the system already caches the parts
         "parquet_metadata_cache": True,
+        "async_threads": 0,  # they wait on remote files; for local ones the hand-over only costs
         "python_enable_replacements": False,  # a table's name must never find a variable of ours
     }
     if memory_bytes:

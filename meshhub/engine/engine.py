@@ -11,7 +11,6 @@ import functools
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,7 +19,7 @@ import msgspec
 from meshhub.common.errors import UsageError
 from meshhub.common.fingerprint import fingerprint
 from meshhub.engine.answers import Answer, Answers, answer_of
-from meshhub.engine.background import Background
+from meshhub.engine.background import Background, Once
 from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def sql_fingerprint() -> bytes:
 
 
 class Engine:
-    """One connection, made when first needed, which threads take in turn."""
+    """One connection, made when first needed, which threads take in turn. `work_ahead` adds a second."""
 
     def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
         self.answers = answers
@@ -62,24 +61,24 @@ class Engine:
         self._connection: DuckDBPyConnection | None = None
         self._is_closed = self._is_interactive = False
         self._background: Background | None = None
-        self._ahead: dict[str, Future[Answer]] = {}
         self._lock = threading.RLock()
         self._builders: dict[str, Callable[[], object]] = {}
-        self._built: set[str] = set()
+        self._built: Once[object] = Once()
+        self._ahead: set[str] = set()
+        self._answered_ahead: Once[Answer] = Once()
 
     @contextlib.contextmanager
     def connection(self, sql: str = "") -> Iterator["DuckDBPyConnection"]:
         """The connection, for this thread alone, with every relation that `sql` names built."""
-        with self._lock, coded_failures():
+        own = self._background and self._background.own_cursor()
+        with contextlib.nullcontext() if own else self._lock, coded_failures():
             if self._is_closed:
                 raise UsageError("hub.closed", "this hub is closed: load it again")
             if self._connection is None:
                 self._connection = self._connect().execute("".join(f"create schema {each};" for each in _SCHEMAS))
             for relation in _RELATION.findall(sql):
-                if relation not in self._built:
-                    self._builders.get(relation, functools.partial(self._build, relation))()
-                    self._built.add(relation)
-            yield self._connection
+                self._built.get(relation, self._builders.get(relation, functools.partial(self._build, relation)))
+            yield own or self._connection
 
     def _build(self, relation: str) -> None:
         text = sql_text(path_of(relation))
@@ -98,10 +97,18 @@ class Engine:
         """Starts these in the background, to use the cores that the caller's own queries leave idle."""
         for query in queries:
             if query not in self._ahead and not (self.answers and self.answers.get(query, {})):
-                text = sql_text(query)
-                with self.connection(text) as connection:
+                self._ahead.add(query)
+                with self.connection() as connection:
                     self._background = self._background or Background(connection)
-                    self._ahead[query] = self._background.submit(text)
+                self._background.submit(functools.partial(self._run_ahead, query))
+
+    def _run_ahead(self, query: str) -> Answer:
+        return self._answered_ahead.get(query, functools.partial(self._run, query, {}))
+
+    def _run(self, query: str, parameters: dict[str, Any]) -> Answer:
+        text = sql_text(query)
+        with self.connection(text) as connection:
+            return answer_of(connection, text, parameters)
 
     def provide(self, relation: str, build: Callable[[], object]) -> None:
         """`build` creates the relation, if a query ever names it."""
@@ -131,10 +138,8 @@ class Engine:
     def _answer(self, query: str, parameters: dict[str, Any]) -> Answer:
         if self.answers and (known := self.answers.get(query, parameters)):
             return known
-        text = sql_text(query)
-        with self.connection(text) as connection:
-            ahead = self._ahead.get(query)
-            answer = ahead.result() if ahead else answer_of(connection, text, parameters)
+        with self.connection():
+            answer = self._run_ahead(query) if query in self._ahead else self._run(query, parameters)
             if self.answers:
                 self.answers.put(query, parameters, answer)
             return answer
@@ -145,10 +150,10 @@ class Engine:
 
     def close(self) -> None:
         with self._lock:
-            if self.answers:
-                self.answers.save()
             if self._background:
                 self._background.stop()
+            if self.answers:
+                self.answers.save()
             if self._connection:
                 self._connection.close()
             self._is_closed, self.answers = True, None

@@ -3,13 +3,13 @@ with sightings as (
     select
         root_id,
         application,
-        (0, tree_order, 0) as seen_at
+        tree_order as seen_at
     from marts.tree_nodes
     union all
     select
         root_id,
         application,
-        (1, tree_order, position) as seen_at
+        ((tree_order + 1) << 32) + position as seen_at  -- after every execution
     from marts.tree_stubs
 ),
 
