@@ -26,7 +26,7 @@ class Once(Generic[Result]):
 
 
 class Background:
-    """Runs its jobs one after another. One that fails is dropped, so that the fault shows where its result is needed."""
+    """Runs its jobs one after another. One that fails is dropped: the fault shows where its result is needed."""
 
     def __init__(self, connection: "DuckDBPyConnection") -> None:
         self._cursor = connection.cursor().execute("set enable_progress_bar = false")

@@ -22,7 +22,7 @@ decisions as (
         min(turn) as first_turn,
         min_by(execution_id, turn) as first_execution_id,
         min_by(model_calls, turn) as first_model_calls,
-        -- As in staging.step_repeats, which does not know the executions: of visits at one moment, the cheapest is first.
+        -- Of visits at one moment the cheapest is first, as in staging.step_repeats, which knows no executions.
         min((coalesce(started_at, record_started_at), record_started_at, position, spend_usd)) as first_visit
     from visits
     group by application, workflow, component, input_hash, decision

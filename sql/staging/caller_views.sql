@@ -10,7 +10,8 @@ with sent as not materialized (
         outgoing.*,
         answered.receiver_application as receiver
     from staging.answered_calls as answered
-    inner join staging.outgoing as outgoing on answered.node_id = outgoing.node_id and answered.position = outgoing.position
+    inner join staging.outgoing as outgoing
+        on answered.node_id = outgoing.node_id and answered.position = outgoing.position
     where outgoing.remote_application is null and not outgoing.is_internal
 ),
 
