@@ -43,6 +43,7 @@ PATTERN_STEPS = 10_000  # Parts of one pattern, with its repeats written out
 PATTERN_STATES = 50_000  # States reached in the search for one string
 PATTERN_BACKTRACKS = 100_000  # Steps back in matching one string against a pattern that looks around or refers back
 EXAMPLE_ITEMS = 2000  # Items or fields that a value needs in order to show a break
+EXAMPLE_VALUES = 100_000  # Values within such a value, at all levels together
 VALIDATED_REFERENCES = 2000  # `$ref`s followed in validating one value
 
 # The cache: past one, less is kept
