@@ -1,0 +1,48 @@
+"""Turns the root causes, which `sql/marts/failures.sql` finds, into values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from meshhub.common.times import format_time
+from meshhub.engine.engine import Engine
+from meshhub.model.causes import Cause, CauseCount, CauseEvidence, Example
+
+EXAMPLES = 3
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def find_causes(engine: Engine) -> list[CauseEvidence]:
+    """The cause that failed most requests comes first."""
+    return [_evidence(row) for row in engine.dicts("failures/causes", examples=EXAMPLES)]
+
+
+def causes_by_victim(causes: Iterable[CauseEvidence]) -> dict[str, list[CauseCount]]:
+    """For each application, where its failures come from, the most frequent first."""
+    counts: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for each in causes:
+        for victim, executions in each.victims.items():
+            counts[victim][each.cause.application, each.cause.code] += executions
+    return {
+        victim: [CauseCount(*key, count) for key, count in sorted(found.items(), key=lambda each: (-each[1], each[0]))]
+        for victim, found in counts.items()
+    }
+
+
+def time_of(epoch_ms: int) -> str:
+    return format_time(_EPOCH + timedelta(milliseconds=epoch_ms))
+
+
+def _evidence(row: dict[str, Any]) -> CauseEvidence:
+    examples = [Example(**each) for each in row["examples"]]
+    cause = Cause(
+        **{key: row[key] for key in ("application", "code", "workflow", "component", "requests", "executions")},
+        first_at=time_of(row["first_ms"]),
+        last_at=time_of(row["last_ms"]),
+        entry_applications=sorted(row["entry_applications"] or ()),
+        examples=[each.execution_id for each in examples],
+    )
+    victims = dict(sorted(row["victims"].items(), key=lambda each: (-each[1], each[0])))
+    days = dict(sorted(row["days"].items()))
+    return CauseEvidence(cause, victims, days, sorted(row["callers"] or ()), row["is_refusal"], examples)
