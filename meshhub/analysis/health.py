@@ -1,10 +1,16 @@
 """Joins each application's figures, which SQL works out, into one value."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
+from meshhub.analysis.causes import causes_by_victim
 from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
+from meshhub.model.causes import CauseEvidence
 from meshhub.model.observed import DaySpend, RecordHealth
+from meshhub.model.spend import Ledger
 
 
 def record_health(engine: Engine) -> dict[str, RecordHealth]:
@@ -21,3 +27,21 @@ def record_health(engine: Engine) -> dict[str, RecordHealth]:
         row |= {key: format_time(row[key]) for key in ("first_started_at", "last_started_at")}
         health[application] = RecordHealth(**row, error_codes=codes[application], spend_by_day=days[application])
     return health
+
+
+def with_answers(
+    health: Mapping[str, RecordHealth], engine: Engine, causes: Iterable[CauseEvidence], ledger: Ledger
+) -> dict[str, RecordHealth]:
+    """Adds the figures that take longer to work out: causes, own spend, and the further durations."""
+    durations = {row.pop("application"): row for row in engine.dicts("health/durations")}
+    counts, spend = causes_by_victim(causes), {row.application: row for row in ledger.by_application}
+    return {
+        name: replace(
+            records,
+            **durations.get(name, {}),
+            causes=counts.get(name, []),
+            own_spend_usd=spend[name].usd,
+            unpriced_calls=spend[name].unpriced_calls,
+        )
+        for name, records in health.items()
+    }

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from meshhub.common.errors import UsageError
 from meshhub.common.nearest import did_you_mean
 from meshhub.engine.engine import Engine
-from meshhub.model.spend import SPEND_KEYS, GroupedSpend, Ledger, Spend, SpendRow
+from meshhub.model.spend import SPEND_KEYS, GroupedSpend, Ledger, ModelSpend, Spend, SpendRow
 
 
 def read_ledger(engine: Engine) -> Ledger:
@@ -23,6 +23,11 @@ def read_ledger(engine: Engine) -> Ledger:
         else:
             (ledger.by_application if row.day is None else ledger.by_application_and_day).append(row)
     return ledger
+
+
+def model_spend(engine: Engine) -> list[ModelSpend]:
+    """The dearest first."""
+    return [ModelSpend(*row) for row in engine.tuples("spend/by_model")]
 
 
 def group_spend(engine: Engine, keys: Collection[str], applications: Collection[str] | None = None) -> GroupedSpend:

@@ -23,7 +23,8 @@ def assemble(rows: Sequence[Row], files: Sequence[str], called_by: Caller | None
         else:
             target = built.get(row["node_id"]) or Stub(row["application"], row["execution_id"], row["reason"])
             times = _time(row["call_started_at"]), _time(row["call_ended_at"])
-            above.calls.append(Call(row["tool"], row["idempotency_key"], row["call_status"], target, *times))
+            marks = row.get("is_call_cause"), row.get("is_call_critical")
+            above.calls.append(Call(row["tool"], row["idempotency_key"], row["call_status"], target, *times, *marks))
     return Tree(
         root=built[rows[0]["node_id"]],
         applications=list(dict.fromkeys(row["application"] for row in rows)),
@@ -35,11 +36,12 @@ def assemble(rows: Sequence[Row], files: Sequence[str], called_by: Caller | None
 
 
 def _within_limits(executions: Sequence[Row], stubs: Iterable[Row]) -> list[Row]:
-    """The root, the ways to the failures, and then what is nearest the root."""
+    """The root, the ways to the failures, the critical path, and then what is nearest the root."""
     by_id = {row["node_id"]: row for row in executions if row["depth"] < limits.TREE_DEPTH}
     kept = {executions[0]["node_id"]}
     failed = (row for row in by_id.values() if row["status"] == "failed")
-    for row in (*failed, *sorted(by_id.values(), key=lambda row: row["depth"])):
+    critical = (row for row in by_id.values() if row.get("is_critical"))
+    for row in (*failed, *critical, *sorted(by_id.values(), key=lambda row: row["depth"])):
         way, node = [], row["node_id"]
         while node not in kept:
             way.append(node)
@@ -66,6 +68,9 @@ def execution_of(row: Row, files: Sequence[str]) -> Execution:
         file=files[row["file_number"]],
         calls=[],
         children=[],
+        is_cause=row.get("is_cause"),
+        is_critical=row.get("is_critical"),
+        critical_steps=row.get("critical_steps"),
     )
 
 

@@ -4,8 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from meshhub.analysis.forest import PLACE_COLUMNS, place_nodes
-from meshhub.analysis.tree_assembly import assemble, execution_of
+from meshhub.analysis.tree_assembly import assemble
+from meshhub.analysis.tree_marks import mark_causes, mark_critical_path
 from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, Tree, TreeSummary
 
@@ -39,13 +42,10 @@ class Forest:
         if not found:
             return None
         record_id, root_id = found[0]
-        if root_id is not None:
-            return self.with_roots([root_id], whole=whole)[0]
-        root = execution_of(self._engine.dicts("trees/lone_execution", node_id=record_id)[0], self._files)
-        return Tree(root, [root.application], executions=1, stubs=0)
+        return self.with_roots([record_id if root_id is None else root_id], whole=whole)[0]
 
     def with_roots(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Tree]:
-        """The trees whose roots have these node ids, in that order."""
+        """The trees whose roots have these node ids, in that order. A request that is in no tree stands alone."""
         if not root_ids:
             return []
         wanted = json.dumps(root_ids)
@@ -56,10 +56,16 @@ class Forest:
             if row["is_child"]:
                 children[row["node_id"]] = row
                 row.update(started_at=None, ended_at=None)
-        for times in self._engine.dicts("trees/child_times", node_ids=json.dumps(list(children))) if children else ():
-            children[times["node_id"]].update(times)
+        for row in self._engine.dicts("trees/child_times", node_ids=json.dumps(list(children))) if children else ():
+            children[row["node_id"]].update(row)
+        if lone := [root for root in rows if not rows[root]]:
+            rows |= {
+                row["node_id"]: [row] for row in self._engine.dicts("trees/lone_executions", node_ids=json.dumps(lone))
+            }
         callers = {root: Caller(*caller) for root, *caller in self._engine.tuples("trees/origins", root_ids=wanted)}
-        return [assemble(rows[root], self._files, callers.get(root), whole=whole) for root in root_ids]
+        causes, times = mark_causes(self._engine, rows), mark_critical_path(self._engine, rows)
+        trees = {root: assemble(rows[root], self._files, callers.get(root), whole=whole) for root in rows}
+        return [replace(trees[root], **causes.get(root, {}), time=times.get(root)) for root in root_ids]
 
     def preferred(self, most: int | None) -> list[Tree]:
         """At most that many listed trees, or all: failed ones first, and one on every edge if that many allow."""

@@ -68,3 +68,18 @@ class TreeCause(Value, frozen=True, kw_only=True):
     seen_by: str
     execution_id: str
     message: str | None = None
+
+
+class ContractEvidence(NamedTuple):
+    """What the records show of one broken contract. The versions are those that ran at the first refusal."""
+
+    calls: int
+    refused: int  # for what they sent or asked for, or for what came back
+    other_failures: int
+    codes: list[str]  # of the refusals
+    since: str | None  # the first refusal
+    calls_since: int
+    producer_version: str | None
+    consumer_version: str | None
+    requests: int  # that failed for a refusal
+    examples: list[Example]  # executions of the consumer

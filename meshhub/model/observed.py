@@ -3,6 +3,7 @@
 import msgspec
 
 from meshhub.common.value import Value
+from meshhub.model.causes import CauseCount
 
 # What a model step needs to be a candidate for plain code. The SQL is given the same values.
 LEAST_CANDIDATE_CALLS = 50
@@ -49,6 +50,11 @@ class RecordHealth(Value, frozen=True):
     first_started_at: str
     last_started_at: str
     p95_duration_ms: int | None = None
+    p50_duration_ms: int | None = None
+    p95_active_ms: int | None = None  # without the time spent waiting for a person
+    causes: list[CauseCount] | None = None
+    own_spend_usd: float | None = None
+    unpriced_calls: int | None = None
 
 
 class RadarRow(Value, frozen=True, kw_only=True):

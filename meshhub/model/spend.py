@@ -49,6 +49,18 @@ class GroupedSpend(Value, frozen=True):
     rows: list[SpendRow]
 
 
+class ModelSpend(NamedTuple):
+    """One application's calls of one model. `model` is `None` for calls that name none."""
+
+    application: str
+    model: str | None
+    calls: int
+    unpriced_calls: int
+    input_tokens: int
+    output_tokens: int
+    usd: float
+
+
 class Ledger(NamedTuple):
     """The groupings that one pass over the executions gives, each with the dearest row first."""
 

@@ -1,6 +1,8 @@
 """One request's way through the applications."""
 
 from meshhub.common.value import Value
+from meshhub.model.causes import TreeCause
+from meshhub.model.critical_path import Stretch, TimeSplit
 
 
 class Stub(Value, frozen=True, tag="stub", tag_field="kind"):
@@ -20,10 +22,15 @@ class Call(Value, frozen=True):
     target: "Execution | Stub"
     started_at: str | None = None
     ended_at: str | None = None
+    is_cause: bool | None = None
+    is_critical: bool | None = None
 
 
 class Execution(Value, frozen=True, kw_only=True, tag="execution", tag_field="kind"):
-    """A child's times are those of its steps. `spend_usd` may hold that of anything below, so never add them up."""
+    """A child's times are those of its steps. `spend_usd` may hold that of anything below, so never add them up.
+
+    `is_cause` marks where the tree's failure began. `critical_steps` is its own part of the critical path, in order.
+    """
 
     application: str
     execution_id: str
@@ -37,6 +44,9 @@ class Execution(Value, frozen=True, kw_only=True, tag="execution", tag_field="ki
     file: str
     calls: list[Call]
     children: list["Execution"]
+    is_cause: bool | None = None
+    is_critical: bool | None = None
+    critical_steps: list[Stretch] | None = None
 
 
 class Caller(Value, frozen=True):
@@ -45,7 +55,10 @@ class Caller(Value, frozen=True):
 
 
 class Tree(Value, frozen=True):
-    """With `truncated`, `root` holds only the top of the tree; the counts are always those of the whole."""
+    """With `truncated`, `root` holds only the top of the tree; the counts are always those of the whole.
+
+    `cause` is why the root failed. `handled` has the first few other causes in it, which did not fail the root.
+    """
 
     root: Execution
     applications: list[str]
@@ -53,6 +66,9 @@ class Tree(Value, frozen=True):
     stubs: int
     called_by: Caller | None = None
     truncated: bool | None = None
+    cause: TreeCause | None = None
+    handled: list[TreeCause] | None = None
+    time: TimeSplit | None = None
 
 
 class TreeSummary(Value, frozen=True):

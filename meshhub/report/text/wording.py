@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from meshhub.common.nearest import did_you_mean as did_you_mean
-from meshhub.common.text import counted
+from meshhub.common.text import counted, format_usd
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Inputs
 
@@ -17,6 +17,13 @@ def inputs_words(inputs: Inputs) -> str:
     if inputs.skipped_lines:
         parts.append(f"{counted(inputs.skipped_lines, 'bad line')} skipped")
     return "; ".join(parts)
+
+
+def amount(usd: float, unpriced_calls: int | None = 0, overlap_usd: float = 0) -> str:
+    """Dollars, saying so if the true amount may be higher (unpriced calls) or lower (some of it counted twice)."""
+    if unpriced_calls and not usd:
+        return "unpriced"
+    return f"{'at least ' if unpriced_calls else ''}{'about ' if overlap_usd else ''}{format_usd(usd)}"
 
 
 def blast_radius_words(affected: Iterable[Affected]) -> str:

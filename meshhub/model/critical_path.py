@@ -1,0 +1,29 @@
+"""Where a request's time went, along its critical path: the steps and calls without which it would have ended sooner."""
+
+from typing import Literal
+
+from meshhub.common.value import Value
+
+TimeKind = Literal["model", "tool", "paused", "other"]
+
+
+class Stretch(Value, frozen=True, kw_only=True):
+    """The time that one step, tool or pause has on the critical path, without that of anything inside it.
+
+    `name` is `None` for a pause, and for the time between an execution's steps.
+    """
+
+    kind: TimeKind
+    name: str | None = None
+    ms: int
+
+
+class TimeSplit(Value, frozen=True):
+    """The four times add up to the request's duration. `application` took most of it: `application_ms`."""
+
+    model_ms: int
+    tool_ms: int
+    paused_ms: int
+    other_ms: int
+    application: str
+    application_ms: int

@@ -1,0 +1,19 @@
+-- Executions that are in no tree, each as the only row of one.
+select
+    node_id,
+    0 as depth,
+    null as under_id,
+    null as call_position,
+    false as is_child,
+    application,
+    execution_id,
+    tenant_id,
+    workflow,
+    status,
+    started_at,
+    ended_at,
+    spend_usd::double as spend_usd,
+    error_code,
+    file_number
+from staging.executions
+where node_id in (select unnest($node_ids::json::bigint[]))
