@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
+from meshhub.analysis.causes import find_causes
 from meshhub.analysis.drift import find_drift
 from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.given import given_tables
-from meshhub.analysis.health import record_health
+from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
+from meshhub.analysis.spend import model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.trees import Forest
 from meshhub.analysis.usage import with_usage
@@ -22,11 +24,13 @@ from meshhub.engine.startup import start_engine
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.ingest.reading import Reading
+from meshhub.model.causes import Cause, CauseEvidence
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Window
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
+from meshhub.model.spend import Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
 
 _SUMS = (
@@ -149,11 +153,31 @@ class Dataset:
 
     @cached_property
     def health(self) -> list[Health]:
-        records, suites = self.records, self.suites
+        records, suites = with_answers(self.records, self.engine, self.cause_evidence, self.ledger), self.suites
         return [
             Health(application=name, records=records.get(name), suites=suites.get(name, []))
             for name in self.applications
         ]
+
+    @cached_property
+    def cause_evidence(self) -> list[CauseEvidence]:
+        return find_causes(self.engine)
+
+    @property
+    def causes(self) -> list[Cause]:
+        return [each.cause for each in self.cause_evidence]
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return read_ledger(self.engine)
+
+    @property
+    def spend(self) -> Spend:
+        return self.ledger.total
+
+    @cached_property
+    def model_spend(self) -> list[ModelSpend]:
+        return model_spend(self.engine)
 
     @cached_property
     def radar(self) -> list[RadarRow]:

@@ -6,15 +6,18 @@ from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from meshhub.analysis.spend import group_spend
 from meshhub.common.options import Options
 from meshhub.common.settings import Moment
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
+from meshhub.model.causes import Cause
 from meshhub.model.drift import Drift
 from meshhub.model.federation import DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Window
 from meshhub.model.observed import Edge, RadarRow
+from meshhub.model.spend import GroupedSpend, Spend
 from meshhub.model.trees import Tree, TreeSummary
 
 if TYPE_CHECKING:
@@ -109,6 +112,20 @@ class Hub:
     def health(self) -> list[Health]:
         """Of every application, by name."""
         return self._dataset.health
+
+    @property
+    def causes(self) -> list[Cause]:
+        """Where failures began, the cause that failed most requests first."""
+        return self._dataset.causes
+
+    @property
+    def spend(self) -> Spend:
+        """What the mesh cost, with each dollar counted once."""
+        return self._dataset.spend
+
+    def spend_by(self, *keys: str) -> GroupedSpend:
+        """The same total by any of application, team, tenant, workflow, model, day and entry."""
+        return group_spend(self._dataset.engine, keys)
 
     @property
     def radar(self) -> list[RadarRow]:

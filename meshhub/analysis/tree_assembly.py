@@ -15,7 +15,7 @@ def assemble(rows: Sequence[Row], files: Sequence[str], called_by: Caller | None
     """`rows` are the executions depth first, and then the stubs, which have no `node_id`."""
     executions = [row for row in rows if row["node_id"] is not None]
     kept = rows if whole else _within_limits(executions, rows[len(executions) :])
-    built = {row["node_id"]: execution_of(row, files) for row in kept if row["node_id"] is not None}
+    built = {row["node_id"]: _execution_of(row, files) for row in kept if row["node_id"] is not None}
     for row in sorted(kept[1:], key=lambda row: row["call_position"] or 0):
         above = built[row["under_id"]]
         if row["call_position"] is None:
@@ -54,7 +54,7 @@ def _within_limits(executions: Sequence[Row], stubs: Iterable[Row]) -> list[Row]
     ]
 
 
-def execution_of(row: Row, files: Sequence[str]) -> Execution:
+def _execution_of(row: Row, files: Sequence[str]) -> Execution:
     return Execution(
         application=row["application"],
         execution_id=row["execution_id"],

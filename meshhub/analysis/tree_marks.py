@@ -43,7 +43,9 @@ def mark_critical_path(engine: Engine, trees: Trees) -> dict[int, TimeSplit]:
     for root, *split, path in engine.tuples("time/critical_paths", record_ids=json.dumps(records)):
         splits[root] = TimeSplit(*split)
         for piece in path:
-            node = piece["node_id"] if piece["node_id"] in executions else piece["record_id"]  # some children are not drawn
+            node = (
+                piece["node_id"] if piece["node_id"] in executions else piece["record_id"]
+            )  # some children are not drawn
             stretches[node][piece["kind"], piece["name"]] += piece["ms"]
             for call in calls.get((piece["node_id"], piece["call_position"]), ()):
                 call["is_call_critical"] = True

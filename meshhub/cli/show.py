@@ -82,6 +82,8 @@ def _result(dataset: Dataset) -> dict[str, Any]:
         "trees": dataset.trees,
         "radar": dataset.radar,
         "health": dataset.health,
+        "causes": dataset.causes,
+        "spend": dataset.spend,
         "federation": dataset.federation,
         "drift": dataset.drift,
     }

@@ -1,4 +1,4 @@
-"""Where a request's time went, along its critical path: the steps and calls without which it would have ended sooner."""
+"""A request's critical path: the steps and calls without which it would have ended sooner."""
 
 from typing import Literal
 

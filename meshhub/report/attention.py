@@ -1,11 +1,12 @@
 """What needs attention, worst first. The terminal and the page show this one list."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Sequence, Sized
 from typing import Literal, NamedTuple
 
 from meshhub.analysis.usage import usage_counts
 from meshhub.common.text import counted, format_percent, format_usd
 from meshhub.dataset import Dataset
+from meshhub.model.causes import Example
 from meshhub.model.federation import DeclaredEdge, Problem
 from meshhub.model.observed import Usage
 from meshhub.report.links import anchor
@@ -16,13 +17,17 @@ Level = Literal["bad", "warn", "info"]
 
 
 class Item(NamedTuple):
-    """`evidence` is the id of the place on the page that shows why."""
+    """`evidence` is the id of the place on the page that shows why. `effects` follow from this one."""
 
     level: Level
     label: str
     subject: str
     detail: str
     evidence: str
+    kind: str = ""
+    application: str | None = None
+    examples: Sequence[Example] = ()
+    effects: Sequence["Item"] = ()
 
 
 def needs_attention(dataset: Dataset) -> list[Item]:
