@@ -5,7 +5,6 @@ import gc
 import importlib
 import itertools
 import os
-import signal
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, NoReturn
@@ -14,6 +13,7 @@ import typer
 
 from meshhub.cli.allocators import set_allocators
 from meshhub.cli.formats import asks_for_envelope, with_format_option
+from meshhub.cli.interrupts import handle_interrupts
 from meshhub.cli.output import prepare_streams, print_failure, say
 from meshhub.common.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.common.version import VERSION
@@ -132,8 +132,7 @@ def run() -> NoReturn:
     gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
     set_allocators()
     prepare_streams()
-    # A cancelled CI job cleans up as Ctrl+C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handle_interrupts()
     status = main(sys.argv[1:])
     try:
         sys.stdout.flush()
