@@ -27,7 +27,7 @@ def command(
     from meshhub.ui.watching import Watcher
 
     token = secrets.token_hex(16)
-    dataset = reader.load(paths)
+    dataset = reader.load(paths, follows_files=True)
     with contextlib.closing(Watcher(dataset, token)) as watcher:
         applications = len(dataset.applications)
         warm_up(watcher)

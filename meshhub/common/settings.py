@@ -30,6 +30,7 @@ class Settings:
     set_aside: Sequence[str] = ()  # files that are no inputs, though the paths may lead to them
     outputs: Sequence[str] = ()  # what this run writes
     skip_bad_lines: bool = False
+    follows_files: bool = False  # they may be appended to meanwhile, and their whole lines so far are read
     cache: bool = True
     memory_bytes: int | None = None
     threads: int | None = None

@@ -12,6 +12,7 @@ from meshhub.ingest.archives import close_archives
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.discovery import find_sources, identities_of
 from meshhub.ingest.findings import OnFault
+from meshhub.ingest.growing import Follower, unfinished_line
 from meshhub.ingest.reading import FILES_NAMED, Reading, read_inputs
 from meshhub.ingest.sources import Found, Source, outcome_of
 from meshhub.ingest.standard_input import STDIN_PATH, save_standard_input
@@ -31,6 +32,7 @@ class Loader:
         self.pool = BatchPool(dataclasses.replace(settings, cache=False) if is_never_read_again else settings)
         self._base = str(Path.cwd())
         self._holders = 0
+        self._follower = Follower() if settings.follows_files else None
         self._stdin: str | None = None
 
     def hold(self) -> None:
@@ -46,7 +48,8 @@ class Loader:
             shared = self.pool.cache if self.settings.scheduler else None  # a cluster's workers see only the cache
             self._stdin = save_standard_input((shared or self.pool).workspace.path)
         settings = self.settings
-        return find_sources(self.paths, settings.exclude, self._base, stdin=self._stdin, set_aside=settings.set_aside)
+        found = find_sources(self.paths, settings.exclude, self._base, stdin=self._stdin, set_aside=settings.set_aside)
+        return list(map(self._follower.so_far, found)) if self._follower else found
 
     def is_as_read(self, reading: Reading) -> bool:
         """Whether the files are still just those of the reading. One that was then too fresh to tell is not."""
@@ -77,6 +80,7 @@ class Loader:
             reading.faults[:0] = changed.values()
         close_archives()
         self._tell_of_passed_over(reading)
+        reading.warnings += [unfinished_line(each) for each in reading.sources if each.is_cut]
         if not (reading.files or reading.faults):
             reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
         return reading

@@ -20,6 +20,8 @@ class Source(NamedTuple):
     is_named: bool = False  # by the user, rather than found in a folder or an archive
     is_optional: bool = False  # with any fault it is left out whole, and the run goes on
     member: int | None = None  # its place in the archive
+    seam: bytes = b""  # of a file that may grow: the bytes that end at `size`
+    is_cut: bool = False  # an unfinished line follows `size`
 
     @property
     def file_stamp(self) -> str:
@@ -28,9 +30,16 @@ class Source(NamedTuple):
 
     def has_changed(self) -> bool:
         try:
-            return _stamp(os.stat(self.path)) != self.file_stamp
+            stamp = _stamp(os.stat(self.path))
+            return stamp != self.file_stamp and not (self.seam and self._has_only_grown(stamp))
         except OSError:
             return True
+
+    def _has_only_grown(self, stamp: str) -> bool:
+        (*file, size), (*same_file, size_now) = self.stamp.split(":")[:3], stamp.split(":")[:3]
+        with open(self.path, "rb") as stream:
+            stream.seek(self.size - len(self.seam))
+            return file == same_file and int(size_now) >= int(size) and stream.read(len(self.seam)) == self.seam
 
 
 class PassedOver(NamedTuple):

@@ -1,6 +1,7 @@
 """The real app on a real loopback socket, in a thread, which starts sooner than a process."""
 
 import contextlib
+import dataclasses
 import json
 import threading
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from urllib.parse import urlencode
 
 import uvicorn
 
-import meshhub
+from meshhub.common.options import Options
 from meshhub.common.serving import listen
+from meshhub.dataset import read_dataset
 from meshhub.ui.app import build_app
 from meshhub.ui.watching import Watcher
 from tests.report.html.pages import parse
@@ -59,7 +61,8 @@ class Client:
 
 @contextlib.contextmanager
 def serving(folder, **options):
-    watcher = Watcher(meshhub.load(folder, **options)._dataset, TOKEN)
+    settings = dataclasses.replace(Options(**options).settings, follows_files=True)
+    watcher = Watcher(read_dataset([folder], settings, None), TOKEN)
     with contextlib.closing(watcher), listen("127.0.0.1", 0) as listener:
         port = listener.getsockname()[1]
         server = uvicorn.Server(
