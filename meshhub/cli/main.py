@@ -44,7 +44,9 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        say(f"meshhub {VERSION}")
+        from meshhub.scanner.choice import parser_line
+
+        say(f"meshhub {VERSION}\n{parser_line()}")
         raise typer.Exit
 
 

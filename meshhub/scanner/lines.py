@@ -8,10 +8,10 @@ from meshhub.scanner.line_format import LINES, Chunk, Counts, Line, Refuse, Tabl
 _OPEN, _CR = b"{\r"
 
 
-def lines_of(chunk: Chunk, counts: Counts) -> Iterator[Line]:
-    """Those that are not blank. All are counted."""
+def lines_of(chunk: Chunk, counts: Counts, start: int = 0) -> Iterator[Line]:
+    """Those that are not blank, from byte `start` on. All are counted."""
     content, size, piece, offset, position, is_document = chunk
-    start, count = 0, counts[piece]
+    count = counts[piece]
     while start < size:
         newline = -1 if is_document else content.find(b"\n", start, size)
         if newline < 0:

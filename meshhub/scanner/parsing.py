@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from meshhub.scanner.careful import CarefulParser
-from meshhub.scanner.choice import PYTHON
+from meshhub.scanner.choice import ARROW, SCANNER
 from meshhub.scanner.line_format import Chunk, Counts, Line, LineFormat, Parser, Tables
 from meshhub.scanner.lines import RefusingParser
 from meshhub.scanner.shapes import ShapeError
@@ -22,7 +22,11 @@ class Parsing:
         self._on_fault = on_fault
         self._careful = CarefulParser(line_format, counts)
         self._fast: Parser
-        if parser != PYTHON and line_format.fallback:
+        if parser == SCANNER:
+            from meshhub.scanner.compiled import ScannerParser  # late: it may not have been built
+
+            self._fast = ScannerParser(line_format, counts, self._read_carefully)
+        elif parser == ARROW and line_format.fallback:
             self._fast = line_format.fallback(counts, self._read_carefully)
         else:
             self._fast = RefusingParser(counts, self._read_carefully)

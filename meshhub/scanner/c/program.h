@@ -1,0 +1,116 @@
+/* A shape as `program.py` compiles it, and the state of one scanner. The numbers here and there must agree. */
+
+typedef enum {
+    TEXT, NUMBER, WHOLE, FLAG, TIME, ANY, MASKABLE_TIME, ID, INTEGER, WORD, DIGEST,
+    EXACT_TEXT, EXACT_WHOLE, OBJECT, ROW, LIST, MEMBERS, NESTED, PAIRS,
+} Kind;
+typedef enum { REQUIRED, MAYBE, LENIENT } Presence;
+typedef enum {
+    NODE, POSITION, KEY, PIECE, LINE, BYTE_OFFSET, BYTE_LENGTH, ABOVE, DEPTH, TEXT_CONSTANT, WHOLE_CONSTANT, HAND_DOWN,
+} Source;
+
+enum { BUCKET_BITS = 7, MOST_HANDED_DOWN = 16, MOST_NESTINGS = 8 };
+
+/* One place in the shape. Its `count` parts from `first` on are targets, fields or presets, by its kind. */
+typedef struct {
+    int32_t kind, presence, first, count, inner;
+    int32_t which, amount; /* a table; a nesting and its limit; a text and its length; or a number */
+} Node;
+
+/* A key that is wanted. One with a `suffix_length` of 0 or more stands for all keys that begin and end so. */
+typedef struct {
+    int32_t text, length, suffix, suffix_length, node;
+} Field;
+
+/* A cell that takes a value, in the row `up` levels out. */
+typedef struct {
+    int32_t up, column, rank;
+} Target;
+
+/* A cell that is filled when its row begins. */
+typedef struct {
+    int32_t column, source, which, length;
+} Preset;
+
+/* Finds a node's fields by their keys. A field is given by its number plus one, and 0 ends a chain. */
+typedef struct {
+    uint64_t required;
+    uint16_t buckets[1 << BUCKET_BITS], patterns;
+} Index;
+
+typedef struct {
+    int32_t table, outer;
+    size_t cells;
+} Row;
+
+typedef struct {
+    Node *nodes;
+    Field *fields;
+    Target *targets;
+    Preset *presets;
+    uint8_t *texts;
+    Index *indexes;
+    uint16_t *next_fields;
+    double largest_number;
+    int most_depth;
+
+    Table *tables;
+    size_t table_count;
+
+    /* A line's rows wait here until all of it has passed. Its first cell holds its length. */
+    Row *rows;
+    Cell *cells;
+    uint64_t *member_keys;
+    size_t row_count, row_room, cell_count, cell_room, member_count, member_room;
+    uint8_t *scratch, *scratch_end; /* texts without their escapes */
+    size_t scratch_room;
+
+    /* Where the walk stands. */
+    bool is_document, is_out_of_memory;
+    int room; /* levels that may still open */
+    int32_t row, nestings[MOST_NESTINGS];
+    size_t handed_down[MOST_HANDED_DOWN]; /* cells, or 0 */
+    int64_t piece, line, offset, node, position;
+    Text key;
+    int64_t masked, mistyped;
+} Scanner;
+
+INLINE size_t bucket_of(Text key) {
+    uint64_t ends = word_at(key.bytes, key.length) + (key.length > 8 ? word_at(key.bytes + key.length - 8, 8) * 3 : 0);
+    return (size_t)((ends + key.length) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS));
+}
+
+/* Both must be followed by padding. */
+INLINE bool same_bytes(Bytes one, Bytes other, size_t length) {
+    for (; length > 8; one += 8, other += 8, length -= 8)
+        if (word_at(one, 8) != word_at(other, 8)) return false;
+    return word_at(one, length) == word_at(other, length);
+}
+
+/* The first field with this key in a chain, plus one, or 0. */
+INLINE int field_from(const Scanner *scanner, int link, Text key) {
+    for (; link; link = scanner->next_fields[link - 1]) {
+        const Field *field = &scanner->fields[link - 1];
+        if ((size_t)field->length == key.length && same_bytes(scanner->texts + field->text, key.bytes, key.length)) break;
+    }
+    return link;
+}
+
+INLINE const Index *index_of(const Scanner *scanner, const Node *node) { return &scanner->indexes[node - scanner->nodes]; }
+
+INLINE int field_of(const Scanner *scanner, const Node *node, Text key) {
+    return field_from(scanner, index_of(scanner, node)->buckets[bucket_of(key)], key);
+}
+
+static void index_fields(Scanner *scanner, const Node *node, Index *index) {
+    for (int number = node->first; number < node->first + node->count; number++) {
+        const Field *field = &scanner->fields[number];
+        Text key = {scanner->texts + field->text, (size_t)field->length};
+        uint16_t *chain = field->suffix_length < 0 ? &index->buckets[bucket_of(key)] : &index->patterns;
+        scanner->next_fields[number] = *chain;
+        *chain = (uint16_t)(number + 1);
+        const Node *value = &scanner->nodes[field->node];
+        if (node->kind == OBJECT && value->presence == REQUIRED && value->kind != ANY)
+            index->required |= UINT64_C(1) << (number - node->first);
+    }
+}

@@ -1,0 +1,45 @@
+"""The scanner as a parser: it feeds the C extension, and wraps the buffers that it fills as Arrow tables."""
+
+import pyarrow as pa
+
+from meshhub.common import limits
+from meshhub.scanner import _scanner
+from meshhub.scanner.arrow_types import schema_of
+from meshhub.scanner.line_format import LINES, VALUES, Chunk, Counts, LineFormat, Refuse, Tables
+from meshhub.scanner.lines import lines_of
+from meshhub.scanner.program import program_of
+from meshhub.scanner.shapes import MASKED, MISTYPED
+
+
+class ScannerParser:
+    def __init__(self, line_format: LineFormat, counts: Counts, refuse: Refuse) -> None:
+        self._format = line_format
+        self._counts = counts
+        self._refuse = refuse
+        self._scanner = _scanner.create(*program_of(line_format), limits.LARGEST_NUMBER, limits.JSON_DEPTH)
+
+    def feed(self, chunk: Chunk) -> None:
+        start, count = 0, self._counts[chunk.piece]
+        while start < chunk.size:
+            start, count[LINES], values, masked, mistyped = _scanner.scan(self._scanner, *chunk, start, count[LINES])
+            count.update({VALUES: values, MASKED: masked, MISTYPED: mistyped})
+            if start < chunk.size:
+                line = next(lines_of(chunk, self._counts, start))
+                end = start + line.length
+                self._refuse(line, chunk.buffer[start:end])
+                start = chunk.buffer.find(b"\n", end, chunk.size) + 1 or chunk.size
+
+    def finish(self) -> list[Tables]:
+        tables = {}
+        for number, (name, declared) in enumerate(self._format.tables.items()):
+            rows, columns = _scanner.take(self._scanner, number)
+            if rows:
+                schema = schema_of(declared)
+                arrays = [
+                    pa.Array.from_buffers(
+                        kind, rows, [pa.foreign_buffer(*b) for b in blocks[: kind.num_buffers]], nulls
+                    )
+                    for kind, (nulls, *blocks) in zip(schema.types, columns, strict=True)
+                ]
+                tables[name] = pa.Table.from_arrays(arrays, schema=schema)
+        return [tables]
