@@ -46,7 +46,8 @@ def _print_version(is_asked: bool) -> None:
     if is_asked:
         from meshhub.scanner.choice import parser_line
 
-        say(f"meshhub {VERSION}\n{parser_line()}")
+        say(f"meshhub {VERSION}")
+        say(parser_line())
         raise typer.Exit
 
 
