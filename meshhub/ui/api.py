@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from meshhub.ui.execution import locate
+from meshhub.ui.periods import BadTimeError
 from meshhub.ui.search import search
 from meshhub.ui.watching import State
 
@@ -26,7 +27,10 @@ def _scope(state: State) -> dict[str, Any]:
 
 
 def records(state: State, request: Request) -> Response:
-    found = search(state.dataset, request.query_params)
+    try:
+        found = search(state.dataset, request.query_params)
+    except BadTimeError as error:
+        return answer({"error": str(error)}, 400)
     return answer({"total": found.total, **found.paging._asdict(), "records": found.records} | _scope(state))
 
 

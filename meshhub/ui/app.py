@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 
 from meshhub.common.errors import InputError, MeshhubError
 from meshhub.common.text import printable
+from meshhub.report.links import Links
 from meshhub.ui import api, pages
 from meshhub.ui.guard import Guard
 from meshhub.ui.search import search
@@ -21,6 +22,7 @@ Handler = Callable[[State, Request], Response]
 ROUTES: dict[str, Handler] = {
     "/": pages.home,
     "/records": pages.records,
+    "/calls": pages.calls,
     "/trees": pages.trees,
     "/execution": pages.execution,
     "/api/records": api.records,
@@ -40,7 +42,10 @@ def build_app(watcher: Watcher, port: int, token: str) -> ASGIApp:
                 with watcher.current() as state:
                     return handler(state, request)
             except MeshhubError as error:
-                return PlainTextResponse(printable(str(error)), 422 if isinstance(error, InputError) else 500)
+                status = 422 if isinstance(error, InputError) else 500
+                if "text/html" in request.headers.get("accept", "") and not path.startswith("/api/"):
+                    return pages.fault(Links(token, is_home=False), error, status)
+                return PlainTextResponse(printable(str(error)), status)
 
         return Route(path, endpoint)
 

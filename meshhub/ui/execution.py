@@ -20,6 +20,8 @@ _Json = Mapping[str, Any]
 class Located(NamedTuple):
     """The record that holds an execution, which may be one of its children."""
 
+    execution_id: str
+    node_id: int
     record: Record
     line_number: int
     line: str
@@ -57,11 +59,11 @@ def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -
     engine = dataset.engine
     owner = {"application": parameters.get("application") or None, "tenant_id": parameters.get("tenant") or None}
     found = engine.tuples("trees/find_execution", execution_id=execution_id, **owner)
-    if not found:
-        return None
+    if not found:  # the id may have been pasted with spaces around it
+        return locate(dataset, execution_id.strip(), parameters) if execution_id != execution_id.strip() else None
     (row,) = engine.dicts("ui/record", node_id=found[0][0])
     (line,) = read_lines(dataset.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
-    return Located(record_of(dataset, row), row["line_number"], line.strip())
+    return Located(execution_id, row["node_id"], record_of(dataset, row), row["line_number"], line.strip())
 
 
 def detail_of(located: Located) -> Detail:

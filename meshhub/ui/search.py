@@ -8,11 +8,13 @@ from meshhub.common.times import format_time
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.ui.paging import Paging, paging_of
+from meshhub.ui.periods import bound_of
 
 # Each parameter of the address, and its name in the query.
 _PARAMETERS = {
     "q": "text",
     "application": "application",
+    "tenant": "tenant",
     "workflow": "workflow",
     "status": "status",
     "from": "since",
@@ -44,22 +46,29 @@ class Record(Value, frozen=True, kw_only=True):
 
 
 class Found(NamedTuple):
-    """`filters` are the parameters that took effect."""
+    """`filters` are the parameters that took effect, as typed. `period` has `from` and `to` as they were read."""
 
     filters: dict[str, str]
+    period: dict[str, str]
     paging: Paging
     total: int
     records: list[Record]
 
 
+def filters_of(parameters: Mapping[str, str]) -> dict[str, str]:
+    """The parameters that narrow or order a search. What is typed or pasted loses the spaces around it."""
+    given = {name: parameters.get(name, "") for name in _PARAMETERS}
+    given |= {name: given[name].strip() for name in ("q", "tenant", "from", "to")}
+    return {name: value for name, value in given.items() if (value == "failed" if name == "calls" else value)}
+
+
 def search(dataset: Dataset, parameters: Mapping[str, str]) -> Found:
-    filters = {name: parameters[name] for name in _PARAMETERS if parameters.get(name)}
-    if filters.get("calls") != "failed":
-        filters.pop("calls", None)
-    paging = paging_of(parameters)
-    values = {in_query: filters.get(name) for name, in_query in _PARAMETERS.items()}
+    """Raises `BadTimeError`."""
+    filters, paging = filters_of(parameters), paging_of(parameters)
+    period = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
+    values = {in_query: (filters | period).get(name) for name, in_query in _PARAMETERS.items()}
     counted, *rows = dataset.engine.dicts("ui/search", **values, most=paging.limit, skipped=paging.offset)
-    return Found(filters, paging, counted["total"], [record_of(dataset, row) for row in rows])
+    return Found(filters, period, paging, counted["total"], [record_of(dataset, row) for row in rows])
 
 
 def record_of(dataset: Dataset, row: Mapping[str, Any]) -> Record:

@@ -12,6 +12,9 @@ from meshhub.report.html.applications import Application, applications_of
 from meshhub.report.html.page import page_pieces
 from meshhub.report.html.rendering import encoded
 from meshhub.report.links import Links
+from meshhub.ui.calls import Routes, routes_of
+
+_SUGGESTED_TENANTS = 200  # any other can be typed
 
 
 class State:
@@ -33,9 +36,14 @@ class State:
 
     @cached_property
     def choices(self) -> dict[str, list[str]]:
-        """Of the search's filters."""
-        workflows, statuses = self.dataset.engine.tuples("ui/choices")[0]
-        return {"application": sorted(self.dataset.records), "workflow": workflows or [], "status": statuses or []}
+        """The values that the search's form offers for each filter."""
+        found = self.dataset.engine.tuples("ui/choices", most_tenants=_SUGGESTED_TENANTS)[0]
+        lists = zip(("workflow", "status", "tenant"), found, strict=True)
+        return {"application": sorted(self.dataset.records)} | {name: values or [] for name, values in lists}
+
+    @cached_property
+    def routes(self) -> Routes:
+        return routes_of(self.dataset)
 
 
 class Watcher:

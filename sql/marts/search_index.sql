@@ -1,5 +1,13 @@
 -- materialized
 -- One row per root execution, oldest first, with what the search looks in and lists.
+with children as (
+    select
+        record_id as node_id,
+        string_agg(execution_id, chr(10)) as child_ids
+    from staging.children
+    group by record_id
+)
+
 select
     row_number() over (order by started_at, execution_id, application, tenant_id) as age,
     node_id,
@@ -19,5 +27,6 @@ select
     line_number,
     byte_offset,
     byte_length,
-    lower(concat_ws(chr(10), execution_id, root_execution_id, thread_id, workflow, application)) as words
+    lower(concat_ws(chr(10), execution_id, root_execution_id, thread_id, workflow, application, child_ids)) as words
 from staging.executions
+left join children using (node_id)

@@ -1,5 +1,6 @@
 -- What the search's form offers.
 select
     list_sort(list(distinct workflow)) as workflows,
-    list_sort(list(distinct status)) as statuses
+    list_sort(list(distinct status)) as statuses,
+    list_sort(list(distinct tenant_id))[:$most_tenants] as tenants
 from marts.search_index

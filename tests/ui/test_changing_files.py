@@ -54,3 +54,13 @@ def test_an_old_hub_is_closed_when_its_last_request_ends(tmp_path):
         search(old.dataset, {})
     assert search(new.dataset, {}).total == 2
     watcher.close()
+
+
+def test_a_browser_gets_a_page_that_says_what_to_do_about_a_bad_file(serve, tmp_path):
+    client, as_a_browser = serve(), {"Accept": "text/html,*/*;q=0.8"}
+    export(tmp_path / "hub" / "<b>.jsonl", record("a", "e2", usd="much"))
+    answer = client.send(client.target("/records"), headers=as_a_browser)
+    assert (answer.status, answer.page.one("h1").text) == (422, "A file does not read")
+    assert answer.page.one(".fault").text == "hub.input-schema hub/<b>.jsonl: line 1.spend.totalUsd is not a number"
+    assert "--skip-bad-lines" in answer.page.text
+    assert client.send(client.target("/api/radar"), headers=as_a_browser).text.startswith("[hub.input-schema] ")

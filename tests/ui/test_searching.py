@@ -1,5 +1,6 @@
 import pytest
 
+from meshhub.ui.periods import bound_of
 from tests.report.html.pages import called
 from tests.support.files import settle
 from tests.support.records import at, child, export, record, step
@@ -8,7 +9,9 @@ from tests.ui.serving import serving
 DAY = 86_400
 FAILURE = {"code": "step.failed", "cause": {"code": "limit.budget"}}
 RECORDS = [
-    record("Billing", "late", "Refund", start=20 * DAY, seconds=None, status="paused", threadId="THREAD-É"),
+    record(
+        "Billing", "late", "Refund", start=20 * DAY, seconds=None, status="paused", threadId="THREAD-É", tenantId="acme"
+    ),
     record("orders", "b", "status", seconds=9, usd=1, rootExecutionId="top", status="failed", error=FAILURE),
     record("orders", "a", "50%_off", seconds=2, usd=5, children=[child("inner", "sub", steps=[step("writer")])]),
     record("orders", "a", "50%_off", seconds=1),
@@ -30,6 +33,13 @@ def client(tmp_path_factory):
         ({}, OLDEST_FIRST),
         (dict.fromkeys(["q", "application", "workflow", "status", "from", "to", "offset", "limit"], ""), OLDEST_FIRST),
         ({"q": "OK-"}, ["ok-r"]),
+        ({"q": " ok-r\t\n"}, ["ok-r"]),
+        ({"q": "Inner"}, ["a"]),
+        ({"tenant": "acme"}, ["late"]),
+        ({"tenant": "acm"}, []),
+        ({"from": "2026-10-17 09:00", "to": "2026-10-17 09:01"}, ["ok", "ok-r"]),
+        ({"from": "2026-10-17T11:00+02:00", "to": "2026-10-17T04:01:00-05:00"}, ["ok", "ok-r"]),
+        ({"from": "2026-10-17T09:00:00Z", "to": "2026-10-18T09:00:00Z"}, ["ok", "ok-r"]),
         ({"q": "TOP"}, ["b"]),
         ({"q": "thread-é"}, ["late"]),
         ({"q": "refund"}, ["late"]),
@@ -84,7 +94,7 @@ def test_a_record_leaves_out_what_it_does_not_have(client):
         "executionId": "late",
         "rootExecutionId": "late",
         "threadId": "THREAD-É",
-        "tenantId": "tenant",
+        "tenantId": "acme",
         "status": "paused",
         "startedAt": at(20 * DAY),
         "spendUsd": 0,
@@ -113,3 +123,37 @@ def test_a_search_is_not_kept_in_the_cache(tmp_path, monkeypatch):
     kept = [each.read_bytes() for each in (tmp_path / "cache").rglob("*") if each.is_file()]
     assert kept
     assert not any(b"words of a search" in each for each in kept)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("2026", "2026-01-01T00:00:00.000Z"),
+        ("2026-10", "2026-10-01T00:00:00.000Z"),
+        ("2026-10-1", "2026-10-10T00:00:00.000Z"),
+        ("2026-10-13T14", "2026-10-13T14:00:00.000Z"),
+        ("2026-10-13 14:00", "2026-10-13T14:00:00.000Z"),
+        (" 2026-10-13 14:00:05 utc ", "2026-10-13T14:00:05.000Z"),
+        ("2026-10-13t14:00z", "2026-10-13T14:00:00.000Z"),
+        ("2026-10-13 14:00 +0200", "2026-10-13T12:00:00.000Z"),
+        ("2026-10-13T14:00:00.250 02:00", "2026-10-13T12:00:00.250Z"),
+        ("2026-10-13T00:30:00-00:30", "2026-10-13T01:00:00.000Z"),
+        ("20261013", "2026-10-13T00:00:00.000Z"),
+    ],
+)
+def test_a_time_is_read_as_people_type_it(typed, read):
+    assert bound_of(typed, "from") == read
+
+
+@pytest.mark.parametrize("typed", ["yesterday", "13/10/2026", "2026-13", "2026-02-30", "UTC", "0001-01-01T00:00+05:00"])
+def test_what_is_no_time_gets_a_message_and_keeps_the_form(client, typed):
+    answer, page = client.get("/api/records", to=typed), client.get("/records", to=typed, q="ok")
+    assert (answer.status, page.status) == (400, 400)
+    assert answer.json["error"].startswith(f"to: '{typed}' is not a time such as 2026-10")
+    assert page.page.one("#problem").text == answer.json["error"]
+    assert {"ok", typed} <= {each.attributes.get("value") for each in page.page.all("input")}
+
+
+def test_the_page_says_how_it_read_the_times(client):
+    page = client.get("/records", **{"from": "2026-10", "to": "2026-10-17T11:00+02:00"}).page
+    assert page.one("#period").text == "Started at or after 2026-10-01 00:00:00 and before 2026-10-17 09:00:00 UTC."

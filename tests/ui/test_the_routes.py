@@ -15,7 +15,7 @@ def test_the_api_agrees_with_show(demo, cli):
     assert [each["name"] for each in mesh["applications"]] == [each["application"] for each in shown["health"]]
     assert (mesh["edges"], mesh["declaredEdges"]) == (shown["edges"]["observed"], shown["edges"]["declared"])
     assert demo.get("/api/radar").json == shown["radar"]
-    assert blast.keys() == {"declaredEdges", "problems", "undeclared", "unstableReach"}
+    assert blast.keys() == {"declaredEdges", "problems", "undeclared", "unstableReach", "unchecked"}
     assert blast["unstableReach"] == shown["federation"]["unstableReach"]
     assert [each["message"] for each in blast["problems"]] == [
         each["message"] for each in shown["federation"]["problems"]

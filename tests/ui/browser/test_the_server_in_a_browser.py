@@ -58,3 +58,15 @@ def test_markup_in_names_stays_text_on_every_page(visit, serve, file_of, tmp_pat
     follow(page, page.get_by_role("button", name="Search"))
     follow(page, page.locator("#records a.id"))
     assert page.locator("h1").inner_text() == f"{MARKUP}-flow"
+
+
+def test_back_shows_the_form_that_the_results_came_from(visit, demo):
+    page = visit(demo.url("/records", q="billing"))
+    results = page.locator("#records").inner_text()
+    page.get_by_label("Text").fill("shipping")
+    page.locator("[name=status]").select_option("failed")
+    follow(page, page.get_by_role("button", name="Search"))
+    assert page.locator("#records").inner_text() != results
+    page.go_back()
+    assert page.locator("#records").inner_text() == results
+    assert (page.get_by_label("Text").input_value(), page.locator("[name=status]").input_value()) == ("billing", "")
