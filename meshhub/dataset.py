@@ -14,6 +14,7 @@ from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.spend import model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
+from meshhub.analysis.traces import provide_for_spans, span_warnings
 from meshhub.analysis.trees import Forest
 from meshhub.analysis.usage import with_usage
 from meshhub.analysis.versions import newest_snapshots
@@ -67,6 +68,7 @@ class Dataset:
         self.engine = start_engine(
             reading, given_tables(reading, self.settings, self.suites), self.settings, loader.pool
         )
+        provide_for_spans(self.engine)
         self.forest = Forest(self.engine, [source.name for source in self.sources])
         self._closed = threading.Lock()
         loader.hold()
@@ -108,7 +110,8 @@ class Dataset:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [*self.reading.warnings, *(masked_id_warnings(self.engine) if self.reading.parts else [])]
+        of_spans = span_warnings(self.engine, self.reading, self.settings.environment)
+        return [*self.reading.warnings, *of_spans, *(masked_id_warnings(self.engine) if self.reading.parts else [])]
 
     @property
     def window(self) -> Window | None:

@@ -32,6 +32,7 @@ def load(
     until: Moment | None = None,
     now: Moment | None = None,
     config: str | os.PathLike[str] | None = None,
+    environment: str | None = None,
     exclude: str | Sequence[str] = (),
     skip_bad_lines: bool = False,
     cache: bool = True,

@@ -6,6 +6,7 @@ under them.
 
 from collections.abc import Mapping, Sequence
 
+from meshhub.analysis.prices import price_list_stamp
 from meshhub.analysis.suites import pass_hat_k_by_workflow
 from meshhub.common.config import Price
 from meshhub.common.settings import Settings
@@ -28,6 +29,8 @@ def given_tables(reading: Reading, settings: Settings, suites: Mapping[str, Sequ
             {"model": "varchar"} | {f"{kind}_usd_per_million": "double" for kind in Price._fields},
             [(model, *price) for model, price in sorted(settings.config.prices.items())],
         ),
+        "price_list": ({"stamp": "varchar"}, [(price_list_stamp(),)]),
+        "environment": ({"name": "varchar"}, [(settings.environment,)] if settings.environment is not None else []),
         "workflow_evals": (
             {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},
             [(*key, passes) for key, passes in pass_hat_k_by_workflow(suites).items()],

@@ -41,6 +41,10 @@ class Options:
         default=None,
         metadata=_flag("--config", "FILE", "Teams, prices, and the gate's limits and accepted problems, in TOML."),
     )
+    environment: str | None = field(
+        default=None,
+        metadata=_flag("--environment", "NAME", "Of traces, only those of this deployment.environment.name."),
+    )
     exclude: Names = field(
         default=(), metadata=_flag("--exclude", "GLOB", "Leave out matching files and folders. Repeatable.")
     )
@@ -69,6 +73,7 @@ class Options:
             until=parse_moment(self.until, "--until", now),
             now=now,
             config=Config() if self.config is None else read_config(self.config),
+            environment=self.environment,
             exclude=_names(self.exclude),
             skip_bad_lines=self.skip_bad_lines,
             cache=self.cache,

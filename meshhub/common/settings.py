@@ -26,6 +26,7 @@ class Settings:
     until: datetime | None = None
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     config: Config = field(default_factory=Config)
+    environment: str | None = None
     exclude: Sequence[str] = ()
     set_aside: Sequence[str] = ()  # files that are no inputs, though the paths may lead to them
     outputs: Sequence[str] = ()  # what this run writes

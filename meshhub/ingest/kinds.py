@@ -10,11 +10,14 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
 from meshhub.formats.agboss.record_lines import banner_advice, quoted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.otlp import recognition
+from meshhub.formats.otlp.span_shape import TRACES_KIND
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.other_kinds import compressed_ending, other_kind
 from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import BLANK_UTF16, open_bytes
 from meshhub.scanner.json_values import NESTED_TOO_DEEP, refuse_constant
+from meshhub.scanner.shapes import ShapeError
 
 SNAPSHOT_KIND = "describe"
 EVAL_RUN_KIND = "agboss.eval-run"
@@ -43,6 +46,8 @@ def identify(source: Source) -> Identity:
             return _identify_slowly(source, first_line + stream.read(_HEAD_BYTES), stream)
     except OSError as error:
         raise unreadable(source.name, error) from None
+    except ShapeError as error:
+        raise InputError(error.code, f"{source.name}: {error.problem}") from None
 
 
 def _is_record(line: bytes) -> bool:
@@ -61,8 +66,12 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     # An optional file with no record in it is left out at once, and not after each of its lines was refused.
     is_named_export = is_json_lines(source.name) and not source.is_optional
     has_records = f'"{RECORD_KIND}"'.encode() in head.replace(b"\0", b"")
+    if recognition.starts_as_traces(start):
+        return Identity(TRACES_KIND, is_one_value=recognition.is_one_document(start, rest))
     if words := other_kind(head):
         raise refusal(f"is {words}")
+    if problem := recognition.unread_traces(head, start):
+        raise refusal(problem)
     if compressed_ending(head):
         raise refusal("is compressed: name it *.jsonl.gz or *.jsonl.zst, after its codec")
     if has_records and b"\0" in head[:4]:
@@ -80,6 +89,9 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
         return Identity(EVAL_RUN_KIND, document)
     if isinstance(document, dict) and document.get("kind") == BASELINE_KIND and not source.is_named:
         return Identity(BASELINE_KIND, document)
+    if f'"{RECORD_KIND}"'.encode() not in content and recognition.holds_traces(document, content):
+        text = content.removeprefix(codecs.BOM_UTF8).lstrip()
+        return Identity(TRACES_KIND, is_one_value=recognition.is_one_document(text, rest))
     if has_records and first_line == b"{":
         raise refusal(f"holds pretty-printed records; {_ONE_A_LINE}")
     if is_named_export or f'"{RECORD_KIND}"'.encode() in content:

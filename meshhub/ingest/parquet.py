@@ -19,6 +19,8 @@ _REPETITIVE = [
     "component", "kind", "prompt_hash", "graph_node", "tool", "remote_application", "error_code",
     "origin_application", "origin_workflow", "origin_component", "origin_tool",
     "caller", "model", "provider", "category", "cost_source", "source", "code", "name",
+    "scope", "service", "service_version", "environment", "role", "error_type", "http_method", "http_route",
+    "resource_tenant_id", "agent", "requested_model",
 ]  # fmt: skip
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.blocks import Layout
@@ -95,6 +96,7 @@ class _Tally:
         self._on_fault = on_fault
         self._masked_times: Counter[str] = Counter()
         self._mistyped: Counter[str] = Counter()
+        self._left_out: dict[str, Counter[str]] = {cause: Counter() for cause in LEFT_OUT}
         self._pieces: dict[str, list[tuple[int, int, Findings]]] = {}
         for batch in dict.fromkeys(batches.values()):
             for number, part in enumerate(batch.parts):
@@ -150,8 +152,12 @@ class _Tally:
                 break
             self._masked_times[source.name] += found.masked_times
             self._mistyped[source.name] += found.mistyped
+            for cause, by_file in self._left_out.items():
+                by_file[source.name] += found.others.get(cause, 0)
             lines, records, bad_lines = lines + found.lines, records + found.records, bad_lines + found.bad_lines
-        if not (records + bad_lines or source.stamp in self._faults or is_json_lines(source.name)):
+        if kind == RECORD_KIND and not (
+            records + bad_lines or source.stamp in self._faults or is_json_lines(source.name)
+        ):
             reading.warnings.append(f"{source.name}: is empty, and was read as an export with no records")
         return InputFile(source.name, kind, records, bad_lines or None)
 
@@ -162,6 +168,9 @@ class _Tally:
         if lenient := +self._mistyped:
             fields = counted(lenient.total(), "optional field")
             self.reading.warnings.append(f"{fields} had the wrong type, now absent: {_listed(lenient)}")
+        for cause, (thing, trait) in LEFT_OUT.items():
+            if by_file := +self._left_out[cause]:
+                self.reading.warnings.append(f"left out {counted(by_file.total(), thing)} {trait}: {_listed(by_file)}")
         documents = self.reading.documents.items()
         if mistyped := {source.name: each.mistyped_fields for source, each in documents if each.mistyped_fields}:
             fields = counted(sum(mistyped.values()), "field")

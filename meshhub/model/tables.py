@@ -157,7 +157,7 @@ RECORD_TABLES: dict[str, dict[str, Column]] = {
 TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
     "spans": {  # as they were sent; `sql/sources/otlp` makes rows of the other tables from them
         **_NODE,
-        **dict.fromkeys(("piece", "line", "byte_offset", "byte_length"), Column(WHOLE)),  # of its line
+        **dict.fromkeys(("piece", "line"), Column(WHOLE)),
         **dict.fromkeys(("trace_high", "trace_low", "span_id", "parent_span_id"), Column(WHOLE)),  # the ids' bits
         **dict.fromkeys(("started_at", "ended_at"), Column(TIME)),
         **dict.fromkeys(("name", "kind", "scope", "service", "service_version", "environment"), Column(TEXT)),
@@ -167,11 +167,12 @@ TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
         **dict.fromkeys(("error_type", "error_message", "http_method", "http_route"), Column(TEXT)),
         "http_status": Column(WHOLE),
         **dict.fromkeys(("tenant_id", "resource_tenant_id", "thread_id", "resource_thread_id"), Column(TEXT)),
-        **dict.fromkeys(("run_id", "workflow", "agent", "tool", "model", "provider", "response_id"), Column(TEXT)),
+        **dict.fromkeys(("run_id", "workflow", "agent", "tool"), Column(TEXT)),
+        **dict.fromkeys(("model", "requested_model", "provider", "response_id"), Column(TEXT)),
         **dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), Column(WHOLE)),
         "cost_usd": Column(NUMBER),
-        **dict.fromkeys(("input_hash", "answer_hash"), Column(WHOLE)),
-        "tools_asked": Column(TEXT),
+        "input_hash": Column(WHOLE),
+        "decision": Column(TEXT),  # tools:<names> or answer:<hash>
     },
 }
 

@@ -1,0 +1,1 @@
+"""OpenTelemetry traces, as OTLP, Tempo and Jaeger write them in JSON."""

@@ -1,0 +1,21 @@
+-- What spans.sql does to single values. The macros of the conventions come from meshhub/formats/otlp/spans.py.
+
+-- An id in hex, without the zeros in front that Jaeger drops. Tempo may write base64.
+create macro digits_of(id) as if(id like '%=', hex(from_base64(translate(id, '-_', '+/'))), id);
+
+-- Up to 16 hex digits as the bigint that has those bits.
+create macro bits_of(digits) as ('0x0' || digits)::ubigint::bit::bigint;
+
+create macro span_id_of(id) as nullif(bits_of(digits_of(id)[-16:]), 0);
+
+-- Microseconds as a time. Zero is protobuf's way to say none, and no span is from after the year 2262.
+create macro time_of(us) as make_timestamptz(if(us between 1 and 9223372036854775, us, null));
+
+create macro amount_of(number) as if(number between 0 and largest_number(), number, null);
+
+-- The names of the tools that an answer in JSON asks for, in the conventions' form or in Strands'.
+create macro tools_in(answer) as if(
+    (answer like '%tool_call%' or answer like '%toolUse%') and json_valid(answer),
+    json_extract_string(answer, '$[*].parts[*].name') || json_extract_string(answer, '$[*].toolUse.name'),
+    null
+);

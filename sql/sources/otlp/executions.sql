@@ -1,0 +1,48 @@
+-- materialized
+-- One row per execution, with the tenant and thread of its caller where it has none, or as its record names it.
+with recursive callers as materialized (
+    select
+        starts.start_id,
+        places.start_id as caller_id,
+        starts.tenant_id,
+        starts.thread_id
+    from otlp.places as places
+    inner join otlp.starts as starts on places.node_id = starts.caller_span_id
+),
+
+inherited as (
+    select
+        start_id,
+        null::bigint as caller_id,
+        0 as hops,
+        tenant_id,
+        thread_id
+    from otlp.starts
+    where caller_span_id is null
+    union all
+    select
+        callers.start_id,
+        callers.caller_id,
+        inherited.hops + 1 as hops,
+        coalesce(callers.tenant_id, inherited.tenant_id) as tenant_id,
+        coalesce(callers.thread_id, inherited.thread_id) as thread_id
+    from inherited
+    inner join callers on inherited.start_id = callers.caller_id
+)
+
+select
+    starts.* exclude (run_id, http_status) replace (
+        coalesce(recorded.application, starts.application) as application,
+        coalesce(recorded.execution_id, starts.execution_id) as execution_id,
+        coalesce(recorded.workflow, starts.workflow) as workflow,
+        coalesce(recorded.started_at, starts.started_at) as started_at,
+        coalesce(recorded.tenant_id, inherited.tenant_id, 'default') as tenant_id,
+        inherited.thread_id as thread_id
+    ),
+    inherited.caller_id,
+    inherited.hops,
+    recorded.record_id,
+    recorded.origin_key as recorded_key
+from otlp.starts as starts
+inner join inherited on starts.start_id = inherited.start_id
+left join otlp.recorded_runs as recorded on starts.start_id = recorded.start_id
