@@ -1,25 +1,19 @@
 """Why a model step is not a candidate to become code, and, for one step, what that code would have done."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import asdict
 
+from meshhub.analysis.candidates import Reason, reasons_against
 from meshhub.common.errors import UsageError
-from meshhub.common.text import counted, format_percent
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.inputs import Inputs
-from meshhub.model.observed import LEAST_CANDIDATE_CALLS, LEAST_CANDIDATE_STABILITY_PERCENT, RadarRow
+from meshhub.model.observed import RadarRow
 from meshhub.report.text.wording import did_you_mean
 
-_LEAST_STABILITY = LEAST_CANDIDATE_STABILITY_PERCENT / 100
 _STEPS_NAMED = 10
-
-
-class Reason(Value, frozen=True):
-    code: str
-    message: str
 
 
 class RankedStep(RadarRow, frozen=True, kw_only=True):
@@ -103,18 +97,4 @@ def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None) -> StepS
 
 
 def _ranked(row: RadarRow, dataset: Dataset) -> RankedStep:
-    return RankedStep(**asdict(row), reasons=list(_reasons(row, dataset)))
-
-
-def _reasons(row: RadarRow, dataset: Dataset) -> Iterator[Reason]:
-    if row.calls < LEAST_CANDIDATE_CALLS:
-        yield Reason("too-few-calls", f"{counted(row.calls, 'call')}, under {LEAST_CANDIDATE_CALLS}")
-    if row.stability is None:
-        yield Reason("no-repeated-input", "no input was seen twice")
-    elif row.stability < _LEAST_STABILITY:
-        shown, least = format_percent(row.stability), format_percent(_LEAST_STABILITY)
-        yield Reason("unstable", f"stability {'just' if shown == least else shown + ','} under {least}")
-    if row.pass_hat_k is False:
-        suites = dataset.suites[row.application]
-        lost = [suite.suite for suite in suites if suite.workflow == row.workflow and not suite.always_passes]
-        yield Reason("lost-pass-hat-k", f"pass^k lost in {', '.join(lost)}")
+    return RankedStep(**asdict(row), reasons=list(reasons_against(row, dataset.suites)))
