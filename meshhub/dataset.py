@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from meshhub.analysis.causes import find_causes
+from meshhub.analysis.changes.finding import daily_figures, find_changes
 from meshhub.analysis.drift import find_drift
 from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.given import given_tables
@@ -26,6 +27,7 @@ from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.ingest.reading import Reading
 from meshhub.model.causes import Cause, CauseEvidence
+from meshhub.model.changes import Change, DayFigures
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
@@ -181,6 +183,15 @@ class Dataset:
     @cached_property
     def model_spend(self) -> list[ModelSpend]:
         return model_spend(self.engine)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return find_changes(self.engine, self.edges)
+
+    @cached_property
+    def days(self) -> dict[str, list[DayFigures]]:
+        """By application, the days on which it ran, oldest first."""
+        return daily_figures(self.engine)
 
     @cached_property
     def radar(self) -> list[RadarRow]:

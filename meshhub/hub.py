@@ -12,6 +12,7 @@ from meshhub.common.settings import Moment
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
 from meshhub.model.causes import Cause
+from meshhub.model.changes import Change
 from meshhub.model.drift import Drift
 from meshhub.model.federation import DeclaredEdge, Federation
 from meshhub.model.health import Health
@@ -127,6 +128,11 @@ class Hub:
     def spend_by(self, *keys: str) -> GroupedSpend:
         """The same total by any of application, team, tenant, workflow, model, day and entry."""
         return group_spend(self._dataset.engine, keys)
+
+    @property
+    def changes(self) -> list[Change]:
+        """When an application's failures, durations or spend moved, or its traffic stopped. The worse come first."""
+        return self._dataset.changes
 
     @property
     def radar(self) -> list[RadarRow]:

@@ -86,4 +86,5 @@ def _result(dataset: Dataset) -> dict[str, Any]:
         "spend": dataset.spend,
         "federation": dataset.federation,
         "drift": dataset.drift,
+        "changes": dataset.changes,
     }

@@ -1,0 +1,131 @@
+"""Cuts a series into stretches that each have one level. The thresholds are what keeps a steady mesh quiet."""
+
+import math
+from bisect import bisect_left
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from meshhub.analysis.changes.series import Series
+
+# Evidence is a log likelihood ratio. An episode has two ends to choose, so chance alone gives it more than a step.
+STEP_EVIDENCE, EPISODE_EVIDENCE = 13, 15.5
+SOME_EVIDENCE = 4  # enough where the place to look is already known
+_RETURN_EVIDENCE = 7  # what an episode must have over the best step
+_WORTH_REFINING = 6
+_GRID = 128
+_MOST_CUTS = 24
+_NOISE_PARTS, _LEAST_NOISE_PARTS, _LEAST_PART_SIZE = 32, 12, 20
+_KEPT_DIFFERENCES, _MEAN_OF_KEPT = 0.8, 0.438  # the mean of the lower four fifths of a chi-square with one degree
+_DOUBT = 0.005
+
+
+class Place(NamedTuple):
+    """Where a cut lies, and the positions between which it nearly surely does."""
+
+    earliest: int
+    likeliest: int
+    latest: int
+
+
+def find_cuts(series: Series) -> list[int]:
+    """The positions at which the level moves, between 0 and the end, both of which are included."""
+    cuts, waiting = [0, series.end], [(0, series.end)]
+    noise = 0.0
+    while waiting and len(cuts) < _MOST_CUTS:
+        low, high = waiting.pop(0)
+        (step, at), (episode, start, stop) = _best_step_and_episode(series, low, high)
+        if step < STEP_EVIDENCE and episode < EPISODE_EVIDENCE:
+            continue
+        noise = noise or _noise(series)
+        step, episode = step / noise, episode / noise
+        if episode >= EPISODE_EVIDENCE and (step < STEP_EVIDENCE or episode - step >= _RETURN_EVIDENCE):
+            found = [start, stop]
+        else:
+            found = [at] if step >= STEP_EVIDENCE else []
+        cuts += found
+        waiting += pairwise([low, *found, high]) if found else []
+    return _pruned(series, sorted(cuts), noise)
+
+
+def place(series: Series, low: int, high: int) -> Place:
+    """Of the one cut between two positions. The median of its likelihood is more often close than the peak is."""
+    inner = range(low + 1, high)
+    evidence = [series.evidence(low, low, each, high) for each in inner]
+    peak = max(evidence)
+    weights = (
+        math.exp(each - peak) * series.size(position - 1, position + 1) * bool(series.size(position, position + 1))
+        for position, each in zip(inner, evidence, strict=True)
+    )
+    mass = list(accumulate(weights))
+    return Place(*(inner[bisect_left(mass, share * mass[-1])] for share in (_DOUBT, 0.5, 1 - _DOUBT)))
+
+
+def _best_step_and_episode(series: Series, low: int, high: int) -> tuple[tuple[float, int], tuple[float, int, int]]:
+    """Searches a coarse grid by a quick approximation, and only then the slots around what it found."""
+    step, episode = (0.0, low), (0.0, low, low)
+    size, mean = series.size(low, high), series.mean(low, high)
+    grid = series.even_positions(low, high, _GRID)[1:-1]
+    if not grid or not series.variance(low, high):
+        return step, episode
+    sizes = [series.size(low, each) for each in grid]
+    excess = [series.totals[each] - series.totals[low] - mean * n for each, n in zip(grid, sizes, strict=True)]
+
+    def around(index: int, reach: int) -> range:
+        first, last = index - reach, index + reach
+        return range(grid[first] if first >= 0 else low + 1, grid[last] + 1 if last < len(grid) else high)
+
+    scores = [more * more / (n * (size - n)) for more, n in zip(excess, sizes, strict=True)]
+    index = scores.index(max(scores))
+    if series.evidence(low, low, grid[index], high) >= _WORTH_REFINING:
+        step = max((series.evidence(low, low, each, high), each) for each in around(index, 4))
+
+    candidates = []
+    for width in (1 << power for power in range((len(grid) - 1).bit_length())):
+        stride = max(1, width // 4)
+        ends = zip(excess[::stride], excess[width::stride], sizes[::stride], sizes[width::stride], strict=False)
+        scores = [(b - a) * (b - a) / ((n - m) * (size - n + m) or 1) for a, b, m, n in ends]
+        index = scores.index(max(scores)) * stride
+        candidates.append((series.evidence(low, grid[index], grid[index + width], high), index, width))
+    evidence, index, width = max(candidates, default=(0, 0, 0))
+    if evidence >= _WORTH_REFINING:
+        starts, stops, stop = around(index, width // 2 + 1), around(index + width, width // 2 + 1), grid[index + width]
+        start = max((series.evidence(low, each, stop, high), each) for each in starts if each < stop)[1]
+        episode = max((series.evidence(low, start, each, high), start, each) for each in stops if each > start)
+    return step, episode
+
+
+def _noise(series: Series) -> float:
+    """What to divide evidence by where executions are not independent, as when failures come in bursts.
+
+    It compares how much neighbouring stretches differ with what chance explains. The largest differences are left
+    out, since they are the changes themselves.
+    """
+    parts = min(_NOISE_PARTS, series.size(0, series.end) // _LEAST_PART_SIZE)
+    edges = series.even_positions(0, series.end, parts)
+    if len(edges) <= _LEAST_NOISE_PARTS:
+        return 1
+    differences = []
+    for low, middle, high in zip(edges, edges[1:], edges[2:], strict=False):
+        chance = series.variance(low, high) * (1 / series.size(low, middle) + 1 / series.size(middle, high))
+        differences.append((series.mean(low, middle) - series.mean(middle, high)) ** 2 / chance if chance else 0)
+    kept = sorted(differences)[: int(_KEPT_DIFFERENCES * len(differences))]
+    return max(1, 1.5 * (sum(kept) / len(kept) / _MEAN_OF_KEPT - 1))  # a small excess is the estimate's own error
+
+
+def _pruned(series: Series, cuts: list[int], noise: float) -> list[int]:
+    """Without those that the cuts found later have left too weak or too small."""
+
+    def strength(index: int) -> float:
+        low, cut, high = cuts[index - 1 : index + 2]
+        own = series.evidence(low, low, cut, high) / noise
+        if own < SOME_EVIDENCE or not series.differs(series.mean(low, cut), series.mean(cut, high)):
+            return min(own / STEP_EVIDENCE, 0.99)
+        episodes = (cuts[first : first + 4] for first in (index - 2, index - 1) if 0 <= first <= len(cuts) - 4)
+        return max([own / STEP_EVIDENCE, *(series.evidence(*each) / noise / EPISODE_EVIDENCE for each in episodes)])
+
+    while len(cuts) > 2:
+        weakest, index = min((strength(index), index) for index in range(1, len(cuts) - 1))
+        if weakest >= 1:
+            break
+        del cuts[index]
+    return cuts

@@ -1,0 +1,87 @@
+"""One signal of one application over time, and how strongly a stretch of it differs from what surrounds it."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
+
+LEAST_GROWTH = 1.15  # of a duration or of spend: less is not worth a reader's time, however certain
+_LEAST_SHARE_GROWTH, _LEAST_SHARE_POINTS = 1.5, 0.01
+_SCORE_UNIT = 1000  # as in sql/changes/slots.sql
+_LEAST_SCORE_VARIANCE = 50**2  # so that among equal values a tiny difference is no certainty
+
+
+class Series:
+    """Positions are the gaps between slots, from 0 to `end`. With `squares` it holds scores, and without, a share."""
+
+    def __init__(
+        self,
+        starts_ms: Sequence[int],
+        sizes: Sequence[int],
+        totals: Sequence[int],
+        squares: Sequence[int] | None = None,
+    ) -> None:
+        self.starts_ms, self.end = starts_ms, len(starts_ms)
+        self._columns = (sizes, totals) if squares is None else (sizes, totals, squares)
+        self.sizes = list(accumulate(sizes, initial=0))
+        self.totals = list(accumulate(totals, initial=0))
+        self._squares = None if squares is None else list(accumulate(squares, initial=0))
+
+    def without(self, is_left_out: Sequence[bool]) -> "Series":
+        """The same with those slots empty."""
+        kept = ([0 if out else each for each, out in zip(column, is_left_out, strict=True)] for column in self._columns)
+        return Series(self.starts_ms, *kept)
+
+    def position(self, moment_ms: int) -> int:
+        return bisect_left(self.starts_ms, moment_ms)
+
+    def size(self, low: int, high: int) -> int:
+        return self.sizes[high] - self.sizes[low]
+
+    def mean(self, low: int, high: int) -> float:
+        return (self.totals[high] - self.totals[low]) / (self.size(low, high) or 1)
+
+    def even_positions(self, low: int, high: int, parts: int) -> list[int]:
+        """From `low` to `high`, with about as many executions between each and the next."""
+        first, size = self.sizes[low], self.size(low, high)
+        inner = (bisect_left(self.sizes, first + size * part / parts, low, high) for part in range(1, parts))
+        return [low, *sorted({each for each in inner if first < self.sizes[each] < first + size}), high]
+
+    def variance(self, low: int, high: int) -> float:
+        mean = self.mean(low, high)
+        if self._squares is None:
+            return mean * (1 - mean)
+        return (
+            (self._squares[high] - self._squares[low]) / (self.size(low, high) or 1) - mean**2 + _LEAST_SCORE_VARIANCE
+        )
+
+    def evidence(self, low: int, start: int, stop: int, high: int) -> float:
+        """The log of how much likelier `low` to `high` is if `start` to `stop` has a level of its own."""
+        size, inside = self.size(low, high), self.size(start, stop)
+        if not 0 < inside < size:
+            return 0
+        total, inside_total = self.totals[high] - self.totals[low], self.totals[stop] - self.totals[start]
+        if self._squares is None:
+            return _fit(inside_total, inside) + _fit(total - inside_total, size - inside) - _fit(total, size)
+        explained = (inside_total - total * inside / size) ** 2 / (inside * (size - inside))
+        return -max(size - 3, 0) / 2 * math.log(1 - explained / self.variance(low, high))
+
+    def differs(self, one: float, other: float) -> bool:
+        """Whether two means are far enough apart to matter."""
+        if self._squares is not None:
+            return abs(one - other) >= _SCORE_UNIT * math.log(LEAST_GROWTH)
+        return shares_differ(one, other)
+
+
+def shares_differ(one: float, other: float) -> bool:
+    """Near 100% it is the rest that must differ by half, since the share itself no longer can."""
+    less, more = sorted((one, other))
+    is_far = more >= _LEAST_SHARE_GROWTH * less or 1 - less >= _LEAST_SHARE_GROWTH * (1 - more)
+    return is_far and more - less >= _LEAST_SHARE_POINTS
+
+
+def _fit(hits: int, size: int) -> float:
+    """The log likelihood of `hits` in `size` at their own rate."""
+    if hits <= 0 or hits >= size:
+        return 0
+    return hits * math.log(hits / size) + (size - hits) * math.log(1 - hits / size)

@@ -1,0 +1,103 @@
+"""Turns the cuts in an application's series into shifts: what may become a change once its figures are known."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from meshhub.analysis.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE, Place, place
+from meshhub.analysis.changes.rhythm import HOUR_MS, cuts_beyond_rhythm
+from meshhub.analysis.changes.series import Series
+from meshhub.analysis.changes.slots import Slots
+from meshhub.model.changes import Coincidence, Figure, Level
+
+_LOOK_AROUND = 300  # executions on each side, among which to look for what coincides
+
+
+@dataclass(eq=False, kw_only=True)
+class Shift:
+    """One level held from `from_ms` to `at_ms`, and another from then to `until_ms`."""
+
+    application: str
+    figure: Figure
+    is_worse: bool
+    from_ms: int
+    at_ms: int
+    until_ms: int
+    ended_ms: int | None
+    near_ms: tuple[int, int]  # between which it nearly surely began
+    around_ms: tuple[int, int]
+    before: Level = field(default_factory=lambda: Level(0, 0))
+    after: Level = field(default_factory=lambda: Level(0, 0))
+    source: str | None = None
+    coincides: list[Coincidence] = field(default_factory=list)
+
+    def overlaps(self, other: "Shift") -> bool:
+        return self.at_ms < other.until_ms and other.at_ms < self.until_ms
+
+    def begins_with(self, other: "Shift") -> bool:
+        is_alike = (self.figure, self.is_worse) == (other.figure, other.is_worse)
+        return is_alike and self.near_ms[0] <= other.near_ms[1] and other.near_ms[0] <= self.near_ms[1]
+
+
+def shifts_of(application: str, slots: Slots) -> Iterator[Shift]:
+    for figure, whole in slots.signals():
+        series, cuts = cuts_beyond_rhythm(whole)
+        places = {}
+        for index in range(1, len(cuts) - 1):
+            places[index] = place(series, cuts[index - 1], cuts[index + 1])
+            cuts[index] = places[index].likeliest
+        returns = {index: _return_after(series, cuts, index) for index in places}
+        for index, (earliest, cut, latest) in places.items():
+            if any(returns[earlier] == index for earlier in range(1, index) if earlier not in returns.values()):
+                continue
+            low, high, back = cuts[index - 1], cuts[index + 1], returns[index]
+            near_ms, around_ms = _surroundings(slots, series, low, Place(earliest, cut, latest), high)
+            yield Shift(
+                application=application,
+                figure=figure,
+                is_worse=series.mean(cut, high) > series.mean(low, cut),
+                from_ms=slots.start_of(low),
+                at_ms=slots.start_of(cut),
+                until_ms=slots.start_of(high),
+                ended_ms=back and slots.start_of(cuts[back]),
+                near_ms=near_ms,
+                around_ms=around_ms,
+            )
+
+
+def echo_in(application: str, slots: Slots, shift: Shift) -> Shift | None:
+    """The rise of another application's failures in the period of a shift. With one place to look, less will do."""
+    series = slots.failures()
+    low, cut, high = map(series.position, (shift.from_ms, shift.at_ms, shift.until_ms))
+    if series.mean(cut, high) <= series.mean(low, cut) or series.evidence(low, low, cut, high) < SOME_EVIDENCE:
+        return None
+    return replace(shift, application=application, at_ms=slots.start_of(cut), coincides=[])
+
+
+def _return_after(series: Series, cuts: list[int], index: int) -> int | None:
+    """Which later cut first brings back the level from before this one, if the level has not gone past it instead."""
+    low, cut = cuts[index - 1 : index + 1]
+    before = series.mean(low, cut)
+    departure = series.mean(cut, cuts[index + 1]) - before
+    for later in range(index + 1, len(cuts) - 1):
+        start, stop = cuts[later : later + 2]
+        level = series.mean(start, stop)
+        variance = series.variance(low, cut) / (series.size(low, cut) or 1)
+        variance += series.variance(start, stop) / (series.size(start, stop) or 1)
+        is_sure = (level - before) ** 2 > 2 * STEP_EVIDENCE * variance
+        if not series.differs(level, before) or (not is_sure and abs(level - before) < abs(departure) / 2):
+            return later
+        if (level - before) * departure < 0:
+            break
+    return None
+
+
+def _surroundings(
+    slots: Slots, series: Series, low: int, cut: Place, high: int
+) -> tuple[tuple[int, int], tuple[int, int]]:
+    first = max(low, bisect_right(series.sizes, series.sizes[cut.earliest] - _LOOK_AROUND) - 2)
+    last = min(high, bisect_left(series.sizes, series.sizes[cut.latest] + _LOOK_AROUND) + 1)
+    slack = min(HOUR_MS, (slots.start_of(cut.earliest) - slots.start_of(first)) // 2)
+    # The slot before a cut may already hold the first few executions of the new level.
+    near = slots.start_of(max(cut.earliest - 1, first + 1)) - slack, slots.last_ms[cut.latest] + slack
+    return near, (slots.start_of(first), slots.start_of(last))

@@ -1,0 +1,64 @@
+"""Finds where an application's traffic stopped: it ran nothing, at hours in which it usually runs a lot."""
+
+import heapq
+from collections.abc import Iterator, Mapping
+
+from meshhub.analysis.changes.rhythm import DAY_MS, HOUR_MS, WEEK_MS
+from meshhub.analysis.changes.shifts import Shift
+from meshhub.analysis.changes.slots import Slots
+from meshhub.model.changes import Level
+
+_LEAST_MISSING = 25
+_SHORTEST_MS = 3 * HOUR_MS
+_MOST_SILENCES = 3  # an application with more of one length runs in bursts
+_LONGER_THAN_USUAL = 1.5
+_FIRST_SATURDAY_MS = 2 * DAY_MS  # 3 January 1970
+
+
+def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
+    """Where no other application ran either, files are more likely missing than traffic, and nothing is said."""
+    end_ms = max((slots.last_ms[-1] for slots in mesh.values()), default=0) + 1
+    for application, slots in mesh.items():
+        gaps = zip(slots.last_ms, [*slots.first_ms[1:], end_ms], strict=True)
+        longest = heapq.nlargest(_MOST_SILENCES + 1, ((stop - start, start + 1, stop) for start, stop in gaps))
+        usual_ms = longest.pop()[0] if len(longest) > _MOST_SILENCES else 0
+        since_ms = slots.first_ms[0]
+        for length, start, stop in sorted(longest, key=lambda gap: gap[1]):
+            if (
+                length < max(_SHORTEST_MS, _LONGER_THAN_USUAL * usual_ms)
+                or _missing(slots, start, stop) < _LEAST_MISSING
+            ):
+                continue
+            if len(mesh) > 1 and not any(
+                each.executions_between(start + HOUR_MS, stop - HOUR_MS) for each in mesh.values()
+            ):
+                continue
+            size = slots.executions_between(since_ms, start)
+            doubt_ms = HOUR_MS + min(usual_ms, DAY_MS)
+            yield Shift(
+                application=application,
+                figure="traffic",
+                is_worse=True,
+                from_ms=since_ms,
+                at_ms=start - 1,
+                until_ms=stop,
+                ended_ms=stop if stop < end_ms else None,
+                near_ms=(start - HOUR_MS, start + doubt_ms),
+                around_ms=(start - DAY_MS, start + doubt_ms + DAY_MS),
+                before=Level(size * DAY_MS / max(start - since_ms, DAY_MS), size),
+                after=Level(0, 0),
+            )
+            since_ms = stop
+
+
+def _missing(slots: Slots, start: int, stop: int) -> int:
+    """What ran in the same hours a week earlier or later. With no such week: a day earlier, leaving out weekends."""
+    first, last = slots.first_ms[0], slots.last_ms[-1]
+    if start - WEEK_MS >= first:
+        return slots.executions_between(start - WEEK_MS, min(stop - WEEK_MS, start))
+    if stop + WEEK_MS <= last:
+        return slots.executions_between(max(start + WEEK_MS, stop), stop + WEEK_MS)
+    hours = range(start, min(stop, start + WEEK_MS) - HOUR_MS, HOUR_MS)
+    weekdays = (hour for hour in hours if (hour - _FIRST_SATURDAY_MS) % WEEK_MS >= 2 * DAY_MS)
+    last_day = (start - DAY_MS + (hour - start) % DAY_MS for hour in weekdays)
+    return sum(slots.executions_between(hour, hour + HOUR_MS) for hour in last_day)

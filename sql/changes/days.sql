@@ -1,0 +1,39 @@
+-- One row per application and UTC day on which one of its root executions started.
+with versions as (
+    select
+        application,
+        day,
+        application_version,
+        min(started_at) as first_started_at
+    from marts.own_spend
+    where application_version is not null
+    group by all
+),
+
+daily_versions as (
+    select
+        application,
+        day,
+        list(application_version order by first_started_at, application_version) as versions
+    from versions
+    group by all
+),
+
+days as (
+    select
+        application,
+        make_timestamp(started_ms * 1000)::date as day,
+        count(*) as executions,
+        sum(is_failed::int)::bigint as failed,
+        quantile_disc(duration_ms, 0.95) as p95_duration_ms,
+        sum(nano_usd)::double / 1e9 as own_spend_usd
+    from marts.measures
+    group by all
+)
+
+select
+    days.* replace (days.day::varchar as day),
+    coalesce(daily_versions.versions, []) as versions
+from days
+left join daily_versions using (application, day)
+order by days.application, days.day

@@ -1,0 +1,11 @@
+-- materialized
+-- One row per root execution, with just what the search for changes reads. Times are milliseconds since 1970.
+select
+    application,
+    workflow,
+    epoch_ms(started_at) as started_ms,
+    status = 'failed' as is_failed,
+    status = 'failed' or ended_at is not null as is_ended,
+    if(duration_ms >= 0, duration_ms, null) as duration_ms,
+    round(own_spend_usd::double * 1e9)::bigint as nano_usd  -- whole numbers add up the same in any order
+from marts.own_spend
