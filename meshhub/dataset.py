@@ -13,7 +13,8 @@ from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.given import given_tables
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
-from meshhub.analysis.spend import model_spend, read_ledger
+from meshhub.analysis.refusals import find_refusals
+from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.traces import provide_for_spans, span_warnings
 from meshhub.analysis.trees import Forest
@@ -26,14 +27,14 @@ from meshhub.engine.startup import start_engine
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.ingest.reading import Reading
-from meshhub.model.causes import Cause, CauseEvidence
+from meshhub.model.causes import Cause, CauseEvidence, ContractEvidence, Refusals
 from meshhub.model.changes import Change, DayFigures
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Window
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
-from meshhub.model.spend import Ledger, ModelSpend, Spend
+from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
 
 _SUMS = (
@@ -173,12 +174,23 @@ class Dataset:
         return [each.cause for each in self.cause_evidence]
 
     @cached_property
+    def contract_evidence(self) -> list[ContractEvidence]:
+        return find_refusals(self.engine, self.declared_edges, self.newest)
+
+    @property
+    def refusals(self) -> list[Refusals]:
+        return [each.refusals for each in self.contract_evidence]
+
+    @cached_property
     def ledger(self) -> Ledger:
         return read_ledger(self.engine)
 
     @property
     def spend(self) -> Spend:
         return self.ledger.total
+
+    def spend_by(self, keys: Sequence[str]) -> GroupedSpend:
+        return group_spend(self.engine, keys)
 
     @cached_property
     def model_spend(self) -> list[ModelSpend]:

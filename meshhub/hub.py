@@ -6,12 +6,12 @@ from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from meshhub.analysis.spend import group_spend
+from meshhub.analysis.spend import spend_keys
 from meshhub.common.options import Options
 from meshhub.common.settings import Moment
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
-from meshhub.model.causes import Cause
+from meshhub.model.causes import Cause, Refusals
 from meshhub.model.changes import Change
 from meshhub.model.drift import Drift
 from meshhub.model.federation import DeclaredEdge, Federation
@@ -121,13 +121,18 @@ class Hub:
         return self._dataset.causes
 
     @property
+    def refusals(self) -> list[Refusals]:
+        """The broken contracts under which calls were refused: how many, and since when and which version."""
+        return self._dataset.refusals
+
+    @property
     def spend(self) -> Spend:
         """What the mesh cost, with each dollar counted once."""
         return self._dataset.spend
 
     def spend_by(self, *keys: str) -> GroupedSpend:
         """The same total by any of application, team, tenant, workflow, model, day and entry."""
-        return group_spend(self._dataset.engine, keys)
+        return self._dataset.spend_by(spend_keys(keys))
 
     @property
     def changes(self) -> list[Change]:

@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from meshhub.common.times import format_time
+from meshhub.common.times import format_epoch_ms
 from meshhub.engine.engine import Engine
 from meshhub.model.causes import Cause, CauseCount, CauseEvidence, Example
 
 EXAMPLES = 3
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def find_causes(engine: Engine) -> list[CauseEvidence]:
@@ -30,16 +28,12 @@ def causes_by_victim(causes: Iterable[CauseEvidence]) -> dict[str, list[CauseCou
     }
 
 
-def time_of(epoch_ms: int) -> str:
-    return format_time(_EPOCH + timedelta(milliseconds=epoch_ms))
-
-
 def _evidence(row: dict[str, Any]) -> CauseEvidence:
     examples = [Example(**each) for each in row["examples"]]
     cause = Cause(
         **{key: row[key] for key in ("application", "code", "workflow", "component", "requests", "executions")},
-        first_at=time_of(row["first_ms"]),
-        last_at=time_of(row["last_ms"]),
+        first_at=format_epoch_ms(row["first_ms"]),
+        last_at=format_epoch_ms(row["last_ms"]),
         entry_applications=sorted(row["entry_applications"] or ()),
         examples=[each.execution_id for each in examples],
     )

@@ -1,7 +1,7 @@
 """Turns the sums of own spend, which `sql/spend` works out, into values."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from meshhub.common.errors import UsageError
 from meshhub.common.nearest import did_you_mean
@@ -32,7 +32,6 @@ def model_spend(engine: Engine) -> list[ModelSpend]:
 
 def group_spend(engine: Engine, keys: Collection[str], applications: Collection[str] | None = None) -> GroupedSpend:
     """Own spend by any of `SPEND_KEYS`: that of these applications, or of all."""
-    require_spend_keys(keys)
     groups = engine.dicts(
         "spend/grouped",
         **{f"by_{key}": key in keys for key in SPEND_KEYS},
@@ -44,11 +43,14 @@ def group_spend(engine: Engine, keys: Collection[str], applications: Collection[
     return GroupedSpend(total, [SpendRow(**group, share=share_of(group["usd"], total)) for group in groups])
 
 
-def require_spend_keys(keys: Collection[str]) -> None:
+def spend_keys(typed: Iterable[str]) -> list[str]:
+    """The keys in texts such as `team,day`, each once. With none, `application`."""
+    keys = list(dict.fromkeys(key.strip() for text in typed for key in text.split(",")))
     for key in keys:
         if key not in SPEND_KEYS:
             message = f'--by takes {", ".join(SPEND_KEYS)}, not "{key}"{did_you_mean(key, SPEND_KEYS)}'
             raise UsageError("usage.option-value", message)
+    return keys or ["application"]
 
 
 def share_of(usd: float, total_usd: float) -> float:

@@ -25,15 +25,19 @@ def with_usage(
     def usage(edge: DeclaredEdge) -> Usage:
         if edge.from_ not in recorded or routes.is_in_doubt(edge):
             return Usage(is_known=False)
-        tools = {(edge.from_, use.workflow, use.tool) for use in edge.used_by}
-        tools |= {(route.from_, route.workflow, route.tool) for route in routes.unlisted(edge)}
-        seen = [by_tool[tool] for tool in tools if tool in by_tool]
+        seen = [by_tool[tool] for tool in tools_of(edge, routes) if tool in by_tool]
         if not seen:
             return Usage(is_known=True, calls=0, failed_calls=0)
         calls, failed_calls, last_seen = zip(*seen, strict=True)
         return Usage(True, sum(calls), sum(failed_calls), format_time(max(last_seen)))
 
     return [replace(edge, usage=usage(edge)) for edge in edges]
+
+
+def tools_of(edge: DeclaredEdge, routes: ContractRoutes) -> set[tuple[str, str, str | None]]:
+    """The application, workflow and tool of each way in which a contract is called."""
+    unlisted = {(route.from_, route.workflow, route.tool) for route in routes.unlisted(edge)}
+    return unlisted | {(edge.from_, use.workflow, use.tool) for use in edge.used_by}
 
 
 def usage_counts(usage: Usage | None) -> str:

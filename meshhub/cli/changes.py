@@ -15,9 +15,9 @@ def command(paths: Paths, reader: Reader, form: RowsFormOption = "text", as_json
     """
     with reader.load(paths) as dataset:
         changes = dataset.changes
-        if form == "csv":
-            say_all(csv_lines(CSV_HEADER, map(csv_row, changes)), err=as_json)
-        else:
-            print_report(changes_report(changes, dataset.inputs), form, err=as_json)
         if as_json:
             print_result("changes", {"changes": changes, "inputs": dataset.inputs}, dataset.warnings)
+        elif form == "csv":
+            say_all(csv_lines(CSV_HEADER, map(csv_row, changes)))
+        else:
+            print_report(changes_report(changes, dataset.inputs), form, err=False)

@@ -5,11 +5,23 @@ from typing import Annotated, Literal
 import typer
 
 from meshhub.cli.output import say_all
+from meshhub.common.settings import parse_count
 from meshhub.report.text.layout import Report, markdown_lines, text_lines
 
 _HELP = "Markdown is cut to fit a pull request comment."
 FormOption = Annotated[Literal["text", "markdown"], typer.Option("--format", help=_HELP)]
 RowsFormOption = Annotated[Literal["text", "markdown", "csv"], typer.Option("--format", help=_HELP)]
+_ROWS_FOR_PEOPLE = 50
+LimitOption = Annotated[
+    str | None, typer.Option(metavar="N|all", help=f"Rows. Default: {_ROWS_FOR_PEOPLE}, and all in CSV and JSON.")
+]
+
+
+def most_rows(limit: str | None, *, is_data: bool) -> int | None:
+    """What a `LimitOption` asks for. `None` is all."""
+    if limit is None:
+        return None if is_data else _ROWS_FOR_PEOPLE
+    return parse_count(limit, "--limit")
 
 
 def print_report(report: Report, form: str, *, err: bool) -> None:

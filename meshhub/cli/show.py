@@ -7,13 +7,15 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
+from meshhub.cli.reports import FormOption, print_report
 from meshhub.common import limits
 from meshhub.common.atomic import refuse_to_overwrite, require_file_name, write_atomically
 from meshhub.common.settings import parse_count
 from meshhub.common.text import format_bytes, well_formed
 from meshhub.dataset import Dataset
 from meshhub.report.attention import Item, needs_attention
-from meshhub.report.text.summary import application_lines, summary_lines
+from meshhub.report.text.headlines import headlines
+from meshhub.report.text.summary import application_lines, summary_lines, summary_report
 
 _COLORS = {"bad": "red", "warn": "yellow", "info": None}
 _MOST_OF_A_KIND = 10  # in the terminal, but for broken contracts, which are all listed
@@ -26,6 +28,7 @@ def command(
     reader: Reader,
     html: Annotated[str | None, typer.Option("--html", metavar="FILE", help="Write the page to this file.")] = None,
     trees: Annotated[str | None, typer.Option("--trees", metavar="N|all", help=_TREES_HELP)] = None,
+    form: FormOption = "text",
     as_json: JsonFlag = False,
 ) -> None:
     """Show the whole mesh: calls, trees, contracts, health and the radar.
@@ -36,16 +39,21 @@ def command(
     require_file_name("--html", html)
     with reader.load(paths) as dataset:
         dataset.work_ahead(for_page=html is not None)
-        lines = summary_lines(dataset)
+        is_markdown = form == "markdown" and not as_json
+        lines = [] if is_markdown else summary_lines(dataset)
         written: dict[str, Any] = {}
         if html is not None:
             size = _write_page(dataset, Path(html), most_trees, limits.PAGE_TREE_ROWS if trees is None else None)
             written = {"report": well_formed(html), "bytes": size}
             lines.append(f"report → {html} ({format_bytes(size)}, self-contained)")
-        say_all(lines, err=as_json)
+        say_all(lines, err=as_json or is_markdown)
         if as_json:
             print_result("hub", _result(dataset) | written, dataset.warnings, [written["report"]] if written else [])
+        elif is_markdown:
+            print_report(summary_report(dataset), form, err=False)
         elif dataset.applications:
+            if answers := headlines(dataset):
+                say_all(["", *answers])
             _say_attention(needs_attention(dataset))
             say_all(["", *application_lines(dataset)])
 
@@ -83,6 +91,7 @@ def _result(dataset: Dataset) -> dict[str, Any]:
         "radar": dataset.radar,
         "health": dataset.health,
         "causes": dataset.causes,
+        "refusals": dataset.refusals,
         "spend": dataset.spend,
         "federation": dataset.federation,
         "drift": dataset.drift,

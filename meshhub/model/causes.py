@@ -70,16 +70,30 @@ class TreeCause(Value, frozen=True, kw_only=True):
     message: str | None = None
 
 
-class ContractEvidence(NamedTuple):
-    """What the records show of one broken contract. The versions are those that ran at the first refusal."""
+class Refusals(Value, frozen=True, kw_only=True):
+    """The refused calls of one broken contract: `refused` of the `calls_since` they began, with these `codes`.
 
+    The versions are those that ran then. `requests` failed for a refusal. `other_failures` are the contract's other
+    failed calls. `examples` are ids of the consumer's executions.
+    """
+
+    consumer: str
+    producer: str
+    contract: str
+    since: str
+    producer_version: str
+    consumer_version: str | None = None
     calls: int
-    refused: int  # for what they sent or asked for, or for what came back
-    other_failures: int
-    codes: list[str]  # of the refusals
-    since: str | None  # the first refusal
     calls_since: int
-    producer_version: str | None
-    consumer_version: str | None
-    requests: int  # that failed for a refusal
-    examples: list[Example]  # executions of the consumer
+    refused: int
+    other_failures: int
+    codes: list[str]
+    requests: int
+    examples: list[str]
+
+
+class ContractEvidence(NamedTuple):
+    """`Refusals`, with the examples that reports link to."""
+
+    refusals: Refusals
+    examples: list[Example]

@@ -1,13 +1,12 @@
 """Changes in words, the same in the terminal and on the page. They say what coincides, and claim no cause."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.model.changes import Change, Coincidence, Figure
 from meshhub.model.inputs import Inputs
 from meshhub.report.text.layout import Report, Table
-from meshhub.report.text.wording import inputs_words
+from meshhub.report.text.wording import inputs_words, moment_words
 
 FIGURE_NAMES: dict[Figure, str] = {
     "failureRate": "failure rate",
@@ -39,8 +38,8 @@ def movement_words(change: Change) -> str:
 def period_words(change: Change) -> str:
     """Such as `since 15 Oct 09:12`, in UTC."""
     if change.ended_at:
-        return f"from {_moment(change.at)} to {_moment(change.ended_at)}"
-    return f"since {_moment(change.at)}"
+        return f"from {moment_words(change.at)} to {moment_words(change.ended_at)}"
+    return f"since {moment_words(change.at)}"
 
 
 def sentence(change: Change) -> str:
@@ -97,8 +96,3 @@ def _coincidence(event: Coincidence) -> str:
         return f"a surge from tenant {event.to}"
     most = _HASH_SHOWN if event.kind in ("config", "prompt") else None
     return f"{event.kind} {(event.from_ or '?')[:most]} → {(event.to or '?')[:most]}"
-
-
-def _moment(time: str) -> str:
-    moment = datetime.fromisoformat(time)
-    return f"{moment.day} {moment.ctime()[4:7]} {moment:%H:%M}"  # ctime is English in every locale

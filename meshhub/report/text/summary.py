@@ -1,10 +1,15 @@
 """The hub as lines of text. Whoever prints them makes them printable."""
 
-from meshhub.common.text import counted, format_duration, format_percent, format_usd, table_lines
+from meshhub.common.text import counted, format_duration, format_percent, table_lines
 from meshhub.dataset import Dataset
 from meshhub.model.health import Health
+from meshhub.report.attention import needs_attention
+from meshhub.report.text.headlines import headlines
+from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.wording import amount, inputs_words
 
-_HEADER = ("application", "version", "executions", "failed", "p95", "spend", "pass^k", "last record")
+_HEADER = ("application", "version", "executions", "failed", "p95", "own spend", "pass^k", "last record")
+_NUMBERS = range(2, 7)
 
 
 def workflow_count(dataset: Dataset) -> int:
@@ -24,7 +29,19 @@ def summary_lines(dataset: Dataset) -> list[str]:
 
 
 def application_lines(dataset: Dataset) -> list[str]:
-    return table_lines(_HEADER, (_row(dataset, health) for health in dataset.health), right=range(2, 7))
+    return table_lines(_HEADER, (_row(dataset, health) for health in dataset.health), right=_NUMBERS)
+
+
+def summary_report(dataset: Dataset) -> Report:
+    """All that the terminal shows, for Markdown."""
+    headline, trees, _ = summary_lines(dataset)
+    attention = [(item.label, item.subject, item.detail) for item in needs_attention(dataset)]
+    tables = [
+        Table("Needs attention", ("what", "where", "detail"), attention),
+        Table("Applications", _HEADER, [_row(dataset, health) for health in dataset.health], _NUMBERS),
+    ]
+    notes = [*map(str.strip, headlines(dataset)), trees, f"Read {inputs_words(dataset.inputs)}."]
+    return Report(f"mesh{headline}", notes, tables)
 
 
 def _row(dataset: Dataset, health: Health) -> list[str]:
@@ -34,5 +51,6 @@ def _row(dataset: Dataset, health: Health) -> list[str]:
     if records is None:
         return [*named, "-", "-", "-", "-", passing, "-"]
     p95 = "-" if records.p95_duration_ms is None else format_duration(records.p95_duration_ms)
-    figures = [str(records.executions), format_percent(records.failure_rate), p95, format_usd(records.spend_usd)]
+    spend = amount(records.own_spend_usd or 0, records.unpriced_calls)
+    figures = [str(records.executions), format_percent(records.failure_rate), p95, spend]
     return [*named, *figures, passing, records.last_started_at[:10]]

@@ -1,6 +1,7 @@
 """Phrases that the reports share, so that each says in the same words what it rests on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from meshhub.common.nearest import did_you_mean as did_you_mean
 from meshhub.common.text import counted, format_usd
@@ -28,3 +29,15 @@ def amount(usd: float, unpriced_calls: int | None = 0, overlap_usd: float = 0) -
 
 def blast_radius_words(affected: Iterable[Affected]) -> str:
     return ", ".join(f"{each.workflow} › {each.tool}" for each in affected) or "no workflow uses it"
+
+
+def moment_words(time: str) -> str:
+    """Such as `15 Oct 09:12`, in UTC."""
+    moment = datetime.fromisoformat(time)
+    return f"{moment.day} {moment.ctime()[4:7]} {moment:%H:%M}"  # ctime is English in every locale
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """Such as `a, b and c`, or `a, b, c and 4 more`."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)

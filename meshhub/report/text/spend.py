@@ -1,0 +1,70 @@
+"""Spend in words. An amount that may be too low or too high says so."""
+
+from collections.abc import Iterator, Sequence
+
+from meshhub.common.text import counted, format_percent, format_usd
+from meshhub.dataset import Dataset
+from meshhub.model.spend import GroupedSpend, Spend, SpendRow
+from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.wording import amount, inputs_words
+
+
+def total_words(spend: Spend) -> str:
+    return amount(spend.total_usd, spend.unpriced_calls, spend.possible_overlap_usd)
+
+
+def unpriced_words(calls: int) -> str:
+    return f"{counted(calls, 'call', grouped=True)} {'is' if calls == 1 else 'are'} unpriced"
+
+
+def spend_report(dataset: Dataset, grouped: GroupedSpend, keys: Sequence[str], most: int | None) -> Report:
+    shown, rest = grouped.rows[:most], grouped.rows[len(grouped.rows) if most is None else most :]
+    rows = [
+        (*(_key_words(row, key) for key in keys), *_figures([row]), f"{row.executions:,}", _each(row)) for row in shown
+    ]
+    if rest:
+        rows.append((f"({len(rest):,} more)", *[""] * (len(keys) - 1), *_figures(rest), "", ""))
+    header = (*keys, "spend", "share", "executions", "each")
+    table = Table(f"By {' and '.join(keys)}", header, rows, right=range(len(keys), len(header)))
+    return Report(f"Spend: {total_words(dataset.spend)}", list(_notes(dataset, keys)), [table])
+
+
+def csv_table(grouped: GroupedSpend, keys: Sequence[str]) -> tuple[list[str], list[list[object]]]:
+    names = [name for key in keys for name in (("entry_application", key) if key == "entry" else (key,))]
+    header = [*names, "usd", "share", "executions", "unpriced_calls"]
+    return header, [[getattr(row, name) for name in header] for row in grouped.rows]
+
+
+def _notes(dataset: Dataset, keys: Sequence[str]) -> Iterator[str]:
+    spend = dataset.spend
+    yield f"Read {inputs_words(dataset.inputs)}."
+    parts = {
+        "on models": spend.models_usd,
+        "on tools": spend.tools_usd,
+        "billed by receivers whose records are missing": spend.unmatched_bills_usd,
+        "with no trace line": spend.untraced_usd,
+    }
+    if any(parts.values()):
+        yield ", ".join(f"{format_usd(usd)} {words}" for words, usd in parts.items() if usd) + "."
+    if spend.unpriced_calls:
+        yield f"{unpriced_words(spend.unpriced_calls)}, so the true amount is higher."
+    if spend.possible_overlap_usd:
+        yield f"Up to {format_usd(spend.possible_overlap_usd)} may count twice: some callers left no record."
+    if "team" in keys and not dataset.settings.config.teams:
+        yield 'No team is set: write team = "NAME" under [applications.NAME] in the file of --config.'
+
+
+def _key_words(row: SpendRow, key: str) -> str:
+    value: str | None = getattr(row, key)
+    if value is None:
+        return f"(no {key})"
+    return f"{row.entry_application} › {value}" if key == "entry" else value
+
+
+def _figures(rows: Sequence[SpendRow]) -> tuple[str, str]:
+    usd, unpriced = sum(row.usd for row in rows), sum(row.unpriced_calls for row in rows)
+    return amount(usd, unpriced), "-" if unpriced and not usd else format_percent(sum(row.share for row in rows))
+
+
+def _each(row: SpendRow) -> str:
+    return amount(row.usd / row.executions, row.unpriced_calls)
