@@ -114,7 +114,7 @@ class Dataset:
     @cached_property
     def warnings(self) -> list[str]:
         of_spans = span_warnings(self.engine, self.reading, self.settings.environment)
-        return [*self.reading.warnings, *of_spans, *(masked_id_warnings(self.engine) if self.reading.parts else [])]
+        return [*self.reading.warnings, *of_spans, *(masked_id_warnings(self.engine) if self.reading.segments else [])]
 
     @property
     def window(self) -> Window | None:

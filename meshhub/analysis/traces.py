@@ -19,7 +19,7 @@ def provide_for_spans(engine: Engine) -> None:
 
 def span_warnings(engine: Engine, reading: Reading, environment: str | None) -> list[str]:
     """Raises a `UsageError` if no span is of the `environment`."""
-    if environment is None and not holds_spans(reading.parts):
+    if environment is None and not holds_spans(reading):
         return []
     environments = [name for (name,) in engine.tuples("sources/otlp/environments")]
     listed = ", ".join(environments[:_NAMES_LISTED]) + (" and more" if environments[_NAMES_LISTED:] else "")

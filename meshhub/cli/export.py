@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from meshhub.cli.output import JsonFlag, print_result, say
+from meshhub.cli.output import JsonFlag, print_result, say, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.common.atomic import require_file_name
 from meshhub.common.errors import UsageError
@@ -23,15 +23,21 @@ def command(
     raw_records: Annotated[
         bool, typer.Option("--raw-records", help="Also copy every record's whole line, with its inputs and outputs.")
     ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Rewrite an export that is also an input, even with less than it holds.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the views to files that open without meshhub or the inputs.
 
-    Example: meshhub export artifacts/ --out mesh.duckdb
+    An export is an input too, so naming it on both sides grows a history.
+
+    Example: meshhub export history.duckdb artifacts/ --out history.duckdb
     """
+    from meshhub.export.growing import is_among, refuse_losses, replacement_warnings, taking_turns
     from meshhub.export.writing import check_target, export, exported_views
+    from meshhub.formats.database.layout import FORMAT_VERSION, HISTORY_TABLES
     from meshhub.query.scope import scope_keys
-    from meshhub.views.catalog import FORMAT_VERSION
 
     if not out:
         raise UsageError("usage.option-value", "--out needs the name of a file or a folder")
@@ -39,14 +45,21 @@ def command(
         require_file_name("--out", out)
     if form == "duckdb" and out.lower().endswith(".parquet"):
         raise UsageError("usage.option-value", f"--out {out} would hold a DuckDB database; add --format parquet")
-    check_target(Path(out), form)
-    views = exported_views(raw_records)
-    with reader.load(paths) as dataset:
-        export(dataset, Path(out), form, views)
-        say(
-            f"export → {out} ({counted(len(views), 'table')}, {counted(dataset.inputs.records, 'execution')})",
-            err=as_json,
-        )
-        if as_json:
-            result = {"format": form, "formatVersion": FORMAT_VERSION, "tables": [view.name for view in views]}
-            print_result("export", result | scope_keys(dataset), dataset.warnings, [well_formed(out)])
+    target, views = Path(out), exported_views(raw_records)
+    with taking_turns(target, paths, lambda: say(f"waiting for another export to {out}", err=True)):
+        check_target(target, form)
+        not_there_yet = [] if target.exists() else [each for each in paths if is_among(target, [each])]
+        if not_there_yet:
+            say(f"{out} does not exist yet, and counts as empty", err=True)
+        with reader.load(paths, set_aside=not_there_yet) as dataset:
+            if not force:
+                refuse_losses(dataset, target, paths, with_raw_records=raw_records)
+            warnings = replacement_warnings(dataset, target)
+            export(dataset, target, form, views)
+            warn(warnings)
+            tables = [*(view.name for view in views), *HISTORY_TABLES]
+            counts = f"{counted(len(tables), 'table')}, {counted(dataset.inputs.records, 'execution')}"
+            say(f"export → {out} ({counts})", err=as_json)
+            if as_json:
+                result = {"format": form, "formatVersion": FORMAT_VERSION, "tables": tables} | scope_keys(dataset)
+                print_result("export", result, [*dataset.warnings, *warnings], [well_formed(out)])

@@ -1,4 +1,4 @@
-"""Makes each `flat.<table>` of its sources: the parts, in memory or in Parquet, and the SQL of other formats.
+"""Makes each `flat.<table>` of its sources: the parts, in memory, Parquet or exports, and the SQL of other formats.
 
 A format that is among the inputs adds the rows of `sql/sources/<format>/<table>.sql`, if it has such a file. Columns
 match by name, and one that a source lacks is null. A format that is absent is not even planned. `loaded.<table>` is
@@ -13,8 +13,10 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from meshhub.engine.connection import literal
-from meshhub.engine.engine import SOURCES, SQL_FOLDER, Engine, path_of
+from meshhub.engine.engine import SQL_FOLDER, Engine, path_of
+from meshhub.engine.exports import Exports, export_scans
 from meshhub.ingest.batch import Batch
+from meshhub.ingest.reading import Reading
 from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 
 _NODES_A_PART = 2**32
@@ -22,27 +24,30 @@ _NODES_A_PART = 2**32
 Parts = Sequence[tuple[Batch, int]]
 
 
-def provide_parts(engine: Engine, parts: Parts, formats: Collection[str]) -> None:
-    """`formats` are those of `SOURCES` that the inputs hold."""
+def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str]) -> None:
+    """`formats` are those among the inputs that make their rows by SQL."""
     for schema, sources in (("flat", formats), ("loaded", set(formats) - {"otlp"})):
         for table in TABLES:
-            others = [f"{source}.{table}" for source in SOURCES if source in sources]
-            engine.provide(f"{schema}.{table}", functools.partial(_build, engine, parts, schema, table, others))
+            others = [f"{source}.{table}" for source in sources]
+            build = functools.partial(_build, engine, parts, exports, schema, table, others)
+            engine.provide(f"{schema}.{table}", build)
 
 
-def holds_spans(parts: Parts) -> bool:
-    return any("spans" in (batch.parts[number].checksums | batch.parts[number].tables) for batch, number in parts)
+def holds_spans(reading: Reading) -> bool:
+    parts = (batch.parts[number] for batch, number in reading.parts)
+    is_in_files = any("spans" in part.checksums or "spans" in part.tables for part in parts)
+    return is_in_files or any("spans" in export.filled for export in reading.exports.values())
 
 
-def _build(engine: Engine, parts: Parts, schema: str, table: str, others: list[str]) -> None:
+def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str, others: list[str]) -> None:
     present = (relation for relation in others if (SQL_FOLDER / f"{path_of(relation)}.sql").is_file())
     rest = "".join(f" union all by name select * from {relation}" for relation in present)
     with engine.connection(rest) as connection:
-        rows = _scan(connection, parts, table, f"{schema}_{table}_in_memory")
+        rows = _scan(connection, parts, exports, table, f"{schema}_{table}_in_memory")
         connection.execute(f"create view {schema}.{table} as select {_columns(table)} from ({rows}){rest}")
 
 
-def _scan(connection: Any, parts: Parts, table: str, name_in_memory: str) -> str:
+def _scan(connection: Any, parts: Parts, exports: Exports, table: str, name_in_memory: str) -> str:
     """A query for the table's rows in all the parts, with each one's `part`."""
     files: dict[int, str] = {}
     in_memory: dict[int, Any] = {}
@@ -59,6 +64,7 @@ def _scan(connection: Any, parts: Parts, table: str, name_in_memory: str) -> str
     if in_memory:
         register_in(connection, "parts", name_in_memory, _numbered(in_memory))
         scans.append(f"from parts.{name_in_memory}")
+    scans += export_scans(exports, table)
     nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
     return " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
 

@@ -12,6 +12,7 @@ from meshhub.common.settings import Settings
 from meshhub.engine.answers import Answers
 from meshhub.engine.connection import connect
 from meshhub.engine.engine import Engine, sql_fingerprint
+from meshhub.engine.exports import attach_exports
 from meshhub.engine.parts import holds_spans, provide_parts
 from meshhub.ingest.batch_pool import BatchPool
 from meshhub.ingest.cache import Cache, release
@@ -27,7 +28,9 @@ def start_engine(reading: Reading, given: Given, settings: Settings, pool: Batch
     spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
     engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
-    provide_parts(engine, reading.parts, ["otlp"] if holds_spans(reading.parts) else [])
+    exports = list(enumerate(reading.exports.values(), len(reading.parts)))
+    attach_exports(engine, exports)
+    provide_parts(engine, reading.parts, exports, ["otlp"] if holds_spans(reading) else [])
     for name, (columns, rows) in given.items():
         engine.provide_rows(name, columns, partial(list, rows))
     return engine
@@ -36,8 +39,10 @@ def start_engine(reading: Reading, given: Given, settings: Settings, pool: Batch
 def _cached_answers(reading: Reading, given: Given, cache: Cache) -> Answers | None:
     """Kept under everything that decides them. `None` if a part is not one that the cache vouches for."""
     parts = [batch.parts[number] for batch, number in reading.parts]
-    if not (parts and all(source.is_settled for source in reading.sources)) or any(part.tables for part in parts):
+    stamps = [source.stamp for source in reading.exports]
+    is_settled = all(source.is_settled for source in reading.sources)
+    if not (is_settled and (parts or stamps)) or any(part.tables for part in parts):
         return None
     code = release() + fingerprint("engine/*.py", "analysis/*.py") + sql_fingerprint()
-    question = msgspec.msgpack.encode([code, parts, given])
+    question = msgspec.msgpack.encode([code, parts, stamps, given])
     return Answers(cache.recall(question), partial(cache.remember, question))

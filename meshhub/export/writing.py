@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
 import duckdb
@@ -11,14 +11,16 @@ import duckdb
 from meshhub.common.atomic import refuse_to_overwrite, replacing, unwritable
 from meshhub.common.errors import reason_of
 from meshhub.dataset import Dataset
-from meshhub.engine.connection import literal
+from meshhub.engine.connection import joins_as_written, literal
+from meshhub.export.growing import beside, drop_or_restore
+from meshhub.export.history import COMMENT, history_queries
+from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.interrupts import on_ctrl_c
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
 STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
-_MARKER = "hub_info.parquet"
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
@@ -43,14 +45,15 @@ def check_target(target: Path, form: str) -> None:
                 raise unwritable(
                     target, "it is the working directory, which an export would replace; name a new folder"
                 )
-            if entries and not (_MARKER in entries and entries <= {f"{name}.parquet" for name in public_views()}):
+            ours = {f"{name}.parquet" for name in (*public_views(), *HISTORY_TABLES)}
+            if entries and not (PARQUET_MARKER in entries and entries <= ours):
                 raise unwritable(target, "it holds files that are not an export; name a new or an empty folder")
     except OSError as error:
         raise unwritable(target, reason_of(error)) from None
 
 
 def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> None:
-    inputs = [source.path for source in dataset.sources]
+    inputs = [source.path for source in dataset.sources if not source.export_form]
     with contextlib.ExitStack() as afterwards, replacing(target) as draft:
         for replaced in (target, *(target.iterdir() if target.is_dir() else ())):
             refuse_to_overwrite(replaced, inputs)
@@ -58,17 +61,10 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
             (_write_folder if form == "parquet" else _write_database)(dataset, draft, views)
         check_target(target, form)
         if target.is_dir():  # a folder can only take the place of an empty one
-            folder, aside = target.resolve(), draft.with_suffix(".old")
+            folder, aside = target.resolve(), beside(target, "old")
             shutil.copymode(folder, draft)
-            afterwards.callback(_drop_or_restore, aside, folder)
+            afterwards.callback(drop_or_restore, aside, folder)
             folder.rename(aside)
-
-
-def _drop_or_restore(aside: Path, folder: Path) -> None:
-    if folder.exists():
-        shutil.rmtree(aside, ignore_errors=True)
-    else:
-        aside.rename(folder)
 
 
 def _rows_of(view: View) -> str:
@@ -77,27 +73,37 @@ def _rows_of(view: View) -> str:
     return f"from memory.main.{view.name}" + (f" order by {', '.join(view.key)}" if is_sorted else "")
 
 
-def _write_database(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
+def _tables(dataset: Dataset, views: Sequence[View]) -> Generator[tuple[str, str, View | None], None, None]:
+    """Each table's name, its query and the view that it copies. A query is ready to run until the next is taken."""
     database = Database(dataset)
+    for view in views:
+        database.sql(_rows_of(view))  # makes the view real
+        yield view.name, _rows_of(view), view
+    for name, query in history_queries(dataset):
+        with dataset.engine.connection(query) as connection, joins_as_written(connection):
+            yield name, query, None
+
+
+def _write_database(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
     options = f"type duckdb, storage_version {literal(STORAGE_VERSION)}"
-    with dataset.engine.connection() as connection:
+    with dataset.engine.connection() as connection, contextlib.closing(_tables(dataset, views)) as tables:
         try:
             connection.execute(f"attach {literal(str(draft))} as exported ({options})")
-            for view in views:
-                table = f"exported.main.{view.name}"
-                database.sql(_rows_of(view))  # makes the view real
-                connection.execute(
-                    f"create table {table} as {_rows_of(view)};{view.comment_statements('table', table)}"
-                )
+            for name, query, view in tables:
+                table = f"exported.main.{name}"
+                own_comment = f"comment on table {table} is {literal(COMMENT)}"
+                comments = view.comment_statements("table", table) if view else own_comment
+                connection.execute(f"create table {table} as {query};{comments}")
             connection.execute("checkpoint exported")
         finally:
             with contextlib.suppress(duckdb.Error):
                 connection.execute("detach database if exists exported")
-            Path(f"{draft}.wal").unlink(missing_ok=True)
 
 
 def _write_folder(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
     draft.mkdir()
-    database = Database(dataset)
-    for view in views:
-        write_parquet(dataset, database.sql(_rows_of(view)), draft / f"{view.name}.parquet")
+    with dataset.engine.connection() as connection, contextlib.closing(_tables(dataset, views)) as tables:
+        for name, query, _ in tables:
+            write_parquet(dataset, connection.sql(query), file := draft / f"{name}.parquet")
+            with file.open("rb") as written:  # on disk before the only other copy goes
+                os.fsync(written.fileno())

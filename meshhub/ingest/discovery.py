@@ -3,14 +3,15 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import well_formed
+from meshhub.formats.database.layout import PARQUET_MARKER
 from meshhub.ingest import file_names
 from meshhub.ingest.archives import members_of
-from meshhub.ingest.other_kinds import HEAD_BYTES, starts_as_zip
+from meshhub.ingest.other_kinds import HEAD_BYTES, starts_as_database, starts_as_zip
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of, source_of
 from meshhub.ingest.standard_input import STDIN_NAME, STDIN_PATH
 
@@ -20,15 +21,23 @@ _Identity = tuple[int, int]
 
 
 def find_sources(
-    paths: Sequence[str], exclude: Sequence[str], base: str, *, stdin: str | None = None, set_aside: Iterable[str] = ()
+    paths: Sequence[str],
+    exclude: Sequence[str],
+    base: str,
+    *,
+    stdin: str | None = None,
+    set_aside: Collection[str] = (),
 ) -> list[Found]:
     """The files, with each fault in the place of the file that it stands for.
 
-    `base` is the working directory, `stdin` the file that `-` stands for, and `set_aside` files that are no inputs.
+    `base` is the working directory, `stdin` the file that `-` stands for, and `set_aside` files that are no inputs,
+    and need not exist.
     """
     walk = _Walk(exclude, base, identities_of(paths, base), identities_of(set_aside, base))
     found: list[Found] = []
     for path in paths:
+        if path in set_aside:
+            continue
         found += walk.standard_input(stdin) if stdin and path == STDIN_PATH else walk.under(path)
     # A file that one path passes over may be read through another.
     read_elsewhere = {each for each, identity in walk.passed_over.items() if identity in walk.seen}
@@ -80,7 +89,11 @@ class _Walk:
                 self.seen.add(identity)
                 if stat.S_ISDIR(status.st_mode):
                     is_optional = False
-                    pending += _entries(path, name)
+                    entries = _entries(path, name)
+                    if identity in self._named and any(each.endswith(os.sep + PARQUET_MARKER) for each, _ in entries):
+                        yield _parquet_export(path, name)
+                        entries = [each for each in entries if not each[0].endswith(".parquet")]
+                    pending += entries
                 elif stat.S_ISREG(status.st_mode):
                     is_named = identity in self._named
                     source = source_of(name, path, status)
@@ -91,7 +104,10 @@ class _Walk:
                 yield outcome_of(unreadable(name, error), Source(name, path, 0, "", True, is_optional=is_optional))
 
     def _file(self, source: Source) -> Iterable[Found]:
-        is_zip = starts_as_zip(_head(source)) if source.is_named else file_names.is_zip(source.name)
+        head = _head(source) if source.is_named else b""
+        if starts_as_database(head):
+            return [source._replace(export_form="duckdb")]
+        is_zip = starts_as_zip(head) if source.is_named else file_names.is_zip(source.name)
         try:
             return list(self._members(source)) if is_zip else [source]
         except InputError as fault:
@@ -120,6 +136,13 @@ class _Walk:
 def _passed_over(name: str, path: str) -> PassedOver:
     advice = "may hold records, and is not read: unpack or rename it, or leave it out with --exclude"
     return PassedOver(name, path, f"{name}: {advice}" if file_names.may_hold_records(name) else None)
+
+
+def _parquet_export(folder: str, name: str) -> Source:
+    """One of its files stands for it, since an export replaces them all together."""
+    marker = os.path.join(folder, PARQUET_MARKER)
+    size = sum(each.stat().st_size for each in os.scandir(folder) if each.name.endswith(".parquet"))
+    return source_of(name, marker, os.stat(marker))._replace(size=size, is_named=True, export_form="parquet")
 
 
 def _head(source: Source) -> bytes:

@@ -21,7 +21,7 @@ class Follower:
 
     def so_far(self, found: Found) -> Found:
         """A file of JSON lines without its unfinished last line, and free to grow. Anything else as it is."""
-        if not isinstance(found, Source) or codec_of(found):
+        if not isinstance(found, Source) or found.export_form or codec_of(found):
             return found
         try:
             return _whole_lines(found) if os.stat(found.path).st_mtime >= self._written_since else found

@@ -11,6 +11,7 @@ from meshhub.common.text import counted
 from meshhub.ingest.archives import close_archives
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.discovery import find_sources, identities_of
+from meshhub.ingest.exports import add_exports, is_export
 from meshhub.ingest.findings import OnFault
 from meshhub.ingest.growing import Follower, unfinished_line
 from meshhub.ingest.reading import FILES_NAMED, Reading, read_inputs
@@ -66,7 +67,7 @@ class Loader:
         """Leaves the faults in the reading."""
         for _ in range(_ATTEMPTS):
             found = self.find()
-            reading = earlier = read_inputs(found, self.pool, on_fault, progress, earlier)
+            reading = earlier = self._read(found, on_fault, progress, earlier)
             changed = {each: _keeps_changing(each) for each in found if isinstance(each, Source) and each.has_changed()}
             if not changed:
                 break
@@ -75,7 +76,7 @@ class Loader:
                 outcome_of(changed[each], each) if isinstance(each, Source) and each in changed else each
                 for each in found
             ]
-            reading = read_inputs(found, self.pool, on_fault, progress, earlier)
+            reading = self._read(found, on_fault, progress, earlier)
         else:
             reading.faults[:0] = changed.values()
         close_archives()
@@ -83,6 +84,13 @@ class Loader:
         reading.warnings += [unfinished_line(each) for each in reading.sources if each.is_cut]
         if not (reading.files or reading.faults):
             reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
+        return reading
+
+    def _read(
+        self, found: list[Found], on_fault: OnFault, progress: Progress | None, earlier: Reading | None
+    ) -> Reading:
+        reading = read_inputs([each for each in found if not is_export(each)], self.pool, on_fault, progress, earlier)
+        add_exports(reading, found, self.pool, self.settings, earlier)
         return reading
 
     def _tell_of_passed_over(self, reading: Reading) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.database.exports import Export
 from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress
@@ -34,7 +35,10 @@ class Segment(NamedTuple):
 
 @dataclass
 class Reading:
-    """`sources` and `files` share their numbering. `parts` are batches with a part's number in them."""
+    """`parts` are batches with a part's number in them.
+
+    A file number is a place in `sources`. Those are the `files`, with each export followed by the files that it keeps.
+    """
 
     found: Sequence[Found] = ()
     sources: list[Source] = field(default_factory=list)
@@ -44,6 +48,7 @@ class Reading:
     snapshots: list[Snapshot] = field(default_factory=list)
     eval_runs: list[EvalRun] = field(default_factory=list)
     parts: list[tuple[Batch, int]] = field(default_factory=list)
+    exports: dict[Source, Export] = field(default_factory=dict)
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from meshhub.common.errors import InputError
 
@@ -22,6 +22,8 @@ class Source(NamedTuple):
     member: int | None = None  # its place in the archive
     seam: bytes = b""  # of a file that may grow: the bytes that end at `size`
     is_cut: bool = False  # an unfinished line follows `size`
+    export_form: Literal["duckdb", "parquet"] | None = None  # of what `meshhub export` wrote
+    kept_in: str | None = None  # the export that holds the rows of this file, which itself is not read
 
     @property
     def file_stamp(self) -> str:

@@ -7,7 +7,7 @@ import msgspec
 from meshhub.common.text import counted
 from meshhub.common.version import VERSION
 from meshhub.dataset import Dataset
-from meshhub.views.catalog import FORMAT_VERSION
+from meshhub.formats.database.layout import FORMAT_VERSION
 
 
 def scope_notes(dataset: Dataset) -> list[str]:

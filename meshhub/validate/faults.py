@@ -10,6 +10,7 @@ from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.common.value import Value
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.database.layout import EXPORT_KIND
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.model.declared import Snapshot
@@ -39,7 +40,7 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
         loader.pool.close()
     errors = [*reading.faults, *_contracts_past_a_limit(newest_snapshots(reading.snapshots))]
     faults = [Fault(error.code, error.message) for error in errors]
-    records = sum(file.count for file in reading.files if file.kind == RECORD_KIND)
+    records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND))
     return Validation(not faults, records, reading.files, faults), reading.warnings
 
 

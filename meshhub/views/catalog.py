@@ -12,7 +12,6 @@ from typing import NamedTuple
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import sql_text
 
-FORMAT_VERSION = 1  # of exports. Adding a view or a column keeps it.
 RAW_RECORDS = "raw_records"
 
 GROUPS = {

@@ -102,7 +102,7 @@ class Database:
     def _refuse_changed_files(self) -> None:
         reading = self._dataset.reading
         for source in reading.sources:
-            if source not in reading.documents and source.has_changed():
+            if source not in reading.documents and not source.export_form and source.has_changed():
                 raise unreadable(source.name, "it has changed since it was loaded")
 
     def _create_raw_lines(self) -> None:

@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 from meshhub.common.version import VERSION
 from meshhub.dataset import Dataset
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.database.layout import FORMAT_VERSION
 from meshhub.model.declared import EvalRun
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.observed import Usage
-from meshhub.views.catalog import FORMAT_VERSION
 
 Rows = Iterator[dict[str, Any]]
 
@@ -98,7 +98,8 @@ def _eval_cases(dataset: Dataset) -> Rows:
 
 
 def _files(dataset: Dataset) -> Rows:
-    for file, source in zip(dataset.files, dataset.sources, strict=True):
+    read = [source for source in dataset.sources if not source.kept_in]
+    for file, source in zip(dataset.files, read, strict=True):
         yield {
             "file": file.file,
             "kind": file.kind,

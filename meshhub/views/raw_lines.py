@@ -35,7 +35,10 @@ def create_raw_lines(engine: Engine, sources: Sequence[Source], index: Path) -> 
     query = sql_text("query/raw_line_places")
     with engine.connection(query) as connection:
         connection.execute(f"copy (\n{query}\n) to {literal(str(index))} (format parquet)")
-        register_in(connection, "given", "raw_lines", _Lines(sources, index))
+        register_in(connection, "given", "lines_in_files", _Lines(sources, index))
+    kept = " union all by name from database.kept_lines" if any(each.export_form for each in sources) else ""
+    with engine.connection(kept) as connection:
+        connection.execute(f"create view given.raw_lines as from given.lines_in_files{kept}")
 
 
 class _Lines(pyarrow.dataset.Dataset):  # type: ignore[misc]

@@ -14,5 +14,5 @@ select
     executions.byte_length
 from staging.executions as executions
 inner join given.file_names as file_names on executions.file_number = file_names.file_number
-where executions.byte_offset is not null  -- one that is made of spans has no line of its own
+where executions.byte_offset is not null  -- one that is made of spans, or kept in an export, has no line to read
 order by executions.file_number, executions.byte_offset

@@ -12,13 +12,15 @@ import pyarrow.parquet as pq
 import pytest
 
 import meshhub
+from meshhub.formats.database.layout import HISTORY_TABLES
 from meshhub.views.catalog import public_views
 from tests.support.places import DEMO
 
 VIEWS = public_views()
-TABLES = sorted(set(VIEWS) - {"raw_records"})
+TABLES = sorted({*VIEWS, *HISTORY_TABLES} - {"raw_records"})
 FORMAT_1 = Path(__file__).parent / "format-1"
-COLUMNS = "select table_name, column_name, data_type from duckdb_columns() where schema_name = 'main' and not internal"
+OF_VIEWS = "where schema_name = 'main' and not internal and table_name not like 'history%'"
+COLUMNS = f"select table_name, column_name, data_type from duckdb_columns() {OF_VIEWS}"
 
 
 def test_a_database_holds_every_view_and_needs_no_input(cli):
@@ -34,7 +36,7 @@ def test_a_database_holds_every_view_and_needs_no_input(cli):
     with duckdb.connect("moved.duckdb", read_only=True) as plain:
         assert {name: plain.sql(f"from {name} order by all").fetchall() for name in VIEWS} == expected
         assert sorted(plain.sql(COLUMNS).fetchall()) == sorted(columns)
-        comments = dict(plain.sql("select table_name, comment from duckdb_tables()").fetchall())
+        comments = dict(plain.sql(f"select table_name, comment from duckdb_tables() {OF_VIEWS}").fetchall())
         assert comments == {name: view.comment for name, view in VIEWS.items()}
         assert plain.sql(f"{COLUMNS} and comment is null").fetchall() == []
     # The storage version follows the magic bytes, and 64 is the one that DuckDB 1.0 reads.

@@ -22,7 +22,7 @@ def test_every_fault_in_file_order(cli, monkeypatch):
     written("in/a.jsonl", lines(1) + line(42) + lines(10) + b"\n{oops\n" + line(status=None))
     written("in/b\x1b.json", b'{"kind": "other"}')
     save(Path("in/c.json"), snapshot("shop"))
-    save(Path("in/d.json"), snapshot("shop"))
+    save(Path("in/d.json"), snapshot("shop", workflows=[]))
     written("in/e.jsonl", lines(1) + line(spend={"totalUsd": "1"}))
     written("in/left-out.jsonl", b"nonsense")
     settle(Path("in"))

@@ -1,0 +1,41 @@
+"""Lets the engine scan the exports among the inputs. Each is one more part, numbered after those of the files."""
+
+from collections.abc import Iterator, Sequence
+
+from meshhub.engine.engine import Engine
+from meshhub.formats.database.exports import RAW_COLUMNS, Export
+from meshhub.formats.database.layout import PREFIX
+from meshhub.model.tables import TABLES
+
+Exports = Sequence[tuple[int, Export]]  # each with its number as a part
+
+
+def attach_exports(engine: Engine, exports: Exports) -> None:
+    """At once, since a database is opened by its path, where a newer one may soon lie."""
+    for _, export in exports:
+        if not export.store.is_parquet:
+            with engine.connection() as connection:
+                export.store.attach(connection)
+
+    def create_raw_records() -> None:
+        kept = [(part, each.store) for part, each in exports if "raw_records" in each.tables]
+        scans = [
+            f"select {', '.join(RAW_COLUMNS)}, {part} from {store.relation('raw_records')}" for part, store in kept
+        ]
+        nothing = ", ".join(f"null::{kind} as {name}" for name, kind in (RAW_COLUMNS | {"part": "bigint"}).items())
+        rows = " union all ".join([f"select {nothing} where false", *scans])
+        with engine.connection() as connection:
+            connection.execute(f"create view database.raw_records as {rows}")
+
+    engine.provide("database.raw_records", create_raw_records)
+
+
+def export_scans(exports: Exports, table: str) -> Iterator[str]:
+    """A query for the table's rows in each export that has any. A column that was not kept is null."""
+    for part, export in exports:
+        if kept := export.filled.get(table):
+            values = (
+                f'"{name}"' if name in kept else f'null::{column.type} as "{name}"'
+                for name, column in TABLES[table].items()
+            )
+            yield f"select {', '.join(values)}, {part}::bigint as part from {export.flat.relation(PREFIX + table)}"

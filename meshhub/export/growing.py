@@ -1,0 +1,97 @@
+"""What keeps an export safe when it is also an input, and so the only copy of what it holds."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from meshhub.common.atomic import unwritable
+from meshhub.common.errors import UsageError, reason_of
+from meshhub.common.lock_files import holding
+from meshhub.common.text import counted
+from meshhub.dataset import Dataset
+from meshhub.export.history import narrowed_to
+from meshhub.formats.database.exports import Export, executions_in
+from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
+from meshhub.ingest.sources import Source
+from meshhub.views.catalog import RAW_RECORDS, public_views
+
+
+def beside(target: Path, ending: str) -> Path:
+    """A hidden name next to the target, which is the same in every run."""
+    final = Path(os.path.realpath(target))
+    return final.with_name(f".meshhub-{hashlib.sha256(os.fsencode(final.name)).hexdigest()[:16]}.{ending}")
+
+
+def is_among(target: Path, paths: Sequence[str]) -> bool:
+    return os.path.realpath(target) in map(os.path.realpath, paths)
+
+
+@contextlib.contextmanager
+def taking_turns(target: Path, paths: Sequence[str], say_waiting: Callable[[], object]) -> Iterator[None]:
+    """Keeps other exports to the target waiting, from before the inputs are read until it is replaced."""
+    lock, aside = beside(target, "lock"), beside(target, "old")
+    with contextlib.ExitStack() as stack:
+        try:
+            if is_among(target, paths):
+                lock.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(holding(lock, wait=False))
+            except BlockingIOError:
+                say_waiting()
+                stack.enter_context(holding(lock, wait=True))
+            if aside.is_dir():  # a run was killed between moving a folder away and removing it
+                drop_or_restore(aside, Path(os.path.realpath(target)))
+        except OSError as error:
+            if is_among(target, paths):  # any other export has nothing to lose to a second run
+                raise unwritable(target, reason_of(error)) from None
+        yield
+
+
+def drop_or_restore(aside: Path, folder: Path) -> None:
+    """For a folder that was moved aside to make way for another."""
+    if folder.exists():
+        shutil.rmtree(aside, ignore_errors=True)
+    else:
+        aside.rename(folder)
+
+
+def export_at(dataset: Dataset, target: Path) -> Export | None:
+    """The export that was read from the target, if it is one of the inputs."""
+    return next((export for source, export in dataset.reading.exports.items() if _is_at(source, target)), None)
+
+
+def refuse_losses(dataset: Dataset, target: Path, paths: Sequence[str], *, with_raw_records: bool) -> None:
+    """Refuses to rewrite an input export with less than it holds."""
+    earlier = export_at(dataset, target)
+    is_read = any(_is_at(source, target) for source in dataset.sources if source.is_named)
+    if not is_read and is_among(target, paths) and _file_of(target).exists():
+        loss = "--exclude leaves it out, so all that it holds would be lost"
+    elif earlier and (dataset.window or narrowed_to(dataset)):
+        loss = f"keeping only {dataset.window or narrowed_to(dataset)} would drop the rest for good"
+    elif earlier and RAW_RECORDS in earlier.tables and not with_raw_records:
+        loss = "without --raw-records its raw_records would be lost"
+    else:
+        return
+    raise UsageError("usage.option-value", f"{target} is an input as well, and {loss}; add --force if you mean that")
+
+
+def replacement_warnings(dataset: Dataset, target: Path) -> list[str]:
+    """What goes with the export that is about to be replaced."""
+    warnings = []
+    if not dataset.inputs.records and (held := executions_in(_file_of(target), is_parquet=target.is_dir())):
+        warnings.append(f"{target}: held {counted(held, 'execution')}, and is replaced by an export with none")
+    earlier = export_at(dataset, target)
+    if own := sorted(earlier.tables - public_views().keys() - HISTORY_TABLES.keys() if earlier else ()):
+        warnings.append(f"{target}: tables that meshhub did not write are not kept: {', '.join(own)}")
+    return warnings
+
+
+def _file_of(target: Path) -> Path:
+    return target / PARQUET_MARKER if target.is_dir() else target
+
+
+def _is_at(source: Source, target: Path) -> bool:
+    return not source.kept_in and os.path.realpath(source.path) == os.path.realpath(_file_of(target))

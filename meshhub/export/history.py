@@ -1,0 +1,43 @@
+"""The queries for an export's `history_*` tables, by which it can be read as an input."""
+
+from collections.abc import Iterator
+
+from meshhub.dataset import Dataset
+from meshhub.engine.connection import literal
+from meshhub.formats.database.documents import Content, rows_of
+from meshhub.formats.database.layout import FLAT_TABLES, HISTORY_VERSION, OWN_TABLES, PREFIX, Columns
+
+COMMENT = "Kept so that meshhub can read this export as an input. Its layout is meshhub's own: query the other tables."
+
+_NUMBERS = ("node", "record_node", "parent_node")
+_PLACES = {"piece": "places.kept_piece", "line": "places.lines_before + flat.line"}
+_ORDER = ("node", "source", "position", "depth")  # those that a table has tell its rows apart
+
+
+def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Each table's name and query."""
+    for name, columns in FLAT_TABLES.items():
+        yield name, _flat_rows(name.removeprefix(PREFIX), columns)
+    documents: list[Content] = [*dataset.reading.snapshots, *dataset.eval_runs]
+    dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))
+    yield "history_documents", "from given.documents order by position"
+    yield "history_files", "from database.files order by piece"
+    narrowing = literal(words) if (words := narrowed_to(dataset)) else "null"
+    yield "history_info", f"select {HISTORY_VERSION}::bigint as history_version, {narrowing}::varchar as narrowed_to"
+
+
+def narrowed_to(dataset: Dataset) -> str | None:
+    """How the executions were chosen, other than by time."""
+    environment = dataset.settings.environment
+    return None if environment is None else f"the environment {environment}"
+
+
+def _flat_rows(table: str, columns: Columns) -> str:
+    """The rows that count, under their numbers and places in the export."""
+    changed = {name: f"numbers.{name}" for name in _NUMBERS} | _PLACES
+    values = ", ".join(f'({changed.get(name, "flat." + name)})::{kind} as "{name}"' for name, kind in columns.items())
+    numbers = "database.span_numbers" if table == "spans" else "database.numbers"
+    places = "inner join database.places as places using (part, piece)" if "piece" in columns else ""
+    order = ", ".join(f'"{name}"' for name in _ORDER if name in columns)
+    rows = f"select {values} from loaded.{table} as flat inner join {numbers} as numbers using (node_id) {places}"
+    return f"from ({rows}) order by {order}"

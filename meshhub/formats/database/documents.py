@@ -1,0 +1,27 @@
+"""Snapshots and eval runs as the rows of `history_documents`: each is its typed value, as JSON."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from meshhub.model.declared import EvalRun, Snapshot
+
+Content = Snapshot | EvalRun
+
+_TYPES: dict[str, type[Snapshot] | type[EvalRun]] = {"snapshot": Snapshot, "eval_run": EvalRun}
+
+
+def rows_of(documents: Iterable[Content]) -> Iterator[tuple[int, str, str]]:
+    kinds = {kind: name for name, kind in _TYPES.items()}
+    for position, document in enumerate(documents, 1):
+        # The standard library's writer, as the schemas came through its reader: any number comes back as it was.
+        yield position, kinds[type(document)], json.dumps(msgspec.to_builtins(document), separators=(",", ":"))
+
+
+def document_of(kind: str, content: str) -> Content:
+    """Raises `ValueError` for a row that meshhub did not write."""
+    try:
+        return msgspec.convert(json.loads(content), _TYPES[kind])
+    except (KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
+        raise ValueError(f"a stored {kind} does not read ({error})") from None

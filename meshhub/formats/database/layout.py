@@ -1,0 +1,29 @@
+"""The `history_*` tables of an export, which hold what is needed to read it as an input.
+
+They are the flat tables themselves, so an export is read like one large part, with nothing to convert. `piece` numbers
+the rows of `history_files`, and `line` counts from the start of that file.
+"""
+
+from meshhub.model.tables import TABLES, TEXT, WHOLE
+
+EXPORT_KIND = "meshhub.export"
+FORMAT_VERSION = 1  # of the views in an export. Adding a view or a column keeps it.
+# Rises whenever these tables gain anything, since a release that did not know of it would drop it on rewriting them.
+HISTORY_VERSION = 1
+
+PREFIX = "history_"
+PARQUET_MARKER = "hub_info.parquet"
+PLACE_IN_FILE = ("byte_offset", "byte_length")  # of no use once the file is gone
+
+Columns = dict[str, str]  # each one's DuckDB type
+
+FLAT_TABLES: dict[str, Columns] = {
+    PREFIX + table: {name: column.type for name, column in columns.items() if name not in PLACE_IN_FILE}
+    for table, columns in TABLES.items()
+}
+OWN_TABLES: dict[str, Columns] = {
+    "history_info": {"history_version": WHOLE, "narrowed_to": TEXT},
+    "history_files": {"piece": WHOLE, "file": TEXT},
+    "history_documents": {"position": WHOLE, "kind": TEXT, "content": TEXT},
+}
+HISTORY_TABLES = FLAT_TABLES | OWN_TABLES

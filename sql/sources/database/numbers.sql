@@ -1,0 +1,24 @@
+-- materialized
+-- One row per execution of a record that counts, with the number that an export keeps it under. The numbers run oldest
+-- record first and depth first within it, so the same executions give the same tables however they were read.
+with numbered as (
+    select
+        nodes.node_id,
+        nodes.record_id,
+        nodes.parent_id,
+        row_number() over (
+            order by
+                nodes.record_started_at, nodes.record_execution_id, nodes.application, nodes.tenant_id, nodes.node_id
+        ) as node
+    from staging.nodes as nodes
+    semi join loaded.records as records on nodes.record_id = records.node_id
+)
+
+select
+    numbered.node_id,
+    numbered.node,
+    records.node as record_node,
+    parents.node as parent_node
+from numbered
+inner join numbered as records on numbered.record_id = records.node_id
+left join numbered as parents on numbered.parent_id = parents.node_id
