@@ -1,5 +1,6 @@
 """One reading of the files, with the engine over it and every result. All outputs read it, so none can disagree."""
 
+import dataclasses
 import os
 import threading
 from collections.abc import Sequence
@@ -88,9 +89,17 @@ class Dataset:
             self.reading.parts.clear()
             self._loader.let_go()
 
+    @property
+    def is_closed(self) -> bool:
+        return self._closed.locked()
+
+    def without(self, files: Sequence[str]) -> "Dataset":
+        """The same paths read again, with these files set aside."""
+        return read_dataset(self._loader.paths, dataclasses.replace(self.settings, set_aside=files), None)
+
     def refreshed(self) -> "Dataset":
         """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
-        if self._closed.locked():
+        if self.is_closed:
             raise UsageError("hub.closed", "this hub is closed: load it again")
         if self._loader.is_as_read(self.reading):
             return self

@@ -1,5 +1,6 @@
 """The library: `load`, and the `Hub` that it gives. This is the public face of a `Dataset`."""
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
@@ -7,10 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from meshhub.analysis.spend import spend_keys
+from meshhub.common.errors import UsageError
 from meshhub.common.options import Options
-from meshhub.common.settings import Moment
+from meshhub.common.paths import Paths, listed
+from meshhub.common.settings import Moment, parse_count
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
+from meshhub.ingest.discovery import identities_of
 from meshhub.model.causes import Cause, Refusals
 from meshhub.model.changes import Change
 from meshhub.model.drift import Drift
@@ -24,11 +28,14 @@ from meshhub.model.trees import Tree, TreeSummary
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
+    from meshhub.diff.result import Difference
+    from meshhub.gate.findings import Gate
+    from meshhub.impact.reach import Impact
     from meshhub.views.database import Database
 
 
 def load(
-    *paths: str | os.PathLike[str],
+    *paths: Paths,
     since: Moment | None = None,
     until: Moment | None = None,
     now: Moment | None = None,
@@ -48,7 +55,7 @@ def load(
     """
     keywords = locals()
     options = Options(**{each.name: keywords[each.name] for each in fields(Options)})
-    return Hub(read_dataset(paths, options.settings, progress))
+    return Hub(read_dataset(listed(*paths), options.settings, progress))
 
 
 class Hub:
@@ -56,6 +63,12 @@ class Hub:
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
+
+    def __repr__(self) -> str:
+        """The summary that `meshhub show` prints, which is what a notebook or a prompt shows of a hub."""
+        from meshhub.report.text.glance import glance
+
+        return "<closed Hub>" if self._dataset.is_closed else glance(self._dataset)
 
     def __enter__(self) -> Self:
         return self
@@ -157,9 +170,42 @@ class Hub:
         """The whole tree that holds this execution, or the oldest of several with its id."""
         return self._dataset.forest.holding(execution_id, application, tenant_id, whole=True)
 
-    def sql(self, query: str, params: Sequence[Any] | Mapping[str, Any] | None = None) -> "DuckDBPyRelation":
-        """The result of a query on the public views, to be read before the hub closes. `params` fill `?` or `$name`."""
-        return self._database.sql(query, params)
+    def check(self, *candidates: Paths, strict: bool = False, **limits: str | float | None) -> "Gate":
+        """What `meshhub check` finds. `limits` are its options, such as `max_failure_rate="5%"`."""
+        from meshhub.gate.request import flags_of, read_request
+        from meshhub.gate.run import run_gate
+
+        dataset = self._dataset
+        policy, read, warnings = read_request(dataset.settings.config, flags_of(limits), listed(*candidates))
+        files = [each.source.path for each in read]
+        # A candidate that lies among the inputs must not be its own baseline.
+        is_among = identities_of(files, "") & identities_of((each.path for each in dataset.reading.documents), "")
+        with dataset.without(files) if is_among else contextlib.nullcontext(dataset) as rest:
+            return run_gate(rest, policy, read, warnings + rest.warnings, rest.settings.now, strict)
+
+    def impact(self, application: str, *, limit: int | None = 20) -> "Impact":
+        """Who is reached if the application breaks, with at most `limit` execution ids for each workflow."""
+        from meshhub.impact.reach import impact_of
+
+        most = None if limit is None else parse_count(str(limit), "limit")
+        return impact_of(application, self._dataset, self.inputs.records if most is None else most)
+
+    def diff(self, new: "Hub") -> "Difference":
+        """What changed from this hub to the `new` one."""
+        from meshhub.diff.result import difference
+
+        if not isinstance(new, Hub):
+            raise UsageError("usage.option-value", f"diff takes a Hub, as `load` gives, not a {type(new).__name__}")
+        return difference(self._dataset, new._dataset)
+
+    def sql(
+        self, query: str, params: Sequence[Any] | Mapping[str, Any] | None = None, **frames: Any
+    ) -> "DuckDBPyRelation":
+        """The result of a query on the public views, to be read before the hub closes.
+
+        `params` fill `?` or `$name`. Any other keyword is a DataFrame or an Arrow table, under that name in the query.
+        """
+        return self._database.sql(query, params, frames)
 
     @cached_property
     def _database(self) -> "Database":

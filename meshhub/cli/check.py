@@ -41,9 +41,9 @@ def command(
 
     Example: meshhub check artifacts/ --candidate describe.json --max-failure-rate 5%
     """
-    from meshhub.gate.candidates import read_candidates, require_more_than
+    from meshhub.gate.candidates import require_more_than
     from meshhub.gate.formats import FORMATS
-    from meshhub.gate.policy_file import policy_of
+    from meshhub.gate.request import read_request
     from meshhub.gate.run import run_gate
 
     flags = {
@@ -54,13 +54,7 @@ def command(
         "max-undeclared-calls": max_undeclared_calls,
         "max-record-age": max_record_age,
     }
-    config = reader.settings.config
-    policy = policy_of(config)
-    is_idle = config.file and policy.is_empty and not (config.teams or config.prices)
-    warnings = [f"{policy.file}: sets no limit and accepts nothing"] if is_idle else []
-    policy = policy.with_flags(flags)
-    candidates = read_candidates(candidate or ())
-    warnings += [warning for each in candidates for warning in each.warnings]
+    policy, candidates, warnings = read_request(reader.settings.config, flags, candidate or ())
     warn(warnings)
     require_more_than(candidates, paths, reader.settings.exclude)
     with reader.load(paths, set_aside=[each.source.path for each in candidates]) as dataset:

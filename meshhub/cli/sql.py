@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 
 Form = Literal["table", "text", "csv", "tsv", "json", "jsonl", "markdown", "parquet"]
 
-_FORMS_BY_ENDING: dict[str, Form] = {
-    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".md": "markdown", ".parquet": "parquet",
-}  # fmt: skip
-
 
 @reads_paths
 def command(
@@ -29,7 +25,7 @@ def command(
     file: Annotated[
         list[str] | None, typer.Option("-f", "--file", metavar="FILE", help="Run the SQL in this file.")
     ] = None,
-    form: Annotated[Form | None, typer.Option("--format", help="Default: table, or as --out's name ends.")] = None,
+    asked: Annotated[Form | None, typer.Option("--format", help="Default: table, or as --out's name ends.")] = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the result to this file.")] = None,
 ) -> None:
     """Query the views with SQL. With neither -c nor -f, it reads stdin, or opens a prompt on a terminal.
@@ -37,9 +33,10 @@ def command(
     Example: meshhub sql artifacts/ -c "select model, sum(cost_usd) from model_calls group by all"
     """
     from meshhub.query.answering import Answerer
+    from meshhub.query.endings import form_by_ending
     from meshhub.views.failures import QUERY_FAILED
 
-    form = "table" if form == "text" else form or _FORMS_BY_ENDING.get(Path(out or "").suffix.lower(), "table")
+    form = "table" if asked == "text" else asked or form_by_ending(out or "")
     require_file_name("--out", out)
     if form == "parquet" and out is None:
         raise UsageError("usage.option-value", f"--out needs the name of a file to write the {form} to")

@@ -18,6 +18,7 @@ from meshhub.engine.connection import literal
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.declared import ROWS
 from meshhub.views.failures import QUERY_FAILED, query_failures
+from meshhub.views.frames import query_with
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -53,12 +54,19 @@ class Database:
             with dataset.engine.connection() as connection:
                 connection.execute(_definition(view, f"select {values} where {refusal}"))
 
-    def sql(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
-        """The last statement's result."""
+    def sql(
+        self, query: str, parameters: Parameters = None, frames: Mapping[str, Any] | None = None
+    ) -> duckdb.DuckDBPyRelation:
+        """The last statement's result. `frames` are the user's own tables, by name."""
         with query_failures():
             self._prepare_for(query)
             with self._dataset.engine.connection() as connection:
-                result: duckdb.DuckDBPyRelation | None = connection.sql(_without_ending(query), params=parameters)
+                text = _without_ending(query)
+                result: duckdb.DuckDBPyRelation | None = (
+                    query_with(connection, text, parameters, frames)
+                    if frames
+                    else connection.sql(text, params=parameters)
+                )
         if result is None:
             raise no_statement()
         return result

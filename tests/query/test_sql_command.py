@@ -91,3 +91,24 @@ def test_the_window_and_the_skipped_lines_are_stated(cli, partly, form):
         assert "0.5" in text
         is_stated = "Only records that started from 2026-10-17" in text and "Skipped 1 bad line: in.jsonl (1)." in text
         assert is_stated == (form in ("table", "markdown"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "content"),
+    [
+        (["x.TSV"], 'a\tb\n1\t"x\ty"\n'),
+        (["x.ndjson"], '{"a":1,"b":"x\\ty"}\n'),
+        (["x.json", "--format", "csv"], 'a,b\n1,"x\ty"\n'),
+        (["x.xlsx", "--format", "csv"], 'a,b\n1,"x\ty"\n'),
+        (["x.txt"], "a  b\n-  ----\n1  x\\ty\n(1 row)\n"),
+    ],
+)
+def test_the_name_of_the_output_chooses_a_format_unless_one_is_asked_for(cli, small, arguments, content):
+    assert cli("sql", small, "-c", "select 1 as a, 'x\ty' as b", "--out", *arguments).status == 0
+    assert Path(arguments[0]).read_text() == content
+
+
+@pytest.mark.parametrize("name", ["x.xlsx", "x.csv.gz", "x.duckdb", "x.html"])
+def test_a_name_that_promises_another_format_is_refused(cli, small, name):
+    outcome = cli("sql", small, "-c", "select 1", "--out", name)
+    assert outcome.status == 2 and "does not write" in outcome.err and not Path(name).exists()
