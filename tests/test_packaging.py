@@ -20,5 +20,5 @@ def test_every_folder_of_modules_is_a_package_that_the_build_finds():
 
 def test_every_template_asset_and_query_is_listed():
     globs = [(folder_of(package), glob) for package, globs in SETUP["package-data"].items() for glob in globs]
-    code = (".py", ".c", ".h", ".so")
+    code = (".py", ".pyi", ".c", ".h", ".so")
     assert {file for folder, glob in globs for file in folder.glob(glob)} >= {f for f in FILES if f.suffix not in code}

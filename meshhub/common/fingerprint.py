@@ -2,13 +2,27 @@
 
 import functools
 import hashlib
-from pathlib import Path
+import os
+from collections.abc import Iterator
 
+from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.common.version import VERSION
+
+_CODE = (".py", ".so", ".sql")
 
 
 @functools.cache
-def fingerprint(*patterns: str, under: Path = Path(__file__).parents[1]) -> bytes:
-    """Of the version and these files of the package, since two installs from git may share a version number."""
-    files = [file for pattern in patterns for file in sorted(under.glob(pattern))]
-    return hashlib.blake2b(b"".join([VERSION.encode(), *map(Path.read_bytes, files)]), digest_size=8).digest()
+def release() -> bytes:
+    """Of the version and all of the code, since two installs from git may share a version number."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    digest = hashlib.blake2b(VERSION.encode(), digest_size=8)
+    for path in sorted({*_code_in(package), *_code_in(str(SQL_FOLDER))}):
+        with open(path, "rb", buffering=0) as file:
+            digest.update(file.read())
+    return digest.digest()
+
+
+def _code_in(top: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(top):
+        folders[:] = set(folders) - {"__pycache__"}
+        yield from (f"{folder}/{name}" for name in files if name.endswith(_CODE))

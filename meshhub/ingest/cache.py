@@ -16,7 +16,7 @@ from typing import NamedTuple
 import msgspec
 
 from meshhub.common import limits
-from meshhub.common.fingerprint import fingerprint
+from meshhub.common.fingerprint import release
 from meshhub.common.settings import parse_size
 from meshhub.common.text import well_formed
 from meshhub.ingest.batch import Batch, Part, part_file
@@ -168,11 +168,6 @@ def _link(parts: Sequence[Part], source: Path, target: Path) -> Iterator[tuple[s
 def _home(folder: str) -> str:
     """Entries are named after their exports' folder, so a run opens only those that may serve it."""
     return _digest(release() + os.fsencode(os.path.realpath(folder)))
-
-
-def release() -> bytes:
-    """Tells apart the releases that may make other parts."""
-    return fingerprint("common/*.py", "scanner/*.py", "formats/**/*.py", "ingest/*.py", "model/tables.py")
 
 
 def _digest(content: bytes) -> str:

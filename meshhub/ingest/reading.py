@@ -68,7 +68,7 @@ def read_inputs(
     outcomes = identify_all(found, batches, earlier.documents if earlier else {}, stop_at_fault=on_fault != "list")
     unread = {each.source: each.layout for each in outcomes if isinstance(each, Identified) and each.layout}
     fresh, faults = _read_lines(unread, pool, on_fault, progress)
-    tally = _Tally(batches | fresh, faults, on_fault)
+    tally = _Tally([each.stamp for each in found if isinstance(each, Source)], batches | fresh, faults, on_fault)
     tally.reading.found = found
     for each in outcomes:
         if isinstance(each, Identified):
@@ -95,7 +95,9 @@ def _read_lines(
 
 
 class _Tally:
-    def __init__(self, batches: dict[str, Batch], faults: dict[str, InputError], on_fault: OnFault) -> None:
+    def __init__(
+        self, stamps: Sequence[str], batches: dict[str, Batch], faults: dict[str, InputError], on_fault: OnFault
+    ) -> None:
         self.reading = Reading()
         self._faults = faults
         self._on_fault = on_fault
@@ -103,7 +105,8 @@ class _Tally:
         self._mistyped: Counter[str] = Counter()
         self._left_out: dict[str, Counter[str]] = {cause: Counter() for cause in LEFT_OUT}
         self._pieces: dict[str, list[tuple[int, int, Findings]]] = {}
-        for batch in dict.fromkeys(batches.values()):
+        # In the order of the files, not of the cache's use, which would give the same parts other numbers each run.
+        for batch in dict.fromkeys(batches[stamp] for stamp in stamps if stamp in batches):
             for number, part in enumerate(batch.parts):
                 for piece, (stamp, found) in enumerate(zip(part.stamps, part.findings, strict=True)):
                     if batches.get(stamp) is batch:

@@ -55,15 +55,16 @@ static Bytes offer(Scanner *scanner, const Takers *takers, Bytes start) {
 static Bytes read_boxed(Scanner *scanner, const Node *boxes, const Takers *takers, Bytes at) {
     if (!takers->count) return skip(scanner, at);
     if (*at != '{' || !boxes->count) return offer(scanner, takers, at);
-    bool is_taken = false;
+    int taken = 0;
     EACH_ITEM(at, '{') {
         Text key;
         if (!(at = read_key(scanner, at, &key))) return NULL;
-        if (!field_of(scanner, boxes, key)) {
+        int box = field_of(scanner, boxes, key);
+        if (!box || (box != taken && is_null(at))) {
             at = skip(scanner, at);
         } else {
-            if (is_taken) return NULL; /* the order of the boxes decides */
-            is_taken = !is_null(at);
+            if (taken) return NULL; /* a second value would have to undo the first */
+            taken = box;
             at = offer(scanner, takers, at);
         }
     }
