@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+STRICT_C = -std=c11 -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -DPy_LIMITED_API=0x030B0000 \
+	-isystem $(shell $(BIN)/python -c "import sysconfig; print(sysconfig.get_path('include'))")
 # Tests and benchmarks start many processes, each of which would compile the modules and the templates again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint format docs wheel-check bench
+.PHONY: demo fuzz test lint format docs wheel-check bench
 
 demo: $(READY)
 	$(BIN)/meshhub show fixtures/hub --html .artifacts/mesh.html
@@ -12,10 +14,15 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest -q -rs -n auto $(ARGS)
 
+fuzz: $(READY)
+	$(BIN)/python -m tests.scanner.fuzz $(ARGS)
+
 lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(CC) $(STRICT_C) -c -o /dev/null meshhub/scanner/c/module.c
+	$(CC) $(STRICT_C) -DSCANNER_PLAIN -fsyntax-only meshhub/scanner/c/module.c
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/sqlfluff lint --processes 0 sql
 
@@ -27,20 +34,20 @@ format: $(READY)
 docs: $(READY)
 	$(BIN)/python -m docs.generate
 
-# The installed wheel must work away from the checkout, which it does only if sql/ and the templates ship in it.
+# The installed wheel must work away from the checkout, which it does only if sql/, the templates and the scanner ship in it.
 wheel-check: $(READY)
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	$(BIN)/python -m build --outdir "$$away" . >"$$away/build.log" 2>&1 || { cat "$$away/build.log"; exit 1; }; \
 	$(PYTHON) -m venv "$$away/venv"; \
 	cd "$$away"; \
 	venv/bin/pip install --quiet --disable-pip-version-check ./*.whl; \
-	venv/bin/meshhub show "$(CURDIR)/fixtures/hub" --no-cache --html mesh.html; \
+	MESHHUB_PARSER=scanner venv/bin/meshhub show "$(CURDIR)/fixtures/hub" --no-cache --html mesh.html; \
 	test -s mesh.html
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.hub $(ARGS)
 
-$(READY): pyproject.toml
+$(READY): pyproject.toml setup.py $(wildcard meshhub/scanner/c/*)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@

@@ -9,7 +9,8 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from meshhub.engine.engine import Engine, sql_text
+from meshhub.common.sql_files import sql_text
+from meshhub.engine.engine import Engine
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice

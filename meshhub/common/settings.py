@@ -1,6 +1,5 @@
 """How to read a hub. Every value is checked here, so the library and the command line refuse the same things."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from meshhub.common import limits
 from meshhub.common.config import Config
 from meshhub.common.errors import UsageError
+from meshhub.common.machine import container_memory, usable_cores
 from meshhub.common.quantities import read_milliseconds
 from meshhub.common.times import format_time, parse_time
 
@@ -49,8 +49,13 @@ class Settings:
 
     @property
     def thread_count(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.threads or cores or 1
+        return self.threads or usable_cores()
+
+    @property
+    def memory_budget(self) -> int | None:
+        """The limit that was asked for, else the container's."""
+        limit = self.memory_bytes or container_memory()
+        return limit and max(limit, _LEAST_MEMORY)
 
 
 def parse_moment(value: Moment | None, option: str, now: datetime | None = None) -> datetime | None:

@@ -11,13 +11,12 @@ import functools
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
 from meshhub.common.errors import UsageError
-from meshhub.common.fingerprint import fingerprint
+from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answer, Answers, answer_of
 from meshhub.engine.background import Background, Once
 from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
@@ -27,29 +26,15 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row")
 
-_PACKAGE = Path(__file__).parents[1]
-# An install has it inside the package, and a checkout beside it.
-SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
-
 SOURCES = ("database", "otlp")  # the formats that add to the flat tables by SQL
 _SCHEMAS = ("parts", "loaded", "flat", "given", "staging", "marts", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
-
-
-@functools.cache
-def sql_text(path: str) -> str:
-    """`path` is like `marts/edges`."""
-    return (SQL_FOLDER / f"{path}.sql").read_text("utf-8")
 
 
 def path_of(relation: str) -> str:
     """Where `sql_text` finds a relation such as `marts.edges`."""
     schema, name = relation.split(".")
     return f"sources/{schema}/{name}" if schema in SOURCES else f"{schema}/{name}"
-
-
-def sql_fingerprint() -> bytes:
-    return fingerprint("**/*.sql", under=SQL_FOLDER)
 
 
 class Engine:

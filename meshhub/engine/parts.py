@@ -12,8 +12,9 @@ import glob
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.engine.connection import literal
-from meshhub.engine.engine import SQL_FOLDER, Engine, path_of
+from meshhub.engine.engine import Engine, path_of
 from meshhub.engine.exports import Exports, export_scans
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.reading import Reading

@@ -7,15 +7,15 @@ from typing import Any
 
 import msgspec
 
-from meshhub.common.fingerprint import fingerprint
+from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
 from meshhub.engine.answers import Answers
 from meshhub.engine.connection import connect
-from meshhub.engine.engine import Engine, sql_fingerprint
+from meshhub.engine.engine import Engine
 from meshhub.engine.exports import attach_exports
 from meshhub.engine.parts import holds_spans, provide_parts
 from meshhub.ingest.batch_pool import BatchPool
-from meshhub.ingest.cache import Cache, release
+from meshhub.ingest.cache import Cache
 from meshhub.ingest.reading import Reading
 
 Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
@@ -24,7 +24,7 @@ _DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what Du
 
 
 def start_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:
-    memory_bytes = settings.memory_bytes and int(settings.memory_bytes * _DUCKDB_SHARE)
+    memory_bytes = settings.memory_budget and int(settings.memory_budget * _DUCKDB_SHARE)
     spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
     engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
@@ -43,6 +43,5 @@ def _cached_answers(reading: Reading, given: Given, cache: Cache) -> Answers | N
     is_settled = all(source.is_settled for source in reading.sources)
     if not (is_settled and (parts or stamps)) or any(part.tables for part in parts):
         return None
-    code = release() + fingerprint("engine/*.py", "analysis/*.py") + sql_fingerprint()
-    question = msgspec.msgpack.encode([code, parts, stamps, given])
+    question = msgspec.msgpack.encode([release(), parts, stamps, given])
     return Answers(cache.recall(question), partial(cache.remember, question))

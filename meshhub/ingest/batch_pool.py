@@ -22,6 +22,7 @@ from meshhub.ingest.workspace import Workspace
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
 ARROW_BYTES = 128 * 10**6  # held in memory before parts go to disk
+_BLOCKS_A_THREAD = 5
 
 
 class BatchPool:
@@ -64,9 +65,10 @@ class BatchPool:
             return batches, faults
         from meshhub.ingest.parquet import release_arrow_memory
 
-        self._arrow_room = min(ARROW_BYTES, (self._settings.memory_bytes or ARROW_BYTES * 8) // 8)
+        self._arrow_room = min(ARROW_BYTES, (self._settings.memory_budget or ARROW_BYTES * 8) // 8)
         total, done, is_stopped = sum(source.size for source in files), 0, False
-        with contextlib.closing(self._parts(plan_blocks(files, faults), on_fault)) as parts:
+        blocks = plan_blocks(files, faults, self._block_room(total))
+        with contextlib.closing(self._parts(blocks, on_fault)) as parts:
             for block, batch, part in parts:
                 batch.parts.append(part)
                 batches.update(dict.fromkeys(part.stamps, batch))
@@ -79,6 +81,12 @@ class BatchPool:
         release_arrow_memory()
         self._keep(list(files), batches, set(faults) | (set(part.stamps) if is_stopped else set()))
         return batches, faults
+
+    def _block_room(self, total: int) -> int:
+        """How large a block may be, so that each thread gets several and memory holds them. A cluster's are small."""
+        settings = self._settings
+        shared_out = min(total, settings.memory_budget or total)
+        return 0 if settings.scheduler else shared_out // (_BLOCKS_A_THREAD * settings.thread_count)
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
         """In order, with few enough under way that memory stays flat."""

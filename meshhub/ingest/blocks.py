@@ -7,7 +7,8 @@ from meshhub.common import limits
 from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import codec_of, open_bytes
 
-BLOCK_BYTES = 30 * limits.MIB  # larger ones parse no quicker; smaller ones pay more for each start and each part
+BLOCK_BYTES = 30 * limits.MIB  # smaller ones pay more for each start and each part
+MOST_GROWTH = 3  # each part adds to every query, so blocks grow where there is work enough for all threads
 
 
 class Layout(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from meshhub.common.errors import UsageError
-from meshhub.ingest.cache import release
+from meshhub.common.fingerprint import release
 
 _PATIENCE_S = 10
 

@@ -22,6 +22,7 @@ _REPETITIVE = [
     "scope", "service", "service_version", "environment", "role", "error_type", "http_method", "http_route",
     "resource_tenant_id", "agent", "requested_model",
 ]  # fmt: skip
+_PAGE_ROWS = 65_536  # smaller pages only take longer to write
 
 
 def make_part(pieces: Sequence[Piece], on_fault: OnFault, folder: Path | None, number: int) -> Part:
@@ -51,6 +52,8 @@ def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> d
             column_encoding=deltas,
             write_statistics=False,
             store_schema=False,
+            write_batch_size=_PAGE_ROWS,
+            max_rows_per_page=_PAGE_ROWS,
         )
         content = sink.getvalue()
         checksums[name] = zlib.crc32(content)

@@ -7,6 +7,7 @@ from meshhub.common.errors import InputError, unreadable
 from meshhub.ingest import blocks
 from meshhub.ingest.blocks import Layout, Piece, pieces_of
 from meshhub.ingest.discovery import Source
+from meshhub.ingest.streams import codec_of
 
 
 class Block(NamedTuple):
@@ -16,9 +17,11 @@ class Block(NamedTuple):
     number: int
 
 
-def plan_blocks(files: Mapping[Source, Layout], faults: dict[str, InputError]) -> Iterator[Block]:
+def plan_blocks(files: Mapping[Source, Layout], faults: dict[str, InputError], may_grow_to: int) -> Iterator[Block]:
     """In file order. A compressed file that turns out damaged is entered in `faults`, by its stamp."""
-    block_bytes = blocks.BLOCK_BYTES
+    is_in_memory = any(map(codec_of, files))  # a compressed file's blocks wait there
+    growth = 1 if is_in_memory else max(1, min(may_grow_to // blocks.BLOCK_BYTES, blocks.MOST_GROWTH))
+    block_bytes = blocks.BLOCK_BYTES * growth
     shared: list[Piece] = []
     shared_bytes = 0
     for source, layout in files.items():

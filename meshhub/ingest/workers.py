@@ -25,8 +25,8 @@ def workers_for(settings: Settings, shared_folder: Path) -> Iterator[Workers]:
             yield Workers(executor, count)
         return
     count = settings.thread_count
-    if settings.memory_bytes:
-        count = max(1, min(count, settings.memory_bytes // 2 // _BYTES_A_THREAD))
+    if settings.memory_budget:
+        count = max(1, min(count, settings.memory_budget // 2 // _BYTES_A_THREAD))
     threads = ThreadPoolExecutor(count, "meshhub-block")
     try:
         yield Workers(threads, count)

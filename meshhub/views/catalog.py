@@ -9,8 +9,8 @@ import itertools
 import re
 from typing import NamedTuple
 
+from meshhub.common.sql_files import sql_text
 from meshhub.engine.connection import literal
-from meshhub.engine.engine import sql_text
 
 RAW_RECORDS = "raw_records"
 

@@ -16,8 +16,9 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 
 from meshhub.common import limits
+from meshhub.common.sql_files import sql_text
 from meshhub.engine.connection import literal
-from meshhub.engine.engine import Engine, sql_text
+from meshhub.engine.engine import Engine
 from meshhub.engine.parts import register_in
 from meshhub.ingest.discovery import Source
 from meshhub.ingest.raw_lines import read_lines

@@ -97,7 +97,22 @@ def test_answers_that_were_kept_are_those_of_the_question_asked(monkeypatch):
             assert (hub.tree(name).root.execution_id, hub.tree(name).root.file) == (name, file)
 
 
-def test_another_release_reads_the_files_again():
+def test_a_second_run_asks_duckdb_nothing_in_whatever_order_the_cache_was_used(cli, monkeypatch):
+    monkeypatch.setattr("meshhub.ingest.blocks.BLOCK_BYTES", 256)
+    for name in "abc":
+        saved(f"hub/{name}.jsonl", spending(1, 3, name))
+    first = cli("show", "hub", "--json", "--html", "mesh.html").result
+    for name in "bca":
+        run(f"hub/{name}.jsonl")
+        with monkeypatch.context() as patch:
+            patch.setattr("duckdb.connect", None)
+            assert cli("show", "hub", "--json", "--html", "mesh.html").result == first
+
+
+@pytest.mark.parametrize(
+    "changed", ["common/version.py", "scanner/_scanner.abi3.so", "analysis/schemas/__init__.py", "sql/marts/edges.sql"]
+)
+def test_another_release_reads_the_files_again(changed):
     size = saved("hub/a.jsonl", spending(1))
     run()
     shutil.copytree(ROOT / "meshhub", "meshhub")
@@ -108,7 +123,8 @@ def test_another_release_reads_the_files_again():
         return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip()
 
     assert read_by_the_copy() == b""
-    Path("meshhub/common/version.py").write_text('VERSION = "999.0"\n')
+    with Path("meshhub", changed).open("ab") as file:
+        file.write(b"\n")
     assert int(read_by_the_copy()) == size
 
 

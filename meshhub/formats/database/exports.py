@@ -53,7 +53,7 @@ class Export:
 
 def open_export(name: str, path: str, is_parquet: bool, scratch: Path, settings: Settings) -> Export:
     """Raises `InputError` for anything but a whole export that this release knows all of."""
-    limit = {"memory_limit": f"{settings.memory_bytes // 2}B"} if settings.memory_bytes else {}
+    limit = {"memory_limit": f"{settings.memory_budget // 2}B"} if settings.memory_budget else {}
     with _connect(temp_directory=str(scratch / "upgrade"), threads=settings.thread_count, **limit) as connection:
         return _read(Store(name, path, is_parquet=is_parquet), connection, scratch)
 

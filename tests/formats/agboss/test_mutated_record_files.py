@@ -13,6 +13,7 @@ from tests.support.declared import eval_run, snapshot
 from tests.support.loading import line, written
 from tests.support.records import child
 
+
 def test_the_parsers_agree_on_every_figure(monkeypatch):
     chance = random.Random(0)
     records = (FULL_RECORD | {"executionId": f"e{number}"} for number in range(600))

@@ -1,9 +1,10 @@
-"""Sets the process's allocators for parsing block after block. A library must not, so only the command line does."""
+"""Tunes the whole process for speed. A library must not, so only the command line does."""
 
 import contextlib
 import ctypes
 import os
 import resource
+import sys
 
 from meshhub.common.limits import MIB
 
@@ -22,3 +23,10 @@ def set_allocators() -> None:
     with contextlib.suppress(AttributeError):  # another C library
         for parameter, value in glibc.items():
             ctypes.CDLL(None).mallopt(parameter, value)
+
+
+def spare_imports() -> None:
+    """Arrow and DuckDB import these wherever they are installed, which takes longer than a small hub does."""
+    if not any(argument.startswith("--scheduler") for argument in sys.argv):  # Dask compares them with its workers'
+        for name in ("numpy", "pandas"):
+            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
