@@ -16,7 +16,7 @@ def release() -> bytes:
     """Of the version and all of the code, since two installs from git may share a version number."""
     package = os.path.dirname(os.path.dirname(__file__))
     digest = hashlib.blake2b(VERSION.encode(), digest_size=8)
-    for path in sorted({*_code_in(package), *_code_in(str(SQL_FOLDER))}):
+    for path in [*sorted(_code_in(package)), *sorted(_code_in(str(SQL_FOLDER)))]:
         with open(path, "rb", buffering=0) as file:
             digest.update(file.read())
     return digest.digest()
@@ -24,5 +24,5 @@ def release() -> bytes:
 
 def _code_in(top: str) -> Iterator[str]:
     for folder, folders, files in os.walk(top):
-        folders[:] = set(folders) - {"__pycache__"}
+        folders[:] = set(folders) - {"__pycache__", "sql"}
         yield from (f"{folder}/{name}" for name in files if name.endswith(_CODE))

@@ -74,7 +74,7 @@ def serve(apps: Mapping[socket.socket, ASGIApp], on_ready: Callable[[], None] = 
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
     """False for what uvicorn logs when a stop cuts off a request, such as a stalled upload."""
-    was_cut_off = record.exc_info is not None and isinstance(record.exc_info[1], asyncio.CancelledError)
+    was_cut_off = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
     return not (was_cut_off or "graceful shutdown" in record.getMessage())
 
 

@@ -5,7 +5,6 @@ Each round has a seed of its own, which is printed if the round fails, and which
 
 import argparse
 import importlib.util
-import itertools
 import os
 import random
 import subprocess
@@ -79,16 +78,15 @@ def main():
     spec.loader.exec_module(sys.modules[_MODULE])
     end, rounds = time.monotonic() + options.seconds, []
     print(f"rounds from seed {options.seed} on", flush=True)
-    for seed in itertools.count(options.seed):
+    while time.monotonic() < end or len(rounds) < 2:
         try:
-            rounds.append(run_round(seed))
+            rounds.append(run_round(seed := options.seed + len(rounds)))
         except Exception as error:
             error.add_note(f"in the round of seed {seed}")
             raise
-        if time.monotonic() > end and len(rounds) > 1:
-            compared, scanned = map(sum, zip(*rounds, strict=True))
-            print(f"no fault in {compared:,} lines compared and {scanned:,} more scanned")
-            return 0
+    compared, scanned = map(sum, zip(*rounds, strict=True))
+    print(f"no fault in {compared:,} lines compared and {scanned:,} more scanned")
+    return 0
 
 
 if __name__ == "__main__":

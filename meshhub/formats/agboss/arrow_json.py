@@ -38,6 +38,7 @@ def _unrolled(shape: Shape, levels: dict[str, int]) -> pa.DataType:
         return pa.struct([(key, _unrolled(field, levels)) for key, field in shape.items()])
     if isinstance(shape, list):
         return pa.list_(_unrolled(shape[0], levels))
+    assert isinstance(shape, Scalar), "records have no other kind of shape"
     return _SCALARS.get(shape, pa.string())
 
 

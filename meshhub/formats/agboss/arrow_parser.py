@@ -91,7 +91,7 @@ class ArrowParser:
         whole = content[lines[0].position : self._content.index(b"\n", lines[-1].position + lines[-1].length) + 1]
         # Lines that follow one another need no copy.
         gaps = (content[one.position + one.length : other.position] for one, other in itertools.pairwise(lines))
-        if all(gap in (b"\n", b"\r\n", b"\n\n", b"\r\n\n") for gap in gaps):
+        if all(len(gap) < 4 and bytes(gap) in (b"\n", b"\r\n", b"\n\n", b"\r\n\n") for gap in gaps):
             return whole
         return b"\n".join([*(content[line.position : line.position + line.length] for line in lines), b""])
 
