@@ -33,7 +33,7 @@ from meshhub.model.changes import Change, DayFigures
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
-from meshhub.model.inputs import Described, Inputs, Window
+from meshhub.model.inputs import Described, Inputs, Narrowing, Window
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
@@ -60,6 +60,8 @@ def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, pr
 
 class Dataset:
     """What meshhub's own features are handed. Each result is worked out when first asked for."""
+
+    focus: frozenset[str] | None = None  # the applications that it reports on, if not all
 
     def __init__(self, loader: Loader, reading: Reading) -> None:
         self._loader = loader
@@ -105,6 +107,19 @@ class Dataset:
             return self
         return Dataset(self._loader, self._loader.read(earlier=self.reading))
 
+    @property
+    def whole(self) -> "Dataset":
+        """The same reading without `focus`, for what must follow contracts or calls through every application."""
+        return self
+
+    def reports_on(self, *applications: str | None) -> bool:
+        """On any of them."""
+        return self.focus is None or not self.focus.isdisjoint(applications)
+
+    def narrow_contracts(self, contracts: ContractCheck) -> ContractCheck:
+        pairings = [each for each in contracts.pairings if self.reports_on(each.edge.from_, each.edge.to)]
+        return ContractCheck(pairings, list(filter(self.reports_on, contracts.undeclared)))
+
     def work_ahead(self, *, for_page: bool) -> None:
         """For a caller that will ask for every result. Calls and trees are one chain; the rest runs beside it."""
         if self.settings.thread_count > 1 and not self.settings.memory_bytes:
@@ -130,17 +145,23 @@ class Dataset:
         bounds = [format_time(moment) if moment else None for moment in (self.settings.since, self.settings.until)]
         return Window(*bounds) if any(bounds) else None
 
+    @property
+    def narrowing(self) -> Narrowing | None:
+        names = [list(each or ()) or None for each in (self.settings.tenants, self.settings.focus, self.settings.teams)]
+        return Narrowing(*names) if any(names) else None
+
     @cached_property
     def inputs(self) -> Inputs:
         reading = self.reading
         return Inputs(
-            describe=len(reading.snapshots),
-            eval_runs=len(reading.eval_runs),
+            describe=len(self.snapshots),
+            eval_runs=len(self.eval_runs),
             records=sum(records.executions for records in self.records.values()),
             duplicates=self.engine.tuples("health/duplicates")[0][0],
             files=reading.files,
             passed_over=[each.name for each in reading.passed_over] or None,
             window=self.window,
+            narrowing=self.narrowing,
             skipped_lines=sum(each.skipped_lines or 0 for each in reading.files) or None,
         )
 
@@ -192,14 +213,14 @@ class Dataset:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return read_ledger(self.engine)
+        return read_ledger(self.engine, self.focus)
 
     @property
     def spend(self) -> Spend:
         return self.ledger.total
 
     def spend_by(self, keys: Sequence[str]) -> GroupedSpend:
-        return group_spend(self.engine, keys)
+        return group_spend(self.engine, keys, self.focus)
 
     @cached_property
     def model_spend(self) -> list[ModelSpend]:

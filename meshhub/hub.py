@@ -24,6 +24,7 @@ from meshhub.model.inputs import Described, Inputs, Window
 from meshhub.model.observed import Edge, RadarRow
 from meshhub.model.spend import GroupedSpend, Spend
 from meshhub.model.trees import Tree, TreeSummary
+from meshhub.narrowing import narrowed, require_known_names
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -41,6 +42,9 @@ def load(
     now: Moment | None = None,
     config: str | os.PathLike[str] | None = None,
     environment: str | None = None,
+    tenant: str | Sequence[str] = (),
+    application: str | Sequence[str] = (),
+    team: str | Sequence[str] = (),
     exclude: str | Sequence[str] = (),
     skip_bad_lines: bool = False,
     cache: bool = True,
@@ -55,7 +59,9 @@ def load(
     """
     keywords = locals()
     options = Options(**{each.name: keywords[each.name] for each in fields(Options)})
-    return Hub(read_dataset(listed(*paths), options.settings, progress))
+    dataset = narrowed(read_dataset(listed(*paths), options.settings, progress))
+    require_known_names(dataset)
+    return Hub(dataset)
 
 
 class Hub:

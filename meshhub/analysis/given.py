@@ -23,7 +23,8 @@ def given_tables(reading: Reading, settings: Settings, suites: Mapping[str, Sequ
             {"since": "timestamptz", "until": "timestamptz"},
             [(settings.since or "-infinity", settings.until or "infinity")],
         ),
-        "tenants": ({"tenant_id": "varchar"}, []),
+        "tenants": ({"tenant_id": "varchar"}, [(each,) for each in settings.tenants]),
+        "focus": ({"application": "varchar"}, [(each,) for each in settings.focus or ()]),  # empty for all
         "teams": ({"application": "varchar", "team": "varchar"}, sorted(settings.config.teams.items())),
         "prices": (
             {"model": "varchar"} | {f"{kind}_usd_per_million": "double" for kind in Price._fields},

@@ -9,8 +9,9 @@ from meshhub.engine.engine import Engine
 from meshhub.model.spend import SPEND_KEYS, GroupedSpend, Ledger, ModelSpend, Spend, SpendRow
 
 
-def read_ledger(engine: Engine) -> Ledger:
-    whole, *groups = engine.dicts("spend/ledger")
+def read_ledger(engine: Engine, applications: Collection[str] | None) -> Ledger:
+    """Of these applications, or of all."""
+    whole, *groups = engine.dicts("spend/ledger", applications=_encoded(applications))
     total = Spend(total_usd=whole["usd"], unpriced_calls=whole["unpriced_calls"], **whole["parts"])
     ledger = Ledger(total, [], [], [], [], [])
     for group in groups:
@@ -30,12 +31,12 @@ def model_spend(engine: Engine) -> list[ModelSpend]:
     return [ModelSpend(*row) for row in engine.tuples("spend/by_model")]
 
 
-def group_spend(engine: Engine, keys: Collection[str], applications: Collection[str] | None = None) -> GroupedSpend:
+def group_spend(engine: Engine, keys: Collection[str], applications: Collection[str] | None) -> GroupedSpend:
     """Own spend by any of `SPEND_KEYS`: that of these applications, or of all."""
     groups = engine.dicts(
         "spend/grouped",
         **{f"by_{key}": key in keys for key in SPEND_KEYS},
-        applications=None if applications is None else json.dumps(sorted(applications)),
+        applications=_encoded(applications),
     )
     total = groups[0]["total_usd"] if groups else 0.0
     for group in groups:
@@ -55,3 +56,7 @@ def spend_keys(typed: Iterable[str]) -> list[str]:
 
 def share_of(usd: float, total_usd: float) -> float:
     return usd / total_usd if total_usd else 0.0
+
+
+def _encoded(applications: Collection[str] | None) -> str | None:
+    return None if applications is None else json.dumps(sorted(applications))

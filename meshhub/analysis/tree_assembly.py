@@ -71,6 +71,7 @@ def _execution_of(row: Row, files: Sequence[str]) -> Execution:
         is_cause=row.get("is_cause"),
         is_critical=row.get("is_critical"),
         critical_steps=row.get("critical_steps"),
+        unpriced_calls=row.get("unpriced_calls"),
     )
 
 

@@ -1,4 +1,4 @@
-"""Marks the root cause and the critical path in the rows of the trees that are being assembled."""
+"""Marks the root cause, the critical path and unpriced calls in the rows of the trees that are being assembled."""
 
 import json
 from collections import Counter, defaultdict
@@ -53,6 +53,12 @@ def mark_critical_path(engine: Engine, trees: Trees) -> dict[int, TimeSplit]:
         steps = [Stretch(kind=kind, name=name, ms=ms) for (kind, name), ms in times.items() if ms]
         executions[node].update(is_critical=True, critical_steps=steps)
     return splits
+
+
+def mark_unpriced(engine: Engine, trees: Trees) -> None:
+    executions, _ = _index(trees)
+    for node, calls in engine.tuples("trees/unpriced", node_ids=json.dumps(sorted(executions))):
+        executions[node]["unpriced_calls"] = calls
 
 
 def _index(trees: Trees) -> tuple[dict[int, Row], dict[tuple[int, int], list[Row]]]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from meshhub.analysis.forest import PLACE_COLUMNS, place_nodes
 from meshhub.analysis.tree_assembly import assemble
-from meshhub.analysis.tree_marks import mark_causes, mark_critical_path
+from meshhub.analysis.tree_marks import mark_causes, mark_critical_path, mark_unpriced
 from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, Tree, TreeSummary
 
@@ -44,6 +44,11 @@ class Forest:
         record_id, root_id = found[0]
         return self.with_roots([record_id if root_id is None else root_id], whole=whole)[0]
 
+    def ids_starting(self, start: str, application: str | None, tenant_id: str | None, most: int) -> list[str]:
+        """In order, so `start` itself comes first if it is an id."""
+        owner = {"application": application, "tenant_id": tenant_id}
+        return [each for (each,) in self._engine.tuples("trees/ids_starting", start=start, most=most, **owner)]
+
     def with_roots(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Tree]:
         """The trees whose roots have these node ids, in that order. A request that is in no tree stands alone."""
         if not root_ids:
@@ -63,6 +68,7 @@ class Forest:
                 row["node_id"]: [row] for row in self._engine.dicts("trees/lone_executions", node_ids=json.dumps(lone))
             }
         callers = {root: Caller(*caller) for root, *caller in self._engine.tuples("trees/origins", root_ids=wanted)}
+        mark_unpriced(self._engine, rows)
         causes, times = mark_causes(self._engine, rows), mark_critical_path(self._engine, rows)
         trees = {root: assemble(rows[root], self._files, callers.get(root), whole=whole) for root in rows}
         return [replace(trees[root], **causes.get(root, {}), time=times.get(root)) for root in root_ids]

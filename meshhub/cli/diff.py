@@ -1,7 +1,7 @@
 """`meshhub diff`: what changed between two hubs, or between two periods of one."""
 
-from datetime import datetime
-from typing import Annotated
+import functools
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,7 @@ from meshhub.cli.reading import Reader, reads_paths
 from meshhub.cli.reports import FormOption, print_report
 from meshhub.common.errors import UsageError
 from meshhub.common.settings import Settings, parse_moment
+from meshhub.narrowing import require_known_names
 
 
 @reads_paths
@@ -31,14 +32,16 @@ def command(
     from meshhub.diff.result import difference
 
     old_bound, new_bound = _bounds(reader.settings, split)
-    with reader.load([old], **old_bound) as before, reader.load([new], **new_bound) as after:
+    load = functools.partial(reader.load, checks_names=False)  # a name may be new, or gone
+    with load([old], **old_bound) as before, load([new], **new_bound) as after:
+        require_known_names(before, after)
         found = difference(before, after)
         print_report(difference_report(found), form, err=as_json)
         if as_json:
             print_result("diff", found, list(dict.fromkeys(before.warnings + after.warnings)))
 
 
-def _bounds(settings: Settings, split: str | None) -> tuple[dict[str, datetime], dict[str, datetime]]:
+def _bounds(settings: Settings, split: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings that `--split` changes, for OLD and for NEW."""
     if not (moment := parse_moment(split, "--split", settings.now)):
         return {}, {}

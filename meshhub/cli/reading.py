@@ -12,6 +12,7 @@ from meshhub.cli.output import say, warn
 from meshhub.cli.progress import progress_bar
 from meshhub.common.options import Options
 from meshhub.dataset import Dataset, read_dataset
+from meshhub.narrowing import narrowed, require_known_names
 
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and record files, or folders of them.")
@@ -26,14 +27,18 @@ _STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at
 class Reader(Options):
     outputs: Sequence[str] = ()
 
-    def load(self, paths: Sequence[str], **changed_settings: Any) -> Dataset:
-        """Reads the paths, and says on stderr what was left out."""
+    def load(self, paths: Sequence[str], *, checks_names: bool = True, **changed_settings: Any) -> Dataset:
+        """Reads the paths, and says on stderr what was left out. Without `checks_names` the caller checks them."""
         settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
         with progress_bar() as progress:
-            dataset = read_dataset(paths, settings, progress)
+            dataset = narrowed(read_dataset(paths, settings, progress))
+        if checks_names:
+            require_known_names(dataset)
         warn(dataset.warnings)
         if dataset.window:
             say(f"window: {dataset.window}", err=True)
+        if dataset.narrowing:
+            say(f"narrowed to {dataset.narrowing}", err=True)
         return dataset
 
 

@@ -61,6 +61,9 @@ class Config:
     applications: Mapping[str, Table] = field(default_factory=dict)
     accept: tuple[Table, ...] = ()
 
+    def members_of(self, team: str) -> list[str]:
+        return sorted(application for application, own in self.teams.items() if own == team)
+
 
 def read_config(path: str | os.PathLike[str]) -> Config:
     name = well_formed(os.fspath(path))

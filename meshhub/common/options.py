@@ -11,6 +11,7 @@ from functools import cached_property
 
 from meshhub.common.config import Config, read_config
 from meshhub.common.settings import Moment, Settings, parse_moment, parse_size
+from meshhub.common.text import well_formed
 
 Names = str | Sequence[str]
 
@@ -45,6 +46,14 @@ class Options:
         default=None,
         metadata=_flag("--environment", "NAME", "Of traces, only those of this deployment.environment.name."),
     )
+    tenant: Names = field(default=(), metadata=_flag("--tenant", "ID", "Only this tenant's records. Repeatable."))
+    application: Names = field(
+        default=(),
+        metadata=_flag("--application", "NAME", "Report on this application and what touches it. Repeatable."),
+    )
+    team: Names = field(
+        default=(), metadata=_flag("--team", "NAME", "Likewise for a team's applications, from --config. Repeatable.")
+    )
     exclude: Names = field(
         default=(), metadata=_flag("--exclude", "GLOB", "Leave out matching files and folders. Repeatable.")
     )
@@ -74,6 +83,9 @@ class Options:
             now=now,
             config=Config() if self.config is None else read_config(self.config),
             environment=self.environment,
+            tenants=_distinct(self.tenant),
+            applications=_distinct(self.application),
+            teams=_distinct(self.team),
             exclude=_names(self.exclude),
             skip_bad_lines=self.skip_bad_lines,
             cache=self.cache,
@@ -85,3 +97,7 @@ class Options:
 
 def _names(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _distinct(names: Names | None) -> list[str]:
+    return sorted(set(map(well_formed, _names(() if names is None else names))))

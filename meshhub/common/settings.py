@@ -9,6 +9,7 @@ from meshhub.common import limits
 from meshhub.common.config import Config
 from meshhub.common.errors import UsageError
 from meshhub.common.machine import container_memory, usable_cores
+from meshhub.common.nearest import no_such_name
 from meshhub.common.quantities import read_milliseconds
 from meshhub.common.times import format_time, parse_time
 
@@ -27,6 +28,9 @@ class Settings:
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     config: Config = field(default_factory=Config)
     environment: str | None = None
+    tenants: Sequence[str] = ()
+    applications: Sequence[str] = ()
+    teams: Sequence[str] = ()
     exclude: Sequence[str] = ()
     set_aside: Sequence[str] = ()  # files that are no inputs, though the paths may lead to them
     outputs: Sequence[str] = ()  # what this run writes
@@ -46,6 +50,16 @@ class Settings:
             raise _bad("--threads", f"must be from 1 to {_MOST_THREADS}")
         if self.scheduler is not None and not self.cache:
             raise _bad("--scheduler", "needs the cache folder, where the workers leave their parts; drop --no-cache")
+        if self.teams and not self.config.teams:
+            raise _bad("--team", 'needs --config, with team = "NAME" under each [applications.NAME]')
+        for team in self.teams:
+            if fault := no_such_name("--team", team, set(self.config.teams.values())):
+                raise UsageError("usage.option-value", fault)
+
+    @property
+    def focus(self) -> list[str] | None:
+        """The applications to report on, sorted. `None` for all."""
+        return sorted(set(self.applications).union(*map(self.config.members_of, self.teams))) or None
 
     @property
     def thread_count(self) -> int:

@@ -47,15 +47,16 @@ def compare_figures(old_hub: Dataset, new_hub: Dataset) -> list[Figure]:
                 old=old,
                 new=new,
                 change=round(new.value - old.value, _DIGITS) + 0 if old and new else None,
-                interval=_newcombe(old, new) if old and new and name == FAILURE_RATE else None,
+                interval=interval_of_change(old, new) if old and new and name == FAILURE_RATE else None,
             )
         )
     return figures
 
 
 def _samples(dataset: Dataset) -> Iterator[tuple[tuple[str, str, str], Sample]]:
-    for name, (ended, timed) in samples_of(dataset.engine).items():
-        records = dataset.records[name]
+    samples = samples_of(dataset.engine)
+    for name, records in dataset.records.items():
+        ended, timed = samples[name]
         if ended:
             yield (name, FAILURE_RATE, ""), Sample(records.failure_rate, ended, records.failed)
         if records.p95_duration_ms is not None:
@@ -68,7 +69,7 @@ def _samples(dataset: Dataset) -> Iterator[tuple[tuple[str, str, str], Sample]]:
                 yield (name, PASS_HAT_K, each.suite), sample
 
 
-def _newcombe(old: Sample, new: Sample) -> tuple[float, float]:
+def interval_of_change(old: Sample, new: Sample) -> tuple[float, float]:
     """Newcombe's interval for a difference of shares, which stays sound for small samples and at 0% or 100%."""
     (old_below, old_above), (new_below, new_above) = _wilson_margins(old), _wilson_margins(new)
     change = new.value - old.value

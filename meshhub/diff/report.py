@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from meshhub.analysis.usage import usage_words
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
+from meshhub.diff.answer_tables import cause_table, spend_table
 from meshhub.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
 from meshhub.diff.result import Difference, Side
 from meshhub.diff.structure import Changes, Item, UsedProblem
@@ -29,6 +30,7 @@ def difference_report(found: Difference) -> Report:
         f"{counted(len(problems.unchecked), 'problem')} no longer checked": problems.unchecked,
         f"{counted(len(rows), 'change')} to the mesh": rows,
         f"{len(moved)} of {counted(len(found.figures), 'figure')} changed": moved,
+        f"{counted(len(found.causes), 'cause')} new or grown": found.causes,
     }
     return Report(
         "meshhub diff · " + (", ".join(words for words, items in counts.items() if items) or "no difference"),
@@ -37,8 +39,10 @@ def difference_report(found: Difference) -> Report:
             _problem_table("New problems", problems.new),
             _problem_table("Problems that can no longer be checked", problems.unchecked),
             _problem_table("Fixed problems", problems.fixed),
+            cause_table(found.causes),
             Table("The mesh", ("change", "of", "name"), rows),
             *(_figure_table(name, [each for each in moved if each.name == name]) for name in _TITLES),
+            spend_table(found.spend),
         ],
     )
 

@@ -3,7 +3,9 @@
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.diff import structure
+from meshhub.diff.causes import GrownCause, grown_causes
 from meshhub.diff.figures import Figure, compare_figures
+from meshhub.diff.spend import SpendChange, compare_spend
 from meshhub.diff.structure import Changes, ExportName, NewVersion, Pair, Problems, WorkflowName
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.inputs import Inputs
@@ -28,6 +30,8 @@ class Difference(Value, frozen=True):
     contracts: Changes[DeclaredEdge]
     exports: Changes[ExportName]
     figures: list[Figure]
+    causes: list[GrownCause]
+    spend: list[SpendChange]
 
 
 def difference(old: Dataset, new: Dataset) -> Difference:
@@ -44,6 +48,8 @@ def difference(old: Dataset, new: Dataset) -> Difference:
         contracts=pair.changes(structure.contracts),
         exports=pair.changes(structure.exports),
         figures=compare_figures(old, new),
+        causes=grown_causes(old, new),
+        spend=compare_spend(old, new),
     )
 
 

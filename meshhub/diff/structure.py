@@ -78,17 +78,19 @@ class Pair(NamedTuple):
 
     def problems(self) -> Problems:
         old, new = self.old, self.new
-        changes = problem_changes(old.contracts, new.contracts, new.newest)
+        changes = problem_changes(old.contracts, new.contracts, new.whole.newest)
         return Problems(*map(self._with_usage, changes))
 
     def _with_usage(self, problems: list[Found]) -> list[UsedProblem]:
         """The new hub's usage, or the old one's where only that has records of the consumer."""
         problems = sorted(problems, key=lambda found: (found.problem.consumer, found.problem.message))
         old, new = (
-            with_usage((each.pairing.edge for each in problems), dataset.engine, dataset.records) for dataset in self
+            with_usage((each.pairing.edge for each in problems), dataset.engine, dataset.whole.records)
+            for dataset in self
         )
         usages = (
-            then.usage if now.from_ not in self.new.records else now.usage for then, now in zip(old, new, strict=True)
+            then.usage if now.from_ not in self.new.whole.records else now.usage
+            for then, now in zip(old, new, strict=True)
         )
         return [
             UsedProblem(**msgspec.structs.asdict(found.problem), usage=usage)
@@ -104,8 +106,8 @@ def workflows(dataset: Dataset) -> dict[_Key, WorkflowName]:
     """Those of the newest snapshots, and of an application that has none, those that ran."""
     newest = dataset.newest
     names = [(name, flow.name) for name, snapshot in newest.items() for flow in snapshot.workflows]
-    if dataset.records.keys() - newest.keys():
-        names += [row for row in dataset.engine.tuples("diff/recorded_workflows") if row[0] not in newest]
+    if undescribed := dataset.records.keys() - newest.keys():
+        names += [row for row in dataset.engine.tuples("diff/recorded_workflows") if row[0] in undescribed]
     return {name: WorkflowName(*name) for name in names}
 
 

@@ -29,7 +29,8 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
 def narrowed_to(dataset: Dataset) -> str | None:
     """How the executions were chosen, other than by time."""
     environment = dataset.settings.environment
-    return None if environment is None else f"the environment {environment}"
+    ways = [environment is not None and f"the environment {environment}", dataset.narrowing]
+    return " · ".join(str(each) for each in ways if each) or None
 
 
 def _flat_rows(table: str, columns: Columns) -> str:

@@ -58,19 +58,23 @@ class Impact(Value, frozen=True):
 
 
 def impact_of(application: str, dataset: Dataset, most_executions: int) -> Impact:
-    if application not in dataset.applications:
-        advice = did_you_mean(application, dataset.applications)
+    whole = dataset.whole  # a path may lead through applications that are not reported on
+    if application not in whole.applications:
+        advice = did_you_mean(application, whole.applications)
         raise UsageError("usage.option-value", f"no input names the application {application}{advice}")
-    links = _links(dataset)
+    links = _links(whole)
     paths = _paths_to(application, links)
     reached = []
-    for name in sorted(paths.keys() - {application}, key=lambda name: (len(paths[name]), name)):
+    for name in sorted(
+        filter(dataset.reports_on, paths.keys() - {application}), key=lambda name: (len(paths[name]), name)
+    ):
         leading = [link for to, link in sorted(links[name].items()) if to in paths]
         workflows = sorted({workflow for link in leading for workflow in link.workflows})
         reached.append(Reached(name, len(paths[name]) - 1, paths[name], workflows, leading))
     entries = [
         EntryRequests(last_started_at=format_time(row.pop("last_started_at")), **row)
         for row in dataset.engine.dicts("impact/entry_requests", application=application, most=most_executions)
+        if dataset.reports_on(row["application"])
     ]
     declaring = {name for name, snapshot in dataset.newest.items() if snapshot.contracts}
     undeclared = [name for name in dataset.applications if name not in paths and name not in declaring]

@@ -23,6 +23,18 @@ class Window(Value, frozen=True):
         return "records that started " + " and ".join(filter(None, bounds))
 
 
+class Narrowing(Value, frozen=True):
+    """What `--tenant`, `--application` and `--team` asked for. `applications` includes those of the teams."""
+
+    tenants: list[str] | None = None
+    applications: list[str] | None = None
+    teams: list[str] | None = None
+
+    def __str__(self) -> str:
+        named = {"tenant": self.tenants, "team": self.teams, "application": self.applications}
+        return " · ".join(f"{noun}{'s' * (len(each) > 1)} {', '.join(each)}" for noun, each in named.items() if each)
+
+
 class Inputs(Value, frozen=True):
     """`records` counts executions, and `duplicates` their extra copies."""
 
@@ -34,6 +46,7 @@ class Inputs(Value, frozen=True):
     window: Window | None = None
     skipped_lines: int | None = None
     passed_over: list[str] | None = None  # the files under the paths that were not read
+    narrowing: Narrowing | None = None
 
 
 class Described(Value, frozen=True):

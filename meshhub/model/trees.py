@@ -47,6 +47,7 @@ class Execution(Value, frozen=True, kw_only=True, tag="execution", tag_field="ki
     is_cause: bool | None = None
     is_critical: bool | None = None
     critical_steps: list[Stretch] | None = None
+    unpriced_calls: int | None = None
 
 
 class Caller(Value, frozen=True):

@@ -13,6 +13,8 @@ from meshhub.formats.database.layout import FORMAT_VERSION
 def scope_notes(dataset: Dataset) -> list[str]:
     """For people. None if nothing was left out."""
     notes = [f"Only {dataset.window}."] if dataset.window else []
+    if dataset.narrowing:
+        notes.append(f"Narrowed to {dataset.narrowing}.")
     if skipped := _skipped(dataset):
         files = ", ".join(f"{file} ({count})" for file, count in skipped.items())
         notes.append(f"Skipped {counted(sum(skipped.values()), 'bad line')}: {files}.")
@@ -21,7 +23,7 @@ def scope_notes(dataset: Dataset) -> list[str]:
 
 def scope_keys(dataset: Dataset) -> dict[str, Any]:
     """For a JSON result, spelled as in the inputs of `show --json`."""
-    keys = {"window": dataset.window, "skippedLines": sum(_skipped(dataset).values())}
+    keys = {"window": dataset.window, "narrowing": dataset.narrowing, "skippedLines": sum(_skipped(dataset).values())}
     return {key: value for key, value in keys.items() if value}
 
 

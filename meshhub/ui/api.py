@@ -22,7 +22,7 @@ def not_found(what: str) -> Response:
 
 def _scope(state: State) -> dict[str, Any]:
     """What was left out of the figures, if anything was."""
-    scope = {"window": state.dataset.window, "warnings": state.dataset.warnings}
+    scope = {"window": state.dataset.window, "narrowing": state.dataset.narrowing, "warnings": state.dataset.warnings}
     return {key: value for key, value in scope.items() if value}
 
 

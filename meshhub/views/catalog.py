@@ -23,9 +23,13 @@ GROUPS = {
         "edges", "health", "daily_health", "daily_spend", "radar", "trees", "tree_executions", "tree_stubs",
         "federation_problems",
     ),
+    "Answers": ("requests", "failures", "causes", "own_spend", "changes"),
     "Declared": ("applications", "workflows", "components", "contracts", "eval_runs", "eval_cases"),
     "The load": ("files", "hub_info"),
 }  # fmt: skip
+
+_APPLICATION_COLUMNS = ("application", "from_application", "to_application", "cause_application")
+_APPLICATION_LISTS = ("applications", "affected_applications")
 
 _COLUMN = re.compile(r"^--   (\w+)(?: (.+?): (.+))?$", re.MULTILINE)
 _KEY = re.compile(r"^-- key: (.+)$", re.MULTILINE)
@@ -52,6 +56,17 @@ class View(NamedTuple):
     def summary(self) -> str:
         """What one row is."""
         return re.split(r"[.:](?: |$)", self.comment)[0]
+
+    @property
+    def focused_query(self) -> str:
+        """Its rows that touch an application in `given.focus`. Trees are whole, and narrowed where they are listed."""
+        names = [column.name for column in self.columns]
+        ends = [f"[{name}]" for name in _APPLICATION_COLUMNS if name in names]
+        ends += [name for name in _APPLICATION_LISTS if name in names]
+        if not ends or "tree_id" in self.key:
+            return self.query
+        focus = "(select list(application) from given.focus)"
+        return f"select * from (\n{self.query}\n) where list_has_any({' || '.join(ends)}, {focus})"
 
     def comment_statements(self, kind: str, relation: str) -> str:
         """For a `view` or a `table` that has these columns."""

@@ -15,6 +15,7 @@ import duckdb
 from meshhub.common.errors import UsageError, unreadable
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
+from meshhub.views.answers import create_request_times
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.declared import ROWS
 from meshhub.views.failures import QUERY_FAILED, query_failures
@@ -43,10 +44,11 @@ class Database:
             "file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names)
         )
         dataset.engine.provide("given.raw_lines", self._create_raw_lines)
+        dataset.engine.provide("given.request_times", functools.partial(create_request_times, dataset.engine))
         for name in ROWS:
             columns = {column.name: column.type for column in public_views()[name].columns}
             dataset.engine.provide_rows(
-                f"public_{name}", columns, functools.partial(_rows, dataset, name, list(columns))
+                f"public_{name}", columns, functools.partial(_rows, dataset.whole, name, list(columns))
             )
         for view in public_views().values():
             refusal = f"error({literal(f'name {view.name} in the text of a query given to sql() before you read it')})"
@@ -94,10 +96,11 @@ class Database:
             if name == RAW_RECORDS:
                 self._refuse_changed_files()
             view = public_views()[name]
-            with self._dataset.engine.connection(view.query) as connection:
+            query = view.query if self._dataset.focus is None else view.focused_query
+            with self._dataset.engine.connection(query) as connection:
                 if name not in self._real:
                     values = ", ".join(f'"{each.name}"::{each.type} as "{each.name}"' for each in view.columns)
-                    connection.execute(_definition(view, f"select {values} from (\n{view.query}\n)"))
+                    connection.execute(_definition(view, f"select {values} from (\n{query}\n)"))
                     self._real.add(name)
 
     def _prepare_for(self, query: str) -> None:

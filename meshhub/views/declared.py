@@ -12,6 +12,7 @@ from meshhub.formats.database.layout import FORMAT_VERSION
 from meshhub.model.declared import EvalRun
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.observed import Usage
+from meshhub.views.answers import cause_rows, change_rows
 
 Rows = Iterator[dict[str, Any]]
 
@@ -118,6 +119,9 @@ def _hub_info(dataset: Dataset) -> Rows:
         "skipped_lines": dataset.inputs.skipped_lines or 0,
         "duplicates": dataset.inputs.duplicates,
         "warnings": dataset.warnings,
+        "only_tenants": list(dataset.settings.tenants) or None,
+        "only_applications": dataset.settings.focus,
+        "only_teams": list(dataset.settings.teams) or None,
     }
 
 
@@ -129,6 +133,8 @@ ROWS: dict[str, Callable[[Dataset], Rows]] = {
     "federation_problems": _federation_problems,
     "eval_runs": _eval_runs,
     "eval_cases": _eval_cases,
+    "causes": cause_rows,
+    "changes": change_rows,
     "files": _files,
     "hub_info": _hub_info,
 }

@@ -1,5 +1,6 @@
 -- materialized
--- One row per tree. It is listed if it reaches another application, or if its root was called.
+-- One row per tree. It is listed if it reaches another application, or if its root was called, and it
+-- touches an application that is reported on.
 -- The spend is the root's own, which may hold what others in the tree spent: it is never their sum.
 with members as (
     select
@@ -23,7 +24,9 @@ totals as (
         count(*) filter (where not is_stub) as executions,
         count(*) filter (where is_stub) as stubs,
         count(*) filter (where is_failed) as failed_executions,
-        min(application) != max(application) as is_across
+        min(application) != max(application) as is_across,
+        bool_or(application in (select application from given.focus)) or not exists (select 1 from given.focus)
+            as is_in_focus
     from members
     group by root_id
 ),
@@ -42,7 +45,7 @@ called_roots as (
 )
 
 select
-    totals.* exclude (is_across),
+    totals.* exclude (is_across, is_in_focus),
     roots.application,
     roots.tenant_id,
     roots.execution_id,
@@ -54,7 +57,8 @@ select
     receivers.origin_application,
     receivers.origin_execution_id,
     totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure,
-    totals.is_across or receivers.origin_application is not null as is_listed
+    (totals.is_across or receivers.origin_application is not null)
+    and (totals.is_in_focus or receivers.origin_application in (select application from given.focus) is true) as is_listed
 from staging.branches as roots
 inner join totals on roots.node_id = totals.root_id
 left join failed_calls on totals.root_id = failed_calls.root_id

@@ -12,6 +12,7 @@ with cells as (
         sum(passed_on_usd) as passed_on_usd,
         sum(spend_usd) filter (where is_request and origin_application is not null) as orphans_usd
     from marts.request_members
+    where $applications is null or application in (select unnest($applications::json::varchar[]))
     group by all
 ),
 
@@ -39,6 +40,7 @@ traced as (
         coalesce(sum(usd) filter (where kind = 'tool'), 0) as tools_usd,
         coalesce(sum(usd) filter (where kind = 'bill'), 0) as bills_usd
     from staging.cost_sums
+    where $applications is null or application in (select unnest($applications::json::varchar[]))
 )
 
 select

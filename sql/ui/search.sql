@@ -19,6 +19,7 @@ with found as materialized (
             ))
         )
         and ($application is null or application = $application)
+        and (application in (select application from given.focus) or not exists (select 1 from given.focus))
         and ($tenant is null or tenant_id = $tenant)
         and ($workflow is null or workflow = $workflow)
         and ($status is null or status = $status)

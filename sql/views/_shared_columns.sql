@@ -30,5 +30,13 @@
 --       Percentiles cannot be added or averaged.
 --   tree_id varchar: Names the tree: its root's application, tenant and id, URL-encoded and joined by slashes. It joins
 --       the tree views.
+--   entry varchar: The workflow at which the request came in.
+--   unpriced_calls bigint: The calls whose cost is not known. With any, the true spend is higher.
+--   cause_application varchar: The application in which the failure began. Null if it did not fail.
+--   cause_code varchar: The innermost error code there: `unknown` with none, and `tool.<status>` for a call with none.
+--   cause_workflow varchar: The workflow there, or null.
+--   cause_component varchar: The step or local tool that failed there, or null.
+--   cause_execution_id varchar: The root execution whose record shows the cause.
+--   cause_message varchar: The message of that error, or null. It may hold personal data.
 --   file varchar: The file that it was read from, relative to the working directory of the load.
 --   line bigint: The line in that file, from 1, blank lines included.

@@ -1,5 +1,5 @@
 -- One row per application that has records, over its root executions. A caller's spend may hold its receivers' as well,
--- so a sum over several applications can count money twice.
+-- so a sum of spend_usd over several applications can count money twice. One of own_spend_usd does not.
 -- key: application
 --   application
 --   executions
@@ -14,7 +14,20 @@
 --       have it.
 --   first_started_at timestamptz: When the first of them started.
 --   last_started_at timestamptz: When the last of them started.
-with codes as (
+--   p50_duration_ms bigint: The median duration by nearest rank, or null.
+--   p95_active_ms bigint: As p95_duration_ms, without the time spent waiting for a person.
+--   own_spend_usd decimal(38, 12): The sum of their own spend.
+--   unpriced_calls
+with spend as (
+    select
+        application,
+        sum(own_spend_usd) as own_spend_usd,
+        sum(unpriced_calls) as unpriced_calls
+    from marts.own_spend
+    group by application
+),
+
+codes as (
     select
         application,
         map(list(code order by code), list(executions order by code)) as error_codes
@@ -24,7 +37,11 @@ with codes as (
 
 select
     health.*,
-    coalesce(codes.error_codes, map([], [])) as error_codes
+    coalesce(codes.error_codes, map([], [])) as error_codes,
+    durations.* exclude (application),
+    spend.* exclude (application)
 from marts.health as health
+inner join spend on health.application = spend.application
+left join marts.durations as durations on health.application = durations.application
 left join codes on health.application = codes.application
 order by health.application

@@ -6,4 +6,7 @@
 --   skipped_lines bigint: The bad lines that were left out. `files` says from where.
 --   duplicates bigint: The extra copies of executions that were left out.
 --   warnings varchar[]: The warnings of the load.
+--   only_tenants varchar[]: Only these tenants' records count. Null without `--tenant`.
+--   only_applications varchar[]: Only rows that touch these are shown. Null without `--application` and `--team`.
+--   only_teams varchar[]: The teams that were asked for. Null without `--team`.
 select * from given.public_hub_info

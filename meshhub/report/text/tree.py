@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
-from meshhub.common.text import counted, format_duration, format_usd
+from meshhub.common.text import counted, format_duration
 from meshhub.common.times import parse_time
+from meshhub.model.causes import TreeCause
+from meshhub.model.critical_path import TimeSplit
 from meshhub.model.trees import Call, Execution, Stub, Tree
+from meshhub.report.text.failures import cause_words
+from meshhub.report.text.wording import amount
 
 INDENTED_LEVELS = 20
 
@@ -23,20 +27,40 @@ def tree_lines(tree: Tree, asked: str) -> Iterator[str]:
         is_indented = depth <= INDENTED_LEVELS
         joint = "" if not depth else ("└─ " if is_last else "├─ ") if is_indented else f"[depth {depth}] "
         way = f"{call.tool} ({call.status}) → " if call else "child " if depth else ""
-        yield f"{indent}{joint}{way}{_words(node, asked)}"
+        is_critical = depth and (call.is_critical if call else isinstance(node, Execution) and node.is_critical)
+        yield f"{indent}{joint}{way}{_words(node, asked, bool(is_critical))}"
         if isinstance(node, Execution):
             below: list[_Branch] = [(each, None) for each in node.children]
             below += [(each.target, each) for each in node.calls]
             if depth and is_indented:
                 indent += "   " if is_last else "│  "
             pending += [(each, depth + 1, indent, number == 0) for number, each in enumerate(reversed(below))]
+    if tree.time:
+        yield _time_words(tree.time)
+    yield from (f"handled: {_cause_words(each)}" for each in tree.handled or ())
+    if tree.cause:
+        yield f"root cause: {_cause_words(tree.cause)}"
 
 
-def _words(node: Execution | Stub, asked: str) -> str:
+def _time_words(time: TimeSplit) -> str:
+    parts = {"in models": time.model_ms, "in tools": time.tool_ms, "paused": time.paused_ms, "other": time.other_ms}
+    split = ", ".join(f"{format_duration(ms)} {words}" for words, ms in parts.items() if ms) or "0 ms"
+    return f"critical path: {split}; most in {time.application} ({format_duration(time.application_ms)})"
+
+
+def _cause_words(cause: TreeCause) -> str:
+    seen = f", seen by {cause.seen_by}" if cause.seen_by != cause.application else ""
+    message = f": {cause.message}" if cause.message else ""
+    return f"{cause.application} · {cause_words(cause)} ({cause.execution_id}{seen}){message}"
+
+
+def _words(node: Execution | Stub, asked: str, is_critical: bool) -> str:
+    mark = " · critical" * is_critical
     if isinstance(node, Stub):
-        return f"{node.application} · {node.execution_id} ({node.reason})"
+        return f"{node.application} · {node.execution_id} ({node.reason}){mark}"
     words = [f"{node.application} › {node.workflow}", node.execution_id]
     words.append(f"{node.status} ({node.error_code})" if node.error_code else node.status)
     if node.started_at and node.ended_at:
         words.append(format_duration((parse_time(node.ended_at) - parse_time(node.started_at)).total_seconds() * 1000))
-    return " · ".join([*words, format_usd(node.spend_usd)]) + ("  ←" if node.execution_id == asked else "")
+    words.append(amount(node.spend_usd, node.unpriced_calls))
+    return " · ".join(words) + mark + ("  ←" if node.execution_id == asked else "")

@@ -15,6 +15,8 @@ def inputs_words(inputs: Inputs) -> str:
     parts = [", ".join(counted(number, noun) for noun, number in counts.items())]
     if inputs.window:
         parts.append(f"only {inputs.window}")
+    if inputs.narrowing:
+        parts.append(f"narrowed to {inputs.narrowing}")
     if inputs.skipped_lines:
         parts.append(f"{counted(inputs.skipped_lines, 'bad line')} skipped")
     return "; ".join(parts)

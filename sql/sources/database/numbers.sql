@@ -12,6 +12,7 @@ with numbered as (
         ) as node
     from staging.nodes as nodes
     semi join loaded.records as records on nodes.record_id = records.node_id
+    where nodes.application in (select application from given.focus) or not exists (select 1 from given.focus)
 )
 
 select

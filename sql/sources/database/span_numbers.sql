@@ -6,6 +6,10 @@ with counted as (
     select start_id
     from otlp.owners as owners
     anti join staging.left_out as left_out on owners.record_id = left_out.record_id
+    where not exists (select 1 from given.focus) or owners.record_id in (
+        select node_id from staging.executions
+        where application in (select application from given.focus)
+    )
 ),
 
 traces as (

@@ -1,0 +1,13 @@
+-- One row per root cause, as `meshhub failures` lists them. `failures` has the executions behind each.
+--   application varchar: The application in which the failures began.
+--   code varchar: The innermost error code there.
+--   workflow varchar: The workflow there, or null if the receiver left no record.
+--   component varchar: The step or local tool that failed, or null.
+--   requests bigint: The failed requests with this cause. It is 0 if callers always handled it.
+--   executions bigint: The failed root executions with this cause, callers included.
+--   first_at timestamptz: When the first of them started.
+--   last_at timestamptz: When the last of them started.
+--   entry_applications varchar[]: Where the failed requests came in.
+--   affected_applications varchar[]: Those of the failed executions, the one with most first.
+--   examples varchar[]: The ids of a few executions that show it.
+select * from given.public_causes

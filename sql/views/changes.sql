@@ -1,0 +1,16 @@
+-- One row per change that `meshhub changes` finds, in its order.
+-- key: position
+--   position bigint: From 1. Worse comes first, and effects follow their source.
+--   application
+--   figure varchar: failureRate, p95DurationMs, spendPerExecutionUsd or traffic, which is in executions a day.
+--   started_at timestamptz: When it began.
+--   ended_at timestamptz: When the figure went back, or null.
+--   before_value double: The figure before.
+--   before_size bigint: The executions behind before_value.
+--   after_value double: The figure after.
+--   after_size bigint: The executions behind after_value.
+--   is_worse boolean: Whether the figure rose, or traffic stopped.
+--   source varchar: The application whose own change explains this one, or null.
+--   coincides struct(kind varchar, application varchar, "from" varchar, "to" varchar, "at" timestamptz)[]: What else
+--       happened then: a version, config, prompt, model, tenant or cause.
+select * from given.public_changes
