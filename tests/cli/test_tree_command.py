@@ -6,7 +6,7 @@ import pytest
 
 from meshhub.common import limits
 from tests.support.places import DEMO
-from tests.support.records import call, child, export, origin, record
+from tests.support.records import at, call, child, cost, error, export, origin, record, step
 from tests.views.asking import code_blocks
 
 
@@ -31,7 +31,56 @@ def test_the_text(cli, mesh):
         "│  └─ ask (succeeded) → bank › flow · b · failed (limit.budget) · 1.0 s · $0.00  ←",
         "├─ tool (failed) → bank · no (refused)",
         r"└─ tool (succeeded) → far\x1b[2J · f (not exported)",
+        "critical path: 1.0 s other; most in shop (1.0 s)",
+        "handled: bank · limit.budget in flow (b)",
     ]
+
+
+def test_the_critical_path_is_marked_and_the_root_cause_comes_last(cli):
+    def timed(start, end):
+        return {"startedAt": at(start), "endedAt": at(end)}
+
+    down = error("step.failed", "model.unavailable")
+    calls = [
+        call("q", ("quick", "q"), **timed(1, 2)),
+        call("s", ("slow", "s"), status="failed", error=down, **timed(1, 9)),
+    ]
+    unpriced = {"totalUsd": 0, "trace": [cost("new", 0, source="unpriced")]}
+    steps = [step("writer", error=down, **timed(2, 8))]
+    file = export(
+        Path("in.jsonl"),
+        record("shop", "top", seconds=10, usd=1, toolCalls=calls, status="failed", error=down),
+        record("quick", "q", start=1, origin=origin("shop", "top", "q"), spend=unpriced),
+        record(
+            "slow",
+            "s",
+            start=1.5,
+            seconds=7,
+            origin=origin("shop", "top", "s"),
+            status="failed",
+            error=down,
+            steps=steps,
+        ),
+    )
+    assert cli("tree", "top", file).out.splitlines()[2:] == [
+        "├─ tool (succeeded) → quick › flow · q · finished · 1.0 s · unpriced",
+        "└─ tool (failed) → slow › flow · s · failed (step.failed) · 7.0 s · $0.00 · critical",
+        "critical path: 6.0 s in models, 1.0 s in tools, 3.0 s other; most in slow (8.0 s)",
+        "root cause: slow · model.unavailable in writer (s): it says model.unavailable",
+    ]
+
+
+def test_the_start_of_an_id_will_do_if_only_one_has_it(cli):
+    records = [record("a", each) for each in ("ab", "abc1", "abc2", "x%y")]
+    file = export(Path("in.jsonl"), *records, record("b", "abc3", children=[child("inner")]))
+
+    def root(*arguments):
+        return cli("tree", *arguments, file, "--json").result["root"]["executionId"]
+
+    assert [root("ab"), root("x"), root("inn"), root("abc", "--application", "b")] == ["ab", "x%y", "abc3", "abc3"]
+    assert cli("tree", "x", file).out.splitlines()[1].endswith("←")
+    assert "several execution ids start with abc: abc1, abc2, abc3\n" in cli("tree", "abc", file).err
+    assert [cli("tree", each, file).status for each in ("abc", "%", "")] == [2, 2, 2]
 
 
 def test_which_execution_is_meant(cli, mesh):
@@ -65,7 +114,7 @@ def test_a_chain_of_2000(cli):
         for n in range(2000)
     )
     file = export(Path("in.jsonl"), *chain)
-    lines = cli("tree", "e1999", file).out.splitlines()
+    lines = cli("tree", "e1999", file).out.splitlines()[:-1]
     assert len(lines) == 2002 and max(map(len, lines)) < 160
     assert lines[-1].strip().startswith("[depth 1999] tool (succeeded) → a1 › flow · e1999")
     result = cli("tree", "e1999", file, "--json").result
@@ -78,7 +127,7 @@ def test_a_chain_of_2000(cli):
 
 def test_50000_calls(cli):
     file = export(Path("in.jsonl"), record("a", "e", toolCalls=[call(f"k{n}", ("b", f"r{n}")) for n in range(50_000)]))
-    lines = cli("tree", "e", file).out.splitlines()
+    lines = cli("tree", "e", file).out.splitlines()[:-1]
     assert (len(lines), lines[-1]) == (50_002, "└─ tool (succeeded) → b · r49999 (not exported)")
     result = cli("tree", "e", file, "--json").result
     assert (result["stubs"], result["truncated"], len(result["root"]["calls"])) == (50_000, True, limits.TREE_NODES - 1)

@@ -52,13 +52,14 @@ def of_reference(lines, runs, since=None, until=None):
     everything = kept(lines)
     roots = [each for each in everything if is_inside(each.record)]
     cut_off = {(each.application, each.id) for each in everything if not is_inside(each.record)}
-    whole = trees.trees(roots, trees.hang(roots), cut_off)
+    above = trees.hang(roots)
+    whole = trees.trees(roots, above, cut_off)
     counted = {identity(each.record) for each in roots}
     return {
         "records": len(roots),
         "duplicates": sum(identity(each) in counted for _, each in lines) - len(roots),
         "edges": figures.edges(roots),
-        "health": figures.health(roots),
+        "health": figures.health(roots, trees.cycle_starts(roots, above)),
         "radar": figures.radar(roots, runs),
         "trees": [trees.summary(each) for each in whole],
         "whole trees": sorted(whole, key=root_of),
@@ -75,14 +76,24 @@ def of_meshhub(*paths, **options):
                 "health": {each.application: each.records for each in hub.health if each.records},
                 "radar": hub.radar,
                 "trees": hub.trees,
-                "whole trees": sorted(msgspec.to_builtins(hub._dataset.forest.preferred(None)), key=root_of),
+                "whole trees": sorted(unmarked(hub._dataset.forest.preferred(None)), key=root_of),
             }
         )
 
 
 def without_files(answers):
+    return without(answers, "file")
+
+
+def unmarked(whole_trees):
+    """As JSON, without causes and times: those are compared on meshes in which no two pieces tie."""
+    marks = ("cause", "handled", "time", "isCause", "isCritical", "criticalSteps", "unpricedCalls")
+    return without(msgspec.to_builtins(whole_trees), *marks)
+
+
+def without(answers, *keys):
     def drop(fields):
-        return {key: value for key, value in fields.items() if key != "file"}
+        return {key: value for key, value in fields.items() if key not in keys}
 
     return json.loads(json.dumps(answers), object_hook=drop)
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 from decimal import Decimal
 
+from tests.reference import causes, critical_path, spend
 from tests.reference.executions import moment, present, printed
 
 
@@ -20,8 +21,12 @@ def duration(timed):
 
 
 def p95(durations):
+    return percentile(95, durations)
+
+
+def percentile(percent, durations):
     ranked = sorted(each for each in durations if each is not None and each >= 0)
-    return next((each for rank, each in enumerate(ranked, 1) if 100 * rank >= 95 * len(ranked)), None)
+    return next((each for rank, each in enumerate(ranked, 1) if 100 * rank >= percent * len(ranked)), None)
 
 
 def total(amounts):
@@ -109,11 +114,24 @@ def radar_row(application, workflow, component, visits, passes):
     )
 
 
-def health(roots):
-    """By application."""
+def health(roots, starts):
+    """By application. `starts` are the records at which cycles are cut."""
+    found = {each: causes.root_cause(each, starts) for each in roots if each.data["status"] == "failed"}
     return {
-        name: health_of(records) for name, records in grouped((each.application, each.data) for each in roots).items()
+        name: health_of([each.data for each in own]) | answers_of(own, starts, causes.of_application(name, found))
+        for name, own in grouped((each.application, each) for each in roots).items()
     }
+
+
+def answers_of(roots, starts, counted_causes):
+    timed = [each for each in roots if (duration(each.data) or 0) >= 0 and each.data.get("endedAt")]
+    return present(
+        p50DurationMs=percentile(50, (duration(each.data) for each in timed)),
+        p95ActiveMs=p95(map(critical_path.active_ms, timed)),
+        causes=counted_causes,
+        ownSpendUsd=float(sum(spend.own_spend(each, starts) for each in roots)),
+        unpricedCalls=sum(map(spend.unpriced_calls, roots)),
+    )
 
 
 def health_of(records):

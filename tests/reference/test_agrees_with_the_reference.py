@@ -3,7 +3,6 @@
 import json
 import random
 
-import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,7 +48,7 @@ def test_an_id_finds_the_tree_of_the_oldest_execution_that_has_it():
         wanted = [(key, tree) for key, tree in wanted.items() if tree][:12]
         assert len(wanted) == 12
         with meshhub.load(folder) as hub:
-            assert [(key, msgspec.to_builtins(hub.tree(key))) for key, _ in wanted] == wanted
+            assert [(key, answers.unmarked(hub.tree(key))) for key, _ in wanted] == wanted
 
 
 def test_the_meshes_hold_the_hard_cases():

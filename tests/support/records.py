@@ -60,6 +60,17 @@ def origin(application, execution_id, key, *, workflow="flow", tool=None):
     }
 
 
+def cost(model, usd, *, source="provider", tokens=0):
+    """A line of `spend.trace`."""
+    used = {"inputTokens": tokens, "outputTokens": 0}
+    return {"caller": "agent", "model": model, "costUsd": usd, "costSource": source} | used
+
+
+def error(*codes):
+    """Outermost first."""
+    return {"code": codes[0], "message": f"it says {codes[0]}", "cause": error(*codes[1:])} if codes else None
+
+
 def export(path, *records):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(each) + "\n" for each in records))

@@ -56,11 +56,36 @@ def test_health_and_its_days(both):
     hub, shown = both
     health = {each["application"]: dict(each["records"]) for each in shown["health"] if "records" in each}
     days = [{"application": name} | day for name, each in health.items() for day in each.pop("spendByDay")]
+    causes = [{"victim": name} | cause for name, each in health.items() for cause in each.pop("causes")]
+    counted = """select application as victim, cause_application as application, cause_code as code,
+        count(*) as executions from failures group by all order by 1, 4 desc, 2, 3"""
+    assert as_json(hub, counted) == causes
     assert as_json(hub, "select * exclude (ended) from health") == [{"application": k} | v for k, v in health.items()]
     assert as_json(hub, "select application, day::varchar as day, spend_usd as usd from daily_spend") == days
     summed = "select application, day::varchar as day, sum(spend_usd) as usd from {} group by all order by all"
     assert as_json(hub, summed.format("daily_health")) == as_json(hub, summed.format("executions")) == days
     assert rows(hub, "select application from applications") == [(each["application"],) for each in shown["health"]]
+
+
+def test_causes_spend_and_changes(both):
+    hub, shown = both
+    assert as_json(hub, "select * exclude (affected_applications) from causes") == shown["causes"] != []
+    for total in ("select sum(own_spend_usd) from own_spend", "select sum(spend_usd) from requests"):
+        assert float(rows(hub, total)[0][0]) == shown["spend"]["totalUsd"]
+    listed = "select application, figure, after_value, source, [each.to for each in coincides] from changes"
+    assert rows(hub, listed) == [
+        (
+            it["application"],
+            it["figure"],
+            it["after"]["value"],
+            it.get("source"),
+            [e.get("to") for e in it["coincides"]],
+        )
+        for it in shown["changes"]
+    ]
+    assert rows(hub, "select bool_and(duration_ms = model_ms + tool_ms + paused_ms + other_ms) from requests") == [
+        (True,)
+    ]
 
 
 def test_suites(both):
