@@ -10,6 +10,7 @@ from meshhub.cli.reading import Reader, reads_paths
 from meshhub.cli.reports import FormOption, print_report
 from meshhub.common.errors import UsageError
 from meshhub.common.settings import Settings, parse_moment
+from meshhub.ingest.standard_input import STDIN_PATH
 from meshhub.narrowing import require_known_names
 
 
@@ -31,6 +32,8 @@ def command(
     from meshhub.diff.report import difference_report
     from meshhub.diff.result import difference
 
+    if old == new == STDIN_PATH:
+        raise UsageError("usage.option-value", "standard input can be read only once: save it as a file")
     old_bound, new_bound = _bounds(reader.settings, split)
     load = functools.partial(reader.load, checks_names=False)  # a name may be new, or gone
     with load([old], **old_bound) as before, load([new], **new_bound) as after:

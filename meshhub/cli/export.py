@@ -37,7 +37,7 @@ def command(
     from meshhub.export.growing import is_among, refuse_losses, replacement_warnings, taking_turns
     from meshhub.export.writing import check_target, export, exported_views
     from meshhub.formats.database.layout import FORMAT_VERSION, HISTORY_TABLES
-    from meshhub.query.scope import scope_keys
+    from meshhub.query.scope import missing_lines, scope_keys
 
     if not out:
         raise UsageError("usage.option-value", "--out needs the name of a file or a folder")
@@ -54,7 +54,7 @@ def command(
         with reader.load(paths, set_aside=not_there_yet) as dataset:
             if not force:
                 refuse_losses(dataset, target, paths, with_raw_records=raw_records)
-            warnings = replacement_warnings(dataset, target)
+            warnings = replacement_warnings(dataset, target, paths) + (missing_lines(dataset) if raw_records else [])
             export(dataset, target, form, views)
             warn(warnings)
             tables = [*(view.name for view in views), *HISTORY_TABLES]

@@ -15,7 +15,11 @@ from meshhub.dataset import Dataset, read_dataset
 from meshhub.narrowing import narrowed, require_known_names
 
 Paths = Annotated[
-    list[str], typer.Argument(metavar="PATH...", help="Snapshots, eval runs and record files, or folders of them.")
+    list[str],
+    typer.Argument(
+        metavar="PATH...",
+        help="Snapshots, eval runs, record files and traces, folders of them, or exports. - is standard input.",
+    ),
 ]
 
 

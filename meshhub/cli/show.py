@@ -61,7 +61,7 @@ def command(
 def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: int | None) -> int:
     from meshhub.report.html.page import static_page
 
-    refuse_to_overwrite(target, (source.path for source in dataset.sources))
+    refuse_to_overwrite(target, (path for source in dataset.sources for path in source.paths))
     page = static_page(dataset, trees, most_rows=most_rows)
     write_atomically(target, page)
     return len(page)

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from meshhub.cli.output import say
+from meshhub.cli.output import say, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.common.atomic import refuse_to_overwrite, require_file_name
 from meshhub.common.errors import MeshhubError, UsageError
+from meshhub.ingest.standard_input import STDIN_PATH
 
 if TYPE_CHECKING:
     from meshhub.query.answering import Answerer
@@ -34,22 +35,28 @@ def command(
     """
     from meshhub.query.answering import Answerer
     from meshhub.query.endings import form_by_ending
+    from meshhub.query.scope import missing_lines
     from meshhub.views.failures import QUERY_FAILED
 
     form = "table" if asked == "text" else asked or form_by_ending(out or "")
     require_file_name("--out", out)
     if form == "parquet" and out is None:
         raise UsageError("usage.option-value", f"--out needs the name of a file to write the {form} to")
+    if STDIN_PATH in paths and not query and (file or [STDIN_PATH])[0] == STDIN_PATH:
+        raise UsageError("usage.missing-argument", "`-` takes standard input for the records: give -c or -f FILE")
     script = _script(query or [], file or [])
     if script is None and out:
         raise UsageError("usage.missing-argument", "--out needs a query: give -c, -f or one on stdin")
     with reader.load(paths) as dataset:
+        if script is None or "raw_records" in script.lower():
+            warn(missing_lines(dataset))
         answerer = Answerer(dataset)
         try:
             if script is None:
                 _converse(answerer, form)
             elif out:
-                refuse_to_overwrite(Path(out), [*(source.path for source in dataset.sources), *(file or ())])
+                inputs = [path for source in dataset.sources for path in source.paths]
+                refuse_to_overwrite(Path(out), [*inputs, *(file or ())])
                 answerer.save(script, form, Path(out))
             else:
                 answerer.print(script, form)

@@ -42,6 +42,7 @@ class Engine:
 
     def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
         self.answers = answers
+        self.blaming: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext  # of failures
         self._connect = connect
         self._connection: DuckDBPyConnection | None = None
         self._is_closed = self._is_interactive = False
@@ -56,7 +57,7 @@ class Engine:
     def connection(self, sql: str = "") -> Iterator["DuckDBPyConnection"]:
         """The connection, for this thread alone, with every relation that `sql` names built."""
         own = self._background and self._background.own_cursor()
-        with contextlib.nullcontext() if own else self._lock, coded_failures():
+        with contextlib.nullcontext() if own else self._lock, self.blaming(), coded_failures():
             if self._is_closed:
                 raise UsageError("hub.closed", "this hub is closed: load it again")
             if self._connection is None:

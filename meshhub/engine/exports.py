@@ -1,9 +1,11 @@
 """Lets the engine scan the exports among the inputs. Each is one more part, numbered after those of the files."""
 
+import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 
 from meshhub.engine.engine import Engine
-from meshhub.formats.database.exports import RAW_COLUMNS, Export
+from meshhub.formats.database.exports import RAW_COLUMNS, Export, read_through
 from meshhub.formats.database.layout import PREFIX
 from meshhub.model.tables import TABLES
 
@@ -12,6 +14,8 @@ Exports = Sequence[tuple[int, Export]]  # each with its number as a part
 
 def attach_exports(engine: Engine, exports: Exports) -> None:
     """At once, since a database is opened by its path, where a newer one may soon lie."""
+    if exports:
+        engine.blaming = functools.partial(_blaming_damage, [export for _, export in exports])
     for _, export in exports:
         if not export.store.is_parquet:
             with engine.connection() as connection:
@@ -28,6 +32,20 @@ def attach_exports(engine: Engine, exports: Exports) -> None:
             connection.execute(f"create view database.raw_records as {rows}")
 
     engine.provide("database.raw_records", create_raw_records)
+
+
+@contextlib.contextmanager
+def _blaming_damage(exports: Sequence[Export]) -> Iterator[None]:
+    """DuckDB does not say which file is damaged, so after a failure of its own each export is read through."""
+    import duckdb
+
+    try:
+        yield
+    except duckdb.Error as error:
+        if not isinstance(error, duckdb.BinderException | duckdb.CatalogException | duckdb.ParserException):
+            for export in exports:
+                read_through(export)
+        raise
 
 
 def export_scans(exports: Exports, table: str) -> Iterator[str]:

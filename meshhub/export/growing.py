@@ -78,12 +78,15 @@ def refuse_losses(dataset: Dataset, target: Path, paths: Sequence[str], *, with_
     raise UsageError("usage.option-value", f"{target} is an input as well, and {loss}; add --force if you mean that")
 
 
-def replacement_warnings(dataset: Dataset, target: Path) -> list[str]:
+def replacement_warnings(dataset: Dataset, target: Path, paths: Sequence[str]) -> list[str]:
     """What goes with the export that is about to be replaced."""
-    warnings = []
-    if not dataset.inputs.records and (held := executions_in(_file_of(target), is_parquet=target.is_dir())):
-        warnings.append(f"{target}: held {counted(held, 'execution')}, and is replaced by an export with none")
-    earlier = export_at(dataset, target)
+    warnings, earlier, kept = [], export_at(dataset, target), dataset.inputs.records
+    # One that lies in a folder among the inputs looks like an input, and is none.
+    seems_read = not earlier and any(Path(each).resolve() in target.resolve().parents for each in paths)
+    if (seems_read or not kept) and (held := executions_in(_file_of(target), is_parquet=target.is_dir())) > kept:
+        advice = "; an export is read only where you name it" if seems_read else ""
+        problem = f"held {counted(held, 'execution')}, and is replaced by an export with {kept or 'none'}"
+        warnings.append(f"{target}: {problem}{advice}")
     if own := sorted(earlier.tables - public_views().keys() - HISTORY_TABLES.keys() if earlier else ()):
         warnings.append(f"{target}: tables that meshhub did not write are not kept: {', '.join(own)}")
     return warnings

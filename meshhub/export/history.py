@@ -23,7 +23,10 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
     yield "history_documents", "from given.documents order by position"
     yield "history_files", "from database.files order by piece"
     narrowing = literal(words) if (words := narrowed_to(dataset)) else "null"
-    yield "history_info", f"select {HISTORY_VERSION}::bigint as history_version, {narrowing}::varchar as narrowed_to"
+    flat_rows = " + ".join(f"(select count(*) from {_numbered(name.removeprefix(PREFIX))})" for name in FLAT_TABLES)
+    values = (HISTORY_VERSION, narrowing, "(select count(*) from staging.executions)", flat_rows)
+    about = zip(values, OWN_TABLES["history_info"].items(), strict=True)
+    yield "history_info", "select " + ", ".join(f"({value})::{kind} as {name}" for value, (name, kind) in about)
 
 
 def narrowed_to(dataset: Dataset) -> str | None:
@@ -37,8 +40,12 @@ def _flat_rows(table: str, columns: Columns) -> str:
     """The rows that count, under their numbers and places in the export."""
     changed = {name: f"numbers.{name}" for name in _NUMBERS} | _PLACES
     values = ", ".join(f'({changed.get(name, "flat." + name)})::{kind} as "{name}"' for name, kind in columns.items())
-    numbers = "database.span_numbers" if table == "spans" else "database.numbers"
     places = "inner join database.places as places using (part, piece)" if "piece" in columns else ""
     order = ", ".join(f'"{name}"' for name in _ORDER if name in columns)
-    rows = f"select {values} from loaded.{table} as flat inner join {numbers} as numbers using (node_id) {places}"
+    rows = f"select {values} from {_numbered(table)} {places}"
     return f"from ({rows}) order by {order}"
+
+
+def _numbered(table: str) -> str:
+    numbers = "database.span_numbers" if table == "spans" else "database.numbers"
+    return f"loaded.{table} as flat inner join {numbers} as numbers using (node_id)"

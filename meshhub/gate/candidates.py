@@ -35,6 +35,8 @@ def _read(path: str) -> Candidate:
         raise UsageError("usage.option-value", f"--candidate {path} is a folder: name one snapshot")
     if not (found and isinstance(source := found[0], Source) and source.is_named):
         raise UsageError("usage.option-value", f"--candidate {path} is an archive: name one snapshot")
+    if source.export_form:
+        raise InputError("hub.input-schema", f"{source.name}: is a database, and --candidate needs a snapshot")
     document = read_document(source)
     if not (document and isinstance(document.content, Snapshot)):
         kind = "an eval run" if document else "an export" if source.size else "empty"

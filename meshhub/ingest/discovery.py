@@ -99,7 +99,7 @@ class _Walk:
                     source = source_of(name, path, status)
                     yield from self._file(source._replace(is_named=is_named, is_optional=is_optional and not is_named))
                 else:
-                    raise OSError("it is a pipe or a device; save its content as a file")
+                    raise OSError("it is a pipe or a device; save its content as a file, or pipe it into `-`")
             except OSError as error:
                 yield outcome_of(unreadable(name, error), Source(name, path, 0, "", True, is_optional=is_optional))
 

@@ -1,6 +1,8 @@
 """Recognises files that are not JSON by their first bytes, so that a refusal can say what the file is."""
 
+import contextlib
 import re
+import zlib
 
 HEAD_BYTES = 512
 _UNPACK = "unpack it, or pack its files as a .zip"
@@ -29,6 +31,9 @@ _KINDS = {
 
 def other_kind(head: bytes) -> str | None:
     """What a file that starts so is, and what to do about it. `None` if it may be JSON."""
+    if compressed_ending(head) == ".gz":  # a tar archive mostly comes so
+        with contextlib.suppress(zlib.error):
+            head = zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
     return next((words for pattern, words in _KINDS.items() if re.match(pattern, head, re.DOTALL)), None)
 
 

@@ -1,5 +1,6 @@
 """What a search for inputs finds: files to read, as they were at that moment, and files that are passed over."""
 
+import glob
 import os
 import time
 from typing import Literal, NamedTuple
@@ -29,6 +30,13 @@ class Source(NamedTuple):
     def file_stamp(self) -> str:
         """The stamp of the file at `path`, which the members of an archive share."""
         return self.stamp.partition("#")[0]
+
+    @property
+    def paths(self) -> list[str]:
+        """Its files, of which a Parquet export has many."""
+        if self.export_form != "parquet" or self.kept_in:
+            return [self.path]
+        return glob.glob(os.path.join(glob.escape(os.path.dirname(self.path)), "*.parquet"))
 
     def has_changed(self) -> bool:
         try:

@@ -21,6 +21,15 @@ def scope_notes(dataset: Dataset) -> list[str]:
     return notes
 
 
+def missing_lines(dataset: Dataset) -> list[str]:
+    """Warnings for whoever reads `raw_records`."""
+    return [
+        f"{source.name}: {counted(count, 'execution')} kept without --raw-records, and so not in raw_records"
+        for source, export in dataset.reading.exports.items()
+        if (count := export.records_without_lines) > 0
+    ]
+
+
 def scope_keys(dataset: Dataset) -> dict[str, Any]:
     """For a JSON result, spelled as in the inputs of `show --json`."""
     keys = {"window": dataset.window, "narrowing": dataset.narrowing, "skippedLines": sum(_skipped(dataset).values())}

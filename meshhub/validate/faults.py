@@ -1,6 +1,6 @@
 """Finds every fault in the inputs in one pass, where a load stops at the first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.common.value import Value
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.database.exports import Export, read_through
 from meshhub.formats.database.layout import EXPORT_KIND
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
@@ -38,10 +39,22 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
         reading = loader.survey("list", progress)
     finally:
         loader.pool.close()
-    errors = [*reading.faults, *_contracts_past_a_limit(newest_snapshots(reading.snapshots))]
+    errors = [
+        *reading.faults,
+        *_damage(reading.exports.values()),
+        *_contracts_past_a_limit(newest_snapshots(reading.snapshots)),
+    ]
     faults = [Fault(error.code, error.message) for error in errors]
     records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND))
     return Validation(not faults, records, reading.files, faults), reading.warnings
+
+
+def _damage(exports: Iterable[Export]) -> Iterator[InputError]:
+    for export in exports:
+        try:
+            read_through(export)
+        except InputError as error:
+            yield error
 
 
 def _contracts_past_a_limit(newest: Mapping[str, Snapshot]) -> Iterator[InputError]:

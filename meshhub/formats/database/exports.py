@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.formats.database import first_release
+from meshhub.formats.database.checks import only_row, refuse_newer, require, row_count
 from meshhub.formats.database.documents import Content, document_of
 from meshhub.formats.database.layout import (
     FLAT_TABLES,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _ABOUT = {"format_version": WHOLE, "window_since": TIME, "window_until": TIME, "skipped_lines": WHOLE}
 RAW_COLUMNS = {"application": TEXT, "tenant_id": TEXT, "execution_id": TEXT, "record": "json"}
+_COUNTS = "executions, flat_rows"
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -41,6 +43,7 @@ class Export:
     files: list[str]  # where its rows were first read, by `piece`
     documents: list[Content]
     executions: int
+    records_without_lines: int  # which its `raw_records` lacks
     since: datetime | None
     until: datetime | None
     narrowed_to: str | None
@@ -63,8 +66,16 @@ def executions_in(path: Path, *, is_parquet: bool) -> int:
     with contextlib.suppress(InputError), _connect() as connection:
         store = Store(path.name, str(path), is_parquet=is_parquet)
         with store.failures():
-            return _count(store, connection, "executions") if "executions" in store.attach(connection) else 0
+            return row_count(store, connection, "executions") if "executions" in store.attach(connection) else 0
     return 0
+
+
+def read_through(export: Export) -> None:
+    """Raises `InputError` for damage anywhere in the flat tables, of which a query reads only what it needs."""
+    with _connect() as connection, export.flat.failures():
+        export.flat.attach(connection)
+        for table, columns in export.filled.items():
+            only_row(export.flat, connection, ", ".join(f'max(hash("{name}"))' for name in columns), PREFIX + table)
 
 
 def _connect(**config: Any) -> "DuckDBPyConnection":
@@ -79,17 +90,17 @@ def _read(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> Expo
         tables = store.attach(connection)
         if "hub_info" not in tables:
             raise InputError("hub.input-schema", f"{store.name}: is a DuckDB database, but not one of `meshhub export`")
-        _require(store, connection, tables, {"hub_info": _ABOUT, "executions": {}})
+        require(store, connection, tables, {"hub_info": _ABOUT, "executions": {}})
         about = "format_version, epoch_us(window_since), epoch_us(window_until), skipped_lines"
-        version, since, until, skipped_lines = _only_row(store, connection, about, "hub_info")
-        _refuse_newer(store, "format", version, FORMAT_VERSION)
+        version, since, until, skipped_lines = only_row(store, connection, about, "hub_info")
+        refuse_newer(store, "format", version, FORMAT_VERSION)
         if "raw_records" in tables:
-            _require(store, connection, tables, {"raw_records": RAW_COLUMNS})
+            require(store, connection, tables, {"raw_records": RAW_COLUMNS})
         if any(name in tables for name in HISTORY_TABLES):
             flat = store
             narrowed_to, documents = _read_history(store, connection, tables)
         else:
-            _require(store, connection, tables, first_release.READ_TABLES)
+            require(store, connection, tables, first_release.READ_TABLES)
             flat = first_release.upgraded(store, connection, scratch)
             narrowed_to, documents = None, first_release.documents_of(store, connection)
         held = flat.attach(connection) if flat is not store else tables
@@ -97,14 +108,20 @@ def _read(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> Expo
         if any(piece != number or file is None for number, (piece, file) in enumerate(files)):
             raise store.altered("rows of history_files are missing")
         columns = {name: flat.columns(connection, name, FLAT_TABLES[name]) for name in FLAT_TABLES if name in held}
+        counts = {name: row_count(flat, connection, name) for name in columns}
+        executions = row_count(store, connection, "executions")
+        if flat is store and only_row(store, connection, _COUNTS, "history_info") != (executions, sum(counts.values())):
+            raise store.altered("rows were added or removed")
+        lines = row_count(store, connection, "raw_records") if "raw_records" in tables else 0
         return Export(
             store=store,
             flat=flat,
             tables=tables,
-            filled={name.removeprefix(PREFIX): columns[name] for name in columns if _count(flat, connection, name)},
+            filled={name.removeprefix(PREFIX): columns[name] for name in columns if counts[name]},
             files=[file for _, file in files],
             documents=documents,
-            executions=_count(store, connection, "executions"),
+            executions=executions,
+            records_without_lines=counts["history_records"] - lines,
             since=_moment(since),
             until=_moment(until),
             narrowed_to=narrowed_to,
@@ -112,43 +129,17 @@ def _read(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> Expo
         )
 
 
-def _count(store: Store, connection: "DuckDBPyConnection", table: str) -> int:
-    return int(_only_row(store, connection, "count(*)", table)[0])
-
-
 def _read_history(store: Store, connection: "DuckDBPyConnection", tables: set[str]) -> tuple[str | None, list[Content]]:
-    _require(store, connection, tables, {"history_info": {"history_version": WHOLE}})
-    (version,) = _only_row(store, connection, "history_version", "history_info")
-    _refuse_newer(store, "history", version, HISTORY_VERSION)
-    _require(store, connection, tables, HISTORY_TABLES if version == HISTORY_VERSION else OWN_TABLES)
-    (narrowed_to,) = _only_row(store, connection, "narrowed_to", "history_info")
+    require(store, connection, tables, {"history_info": {"history_version": WHOLE}})
+    (version,) = only_row(store, connection, "history_version", "history_info")
+    refuse_newer(store, "history", version, HISTORY_VERSION)
+    require(store, connection, tables, HISTORY_TABLES if version == HISTORY_VERSION else OWN_TABLES)
+    (narrowed_to,) = only_row(store, connection, "narrowed_to", "history_info")
     rows = connection.execute(f"select kind, content from {store.relation('history_documents')} order by position")
     try:
         return narrowed_to, [document_of(*row) for row in rows.fetchall()]
     except ValueError as error:
         raise store.altered(str(error)) from None
-
-
-def _require(store: Store, connection: "DuckDBPyConnection", tables: set[str], wanted: dict[str, Columns]) -> None:
-    for table, columns in wanted.items():
-        if table not in tables:
-            raise store.altered(f"it has no table {table}")
-        found = store.columns(connection, table, columns)
-        if missing := [name for name in columns if name not in found]:
-            raise store.altered(f"{table} has no column {missing[0]}")
-
-
-def _only_row(store: Store, connection: "DuckDBPyConnection", values: str, table: str) -> tuple[Any, ...]:
-    rows = connection.execute(f"select {values} from {store.relation(table)} limit 2").fetchall()
-    if len(rows) != 1:
-        raise store.altered(f"{table} does not have one row")
-    return rows[0]
-
-
-def _refuse_newer(store: Store, what: str, version: int | None, known: int) -> None:
-    if version is None or version > known:
-        problem = f"has {what} version {version}, and this meshhub reads up to {known}: upgrade meshhub"
-        raise InputError("hub.input-schema", f"{store.name}: {problem}")
 
 
 def _moment(microseconds: int | None) -> datetime | None:

@@ -22,7 +22,7 @@ FLAT_TABLES: dict[str, Columns] = {
     for table, columns in TABLES.items()
 }
 OWN_TABLES: dict[str, Columns] = {
-    "history_info": {"history_version": WHOLE, "narrowed_to": TEXT},
+    "history_info": {"history_version": WHOLE, "narrowed_to": TEXT, "executions": WHOLE, "flat_rows": WHOLE},
     "history_files": {"piece": WHOLE, "file": TEXT},
     "history_documents": {"position": WHOLE, "kind": TEXT, "content": TEXT},
 }

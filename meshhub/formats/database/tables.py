@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from meshhub.common.errors import InputError, UsageError, unreadable
-from meshhub.formats.database.layout import PARQUET_MARKER, Columns
+from meshhub.formats.database.layout import Columns
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -67,11 +67,6 @@ class Store:
     def altered(self, problem: str) -> InputError:
         return InputError("hub.input-schema", f"{self.name}: is not as `meshhub export` wrote it: {problem}")
 
-    def is_named_in(self, message: str) -> bool:
-        """Whether a failure of DuckDB's speaks of one of these files."""
-        places = (f"/dev/fd/{handle}" for handle in self._handles.values())
-        return any(each + end in message for each in places for end in "'\"")
-
     @contextlib.contextmanager
     def failures(self) -> Iterator[None]:
         """Blames DuckDB's failures on this export."""
@@ -84,20 +79,16 @@ class Store:
         except duckdb.OutOfMemoryException:
             raise UsageError("hub.out-of-memory", f"{self.name} needs more memory: raise --memory-limit") from None
         except duckdb.Error as error:
-            raise unreadable(self.name, reason_for(error)) from None
+            raise unreadable(self.name, _reason(error)) from None
 
 
-def reason_for(error: Exception) -> str:
+def _reason(error: Exception) -> str:
     said = str(error).partition("\n")[0]
     if "Conflicting lock" in said:
         return "another program has it open for writing; close that, or open it read-only there"
     if "(deleted)" in said:
         return "it was replaced while it was being read; run again"
     return f"it is damaged or cut off, or a newer DuckDB wrote it ({said.partition(': ')[2][:200]})"
-
-
-def is_parquet_export(folder: str) -> bool:
-    return Path(folder, PARQUET_MARKER).is_file()
 
 
 def _close(handles: dict[str, int]) -> None:

@@ -25,7 +25,7 @@ def test_a_path_that_does_not_exist():
     [
         (lambda path: path.symlink_to("gone"), "No such file or directory"),
         (lambda path: path.symlink_to(path.name), "Too many levels of symbolic links"),
-        (os.mkfifo, "it is a pipe or a device; save its content as a file"),
+        (os.mkfifo, "it is a pipe or a device; save its content as a file, or pipe it into `-`"),
     ],
 )
 def test_a_file_that_cannot_be_opened(make, reason):
