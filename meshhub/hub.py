@@ -186,7 +186,7 @@ class Hub:
         files = [each.source.path for each in read]
         # A candidate that lies among the inputs must not be its own baseline.
         is_among = identities_of(files, "") & identities_of((each.path for each in dataset.reading.documents), "")
-        with dataset.without(files) if is_among else contextlib.nullcontext(dataset) as rest:
+        with narrowed(dataset.without(files)) if is_among else contextlib.nullcontext(dataset) as rest:
             return run_gate(rest, policy, read, warnings + rest.warnings, rest.settings.now, strict)
 
     def impact(self, application: str, *, limit: int | None = 20) -> "Impact":

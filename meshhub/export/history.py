@@ -18,13 +18,14 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
     """Each table's name and query."""
     for name, columns in FLAT_TABLES.items():
         yield name, _flat_rows(name.removeprefix(PREFIX), columns)
-    documents: list[Content] = [*dataset.reading.snapshots, *dataset.eval_runs]
+    snapshots = (each for each in dataset.reading.snapshots if dataset.reports_on(each.name))
+    documents: list[Content] = [*snapshots, *dataset.eval_runs]
     dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))
     yield "history_documents", "from given.documents order by position"
     yield "history_files", "from database.files order by piece"
     narrowing = literal(words) if (words := narrowed_to(dataset)) else "null"
     flat_rows = " + ".join(f"(select count(*) from {_numbered(name.removeprefix(PREFIX))})" for name in FLAT_TABLES)
-    values = (HISTORY_VERSION, narrowing, "(select count(*) from staging.executions)", flat_rows)
+    values = (HISTORY_VERSION, narrowing, "(select count(*) from database.executions)", flat_rows)
     about = zip(values, OWN_TABLES["history_info"].items(), strict=True)
     yield "history_info", "select " + ", ".join(f"({value})::{kind} as {name}" for value, (name, kind) in about)
 

@@ -8,7 +8,7 @@ HEAD_BYTES = 512
 _UNPACK = "unpack it, or pack its files as a .zip"
 
 _ZIP = rb"PK(\x03\x04|\x05\x06)"
-_DUCKDB = rb".{8}DUCK[\x00-\xff]\0{7}"
+_DUCKDB = rb".{8}DUCK.{2}\0{6}"
 _CODECS = {".gz": b"\x1f\x8b", ".zst": b"\x28\xb5\x2f\xfd"}
 _KINDS = {
     _ZIP: "a zip archive: name it *.zip",

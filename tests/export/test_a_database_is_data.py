@@ -47,6 +47,11 @@ def test_one_that_was_changed_is_refused(name, statements, words):
     assert said.startswith(f"[hub.input-schema] {name}.duckdb: ") and words in said
 
 
+def test_another_programs_database_is_named_as_that():
+    duckdb.connect("other.db").close()
+    assert "other.db: is a DuckDB database, but not one of `meshhub export`" in refusal("other.db")
+
+
 def test_one_that_is_cut_off_is_refused():
     file = Path(unpacked("history-1.duckdb"))
     file.write_bytes(file.read_bytes()[:300_000])

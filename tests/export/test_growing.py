@@ -61,6 +61,8 @@ def test_a_run_that_is_killed_between_two_folders_loses_nothing(cli, history):
     [
         (["--since", "2026-10-17"], 2, "--force"),
         (["--until", "2026-10-17"], 2, "--force"),
+        (["--tenant", "tenant"], 2, "--force"),
+        (["--application", "shop"], 2, "--force"),
         (["--exclude", "h"], 2, "--force"),
         (["bad.jsonl"], 3, "line 1"),
     ],

@@ -97,6 +97,14 @@ def test_what_a_narrowed_export_left_out_is_gone_and_is_said_to_be(cli):
         assert within.warnings == hub.warnings[1:]
 
 
+def test_an_export_for_one_application_holds_no_record_or_snapshot_of_another(cli):
+    cli("export", "monday", "tuesday", "--application", "bank", "--out", "h.duckdb")
+    with meshhub.load("h.duckdb") as hub:
+        assert hub.sql(EXECUTIONS).fetchall() == BOTH_DAYS[1:2]
+        assert ({each.name for each in hub.snapshots}, hub.inputs.eval_runs) == ({"bank"}, 0)
+        assert hub.warnings == ["h.duckdb: was exported for application bank only"]
+
+
 def test_whole_records_are_there_if_they_were_kept(cli):
     cli("export", "monday", "--out", "h.duckdb", "--raw-records")
     query = "select execution_id, record ->> 'status' from raw_records order by 1"

@@ -35,12 +35,12 @@ def test_it_counts_beside_a_file(piped, content, executions):
 
 
 def test_a_real_pipe_leaves_no_copy_behind(monkeypatch):
-    Path("tmp").mkdir()
+    Path("spool").mkdir()
     for name in ("TMPDIR", "MESHHUB_CACHE_DIR"):
-        monkeypatch.setenv(name, str(Path("tmp").absolute()))
+        monkeypatch.setenv(name, str(Path("spool").absolute()))
     command = command_after("", "sql", "-", "-c", "select count(record) from raw_records", "--format", "csv")
     assert subprocess.run(command, input=lines(500), capture_output=True, check=True).stdout.split()[1:] == [b"500"]
-    assert [each for each in Path("tmp").rglob("*") if each.is_file()] == []
+    assert [each for each in Path("spool").rglob("*") if each.is_file()] == []
 
 
 def test_a_bad_line_and_a_download_that_gave_nothing_are_named(piped):

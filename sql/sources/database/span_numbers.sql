@@ -1,11 +1,11 @@
 -- materialized
 -- One row per span that an export keeps, with its number there, which follows those of the executions.
 -- Spans are kept as they were sent, so that one whose parent comes later still finds it. A trace is kept whole if any
--- of its executions counts, since a part of it would read as something else.
+-- of its executions is, since a part of it would read as something else.
 with counted as (
     select start_id
     from otlp.owners as owners
-    anti join staging.left_out as left_out on owners.record_id = left_out.record_id
+    semi join database.executions as kept on owners.record_id = kept.node_id
     where not exists (select 1 from given.focus) or owners.record_id in (
         select node_id from staging.executions
         where application in (select application from given.focus)
