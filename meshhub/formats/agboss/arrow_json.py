@@ -12,7 +12,7 @@ from meshhub.common import limits
 from meshhub.formats.agboss.record_shape import RECORD, RECORD_KIND, RECORD_SCHEMA
 from meshhub.model.tables import CAUSES, CHILDREN
 from meshhub.scanner.arrow_times import parse_times
-from meshhub.scanner.shapes import FLAG, NUMBER, TIME, WHOLE, Exactly, Lenient, Maybe, Nested, Shape
+from meshhub.scanner.shapes import FLAG, NUMBER, TIME, WHOLE, Exactly, Lenient, Maybe, Nested, Scalar, Shape
 
 _SCALARS = {NUMBER: pa.float64(), WHOLE: pa.float64(), FLAG: pa.bool_()}  # as floats, since `2.0` is whole
 _KIND = pa.scalar(RECORD_KIND, pa.string())
