@@ -22,12 +22,12 @@ daily_versions as (
 days as (
     select
         application,
-        make_timestamp(started_ms * 1000)::date as day,
+        day,
         count(*) as executions,
-        sum(is_failed::int)::bigint as failed,
-        quantile_disc(duration_ms, 0.95) as p95_duration_ms,
-        sum(nano_usd)::double / 1e9 as own_spend_usd
-    from marts.measures
+        count(*) filter (where status = 'failed') as failed,
+        quantile_disc(duration_ms, 0.95) filter (where duration_ms >= 0) as p95_duration_ms,
+        sum(own_spend_usd)::double as own_spend_usd
+    from marts.own_spend
     group by all
 )
 

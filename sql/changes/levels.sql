@@ -8,7 +8,7 @@ with periods as (
 
 select
     periods.number,
-    count(*) as executions,
+    count(measures.nano_usd) as priced,
     sum(measures.is_ended::int)::bigint as ended,
     sum(measures.is_failed::int)::bigint as failed,
     count(measures.duration_ms) as timed,

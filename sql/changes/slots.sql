@@ -64,8 +64,9 @@ slots as (
         count(spend_score) as priced,
         sum(coalesce(spend_score, 0)) as spend_scores,
         sum(coalesce(spend_score * spend_score, 0)) as spend_squares,
-        sum((nano_usd > dear_nano_usd)::int) as dear,
-        sum(nano_usd) // 1000 as micro_usd
+        count(nano_usd) as known,
+        sum((nano_usd > dear_nano_usd is true)::int) as dear,
+        sum(coalesce(nano_usd, 0)) // 1000 as micro_usd
     from scored
     group by application, started_ms // slot_ms
 )

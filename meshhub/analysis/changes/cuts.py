@@ -1,9 +1,6 @@
 """Cuts a series into stretches that each have one level. The thresholds are what keeps a steady mesh quiet."""
 
-import math
-from bisect import bisect_left
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 from meshhub.analysis.changes.series import Series
 
@@ -16,15 +13,6 @@ _GRID = 128
 _MOST_CUTS = 24
 _NOISE_PARTS, _LEAST_NOISE_PARTS, _LEAST_PART_SIZE = 32, 12, 20
 _KEPT_DIFFERENCES, _MEAN_OF_KEPT = 0.8, 0.438  # the mean of the lower four fifths of a chi-square with one degree
-_DOUBT = 0.005
-
-
-class Place(NamedTuple):
-    """Where a cut lies, and the positions between which it nearly surely does."""
-
-    earliest: int
-    likeliest: int
-    latest: int
 
 
 def find_cuts(series: Series) -> list[int]:
@@ -45,19 +33,6 @@ def find_cuts(series: Series) -> list[int]:
         cuts += found
         waiting += pairwise([low, *found, high]) if found else []
     return _pruned(series, sorted(cuts), noise)
-
-
-def place(series: Series, low: int, high: int) -> Place:
-    """Of the one cut between two positions. The median of its likelihood is more often close than the peak is."""
-    inner = range(low + 1, high)
-    evidence = [series.evidence(low, low, each, high) for each in inner]
-    peak = max(evidence)
-    weights = (
-        math.exp(each - peak) * series.size(position - 1, position + 1) * bool(series.size(position, position + 1))
-        for position, each in zip(inner, evidence, strict=True)
-    )
-    mass = list(accumulate(weights))
-    return Place(*(inner[bisect_left(mass, share * mass[-1])] for share in (_DOUBT, 0.5, 1 - _DOUBT)))
 
 
 def _best_step_and_episode(series: Series, low: int, high: int) -> tuple[tuple[float, int], tuple[float, int, int]]:

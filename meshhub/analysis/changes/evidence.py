@@ -91,6 +91,6 @@ def _level(figure: Figure, rows: list[dict[str, Any]]) -> Level:
             return Level(row["failed"] / row["ended"], row["ended"])
         if figure == "p95DurationMs" and row["timed"]:
             return Level(row["p95_duration_ms"], row["timed"])
-        if figure == "spendPerExecutionUsd":
-            return Level(row["own_spend_usd"] / row["executions"], row["executions"])
+        if figure == "spendPerExecutionUsd" and row["priced"]:
+            return Level(row["own_spend_usd"] / row["priced"], row["priced"])
     return Level(0, 0)

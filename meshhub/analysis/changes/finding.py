@@ -24,13 +24,8 @@ def find_changes(engine: Engine, edges: Sequence[Edge]) -> list[Change]:
     add_levels(engine, [*candidates, *echoes])
     moved = list(filter(_has_moved, [*candidates, *echoes]))
     add_causes(engine, [each for each in moved if each.figure == "failureRate"])
-    shifts: list[Shift] = []
-    for shift in moved:
-        first = echoes.get(shift)
-        is_explained = not first or (first in shifts and shift.source == (first.source or first.application))
-        if is_explained and not any(_says_the_same(shift, other) for other in shifts):
-            shifts.append(shift)
-    shifts += silences(mesh)
+    shifts = _distinct(moved, echoes)
+    shifts = [each for each in shifts if not _is_saved_by_failing(each, shifts)] + list(silences(mesh))
     add_duration_sources(shifts, callers)
     add_traffic_sources(shifts, callers)
     add_arrivals(engine, shifts)
@@ -64,6 +59,36 @@ def _has_moved(shift: Shift) -> bool:
     if shift.figure == "failureRate":
         return shares_differ(before, after)
     return max(before, after) >= LEAST_GROWTH * min(before, after)
+
+
+def _distinct(moved: Sequence[Shift], echoes: Mapping[Shift, Shift]) -> list[Shift]:
+    """Each change once. A caller's failures begin when their source's do, which is the better known time."""
+    following = [
+        echo
+        for echo, first in echoes.items()
+        if echo in moved and first in moved and echo.source == (first.source or first.application)
+    ]
+    direct = [each for each in following if not echoes[each].source]
+    own = [
+        next((echo for echo in direct if echo.source == each.source and _says_the_same(each, echo)), each)
+        for each in moved
+        if each not in echoes
+    ]
+    shifts: list[Shift] = []
+    for shift in (*own, *direct, *following):
+        if not any(_says_the_same(shift, other) for other in shifts):
+            shifts.append(shift)
+    return shifts
+
+
+def _is_saved_by_failing(shift: Shift, shifts: Sequence[Shift]) -> bool:
+    """Executions that fail early are quick and cheap, which is no change for the better."""
+    failing = (each for each in shifts if each.figure == "failureRate" and each.is_worse)
+    return (
+        not shift.is_worse
+        and shift.figure != "failureRate"
+        and any(each.application == shift.application and each.is_near(shift) for each in failing)
+    )
 
 
 def _says_the_same(shift: Shift, other: Shift) -> bool:

@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from meshhub.analysis.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE, Place, place
+from meshhub.analysis.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE
+from meshhub.analysis.changes.placing import Place, place
 from meshhub.analysis.changes.rhythm import HOUR_MS, cuts_beyond_rhythm
 from meshhub.analysis.changes.series import Series
 from meshhub.analysis.changes.slots import Slots
@@ -34,9 +35,12 @@ class Shift:
     def overlaps(self, other: "Shift") -> bool:
         return self.at_ms < other.until_ms and other.at_ms < self.until_ms
 
+    def is_near(self, other: "Shift") -> bool:
+        """Whether they may have begun together."""
+        return self.near_ms[0] <= other.near_ms[1] and other.near_ms[0] <= self.near_ms[1]
+
     def begins_with(self, other: "Shift") -> bool:
-        is_alike = (self.figure, self.is_worse) == (other.figure, other.is_worse)
-        return is_alike and self.near_ms[0] <= other.near_ms[1] and other.near_ms[0] <= self.near_ms[1]
+        return (self.figure, self.is_worse) == (other.figure, other.is_worse) and self.is_near(other)
 
 
 def shifts_of(application: str, slots: Slots) -> Iterator[Shift]:

@@ -24,6 +24,7 @@ class Slots(NamedTuple):
     priced: Sequence[int]
     spend_scores: Sequence[int]
     spend_squares: Sequence[int]
+    known: Sequence[int]
     dear: Sequence[int]
     micro_usd: Sequence[int]
 
@@ -37,7 +38,7 @@ class Slots(NamedTuple):
             ("p95DurationMs", Series(self.first_ms, self.timed, self.duration_scores, self.duration_squares)),
             ("p95DurationMs", Series(self.first_ms, self.ended, self.slow)),
             ("spendPerExecutionUsd", Series(self.first_ms, self.priced, self.spend_scores, self.spend_squares)),
-            ("spendPerExecutionUsd", Series(self.first_ms, self.executions, self.dear)),
+            ("spendPerExecutionUsd", Series(self.first_ms, self.known, self.dear)),
         ]
 
     def start_of(self, position: int) -> int:
