@@ -1,18 +1,20 @@
 """Which problems a change brings and which it ends. One that only got smaller is not new; one that spread is."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from meshhub.model.federation import ContractCheck, Pairing, Problem
-
-_BETWEEN_REASONS = re.compile(r"; (?!the sender |only )")  # those two go on with the same reason
+from meshhub.model.federation import ContractCheck, Grounds, Pairing, Problem
 
 
 class Found(NamedTuple):
     pairing: Pairing
     problem: Problem
+    grounds: Grounds
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        return self.problem.code, self.problem.producer, self.problem.consumer, self.grounds.payload
 
 
 class ProblemChanges(NamedTuple):
@@ -30,10 +32,11 @@ def problem_changes(before: ContractCheck, after: ContractCheck, described: Iter
         found
         for place, group in later.items()
         for found in group
-        if not any(_is_within(found.problem, old.problem) for old in earlier.get(place, ()))
+        if not any(_is_within(found, old) for old in earlier.get(place, ()))
     ]
     changes, visible = ProblemChanges(new, [], []), set(described) - set(after.undeclared)
-    unchecked = {(each.edge.from_, each.edge.contract) for each in after.pairings if not each.is_checked}
+    unsure = (each.edge for each in after.pairings if each.unchecked or not each.is_checked)
+    unchecked = {(edge.from_, edge.contract) for edge in unsure}
     for place, group in earlier.items():
         for found in group if place not in later else ():
             edge = found.pairing.edge
@@ -45,15 +48,21 @@ def problem_changes(before: ContractCheck, after: ContractCheck, described: Iter
 def _by_place(contracts: ContractCheck) -> dict[tuple[str, ...], list[Found]]:
     places: dict[tuple[str, ...], list[Found]] = defaultdict(list)
     for pairing in contracts.pairings:
-        for problem in pairing.problems:
-            payload = problem.message.partition(": ")[0]
-            places[problem.code, problem.producer, problem.consumer, payload].append(Found(pairing, problem))
+        for problem, grounds in zip(pairing.problems, pairing.grounds, strict=True):
+            found = Found(pairing, problem, grounds)
+            places[found.place].append(found)
     return dict(places)
 
 
-def _is_within(problem: Problem, earlier: Problem) -> bool:
-    return _reasons(problem) <= _reasons(earlier) and set(problem.blast_radius) <= set(earlier.blast_radius)
+def _is_within(found: Found, earlier: Found) -> bool:
+    return set(found.problem.blast_radius) <= set(earlier.problem.blast_radius) and not refuses_more(earlier, found)
 
 
-def _reasons(problem: Problem) -> set[str]:
-    return set(_BETWEEN_REASONS.split(problem.message.partition(": ")[2]))
+def refuses_more(earlier: Found, later: Found) -> bool:
+    """Of two problems at one place, whether the later refuses anything that the earlier did not."""
+    before, after = earlier.grounds.schemas, later.grounds.schemas
+    if before is None or after is None or repr(before) == repr(after):
+        return (before is None) != (after is None)
+    from meshhub.analysis.schemas import novelty
+
+    return novelty.refuses_more(before, after)

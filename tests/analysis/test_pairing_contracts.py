@@ -39,6 +39,8 @@ def test_an_edge_and_its_problem_have_their_keys():
             "file": "shop.json",
             "blastRadius": [{"application": "shop"} | use for use in used_by],
             "isWarning": False,
+            "reasons": [{"path": "", "rule": "type", "text": TEXT_FOR_NUMBER}],
+            "example": "",
         }
     ]
 
@@ -146,7 +148,7 @@ def test_a_comparison_past_the_limit_names_the_contract(monkeypatch):
     monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 2)
     sent = fields(a=TEXT, b=TEXT, c=TEXT)
     with pytest.raises(InputError) as caught:
-        check(*meeting(a2a_import("bank", sends=sent), a2a_export(accepts=sent | {"title": "changed"})))
+        check(*meeting(a2a_import("bank", sends=sent), a2a_export(accepts=fields(a=TEXT, b=TEXT, c=NUMBER))))
     assert str(caught.value) == (
         "[hub.input-limit] shop.json: client and bank › skill: the schemas need more than the limit of 2 comparisons"
     )

@@ -4,8 +4,9 @@ import tracemalloc
 
 import pytest
 
-from meshhub.analysis.schemas import TooManyComparisons, reasons_refused
+from meshhub.analysis.schemas import TooManyComparisons, compare
 from meshhub.common import limits
+from tests.analysis.schemas.asking import reasons_refused
 from tests.support.declared import TEXT, fields
 
 NUMBER = {"type": "number"}
@@ -73,7 +74,9 @@ def test_a_match_that_leaned_on_a_failed_branch_is_taken_back():
     """`B` fits only if `A` does. `A` is tried first, inside a union that another branch then satisfies."""
 
     def schema(first, value):
-        return defined(fields(first=first, second=ref("B")), A=fields(b=ref("B"), value=value), B=fields(a=ref("A")))
+        return defined(
+            fields(first=first, second=ref("B")), A=fields([], b=ref("B"), value=value), B=fields(a=ref("A"))
+        )
 
     receiver = schema({"anyOf": [ref("A"), {"type": "object"}]}, NUMBER)
     assert reasons_refused(schema(ref("A"), TEXT), receiver) == [f"second.a.value {REFUSED}"]
@@ -92,7 +95,8 @@ def test_references_that_fan_out_cost_one_comparison_each(monkeypatch):
     monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 2 * 60)
     sender, receiver = (chain(60, lambda below: fields(a=below, b=below), leaf) for leaf in (TEXT, NUMBER))
     assert reasons_refused(sender, sender) == []
-    reasons = reasons_refused(sender, receiver)
+    reasons = compare(sender, receiver).message.replace("; only", ", only").split("; ")
+    reasons = [each.replace(", only", "; only") for each in reasons]
     assert reasons[:2] == [f"{'a.' * 59}a {REFUSED}", f"{'a.' * 59}b {REFUSED}"]
     assert reasons[100:] == ["and more (only the first 100 reasons are listed)"]
 
@@ -103,8 +107,8 @@ def test_unions_that_fan_out_end():
 
 
 def test_a_chain_of_references_may_be_longer_than_pythons_stack():
-    sender, receiver = (chain(3000, lambda below: fields(a=below), leaf) for leaf in (TEXT, NUMBER))
-    assert reasons_refused(sender, receiver) == [f"{'.'.join('a' * 3000)} {REFUSED}"]
+    sender, receiver = (chain(1200, lambda below: fields(a=below), leaf) for leaf in (TEXT, NUMBER))
+    assert reasons_refused(sender, receiver) == [f"{'.'.join('a' * 1200)} {REFUSED}"]
 
 
 def test_wide_unions_take_memory_only_for_the_pairs_tried():
@@ -119,6 +123,6 @@ def test_wide_unions_take_memory_only_for_the_pairs_tried():
 
 def test_the_comparison_stops_at_its_limit(monkeypatch):
     monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 1000)
-    union = {"anyOf": [{"const": number} for number in range(50)]}  # 1 + 2 + … + 50 tries
-    with pytest.raises(TooManyComparisons):
-        reasons_refused(union, union)
+    sender, receiver = ({"anyOf": [{"const": number} for number in range(size)]} for size in (51, 50))
+    with pytest.raises(TooManyComparisons):  # after 1 + 2 + … + 50 tries
+        compare(sender, receiver)

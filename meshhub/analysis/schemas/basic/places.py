@@ -21,6 +21,7 @@ class Place:
 
     def __init__(self, schema: "Schema", keywords: Any, lost_ref: str | None = None) -> None:
         self._schema = schema
+        self.written = keywords
         self.lost_ref = lost_ref
         self.allows_nothing = keywords is False
         self.keywords: dict[str, Any] = keywords if isinstance(keywords, dict) else {}
@@ -80,7 +81,9 @@ class Place:
             "properties": self._keyword("properties", dict) | own._keyword("properties", dict),
             "required": list(self.required | own.required),
         }
-        return Place(self._schema, self.keywords | beside | fields)
+        merged = Place(self._schema, self.keywords | beside | fields)
+        merged.written = beside
+        return merged
 
 
 class Schema:

@@ -1,0 +1,1 @@
+"""The six rules of `agboss hub`. They decide nothing alone, but scripts and acceptances hold their words."""

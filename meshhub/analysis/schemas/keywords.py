@@ -1,0 +1,109 @@
+"""Reads the keywords of one schema object into one spelling, that of 2020-12, and sets aside what is not understood."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+KINDS = ("string", "number", "boolean", "object", "array", "null")  # in the order that examples are looked for
+
+ONE_SCHEMA = (
+    "additionalProperties", "propertyNames", "items", "contains", "not", "if", "then", "else",
+    "unevaluatedProperties", "unevaluatedItems",
+)  # fmt: skip
+SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
+SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
+
+# These say nothing of which values are valid. `id` is zod's name for a definition, and the last four are OpenAPI's.
+_ANNOTATIONS = {
+    "$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "$defs", "$vocabulary", "definitions", "id",
+    "title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly",
+    "contentEncoding", "contentMediaType", "contentSchema", "discriminator", "example", "externalDocs", "xml",
+}  # fmt: skip
+_COUNTS = (
+    "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains",
+)  # fmt: skip
+
+
+def kind_of(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else "boolean"
+    return {str: "string", dict: "object", list: "array"}.get(type(value), "number")
+
+
+def identity(value: Any) -> Any:
+    """Equal for values that JSON Schema holds equal: `1` and `1.0` are, `1` and `true` are not."""
+    if isinstance(value, dict):
+        return frozenset((key, identity(each)) for key, each in value.items())
+    if isinstance(value, list):
+        return ("array", *map(identity, value))
+    return ("boolean", value) if isinstance(value, bool) else value
+
+
+def _is_schema(value: Any) -> bool:
+    return isinstance(value, dict | bool)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and math.isfinite(value))
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str)
+
+
+def _list_of(is_item: Callable[[Any], bool], least: int = 0) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and len(value) >= least and all(map(is_item, value))
+
+
+def _map_of(is_item: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, dict) and all(map(is_item, value.values()))
+
+
+_IS_WELL_FORMED: dict[str, Callable[[Any], bool]] = {
+    **dict.fromkeys(ONE_SCHEMA, _is_schema),
+    **dict.fromkeys(SCHEMA_LISTS, _list_of(_is_schema, 1)),
+    **dict.fromkeys(SCHEMA_MAPS, _map_of(_is_schema)),
+    **dict.fromkeys(_COUNTS, lambda value: _is_number(value) and value >= 0 and value == int(value)),
+    **dict.fromkeys(("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"), _is_number),
+    **dict.fromkeys(("pattern", "format", "$ref"), _is_text),
+    "multipleOf": lambda value: _is_number(value) and value > 0,
+    "type": _list_of(lambda name: name in (*KINDS, "integer"), 1),
+    "const": lambda _: True,
+    "enum": lambda value: isinstance(value, list),
+    "required": _list_of(_is_text),
+    "dependentRequired": _map_of(_list_of(_is_text)),
+    "uniqueItems": lambda value: isinstance(value, bool),
+}
+
+
+def read_keywords(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The assertions, and the keywords that are unknown or hold the wrong type of value."""
+    understood, others = {}, {}
+    for name, value in _respelled(written).items():
+        if name in _IS_WELL_FORMED and _IS_WELL_FORMED[name](value):
+            understood[name] = int(value) if name in _COUNTS else value
+        elif name not in _ANNOTATIONS:
+            others[name] = value
+    return understood, others
+
+
+def _respelled(written: dict[str, Any]) -> dict[str, Any]:
+    keywords = dict(written)
+    if isinstance(keywords.get("type"), str):
+        keywords["type"] = [keywords["type"]]
+    rest = keywords.pop("additionalItems", True)
+    if isinstance(keywords.get("items"), list) and "prefixItems" not in keywords:
+        keywords |= {"prefixItems": keywords["items"], "items": rest}
+    if keywords.get("prefixItems") == []:  # an empty tuple
+        del keywords["prefixItems"]
+    is_draft_7 = not keywords.keys() & {"dependentRequired", "dependentSchemas"}
+    if is_draft_7 and isinstance(keywords.get("dependencies"), dict):
+        for name, needs in keywords.pop("dependencies").items():
+            keywords.setdefault("dependentRequired" if isinstance(needs, list) else "dependentSchemas", {})[name] = (
+                needs
+            )
+    # With a pattern beside it, a format is only that pattern's name. zod puts several patterns under `allOf`.
+    beside = [keywords, *(keywords["allOf"] if isinstance(keywords.get("allOf"), list) else ())]
+    if any(isinstance(each, dict) and _is_text(each.get("pattern")) for each in beside):
+        keywords.pop("format", None)
+    return keywords

@@ -1,0 +1,1 @@
+"""Sets of strings: ECMAScript patterns and formats, as automata that can be intersected and searched."""
