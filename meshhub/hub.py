@@ -176,18 +176,25 @@ class Hub:
         """The whole tree that holds this execution, or the oldest of several with its id."""
         return self._dataset.forest.holding(execution_id, application, tenant_id, whole=True)
 
-    def check(self, *candidates: Paths, strict: bool = False, **limits: str | float | None) -> "Gate":
+    def check(
+        self,
+        *candidates: Paths,
+        strict: bool = False,
+        deployed: Mapping[str, str] | None = None,
+        **limits: str | float | None,
+    ) -> "Gate":
         """What `meshhub check` finds. `limits` are its options, such as `max_failure_rate="5%"`."""
         from meshhub.gate.request import flags_of, read_request
         from meshhub.gate.run import run_gate
 
         dataset = self._dataset
-        policy, read, warnings = read_request(dataset.settings.config, flags_of(limits), listed(*candidates))
-        files = [each.source.path for each in read]
+        versions = [f"{name}={version}" for name, version in (deployed or {}).items()]
+        request = read_request(dataset.settings.config, flags_of(limits), listed(*candidates), versions)
+        files = [each.source.path for each in request.candidates]
         # A candidate that lies among the inputs must not be its own baseline.
         is_among = identities_of(files, "") & identities_of((each.path for each in dataset.reading.documents), "")
         with narrowed(dataset.without(files)) if is_among else contextlib.nullcontext(dataset) as rest:
-            return run_gate(rest, policy, read, warnings + rest.warnings, rest.settings.now, strict)
+            return run_gate(rest, request, strict)
 
     def impact(self, application: str, *, limit: int | None = 20) -> "Impact":
         """Who is reached if the application breaks, with at most `limit` execution ids for each workflow."""

@@ -27,7 +27,7 @@ class ProblemChanges(NamedTuple):
 
 def problem_changes(before: ContractCheck, after: ContractCheck, described: Iterable[str]) -> ProblemChanges:
     """`described` names the applications that have a snapshot after the change."""
-    earlier, later = _by_place(before), _by_place(after)
+    earlier, later = by_place(before), by_place(after)
     new = [
         found
         for place, group in later.items()
@@ -45,7 +45,7 @@ def problem_changes(before: ContractCheck, after: ContractCheck, described: Iter
     return changes
 
 
-def _by_place(contracts: ContractCheck) -> dict[tuple[str, ...], list[Found]]:
+def by_place(contracts: ContractCheck) -> dict[tuple[str, ...], list[Found]]:
     places: dict[tuple[str, ...], list[Found]] = defaultdict(list)
     for pairing in contracts.pairings:
         for problem, grounds in zip(pairing.problems, pairing.grounds, strict=True):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from meshhub.cli.output import JsonFlag, print_result, say_all, warn
+from meshhub.cli.output import JsonFlag, print_result, say, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.common.errors import EXIT_GATE
 
@@ -18,6 +18,10 @@ def command(
     candidate: Annotated[
         list[str] | None,
         typer.Option(metavar="SNAPSHOT", help="Can this be deployed? Only problems that it brings fail. Repeatable."),
+    ] = None,
+    deployed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="APP=VERSION", help="The version that runs, if it is not the highest. Repeatable."),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on whatever could not be checked.")] = False,
     max_failure_rate: Annotated[_Text, typer.Option(metavar="PERCENT", help="Of each application, such as 5%.")] = None,
@@ -54,13 +58,14 @@ def command(
         "max-undeclared-calls": max_undeclared_calls,
         "max-record-age": max_record_age,
     }
-    policy, candidates, warnings = read_request(reader.settings.config, flags, candidate or ())
-    warn(warnings)
-    require_more_than(candidates, paths, reader.settings.exclude)
-    with reader.load(paths, set_aside=[each.source.path for each in candidates]) as dataset:
-        warnings += dataset.warnings
-        gate = run_gate(dataset, policy, candidates, warnings, dataset.settings.now, strict)
-    say_all(FORMATS[form](gate), err=as_json)
+    request = read_request(reader.settings.config, flags, candidate or (), deployed or ())
+    warn(request.warnings)
+    require_more_than(request.candidates, paths, reader.settings.exclude)
+    with reader.load(paths, set_aside=[each.source.path for each in request.candidates]) as dataset:
+        gate = run_gate(dataset, request, strict)
+        warnings = request.warnings + dataset.warnings
+    for line in FORMATS[form](gate):
+        say(line, err=as_json, is_command=form == "github")
     if as_json:
         print_result("check", gate, warnings)
     raise typer.Exit(0 if gate.passed else EXIT_GATE)

@@ -12,10 +12,11 @@ import msgspec
 import typer
 
 from meshhub.common.errors import MeshhubError
-from meshhub.common.text import printable
+from meshhub.common.text import RUNNER_COMMAND, printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON envelope on stdout, and all else on stderr.")]
 
+_WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:.*::)")  # GitHub obeys a line that begins so, after any spaces
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
@@ -30,9 +31,11 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding="utf-8" if is_data else None, errors="backslashreplace")
 
 
-def say(line: str = "", *, err: bool = False, color: str | None = None, bold: bool = False) -> None:
-    """Prints one line. Its colour shows on a terminal only."""
-    text = printable(line)
+def say(
+    line: str = "", *, err: bool = False, color: str | None = None, bold: bool = False, is_command: bool = False
+) -> None:
+    """Prints one line. Its colour shows on a terminal only. Unless it `is_command`, no CI runner takes it for one."""
+    text = printable(line) if is_command else _WORKFLOW_COMMAND.sub(r"\1\\x3a", printable(line))
     with _reader_may_leave():
         typer.echo(typer.style(text, fg=color, bold=bold) if color or bold else text, err=err)
 
@@ -61,6 +64,7 @@ def print_failure(command: str, error: MeshhubError) -> None:
 def _print_json(envelope: dict[str, Any]) -> None:
     """As ASCII, so that it is the same bytes in every locale and holds no control character."""
     text = msgspec.json.encode(envelope).decode()
+    text = RUNNER_COMMAND.sub(_json_escapes, text) if "##" in text else text
     with _reader_may_leave():
         typer.echo(_BEYOND_ASCII.sub(_json_escapes, text))
 

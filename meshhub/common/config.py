@@ -21,8 +21,8 @@ from meshhub.common.text import well_formed
 LIMIT_KEYS = (
     "max-failure-rate", "max-p95", "max-daily-spend", "max-lost-pass-hat-k", "max-undeclared-calls", "max-record-age",
 )  # fmt: skip
-APPLICATION_KEYS = (*LIMIT_KEYS, "team")
-ACCEPT_KEYS = ("code", "application", "contract", "message", "reason", "expires")
+APPLICATION_KEYS = (*LIMIT_KEYS, "team", "version")
+ACCEPT_KEYS = ("code", "application", "contract", "message", "reason", "expires", "ceiling")
 _PRICE_KEYS = ("input", "output", "cache-read", "cache-write")
 
 _BARE_UNIT = re.compile(r"= *(\$|[0-9.]+ *[%a-z])")

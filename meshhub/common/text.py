@@ -7,6 +7,8 @@ from meshhub.common.columns import Columns, terminal_width
 
 # Controls, line and paragraph separators, the marks that reorder text, and the surrogates of undecodable paths.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub's, Azure's and TeamCity's runners obey these anywhere in a line of a log. It finds the second `#`.
+RUNNER_COMMAND = re.compile(r"(?<=#)#(?=(?:vso|teamcity)?\[)", re.IGNORECASE)
 _HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
 
 
@@ -16,8 +18,9 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text on one line, with each control character spelled as its escape."""
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    """The text on one line, with each control character spelled as its escape, and no command to a CI runner."""
+    line = _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return RUNNER_COMMAND.sub(r"\\x23", line) if "##" in line else line
 
 
 def counted(number: int, noun: str, plural: str | None = None, *, grouped: bool = False) -> str:

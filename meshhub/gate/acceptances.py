@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,27 +14,39 @@ from meshhub.gate.policy import Acceptance, Policy
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-def with_acceptances(findings: Iterable[Finding], policy: Policy, now: datetime) -> Iterator[Finding]:
+class Judged(NamedTuple):
+    """A finding, with the messages that an acceptance may know it by, if those are not just its own."""
+
+    finding: Finding
+    messages: frozenset[str] | None = None
+
+
+def with_acceptances(judged: Iterable[Judged], policy: Policy, now: datetime) -> Iterator[Finding]:
     by_owner: defaultdict[tuple[str, str | None], list[Acceptance]] = defaultdict(list)
     for each in policy.acceptances:
         by_owner[each.code, each.application].append(each)
     used: set[Acceptance] = set()
-    for finding in findings:
-        matching = [
-            each
-            for each in by_owner[finding.code, finding.application]
-            if each.contract in (None, finding.contract) and each.message in (None, finding.message)
-        ]
+    for finding, messages in judged:
+        known_by = {None, *([finding.message] if messages is None else messages)}
+        own = by_owner[finding.code, finding.application] if finding.status != "passed" else []
+        matching = [each for each in own if each.contract in (None, finding.contract) and each.message in known_by]
         used.update(matching)
-        if not matching or finding.status == "fixed":  # the entry is still needed until the candidate is deployed
-            yield finding
-            continue
-        longest = max(matching, key=lambda each: each.expires or _NEVER)
-        status = "accepted" if now < (longest.expires or _NEVER) else finding.status
-        expires_at = format_time(longest.expires) if longest.expires else None
-        yield replace(finding, status=status, reason=longest.reason, expires_at=expires_at)
+        # A fixed problem's entry is still needed until the candidate is deployed, and a ceiling needs a figure.
+        is_left = finding.status == "fixed" or (finding.limit is not None and finding.value is None)
+        yield finding if is_left or not matching else _under(finding, matching, now)
     for number, each in enumerate(policy.acceptances):
         if each not in used:
             named = " on ".join(filter(None, (each.code, each.contract)))
             message = f"accept[{number}] of {policy.file} ({named}) matches nothing: mend it or remove it"
             yield Finding("unchecked", STALE_ACCEPTANCE, message, each.application, file=policy.file)
+
+
+def _under(finding: Finding, matching: list[Acceptance], now: datetime) -> Finding:
+    def covers(entry: Acceptance) -> bool:
+        return now < (entry.expires or _NEVER) and (entry.ceiling is None or (finding.value or 0) <= entry.ceiling)
+
+    best = max(matching, key=lambda each: (covers(each), each.expires or _NEVER))
+    if covers(best):  # of a figure that may be higher, it is not known whether the ceiling holds
+        finding = replace(finding, status="unchecked" if finding.is_lower_bound else "accepted")
+    expires_at = format_time(best.expires) if best.expires else None
+    return replace(finding, reason=best.reason, expires_at=expires_at, ceiling=best.ceiling)

@@ -7,19 +7,21 @@ from meshhub.analysis.versions import version_key
 from meshhub.common.text import counted
 from meshhub.dataset import Dataset
 from meshhub.gate import findings
-from meshhub.gate.contract_checks import Deployment
+from meshhub.gate.deployment import Deployment
 from meshhub.gate.findings import Finding
 
 
 def blind_spots(dataset: Dataset, deployment: Deployment) -> Iterator[Finding]:
-    newest = deployment.newest
-    for name in deployment.contracts.undeclared:
-        message = f"no declared contracts read from {newest[name].file}"
-        yield Finding("unchecked", findings.UNDECLARED_SNAPSHOT, message, name, file=newest[name].file)
+    planned = deployment.planned
+    for each in (
+        each for own in planned.values() for each in own if not each.contracts and dataset.reports_on(each.name)
+    ):
+        message = f"no declared contracts read from {each.file}"
+        yield Finding("unchecked", findings.UNDECLARED_SNAPSHOT, message, each.name, file=each.file)
 
     callers: dict[str, Counter[str]] = {}
     for route in dataset.drift.unchecked_calls:
-        if route.from_ not in newest:
+        if route.from_ not in planned:
             callers.setdefault(route.from_, Counter())[route.to] += route.calls
     for name, receivers in callers.items():
         message = (
@@ -29,7 +31,8 @@ def blind_spots(dataset: Dataset, deployment: Deployment) -> Iterator[Finding]:
 
     replaced = {candidate.name for candidate in deployment.candidates}
     for ran in dataset.drift.undescribed_versions:
-        snapshot = None if ran.application in replaced else newest.get(ran.application)
-        if snapshot and ran.executions and version_key(ran.version) > version_key(snapshot.version):
+        snapshot = None if ran.application in replaced else dataset.newest.get(ran.application)
+        is_above = snapshot and ran.executions and version_key(ran.version) > version_key(snapshot.version)
+        if snapshot and (is_above or ran.version in deployment.later.get(ran.application, ())):
             message = f"records show version {ran.version}, but the contracts are those of {snapshot.version}"
             yield Finding("unchecked", findings.UNDESCRIBED_VERSION, message, ran.application, file=snapshot.file)

@@ -1,78 +1,99 @@
 """A finding for every declared contract. With candidates, only a problem that they bring fails."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
-from meshhub.analysis.federation import check_contracts
-from meshhub.analysis.problem_changes import problem_changes
+from meshhub.analysis.problem_changes import Found, by_place, refuses_more
 from meshhub.analysis.usage import with_usage
 from meshhub.dataset import Dataset
 from meshhub.gate import findings
-from meshhub.gate.findings import Finding, Status
-from meshhub.model.declared import CHECKED_KINDS, Snapshot
-from meshhub.model.federation import Affected, DeclaredEdge, Pairing, Problem
+from meshhub.gate.acceptances import Judged
+from meshhub.gate.deployment import Deployment, Lineup
+from meshhub.gate.findings import STATUSES, Finding, Status
+from meshhub.model.declared import CHECKED_KINDS
+from meshhub.model.federation import Affected, ContractCheck, DeclaredEdge, Pairing, Problem, UncheckedSchema
+from meshhub.model.inputs import Described
+
+_SETTLED = ("passed", "fixed")
 
 
-class Deployment:
-    """The mesh with each candidate in the place of its application's snapshots, whatever their versions."""
+def contract_findings(dataset: Dataset, deployment: Deployment) -> list[Judged]:
+    """What several versions share is said once, with the worst status that any gives it."""
+    same: defaultdict[Any, list[Judged]] = defaultdict(list)
+    for lineup in deployment.lineups:
+        seen: Counter[Any] = Counter()  # a snapshot may give two imports one name
+        for edge, (finding, messages) in _of_lineup(lineup, dataset):
+            if deployment.concerns(edge):
+                ends = filter(None, (lineup.consumers.get(edge.from_), lineup.producers.get(edge.to)))
+                versions = [Described(e.name, e.version, e.file) for e in ends if e.name in deployment.rolled_back]
+                key = (finding.subject, finding.code, finding.message, finding.status == "fixed")
+                seen[key] += 1
+                same[key, seen[key]].append(Judged(replace(finding, versions=versions), messages))
+    merged = list(map(_worst, same.values()))
+    amiss = {each.subject for each, _ in merged if each.status not in _SETTLED and len(deployment.lineups) > 1}
+    return [each for each in merged if each.finding.status != "passed" or each.finding.subject not in amiss]
 
-    def __init__(self, dataset: Dataset, candidates: Sequence[Snapshot]) -> None:
-        self._dataset = dataset
-        self.candidates = candidates
-        self.newest = {**dataset.newest, **{each.name: each for each in candidates}}
-        self.contracts = check_contracts(self.newest) if candidates else dataset.contracts
-        self.changes = problem_changes(dataset.contracts, self.contracts, self.newest)
 
-    def findings(self) -> Iterator[Finding]:
-        new = {id(found.problem) for found in self.changes.new}
-        pairings = self.contracts.pairings
-        for pairing, edge in zip(pairings, self._with_usage(pairings), strict=True):
-            for problem in pairing.problems:
-                yield _of_problem("existing" if self.candidates and id(problem) not in new else "failed", problem, edge)
-            if not pairing.problems:
-                yield self._without_problem(pairing, edge)
-        fixed = self.changes.fixed
-        for found, edge in zip(fixed, self._with_usage([each.pairing for each in fixed]), strict=True):
-            yield _of_problem("fixed", found.problem, edge)
-        for candidate in self.candidates:
-            for status, message in self._doubts_about(candidate):
-                yield Finding(status, findings.CANDIDATE, message, candidate.name, file=candidate.file)
+def _worst(group: list[Judged]) -> Judged:
+    finding, messages = min(group, key=lambda each: STATUSES.index(each.finding.status))
+    versions = (version for each, _ in group if each.status == finding.status for version in each.versions or ())
+    return Judged(replace(finding, versions=list(dict.fromkeys(versions)) or None), messages)
 
-    def _with_usage(self, pairings: Sequence[Pairing]) -> list[DeclaredEdge]:
-        return with_usage((each.edge for each in pairings), self._dataset.engine, self._dataset.records)
 
-    def _without_problem(self, pairing: Pairing, edge: DeclaredEdge) -> Finding:
-        status: Status = "passed" if pairing.is_checked else "unchecked"
-        if pairing.is_checked:
-            code, message = findings.CONTRACT, "compatible"
-        elif edge.is_dangling:
-            code, message = findings.DANGLING_CONTRACT, "producer not among the inputs"
-        elif edge.kind in CHECKED_KINDS:
-            code, message = findings.UNCHECKED_CONTRACT, "the producer's snapshot has no readable contracts"
-        else:
-            code, message = findings.UNCHECKED_CONTRACT, f"a contract of kind {edge.kind} cannot be compared"
-        producer = f"{edge.to} › {pairing.imported.tool or edge.target}"
-        return _of_contract(status, code, message, edge, producer, self.newest[edge.from_].file)
+def _of_lineup(lineup: Lineup, dataset: Dataset) -> Iterator[tuple[DeclaredEdge, Judged]]:
+    def with_calls(check: ContractCheck) -> Iterator[tuple[Pairing, DeclaredEdge]]:
+        return zip(check.pairings, with_usage(check.edges, dataset.engine, dataset.records), strict=True)
 
-    def _doubts_about(self, candidate: Snapshot) -> Iterator[tuple[Status, str]]:
-        """The ways in which a candidate could pass without having been tested."""
-        name, replaced = candidate.name, self._dataset.newest.get(candidate.name)
-        if replaced and replaced.contracts and not candidate.contracts:
-            yield "failed", f"the candidate has no readable contracts, and {replaced.file}, which it replaces, has"
-            return
-        own = [each for each in self.contracts.pairings if each.is_checked and name in (each.edge.from_, each.edge.to)]
-        if not own and not any(found.pairing.edge.from_ == name for found in self.changes.fixed):
-            yield "unchecked", "no contract that could be checked involves the candidate"
-        if replaced and replaced == replace(candidate, file=replaced.file) and any(each.problems for each in own):
-            yield (
-                "unchecked",
-                f"{replaced.file} is the same snapshot, so the candidate's problems all count as existing",
-            )
+    new, has_candidates = {id(found.problem) for found in lineup.changes.new}, lineup.after is not lineup.before
+    earlier = by_place(lineup.before) if has_candidates else {}
+    for pairing, edge in with_calls(lineup.after):
+        for problem, grounds in zip(pairing.problems, pairing.grounds, strict=True):
+            found = Found(pairing, problem, grounds)
+            status: Status = "existing" if has_candidates and id(problem) not in new else "failed"
+            yield edge, Judged(_of_problem(status, problem, edge), _accepted_under(found, earlier.get(found.place, [])))
+        for each in pairing.unchecked:
+            yield edge, Judged(_of_payload("unchecked", findings.UNCHECKED_SCHEMA, each, edge))
+        if not (pairing.problems or pairing.unchecked):
+            yield edge, Judged(_without_problem(pairing, edge, lineup.consumers[edge.from_].file))
+    edges = {id(pairing): edge for pairing, edge in with_calls(lineup.before)} if lineup.changes.fixed else {}
+    for found in lineup.changes.fixed:
+        edge = edges[id(found.pairing)]
+        yield edge, Judged(_of_problem("fixed", found.problem, edge), _messages(found))
+
+
+def _messages(found: Found) -> frozenset[str]:
+    return frozenset(filter(None, (found.problem.message, found.grounds.first_message)))
+
+
+def _accepted_under(found: Found, earlier: list[Found]) -> frozenset[str]:
+    """An entry that was written for an earlier problem covers what is left of it, and never a further break."""
+    if within := [each for each in earlier if not refuses_more(each, found)]:
+        return _messages(found).union(*map(_messages, within))
+    return _messages(found).difference(*map(_messages, earlier))
+
+
+def _without_problem(pairing: Pairing, edge: DeclaredEdge, file: str) -> Finding:
+    status: Status = "passed" if pairing.is_checked else "unchecked"
+    if pairing.is_checked:
+        code, message = findings.CONTRACT, "compatible"
+    elif edge.is_dangling:
+        code, message = findings.DANGLING_CONTRACT, "producer not among the inputs"
+    elif edge.kind in CHECKED_KINDS:
+        code, message = findings.UNCHECKED_CONTRACT, "the producer's snapshot has no readable contracts"
+    else:
+        code, message = findings.UNCHECKED_CONTRACT, f"a contract of kind {edge.kind} cannot be compared"
+    return _of_contract(status, code, message, edge, f"{edge.to} › {pairing.imported.tool or edge.target}", file)
 
 
 def _of_problem(status: Status, problem: Problem, edge: DeclaredEdge) -> Finding:
-    return _of_contract(status, problem.code, problem.message, edge, problem.producer, problem.file)
+    return replace(_of_payload(status, problem.code, problem, edge), example=problem.example)
+
+
+def _of_payload(status: Status, code: str, about: Problem | UncheckedSchema, edge: DeclaredEdge) -> Finding:
+    return replace(_of_contract(status, code, about.message, edge, about.producer, about.file), reasons=about.reasons)
 
 
 def _of_contract(status: Status, code: str, message: str, edge: DeclaredEdge, producer: str, file: str) -> Finding:

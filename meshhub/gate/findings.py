@@ -1,9 +1,11 @@
 """What the gate found: one list, from which every format and the exit status follow."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
+
+import msgspec
 
 from meshhub.common.value import Value
-from meshhub.model.federation import Affected
+from meshhub.model.federation import Affected, Reason
 from meshhub.model.inputs import Described, Inputs
 from meshhub.model.observed import Usage
 
@@ -14,6 +16,8 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 CONTRACT = "check.contract"
 DANGLING_CONTRACT = "check.dangling-contract"
 UNCHECKED_CONTRACT = "check.unchecked-contract"
+UNCHECKED_SCHEMA = "check.unchecked-schema"
+VERSION_NOT_BUMPED = "federation.version-not-bumped"
 UNDECLARED_SNAPSHOT = "check.undeclared-snapshot"
 UNDESCRIBED_CALLER = "check.undescribed-caller"
 UNDESCRIBED_VERSION = "check.undescribed-version"
@@ -41,6 +45,11 @@ class Finding(Value, frozen=True):
     limit: float | None = None
     reason: str | None = None  # why it is accepted
     expires_at: str | None = None  # when that ends, or ended
+    ceiling: float | None = None  # the highest value that is accepted
+    is_lower_bound: bool | None = None  # the true value may be higher
+    reasons: list[Reason] | None = None
+    example: Any = msgspec.UNSET  # a value that is sent and refused, which may be null
+    versions: list[Described] | None = None  # of an application that was rolled back, those that it is about
 
     @property
     def subject(self) -> str:
@@ -58,6 +67,7 @@ class Gate(Value, frozen=True, kw_only=True):
     checked: int
     counts: dict[Status, int]
     candidates: list[Described] | None = None
+    deployed: list[Described] | None = None  # where more, or other, than the highest version runs
     now: str | None = None
     findings: list[Finding]
     inputs: Inputs

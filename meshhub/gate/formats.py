@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from xml.etree import ElementTree
 
+import msgspec
+
 from meshhub.analysis.usage import usage_words
 from meshhub.common.text import printable
 from meshhub.gate.findings import STATUSES, Finding, Gate, Status
+from meshhub.gate.measures import MEASURES
 from meshhub.report.text.layout import Report, Table, markdown_lines
 from meshhub.report.text.wording import blast_radius_words, inputs_words
 
@@ -32,15 +35,25 @@ def _headline(gate: Gate) -> str:
 def _notes(gate: Gate) -> Iterator[str]:
     for each in gate.candidates or ():
         yield f"candidate: {each.name} {each.version} ({each.file})"
+    for each in gate.deployed or ():
+        yield f"deployed: {each.name} {each.version} ({each.file})"
     clock = f"; the time is taken as {gate.now}" if gate.now else ""
     yield f"read {inputs_words(gate.inputs)}{clock}"
 
 
 def _details(finding: Finding) -> dict[str, str]:
     details = {}
+    if finding.example is not msgspec.UNSET:
+        details["example"] = msgspec.json.encode(finding.example).decode()
+    if finding.versions:
+        details["with"] = ", ".join(f"{each.name} {each.version}" for each in finding.versions)
     if finding.blast_radius is not None:
-        details = {"blast radius": blast_radius_words(finding.blast_radius), "usage": usage_words(finding.usage)}
-    if finding.reason and finding.status == "accepted":
+        details |= {"blast radius": blast_radius_words(finding.blast_radius), "usage": usage_words(finding.usage)}
+    if finding.reason and finding.ceiling is not None:
+        most = MEASURES[finding.code.removeprefix("check.")].show(finding.ceiling)
+        label = "accepted" if finding.status == "accepted" else "accepted only"
+        details[label] = f"{finding.reason} (up to {most}, until {finding.expires_at})"
+    elif finding.reason and finding.status == "accepted":
         details["accepted"] = finding.reason + (f" (until {finding.expires_at})" if finding.expires_at else "")
     elif finding.reason:
         details["no longer accepted"] = f"{finding.reason} (expired {finding.expires_at})"

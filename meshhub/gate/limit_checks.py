@@ -5,10 +5,21 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from meshhub.common.text import counted
+from meshhub.dataset import Dataset
 from meshhub.gate.findings import FUTURE_RECORDS, UNKNOWN_APPLICATION, Finding
 from meshhub.gate.measures import MEASURES, RECORD_AGE, Meter
 from meshhub.gate.policy import Policy
 from meshhub.report.text.wording import did_you_mean
+
+
+def own_applications(dataset: Dataset) -> list[str]:
+    """Without the foreign agents, which go by the name of their client and never have files."""
+    imports = (
+        each for snapshot in dataset.whole.newest.values() if snapshot.contracts for each in snapshot.contracts.imports
+    )
+    foreign = {each.contract for each in imports if each.kind == "a2a" and not each.target}
+    foreign -= {*dataset.newest, *dataset.records, *dataset.suites, *(edge.to for edge in dataset.contracts.edges)}
+    return [name for name in dataset.applications if name not in foreign]
 
 
 def limit_findings(applications: Collection[str], policy: Policy, meter: Meter) -> Iterator[Finding]:
@@ -39,4 +50,4 @@ def _held(application: str, name: str, limit: float, meter: Meter, is_own: bool)
         return lacking if is_lower_bound else replace(lacking, status="passed", message=message, value=value)
     above = "just above" if show(value) == show(limit) else "above"
     message = f"{title}: {show(value)} ({words}), {above} the limit of {show(limit)}"
-    return replace(lacking, status="failed", message=message, value=value)
+    return replace(lacking, status="failed", message=message, value=value, is_lower_bound=is_lower_bound or None)

@@ -44,6 +44,10 @@ class Meter:
         return routes
 
     @cached_property
+    def _unpriced_calls(self) -> dict[str, int]:
+        return dict(self._dataset.engine.tuples("gate/unpriced_calls"))
+
+    @cached_property
     def last_starts(self) -> dict[str, tuple[datetime | None, int]]:
         """The last start that is not in the future, and how many are: one such would keep an application fresh."""
         latest = self._now.timestamp() + _CLOCK_SKEW.total_seconds()
@@ -67,8 +71,11 @@ class Meter:
             return Measured(None, _NO_RECORDS)
         days = self._records[name].spend_by_day
         most = max(days, key=lambda day: day.usd)
+        words = f"on {most.day}, the highest of {counted(len(days), 'day')}"
+        if unpriced := self._unpriced_calls.get(name):
+            words = f"{counted(unpriced, 'unpriced model call')}; {format_usd(most.usd)} is known {words}"
         # The sum is exact, but may be a last bit off as a float, which must not tip it over an equal limit.
-        return Measured(float(f"{most.usd:.15g}"), f"on {most.day}, the highest of {counted(len(days), 'day')}")
+        return Measured(float(f"{most.usd:.15g}"), words, is_lower_bound=bool(unpriced))
 
     def lost_pass_hat_k(self, name: str) -> Measured:
         suites = self._dataset.suites.get(name, [])

@@ -19,6 +19,7 @@ class Acceptance(NamedTuple):
     message: str | None
     reason: str
     expires: datetime | None
+    ceiling: float | None = None
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,11 @@ class Policy:
     limits: Limits = field(default_factory=dict)
     applications: Mapping[str, Limits] = field(default_factory=dict)
     acceptances: Sequence[Acceptance] = ()
+    versions: Mapping[str, str] = field(default_factory=dict)  # that are deployed, by application
 
     @property
     def is_empty(self) -> bool:
-        return not (self.limits or any(self.applications.values()) or self.acceptances)
+        return not (self.limits or any(self.applications.values()) or self.acceptances or self.versions)
 
     def with_flags(self, flags: Mapping[str, str | None]) -> Self:
         """A flag takes the place of the file's limit for all applications."""

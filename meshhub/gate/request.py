@@ -7,6 +7,7 @@ from meshhub.common.config import Config
 from meshhub.common.errors import UsageError
 from meshhub.common.nearest import did_you_mean
 from meshhub.gate.candidates import Candidate, read_candidates
+from meshhub.gate.deployed import stated_versions
 from meshhub.gate.measures import MEASURES
 from meshhub.gate.policy import Policy
 from meshhub.gate.policy_file import policy_of
@@ -16,15 +17,19 @@ class Request(NamedTuple):
     policy: Policy
     candidates: list[Candidate]
     warnings: list[str]
+    deployed: dict[str, list[str]]  # versions, by application
 
 
-def read_request(config: Config, flags: Mapping[str, str | None], candidate_paths: Sequence[str]) -> Request:
+def read_request(
+    config: Config, flags: Mapping[str, str | None], candidate_paths: Sequence[str], deployed: Sequence[str]
+) -> Request:
     policy = policy_of(config)
     is_idle = config.file and policy.is_empty and not (config.teams or config.prices)
     warnings = [f"{policy.file}: sets no limit and accepts nothing"] if is_idle else []
     policy = policy.with_flags(flags)
     candidates = read_candidates(candidate_paths)
-    return Request(policy, candidates, warnings + [warning for each in candidates for warning in each.warnings])
+    warnings += [warning for each in candidates for warning in each.warnings]
+    return Request(policy, candidates, warnings, stated_versions(deployed))
 
 
 def flags_of(keywords: Mapping[str, object]) -> dict[str, str | None]:

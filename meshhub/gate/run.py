@@ -1,56 +1,62 @@
 """Gathers every finding and decides. To pass, something must have been checked and nothing may have failed."""
 
 from collections import Counter
-from collections.abc import Sequence
-from datetime import datetime
 
+from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.common.times import format_time
 from meshhub.dataset import Dataset
-from meshhub.gate.acceptances import with_acceptances
+from meshhub.gate.acceptances import Judged, with_acceptances
 from meshhub.gate.blind_spots import blind_spots
-from meshhub.gate.candidates import Candidate
-from meshhub.gate.contract_checks import Deployment
-from meshhub.gate.findings import INPUT_WARNING, STATUSES, Finding, Gate
-from meshhub.gate.limit_checks import limit_findings, unknown_applications
+from meshhub.gate.candidate_checks import candidate_findings
+from meshhub.gate.contract_checks import contract_findings
+from meshhub.gate.deployed import stated_snapshots
+from meshhub.gate.deployment import Deployment
+from meshhub.gate.findings import INPUT_WARNING, STALE_ACCEPTANCE, STATUSES, UNCHECKED_SCHEMA, Finding, Gate
+from meshhub.gate.limit_checks import limit_findings, own_applications, unknown_applications
 from meshhub.gate.measures import RECORD_AGE, Meter
-from meshhub.gate.policy import Policy
+from meshhub.gate.request import Request
 from meshhub.model.inputs import Described
 
 
-def run_gate(
-    dataset: Dataset,
-    policy: Policy,
-    candidates: Sequence[Candidate],
-    warnings: Sequence[str],
-    now: datetime,
-    is_strict: bool,
-) -> Gate:
-    snapshots = [candidate.snapshot for candidate in candidates]
-    deployment = Deployment(dataset, snapshots)
-    of_limits = list(limit_findings(dataset.applications, policy, Meter(dataset, now)))
+def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
+    whole, policy, now = dataset.whole, request.policy, dataset.settings.now
+    snapshots = [candidate.snapshot for candidate in request.candidates]
+    deployment = Deployment(dataset, snapshots, stated_snapshots(whole, request.deployed, policy))
+    of_limits = list(limit_findings(own_applications(dataset), policy, Meter(dataset, now)))
+    of_contracts = contract_findings(whole, deployment)
+    others = (*candidate_findings(deployment), *blind_spots(dataset, deployment), *of_limits)
+    accepted = with_acceptances((*of_contracts, *map(Judged, others)), policy, now)
     findings = [
-        *with_acceptances((*deployment.findings(), *blind_spots(dataset, deployment)), policy, now),
-        *of_limits,
-        *unknown_applications(sorted({*dataset.applications, *deployment.newest}), policy),
-        *(Finding("unchecked", INPUT_WARNING, warning) for warning in warnings),
+        *(each for each in accepted if each.code != STALE_ACCEPTANCE or dataset.reports_on(each.application)),
+        *unknown_applications(sorted({*whole.applications, *deployment.planned}), policy),
+        *(Finding("unchecked", INPUT_WARNING, warning) for warning in (*request.warnings, *_doubts_about(dataset))),
     ]
     findings.sort(key=lambda each: (STATUSES.index(each.status), each.application or "", each.contract or ""))
     counts = Counter(each.status for each in findings)
     checked = (
-        sum(pairing.is_checked for pairing in deployment.contracts.pairings)
-        + len(deployment.changes.fixed)
+        sum(each.is_checked and deployment.concerns(each.edge) for each in deployment.lineups[0].after.pairings)
+        + sum(each.finding.status == "fixed" for each in of_contracts)
         + sum(each.status != "unchecked" for each in of_limits)
     )
     has_failed = bool(counts["failed"] or (is_strict and counts["unchecked"]))
     uses_clock = any(each.expires_at or each.code == f"check.{RECORD_AGE}" for each in findings)
+    # Schemas that were compared without an answer are something to check, though only `--strict` fails on them.
+    has_tried = checked > 0 or any(each.code == UNCHECKED_SCHEMA for each in findings)
     return Gate(
-        passed=checked > 0 and not has_failed,
-        outcome="nothing-to-check" if not (checked or counts["failed"]) else "failed" if has_failed else "passed",
+        passed=has_tried and not has_failed,
+        outcome="nothing-to-check" if not (has_tried or counts["failed"]) else "failed" if has_failed else "passed",
         is_strict=is_strict,
         checked=checked,
         counts={status: counts[status] for status in STATUSES},
         candidates=[Described(each.name, each.version, each.file) for each in snapshots] or None,
+        deployed=[Described(e.name, e.version, e.file) for own in deployment.rolled_back.values() for e in own] or None,
         now=format_time(now) if uses_clock else None,
         findings=findings,
         inputs=dataset.inputs,
     )
+
+
+def _doubts_about(dataset: Dataset) -> list[str]:
+    """Masked ids hide nothing from the gate, and any large hub has some that no user can mend."""
+    harmless = masked_id_warnings(dataset.engine) if dataset.warnings and dataset.reading.segments else []
+    return [warning for warning in dataset.warnings if warning not in harmless]

@@ -58,7 +58,10 @@ class RecordHealth(Value, frozen=True):
 
 
 class RadarRow(Value, frozen=True, kw_only=True):
-    """One model step. `calls` counts its visits."""
+    """One model step. `calls` counts its visits, and `saved_usd` is what reusing first decisions would have saved.
+
+    `cautions` are reasons to distrust `is_candidate`: `failing` and `few-repeats`.
+    """
 
     application: str
     workflow: str
@@ -73,3 +76,15 @@ class RadarRow(Value, frozen=True, kw_only=True):
     score: float
     is_candidate: bool
     executions: list[str]
+    failed_calls: int
+    saved_usd: float
+    cautions: list[str]
+
+    @property
+    def caution_words(self) -> list[str]:
+        """Each caution with the figures behind it."""
+        words = {
+            "failing": f"{self.failed_calls} of {self.calls} calls failed",
+            "few-repeats": f"only {self.repeated_calls} of {self.calls} calls had a repeated input",
+        }
+        return [f"{each} ({words[each]})" for each in self.cautions]

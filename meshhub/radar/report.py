@@ -14,21 +14,28 @@ from meshhub.report.text.wording import inputs_words
 
 _RANKING_COLUMNS = (
     "application", "workflow", "component", "kind", "calls", "spendUsd", "stability", "repeatedInputs",
-    "repeatedCalls", "passHatK", "score", "isCandidate", "reasons",
+    "repeatedCalls", "passHatK", "score", "isCandidate", "reasons", "cautions", "failedCalls", "savedUsd",
 )  # fmt: skip
 _DECISION_COLUMNS = ("inputHash", "decision", "share", "visits", "decisions", "spendUsd", "exampleExecutionId")
 
 
 def ranking_report(ranking: Ranking) -> Report:
     rows = [
-        (_name(step), str(step.calls), format_usd(step.spend_usd), _stability(step), _evals(step), _standing(step))
+        (
+            _name(step),
+            str(step.calls),
+            *map(format_usd, (step.spend_usd, step.saved_usd)),
+            _stability(step),
+            _evals(step),
+            _standing(step),
+        )
         for step in ranking.radar
     ]
-    header = ("step", "calls", "spend", "stability", "pass^k", "candidate")
+    header = ("step", "calls", "spend", "would save", "stability", "pass^k", "candidate")
     return Report(
         f"{counted(ranking.candidates, 'crystallization candidate')} among {counted(ranking.steps, 'model step')}",
         [f"read {inputs_words(ranking.inputs)}", *_left_out(len(rows), ranking.steps, "step")],
-        [Table("Candidates first, then by spend × stability", header, rows, (1, 2))],
+        [Table("Candidates first, then by spend × stability", header, rows, (1, 2, 3))],
     )
 
 
@@ -74,7 +81,7 @@ def csv_lines(result: Ranking | StepStudy) -> list[str]:
 
 def _cell(value: object) -> object:
     if isinstance(value, list):
-        value = "; ".join(reason["message"] for reason in value)
+        value = "; ".join(each if isinstance(each, str) else each["message"] for each in value)
     if isinstance(value, bool):
         return str(value).lower()
     return spreadsheet_text(printable(value)) if isinstance(value, str) else value
@@ -96,7 +103,9 @@ def _evals(step: RankedStep) -> str:
 
 
 def _standing(step: RankedStep) -> str:
-    return "yes" if step.is_candidate else "no: " + "; ".join(reason.message for reason in step.reasons)
+    if not step.is_candidate:
+        return "no: " + "; ".join(reason.message for reason in step.reasons)
+    return "yes, with caution: " + "; ".join(step.caution_words) if step.cautions else "yes"
 
 
 def _left_out(listed: int, total: int, noun: str) -> Iterable[str]:

@@ -51,11 +51,17 @@ def judge(dataset: Dataset, topology: Topology, root: Path | None, warn: Callabl
     readings = {f"{risk.application}/{risk.signal_class}": (risk.signal_class, risk.value) for risk in risks}
     with open_log(root, may_create=True, warn=warn) as log:
         cascade = Mesh(log, warn=warn).run(readings, topology)
+    passed = cascade.aggregates[-1].weight > 0 and not cascade.verdict.decision
+    signals = sorted(risks, key=lambda risk: -risk.value)
+    for risk in signals if passed else ():  # a large mesh waters one outage down
+        if risk.value >= topology.threshold and risk.value:
+            alone = f"{risk.application}'s {risk.signal_class} is {risk.value:.4g}"
+            warn(f"the mesh passes, but {alone}, which by itself fails the threshold: {risk.cause}")
     return Judgement(
         **msgspec.structs.asdict(cascade.verdict),
-        passed=cascade.aggregates[-1].weight > 0 and not cascade.verdict.decision,
+        passed=passed,
         tiers=cascade.aggregates,
-        signals=sorted(risks, key=lambda risk: -risk.value),
+        signals=signals,
     )
 
 

@@ -30,6 +30,8 @@ select
     totals.calls >= thresholds.least_calls
     and coalesce(repeats.usual_calls * 100 >= repeats.repeated_calls * thresholds.least_stability_percent, false)
     and coalesce(evals.pass_hat_k, true) as is_candidate,
+    if(totals.failed_calls * 2 > totals.calls, ['failing'], [])
+    || if(coalesce(repeats.repeated_calls, 0) < greatest(totals.calls / 2, 20), ['few-repeats'], []) as cautions,
     examples.executions
 from staging.step_totals as totals
 inner join examples using (application, workflow, component)

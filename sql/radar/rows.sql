@@ -1,3 +1,3 @@
-select * exclude (failed_calls, saved_usd) replace (spend_usd::double as spend_usd)
+select * replace (spend_usd::double as spend_usd, saved_usd::double as saved_usd)
 from marts.radar
 order by is_candidate desc, score desc, application asc, workflow asc, component asc

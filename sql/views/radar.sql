@@ -17,6 +17,10 @@
 --   is_candidate boolean: Whether it has at least 50 calls, a stability of at least 0.95, and a pass_hat_k that is not
 --       false.
 --   example_execution_ids varchar[]: The first 20 executions that it ran in, oldest first.
+--   failed_calls bigint: The visits that have an error.
+--   saved_usd decimal(38, 12): What reusing each input's first decision would have saved.
+--   cautions varchar[]: `failing` if over half of its visits have an error. `few-repeats` if repeated_calls is under
+--       half of them, or under 20.
 select
     *,
     executions as example_execution_ids

@@ -93,7 +93,7 @@ def test_settings_that_set_nothing_are_reported(write, check):
         ("[accept]\nreason = 'x'", "[[accept]]"),
         (ACCEPT.replace("the shop moves next week", " "), "accept[0].reason"),
         (ACCEPT.replace("message", "# message"), "has no message"),
-        (ACCEPT.replace("federation.incompatible-schema", "check.max-p95"), "is not one of"),
+        (ACCEPT.replace("federation.incompatible-schema", "check.candidate"), "is not one of"),
         (ACCEPT + "expires = 2026-11-01T09:00:00", "without a zone"),
         (ACCEPT + "expires = '01/11/2026'", "accept[0].expires"),
         (SETTINGS.encode("utf-16"), "is not UTF-8"),

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.declared import eval_run, save
 from tests.support.loading import asked, asked_of
 from tests.support.records import child, export, record, step
@@ -29,6 +31,7 @@ def test_stability_is_over_repeated_inputs_and_no_decision_is_a_decision():
         {"application": "app", "workflow": "flow", "component": "agent", "kind": "agent", "executions": ["e"]}
         | {"calls": 6, "spendUsd": 3, "repeatedInputs": 2, "repeatedCalls": 5}
         | {"stability": 3 / 5, "score": 3 * (3 / 5), "isCandidate": False}
+        | {"failedCalls": 0, "savedUsd": 1.5, "cautions": ["few-repeats"]}
     ]
 
 
@@ -77,3 +80,21 @@ def test_the_first_twenty_executions_are_listed_and_a_child_has_its_own_workflow
         "flow": ["z", "c", "b", "a", *(f"e{n}" for n in range(1, 17))],
         "inner": ["own"],
     }
+
+
+@pytest.mark.parametrize(
+    ("failed", "repeated", "once", "cautions"),
+    [
+        (30, 30, 30, []),
+        (31, 30, 30, ["failing"]),
+        (0, 30, 31, ["few-repeats"]),
+        (0, 20, 0, []),
+        (0, 19, 0, ["few-repeats"]),
+        (60, 2, 58, ["failing", "few-repeats"]),
+    ],
+)
+def test_cautions_stand_beside_the_rule_for_candidates(failed, repeated, once, cautions):
+    visits = [step(input_hash=each, usd=0.25) for each in ["same"] * repeated + list(map(str, range(once)))]
+    [row] = rows(*(each | {"error": {"code": "step.failed"}} for each in visits[:failed]), *visits[failed:])
+    assert (row["cautions"], row["failedCalls"], row["savedUsd"]) == (cautions, failed, (repeated - 1) / 4)
+    assert row["isCandidate"] == (repeated + once >= 50)

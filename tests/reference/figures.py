@@ -89,6 +89,18 @@ def radar(roots, runs):
     return sorted(rows, key=lambda row: (not row["isCandidate"], -row["score"]))
 
 
+def saved_usd(visits):
+    """What all but the first visit with each input spent. Of visits at one moment, the cheapest is the first."""
+
+    def turn(execution, step):
+        began = moment(execution.record["startedAt"])
+        position = next(number for number, each in enumerate(execution.data["steps"]) if each is step)
+        return moment(step.get("startedAt")) or began, began, position, step["spend"]["totalUsd"]
+
+    by_input = grouped((step["inputHash"], turn(execution, step)) for execution, step in visits)
+    return total(later[-1] for turns in by_input.values() for later in sorted(turns)[1:])
+
+
 def radar_row(application, workflow, component, visits, passes):
     steps = [step for _, step in visits]
     by_input = grouped((step["inputHash"], step.get("decision")) for step in steps)
@@ -97,6 +109,7 @@ def radar_row(application, workflow, component, visits, passes):
     stability = sum(max(Counter(each).values()) for each in repeated) / repeated_calls if repeated else None
     spend = total(step["spend"]["totalUsd"] for step in steps)
     pass_hat_k = passes and all(passes)
+    failed = sum(bool(step.get("error")) for step in steps)
     return present(
         application=application,
         workflow=workflow,
@@ -111,6 +124,9 @@ def radar_row(application, workflow, component, visits, passes):
         score=spend * (stability or 0),
         isCandidate=len(steps) >= 50 and (stability or 0) >= 0.95 and pass_hat_k is not False,
         executions=[each.id for each in dict.fromkeys(execution for execution, _ in visits)][:20],
+        failedCalls=failed,
+        savedUsd=saved_usd(visits),
+        cautions=["failing"] * (failed > len(steps) / 2) + ["few-repeats"] * (repeated_calls < max(len(steps) / 2, 20)),
     )
 
 

@@ -88,3 +88,13 @@ def test_under_a_root_each_run_counts_alone_and_is_replayed_and_served(cli, hub,
 def test_a_run_takes_a_device_seq_that_no_appended_signal_has(cli, hub, append, root):
     append([signal("shop/evals", 50, 1, "evals")])
     assert cli("verdict", hub, "--root", root, "--json").result["value"] == 34.375
+
+
+@pytest.mark.parametrize(("threshold", "status", "warned"), [(50, 0, 1), (90, 0, 1), (91, 0, 0), (40, 5, 0)])
+def test_a_pass_warns_of_an_outage_that_a_large_mesh_waters_down(cli, tmp_path, threshold, status, warned):
+    others = (record(f"app-{number}", "e") for number in range(19))
+    export(tmp_path / "hub" / "others.jsonl", *others)
+    executions(tmp_path / "hub" / "shop.jsonl", "shop", 9, of=10)
+    done = cli("verdict", "hub", "--threshold", threshold, "--json")
+    assert (done.status, done.result["value"]) == (status, 47.25)
+    assert ["shop's failure-rate is 90" in each for each in done.envelope["warnings"]] == [True] * warned

@@ -10,9 +10,9 @@ def shop(*, to="bank", **options):
 
 
 def bank(*also_required, version="1.0.0"):
-    return snapshot(
-        "bank", version, exports=[a2a_export(accepts=fields(id=TEXT, **dict.fromkeys(also_required, TEXT)))]
-    )
+    """Its export's version changes with its schema."""
+    accepts = fields(id=TEXT, **dict.fromkeys(also_required, TEXT))
+    return snapshot("bank", version, exports=[a2a_export(accepts=accepts, version="-".join(("1", *also_required)))])
 
 
 def found(outcome, status):

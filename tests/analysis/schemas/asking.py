@@ -10,9 +10,7 @@ from meshhub.analysis.schemas import compare
 from tests.analysis.schemas import drawing
 
 FORMATS = FormatChecker(["date", "ipv4", "email"])
-FORMATS.checks("uuid")(
-    lambda v: not isinstance(v, str) or re.fullmatch(r"(?i)[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}", v)
-)
+FORMATS.checks("uuid")(lambda v: not isinstance(v, str) or re.fullmatch(r"(?i)[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}", v))
 
 
 def reasons_refused(sender, receiver):

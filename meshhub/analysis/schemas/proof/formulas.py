@@ -139,7 +139,7 @@ def _strings(node: Node, _: Mode) -> _Rules:
 
 
 def _arrays(node: Node, mode: Mode) -> _Rules:
-    """An "each" fact holds from one index up to another. A "count" is of the items, from an index on, that meet a claim."""
+    """An "each" fact holds from one index up to another. A "count" is of the items from an index that meet a claim."""
     keywords, prefix = node.keywords, node.listed("prefixItems")
     for index, item in enumerate(prefix):
         is_there = Fact("least", (index + 1, node))
