@@ -1,10 +1,11 @@
 """One reading of the files, with the engine over it and every result. All outputs read it, so none can disagree."""
 
 import dataclasses
+import math
 import os
 import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 from meshhub.analysis.causes import find_causes
@@ -38,14 +39,10 @@ from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
 
-_SUMS = (
-    "radar/rows",
-    "health/records",
-    "health/daily_spend",
-    "health/error_codes",
-    "drift/tool_usage",
-    "drift/versions_run",
-)
+# The main thread takes the trees, on which most else waits. These need none, or come late enough.
+_AHEAD = ("radar", "model_spend", "records", "edges", "drift", "changes", "contract_evidence", "health")
+_THREADS_AHEAD = 2
+_LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 
 
 def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "Dataset":
@@ -120,11 +117,11 @@ class Dataset:
         pairings = [each for each in contracts.pairings if self.reports_on(each.edge.from_, each.edge.to)]
         return ContractCheck(pairings, list(filter(self.reports_on, contracts.undeclared)))
 
-    def work_ahead(self, *, for_page: bool) -> None:
-        """For a caller that will ask for every result. Calls and trees are one chain; the rest runs beside it."""
-        if self.settings.thread_count > 1 and not self.settings.memory_bytes:
-            self.engine.work_ahead(*_SUMS, *(["page/spend_by_model"] if for_page else []))
-            self.forest.count()
+    def work_ahead(self) -> None:
+        """For a caller that will ask for every result."""
+        has_room = self.settings.thread_count > 1 and (self.settings.memory_budget or math.inf) >= _LEAST_MEMORY_AHEAD
+        if has_room and not self.engine.remembers("health/durations"):  # which only such a caller asks for
+            self.engine.work_ahead([partial(getattr, self, name) for name in _AHEAD], _THREADS_AHEAD)
 
     @cached_property
     def contracts(self) -> ContractCheck:

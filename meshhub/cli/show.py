@@ -38,7 +38,7 @@ def command(
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)
     with reader.load(paths) as dataset:
-        dataset.work_ahead(for_page=html is not None)
+        dataset.work_ahead()
         is_markdown = form == "markdown" and not as_json
         lines = [] if is_markdown else summary_lines(dataset)
         written: dict[str, Any] = {}

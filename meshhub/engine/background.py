@@ -1,4 +1,4 @@
-"""A second line of queries on the same database, and the guard that keeps two lines from doing one job twice."""
+"""More lines of queries on the same database, and the guard that keeps two lines from doing one job twice."""
 
 import threading
 from collections.abc import Callable
@@ -26,24 +26,27 @@ class Once(Generic[Result]):
 
 
 class Background:
-    """Runs its jobs one after another. One that fails is dropped: the fault shows where its result is needed."""
+    """Runs jobs on some threads. One that fails is dropped: the fault shows where its result is needed."""
 
-    def __init__(self, connection: "DuckDBPyConnection") -> None:
-        self._cursor = connection.cursor().execute("set enable_progress_bar = false")
-        self._thread = ThreadPoolExecutor(1, "meshhub-query")
-        self._thread_id = self._thread.submit(threading.get_ident).result()
+    def __init__(self, connection: "DuckDBPyConnection", threads: int) -> None:
+        self._cursors = [connection.cursor().execute("set enable_progress_bar = false") for _ in range(threads)]
+        self._own = threading.local()
+        free = list(self._cursors)
+        self._threads = ThreadPoolExecutor(threads, "meshhub-query", lambda: setattr(self._own, "cursor", free.pop()))
         self._started: list[Future[object]] = []
 
     def own_cursor(self) -> "DuckDBPyConnection | None":
         """Its connection, if a job of its own is asking."""
-        return self._cursor if threading.get_ident() == self._thread_id else None
+        return getattr(self._own, "cursor", None)
 
     def submit(self, job: Callable[[], object]) -> None:
-        self._started.append(self._thread.submit(job))
+        self._started.append(self._threads.submit(job))
 
     def stop(self) -> None:
         running = [future for future in self._started if not future.cancel()]
         while wait(running, timeout=0.02).not_done:  # again and again, since one that is only starting misses it
-            self._cursor.interrupt()
-        self._thread.shutdown()
-        self._cursor.close()
+            for cursor in self._cursors:
+                cursor.interrupt()
+        self._threads.shutdown()
+        for cursor in self._cursors:
+            cursor.close()

@@ -38,7 +38,7 @@ def path_of(relation: str) -> str:
 
 
 class Engine:
-    """One connection, made when first needed, which threads take in turn. `work_ahead` adds a second."""
+    """One connection, made when first needed, which threads take in turn. `work_ahead` adds more."""
 
     def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
         self.answers = answers
@@ -50,8 +50,7 @@ class Engine:
         self._lock = threading.RLock()
         self._builders: dict[str, Callable[[], object]] = {}
         self._built: Once[object] = Once()
-        self._ahead: set[str] = set()
-        self._answered_ahead: Once[Answer] = Once()
+        self._answered: Once[Answer] = Once()
 
     @contextlib.contextmanager
     def connection(self, sql: str = "") -> Iterator["DuckDBPyConnection"]:
@@ -79,22 +78,17 @@ class Engine:
             connection.execute(JOINS_AS_PLANNED)
             self._is_interactive, self.answers = True, None
 
-    def work_ahead(self, *queries: str) -> None:
-        """Starts these in the background, to use the cores that the caller's own queries leave idle."""
-        for query in queries:
-            if query not in self._ahead and not (self.answers and self.answers.get(query, {})):
-                self._ahead.add(query)
-                with self.connection() as connection:
-                    self._background = self._background or Background(connection)
-                self._background.submit(functools.partial(self._run_ahead, query))
+    def remembers(self, query: str) -> bool:
+        return bool(self.answers and self.answers.get(query, {}))
 
-    def _run_ahead(self, query: str) -> Answer:
-        return self._answered_ahead.get(query, functools.partial(self._run, query, {}))
-
-    def _run(self, query: str, parameters: dict[str, Any]) -> Answer:
-        text = sql_text(query)
-        with self.connection(text) as connection:
-            return answer_of(connection, text, parameters)
+    def work_ahead(self, jobs: Iterable[Callable[[], object]], threads: int) -> None:
+        """Starts the jobs in the background, since one query at a time leaves cores idle. Each answer is then kept."""
+        if self._background:
+            return
+        with self.connection() as connection:
+            self._background = Background(connection, threads)
+        for job in jobs:
+            self._background.submit(job)
 
     def provide(self, relation: str, build: Callable[[], object]) -> None:
         """`build` creates the relation, if a query ever names it."""
@@ -124,11 +118,16 @@ class Engine:
     def _answer(self, query: str, parameters: dict[str, Any]) -> Answer:
         if self.answers and (known := self.answers.get(query, parameters)):
             return known
-        with self.connection():
-            answer = self._run_ahead(query) if query in self._ahead else self._run(query, parameters)
-            if self.answers:
-                self.answers.put(query, parameters, answer)
-            return answer
+        run = functools.partial(self._run, query, parameters)
+        return self._answered.get(f"{query} {parameters}", run) if self._background else run()
+
+    def _run(self, query: str, parameters: dict[str, Any]) -> Answer:
+        text = sql_text(query)
+        with self.connection(text) as connection:
+            answer = answer_of(connection, text, parameters)
+        if self.answers:
+            self.answers.put(query, parameters, answer)
+        return answer
 
     def rows(self, shape: Callable[..., Row], query: str, **parameters: Any) -> list[Row]:
         """Each row's columns as the keyword arguments of `shape`."""

@@ -28,5 +28,5 @@ select
     byte_offset,
     byte_length,
     lower(concat_ws(chr(10), execution_id, root_execution_id, thread_id, workflow, application, child_ids)) as words
-from staging.executions
+from staging.placed_executions
 left join children using (node_id)

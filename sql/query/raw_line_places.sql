@@ -12,7 +12,7 @@ select
     executions.file_number,
     executions.byte_offset,
     executions.byte_length
-from staging.executions as executions
+from staging.placed_executions as executions
 inner join given.file_names as file_names on executions.file_number = file_names.file_number
 where executions.byte_offset is not null  -- one that is made of spans, or kept in an export, has no line to read
 order by executions.file_number, executions.byte_offset

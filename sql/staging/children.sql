@@ -16,6 +16,7 @@ select
     children.status,
     children.error_code,
     children.spend_usd::decimal(38, 12) as spend_usd,
-    executions.file_number
+    executions.part,
+    executions.piece
 from staging.executions as executions
 inner join flat.children as children on executions.node_id = children.record_id

@@ -16,7 +16,8 @@ select
     status,
     error_code,
     spend_usd,
-    file_number
+    part,
+    piece
 from staging.executions
 union all
 select * from staging.children

@@ -33,6 +33,7 @@ activities as (
         ended_at,
         ['step', 'node:' || coalesce(graph_node, '')] || if(steps.kind in ('agent', 'router'), [], ['launcher']) as offers
     from flat.steps as steps
+    semi join records using (record_id)
     union all by name
     select
         record_id,
@@ -47,6 +48,7 @@ activities as (
         if(remote_application is null, ['call', 'launcher'], ['call']) as offers,
         if(graph_node is null, ['step'], ['node:' || graph_node, 'node:']) as seeks
     from flat.tool_calls
+    semi join records using (record_id)
     union all by name
     select
         pauses.record_id,

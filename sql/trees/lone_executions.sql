@@ -15,5 +15,5 @@ select
     spend_usd::double as spend_usd,
     error_code,
     file_number
-from staging.executions
+from staging.placed_executions
 where node_id in (select unnest($node_ids::json::bigint[]))

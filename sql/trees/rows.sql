@@ -24,6 +24,7 @@ members as (
         record_ended_at as ended_at
     from marts.tree_nodes
     semi join roots using (root_id)
+    inner join given.segments using (part, piece)
     union all by name
     select
         root_id,

@@ -41,5 +41,5 @@ select
     executions.origin_key as origin_idempotency_key,
     file_names.file,
     executions.line_number as line
-from staging.executions as executions
+from staging.placed_executions as executions
 inner join given.file_names as file_names on executions.file_number = file_names.file_number
