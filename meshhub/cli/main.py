@@ -14,7 +14,7 @@ import typer
 from meshhub.cli.formats import asks_for_envelope, with_format_option
 from meshhub.cli.interrupts import handle_interrupts
 from meshhub.cli.output import prepare_streams, print_failure, say
-from meshhub.cli.process import set_allocators, spare_imports
+from meshhub.cli.process import set_allocators, share_the_interpreter, spare_imports
 from meshhub.common.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.common.version import VERSION
 
@@ -134,6 +134,7 @@ def run() -> NoReturn:
     """The console script."""
     gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
     set_allocators()
+    share_the_interpreter()
     spare_imports()
     prepare_streams()
     handle_interrupts()

@@ -25,6 +25,11 @@ def set_allocators() -> None:
             ctypes.CDLL(None).mallopt(parameter, value)
 
 
+def share_the_interpreter() -> None:
+    """A thread that comes back from C waits for the interpreter, by default 5 ms, while its core stands idle."""
+    sys.setswitchinterval(0.0003)
+
+
 def spare_imports() -> None:
     """Arrow and DuckDB import these wherever they are installed, which takes longer than a small hub does."""
     if not any(argument.startswith("--scheduler") for argument in sys.argv):  # Dask compares them with its workers'

@@ -73,9 +73,9 @@ static bool append_row(Table *table, Cell *cells, const Cell *all) {
         } else if (column->layout == TEXT_COLUMN) {
             size_t size = column->text_size + cell->length;
             if (cell->length) {
-                if (size > INT32_MAX || !make_room(&column->text, &column->text_room, size + 32, 1)) return false;
+                if (size > INT32_MAX || !make_room(&column->text, &column->text_room, size + PADDING, 1)) return false;
                 /* A copy of a fixed size needs no call, and every text is followed by padding. */
-                if (cell->length <= 32) memcpy(column->text + column->text_size, cell->bytes, 32);
+                if (cell->length <= PADDING) memcpy(column->text + column->text_size, cell->bytes, PADDING);
                 else memcpy(column->text + column->text_size, cell->bytes, cell->length);
             }
             ((int32_t *)column->values)[row + 1] = (int32_t)(column->text_size = size);

@@ -24,7 +24,7 @@ static void free_scanner(PyObject *capsule) {
         free(table->columns);
     }
     void *blocks[] = {scanner->nodes, scanner->fields, scanner->targets, scanner->presets, scanner->texts,
-                      scanner->indexes, scanner->next_fields, scanner->tables, scanner->rows, scanner->cells,
+                      scanner->indexes, scanner->next_fields, scanner->habits, scanner->tables, scanner->rows, scanner->cells,
                       scanner->member_keys, scanner->scratch, scanner};
     for (size_t number = 0; number < sizeof blocks / sizeof *blocks; number++) free(blocks[number]);
 }
@@ -68,6 +68,7 @@ static PyObject *create(PyObject *Py_UNUSED(module), PyObject *arguments) {
                    (scanner->targets = padded_copy(parts[2], sizes[2])) && (scanner->presets = padded_copy(parts[3], sizes[3])) &&
                    (scanner->texts = padded_copy(parts[4], sizes[4])) && (scanner->indexes = calloc(node_count, sizeof(Index))) &&
                    (scanner->next_fields = calloc((size_t)sizes[1] / sizeof(Field) + 1, sizeof(uint16_t))) &&
+                   (scanner->habits = calloc(node_count * HABITS, sizeof(Habit))) &&
                    make_room(&scanner->cells, &scanner->cell_room, 1, sizeof(Cell));
     if (!is_made) PyErr_NoMemory();
     if (!is_made || !add_tables(scanner, layouts)) {

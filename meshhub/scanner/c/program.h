@@ -9,7 +9,7 @@ typedef enum {
     NODE, POSITION, KEY, PIECE, LINE, BYTE_OFFSET, BYTE_LENGTH, ABOVE, DEPTH, TEXT_CONSTANT, WHOLE_CONSTANT, HAND_DOWN,
 } Source;
 
-enum { BUCKET_BITS = 7, MOST_HANDED_DOWN = 16, MOST_NESTINGS = 8 };
+enum { BUCKET_BITS = 7, MOST_HANDED_DOWN = 16, MOST_NESTINGS = 8, HABITS = 32 };
 
 /* One place in the shape. Its `count` parts from `first` on are targets, fields or presets, by its kind. */
 typedef struct {
@@ -32,10 +32,17 @@ typedef struct {
     int32_t column, source, which, length;
 } Preset;
 
+/* A key as it was last written at one place in an object, with its quotes and colon, and the field that it names. */
+typedef struct {
+    uint64_t words[3], masks[3];
+    int32_t length, link;
+} Habit;
+
 /* Finds a node's fields by their keys. A field is given by its number plus one, and 0 ends a chain. */
 typedef struct {
     uint64_t required;
     uint16_t buckets[1 << BUCKET_BITS], patterns;
+    Habit *habits;
 } Index;
 
 typedef struct {
@@ -51,6 +58,7 @@ typedef struct {
     uint8_t *texts;
     Index *indexes;
     uint16_t *next_fields;
+    Habit *habits;
     double largest_number;
     int most_depth;
 
@@ -103,6 +111,7 @@ INLINE int field_of(const Scanner *scanner, const Node *node, Text key) {
 }
 
 static void index_fields(Scanner *scanner, const Node *node, Index *index) {
+    index->habits = scanner->habits + (node - scanner->nodes) * HABITS;
     for (int number = node->first; number < node->first + node->count; number++) {
         const Field *field = &scanner->fields[number];
         Text key = {scanner->texts + field->text, (size_t)field->length};

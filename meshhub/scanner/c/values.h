@@ -179,9 +179,9 @@ INLINE Cell *cell_of(const Scanner *scanner, const Target *target) {
 INLINE void store(const Scanner *scanner, const Node *node, Cell value) {
     for (const Target *target = scanner->targets + node->first, *end = target + node->count; target < end; target++) {
         Cell *cell = cell_of(scanner, target);
-        value.rank = target->rank;
-        if (cell->rank == ABSENT || value.rank < cell->rank) *cell = value;
-        else if (node->kind == DIGEST && value.rank == cell->rank)
+        if (!RARELY(cell->rank != ABSENT) || target->rank < cell->rank)
+            cell->whole = value.whole, cell->length = value.length, cell->rank = target->rank;
+        else if (node->kind == DIGEST && target->rank == cell->rank)
             cell->whole = (int64_t)((uint64_t)cell->whole + (uint64_t)value.whole);
     }
 }

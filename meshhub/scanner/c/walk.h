@@ -15,12 +15,36 @@ INLINE Bytes read_value(Scanner *scanner, const Node *node, Bytes at) {
     return at;
 }
 
+INLINE bool is_as_before(const Habit *habit, Bytes at) {
+    uint64_t differences = 0;
+    for (int word = 0; word < 3; word++) differences |= (word_at(at + word * 8, 8) ^ habit->words[word]) & habit->masks[word];
+    return !differences && habit->length;
+}
+
+/* Looks up a key that came unexpected, and expects it from now on if it is short and has its colon right behind it. */
+static Bytes learn_key(Scanner *scanner, const Node *node, Habit *habit, Bytes start) {
+    Text key;
+    Bytes end = read_key(scanner, start, &key);
+    if (!end) return NULL;
+    size_t length = key.length + 3;
+    habit->link = field_of(scanner, node, key);
+    habit->length = key.bytes == start + 1 && length <= sizeof habit->words && start[length - 1] == ':' ? (int32_t)length : 0;
+    memcpy(habit->words, start, sizeof habit->words);
+    memset(habit->masks, 0, sizeof habit->masks);
+    memset(habit->masks, 0xFF, (size_t)habit->length);
+    return end;
+}
+
+/* A writer puts keys in the same order each time, so the key that stood at this place last is tried first. */
 static Bytes read_object(Scanner *scanner, const Node *node, Bytes at) {
-    uint64_t seen = 0, required = index_of(scanner, node)->required;
+    const Index *index = index_of(scanner, node);
+    uint64_t seen = 0, required = index->required;
+    size_t place = 0;
     EACH_ITEM(at, '{') {
-        Text key;
-        if (!(at = read_key(scanner, at, &key))) return NULL;
-        int link = field_of(scanner, node, key);
+        Habit *habit = &index->habits[place++ % HABITS];
+        if (!RARELY(!is_as_before(habit, at))) at = past_blanks(at + habit->length, scanner->is_document);
+        else if (!(at = learn_key(scanner, node, habit, at))) return NULL;
+        int link = habit->link;
         if (link) {
             uint64_t bit = UINT64_C(1) << (link - 1 - node->first);
             if (RARELY(seen & bit)) return NULL; /* the later one would have to undo the earlier */
