@@ -39,8 +39,18 @@ from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
 
-# The main thread takes the trees, on which most else waits. These need none, or come late enough.
-_AHEAD = ("radar", "model_spend", "records", "edges", "drift", "changes", "contract_evidence", "health")
+# The trees come first, since most else waits for them.
+_AHEAD = (
+    "cause_evidence",
+    "radar",
+    "records",
+    "model_spend",
+    "drift",
+    "changes",
+    "health",
+    "contract_evidence",
+    "days",
+)
 _THREADS_AHEAD = 2
 _LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 

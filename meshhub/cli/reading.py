@@ -31,13 +31,17 @@ _STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at
 class Reader(Options):
     outputs: Sequence[str] = ()
 
-    def load(self, paths: Sequence[str], *, checks_names: bool = True, **changed_settings: Any) -> Dataset:
+    def load(
+        self, paths: Sequence[str], *, checks_names: bool = True, works_ahead: bool = False, **changed_settings: Any
+    ) -> Dataset:
         """Reads the paths, and says on stderr what was left out. Without `checks_names` the caller checks them."""
         settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
         with progress_bar() as progress:
             dataset = narrowed(read_dataset(paths, settings, progress))
         if checks_names:
             require_known_names(dataset)
+        if works_ahead:
+            dataset.work_ahead()
         warn(dataset.warnings)
         if dataset.window:
             say(f"window: {dataset.window}", err=True)

@@ -37,8 +37,7 @@ def command(
     """
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)
-    with reader.load(paths) as dataset:
-        dataset.work_ahead()
+    with reader.load(paths, works_ahead=True) as dataset:
         is_markdown = form == "markdown" and not as_json
         lines = [] if is_markdown else summary_lines(dataset)
         written: dict[str, Any] = {}

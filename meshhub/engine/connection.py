@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 # DuckDB takes the records that count for a few hundred, and would put them all in a join's hash table.
-_JOINS_AS_WRITTEN = "set disabled_optimizers = 'join_order, build_side_probe_side'"
+# The other two cost more than they save: they pack and unpack strings, and keep copies of what is quicker read again.
+_JOINS_AS_WRITTEN = (
+    "set disabled_optimizers = 'join_order, build_side_probe_side, compressed_materialization, common_subplan'"
+)
 JOINS_AS_PLANNED = "reset disabled_optimizers"
 
 

@@ -4,8 +4,8 @@ with versions as (
         application,
         day,
         application_version,
-        min(started_at) as first_started_at
-    from marts.own_spend
+        min(first_started_at) as first_started_at
+    from staging.daily_runs
     where application_version is not null
     group by all
 ),

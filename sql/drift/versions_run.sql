@@ -4,8 +4,8 @@ select
     application_version,
     workflow,
     config_hash,
-    count(*) as executions,
-    count(origin_application) as called_executions,
-    max(started_at) as last_seen_at
-from staging.executions
+    sum(executions)::bigint as executions,
+    sum(called_executions)::bigint as called_executions,
+    max(last_started_at) as last_seen_at
+from staging.daily_runs
 group by all

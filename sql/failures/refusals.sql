@@ -80,9 +80,9 @@ refusals as (
         executions.tenant_id,
         coalesce(places.root_id, calls.record_id) as request_id,
         failures.node_id is not null as failed_a_request
-    from calls
-    inner join starts on calls.number = starts.number and calls.called_at >= starts.called_at and calls.is_refusal
-    inner join staging.executions as executions on calls.record_id = executions.node_id
+    from staging.executions as executions
+    inner join calls on executions.node_id = calls.record_id and calls.is_refusal
+    inner join starts on calls.number = starts.number and calls.called_at >= starts.called_at
     left join staging.tree_places as places on calls.record_id = places.node_id
     left join marts.failures as failures
         on calls.node_id = failures.cause_node_id and calls.position = failures.cause_call_position and failures.is_request

@@ -1,8 +1,8 @@
 -- One row per application and UTC day on which one of its executions started.
 select
     application,
-    make_timestamp(epoch_us(started_at))::date as day,  -- far quicker than a cast through the calendar
-    count(*) as executions,
+    day,
+    sum(executions)::bigint as executions,
     sum(spend_usd) as spend_usd
-from staging.executions
+from staging.daily_runs
 group by all
