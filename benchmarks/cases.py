@@ -13,6 +13,7 @@ class Comparison(NamedTuple):
     most_ratio: float | None = None
     most_peak_mb: int | None = None
     most_page_bytes: int | None = None
+    times: int = 1  # the reference's time is taken this often
 
 
 BYTES = "read the bytes, {size}"
@@ -21,7 +22,7 @@ BASELINE = "bare DuckDB read, {size}"
 COLD = "cold show, {size}"
 WARM = "show again, {size}"
 NO_CACHE = "show --no-cache, {size}"
-MANY_FILES = "cold show, {size} in 5,000 exports"
+MANY_FILES = "cold show, {size} in 5,000 files"
 IMPORTS = "import the libraries"
 DEMO = "cold show, fixtures/hub"
 DEMO_AGAIN = "show again, fixtures/hub"
@@ -31,21 +32,40 @@ UI_RECORDS = "ui /api/records"
 UI_TREE = "ui /api/trees/ID"
 LARGE_COLD = "cold show, {tenfold}"
 LARGE_WARM = "show again, {tenfold}"
-LARGE_ADDED = "show, one export added to {tenfold}"
+LARGE_ADDED = "show, one file added to {tenfold}"
 LARGE_LIMITED = "cold show --memory-limit 1GB, {tenfold}"
+NO_SCANNER = "cold show without the scanner, {size}"
+QUERIES = "show from cached parts, {size}"
+HALF_PAIRS = "cold show, {size} with half surrogate pairs"
+DEEP_CHILDREN = "cold show, {size} with children 20 deep"
+SMALL = "cold show, 2.4 MB"
+ONE_KEY = "cold show, 2.4 MB of calls under one key"
+ONE_ID = "cold show, 2.4 MB of one id in many tenants"
+SPANS_BASELINE = "bare DuckDB read, {size} of spans"
+SPANS = "cold show, {size} of spans"
+LARGE_SPANS = "cold show, {tenfold} of spans"
+LARGE_DATABASE = "cold show, the export of {tenfold}"
 
 CASES = {
-    "cold": [Comparison(COLD, BASELINE, 1.3, most_peak_mb=600), Comparison(NO_CACHE, BASELINE)],
-    "warm": [Comparison(WARM, BASELINE, 0.5)],
+    "cold": [Comparison(COLD, BASELINE, 1, most_peak_mb=500), Comparison(NO_CACHE, BASELINE)],
+    "warm": [Comparison(WARM, BASELINE, 0.16), Comparison(QUERIES, BASELINE)],
+    "no-scanner": [Comparison(NO_SCANNER, BASELINE, 1.94)],
     "passes": [Comparison(BYTES, BASELINE), Comparison(JSON_LOADS, BASELINE)],
     "files": [Comparison(MANY_FILES, COLD, 2)],
-    "demo": [Comparison(DEMO, IMPORTS, 2), Comparison(DEMO_AGAIN, IMPORTS, 2)],
+    "shapes": [
+        *(Comparison(shape, COLD, 1.5, most_peak_mb=500) for shape in (HALF_PAIRS, DEEP_CHILDREN)),
+        *(Comparison(shape, SMALL, 1.5, most_peak_mb=500) for shape in (ONE_KEY, ONE_ID)),
+    ],
+    "spans": [Comparison(SPANS, SPANS_BASELINE, 1.5, most_peak_mb=600)],
+    "demo": [Comparison(DEMO, IMPORTS), Comparison(DEMO_AGAIN, IMPORTS, 2)],
     "ui": [Comparison(request, UI_LOAD, 1 / 20) for request in (UI_SEARCH, UI_RECORDS, UI_TREE)],
     "10g": [
-        Comparison(LARGE_COLD, COLD, 11, most_peak_mb=1500, most_page_bytes=16 * MB),
+        Comparison(LARGE_COLD, BASELINE, 0.75, most_peak_mb=1300, most_page_bytes=3 * MB, times=10),
         Comparison(LARGE_WARM, LARGE_COLD, 0.25),
-        Comparison(LARGE_ADDED, LARGE_COLD, 0.3),
+        Comparison(LARGE_ADDED, LARGE_COLD),
     ],
-    "10g-limited": [Comparison(LARGE_LIMITED, COLD, most_page_bytes=16 * MB)],
+    "10g-database": [Comparison(LARGE_DATABASE, LARGE_COLD, 0.5)],
+    "10g-spans": [Comparison(LARGE_SPANS, SPANS, 10, most_peak_mb=1500)],
+    "10g-limited": [Comparison(LARGE_LIMITED, COLD)],
 }
 DEFAULT_CASES = [name for name in CASES if not name.startswith("10g")]

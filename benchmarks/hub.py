@@ -22,7 +22,7 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
         epilog="example: python -m benchmarks.hub --cases cold warm --size 100MB",
     )
     add = parser.add_argument
-    add("--cases", nargs="+", choices=CASES, default=DEFAULT_CASES, help="default: all but the two 10g cases")
+    add("--cases", nargs="+", choices=CASES, default=DEFAULT_CASES, help="default: all but the 10g cases")
     add(
         "--data", type=Path, default=ROOT / ".artifacts" / "hubs", help="where hubs are kept (default: .artifacts/hubs)"
     )
@@ -62,7 +62,7 @@ def _figure_cells(measured: Measurement | None) -> list[str]:
 
 
 def _verdict_cells(comparison: Comparison, subject: Measurement, reference: Measurement) -> list[str]:
-    ratio = subject.seconds / reference.seconds
+    ratio = subject.seconds / (reference.seconds * comparison.times)
     is_met: dict[str, bool] = {}
     if comparison.most_ratio:
         is_met[f"{comparison.most_ratio:g}×"] = ratio <= comparison.most_ratio
@@ -82,7 +82,8 @@ def _row(title: str, comparison: Comparison | None, figures: Mapping[str, Measur
         return [*cells, "", "", "", ""]
     if title not in figures or comparison.reference not in figures:
         return [*cells, comparison.reference, "", "", "not measured"]
-    return [*cells, comparison.reference, *_verdict_cells(comparison, figures[title], figures[comparison.reference])]
+    against = comparison.reference + (f", {comparison.times} times" if comparison.times > 1 else "")
+    return [*cells, against, *_verdict_cells(comparison, figures[title], figures[comparison.reference])]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,26 +1,26 @@
-"""Two plain passes over a hub's exports that keep nothing: `passes.py bytes FOLDER` and `passes.py json FOLDER`."""
+"""Two plain passes over a hub's record files that keep nothing: `passes.py bytes FOLDER` and `passes.py json FOLDER`."""
 
 import json
 import sys
 from pathlib import Path
 
 
-def exports_of(hub: Path) -> list[Path]:
+def record_files_of(hub: Path) -> list[Path]:
     return sorted(hub.glob("*/*.jsonl"))
 
 
 def read_bytes(hub: Path) -> None:
     block = bytearray(1024 * 1024)
-    for path in exports_of(hub):
-        with path.open("rb", buffering=0) as export:
-            while export.readinto(block):
+    for path in record_files_of(hub):
+        with path.open("rb", buffering=0) as file:
+            while file.readinto(block):
                 pass
 
 
 def parse_lines(hub: Path) -> None:
-    for path in exports_of(hub):
-        with path.open("rb") as export:
-            for line in export:
+    for path in record_files_of(hub):
+        with path.open("rb") as file:
+            for line in file:
                 json.loads(line)
 
 
