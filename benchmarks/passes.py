@@ -1,4 +1,4 @@
-"""Two plain passes over a hub's record files that keep nothing: `passes.py bytes FOLDER` and `passes.py json FOLDER`."""
+"""Plain passes over a hub, which keep nothing: `passes.py bytes FOLDER` and `passes.py json FOLDER`."""
 
 import json
 import sys

@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 
 from benchmarks import cases
 from benchmarks.measure import CommandFailed, Measurement, wait_for_peak
-from benchmarks.passes import exports_of
+from benchmarks.passes import record_files_of
 
 _REQUESTS = 7
 _ANNOUNCEMENT = re.compile(rb"http://127\.0\.0\.1:(\d+)/\?token=(\w+)")
@@ -47,7 +47,7 @@ def measure_ui(meshhub: Sequence[str], hub: Path, cache: Path) -> tuple[Measurem
 def _roots_of_trees(hub: Path) -> list[str]:
     """Executions that came from outside the mesh and called another application."""
     roots: dict[str, None] = {}
-    for path in exports_of(hub):
+    for path in record_files_of(hub):
         with path.open("rb") as export:
             origins = (json.loads(line).get("origin", {}) for line in islice(export, 200))
             roots |= {origin["rootExecutionId"]: None for origin in origins if origin.get("hops") == 1}
