@@ -4,7 +4,7 @@ with kept as (
         executions.*,
         file_names.file,
         executions.node_id >> 32 as part
-    from staging.executions as executions
+    from staging.placed_executions as executions
     inner join given.file_names as file_names on executions.file_number = file_names.file_number
 )
 
