@@ -160,7 +160,7 @@ _WHOLESALE = Application(
 _PAYOUT = Workflow("payout-workflow", (Agent("payout-agent", SMALL),), ("Pay this refund out.",))
 _PAYMENTS = Application("payments-gateway", (_PAYOUT,), (Release("7.1.0"),), saves_files=False)
 
-_MESH = Mesh(
+DEMO = Mesh(
     (_SUPPORT, _BILLING, _ORDERS, _SHIPPING, _CATALOG, _WHOLESALE, _PAYMENTS),
     tenants=("shop-de", "shop-uk", "shop-se", "shop-ch"),
 )
@@ -168,7 +168,7 @@ _MESH = Mesh(
 
 def write_demo(out: Path, seed: int) -> int:
     """Writes the files and their README, and gives the number of record lines."""
-    files = _WEEKS * sum(application.saves_files for application in _MESH.applications)
-    records = write_hub(out, _MESH, _EXPORT_BYTES, seed, files)
+    files = _WEEKS * sum(application.saves_files for application in DEMO.applications)
+    records = write_hub(out, DEMO, _EXPORT_BYTES, seed, files)
     (out / "README.md").write_bytes(Path(__file__).with_name("demo.md").read_bytes())
     return records

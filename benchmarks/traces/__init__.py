@@ -1,0 +1,1 @@
+"""Made-up OpenTelemetry traces, and the speed to beat on them."""
