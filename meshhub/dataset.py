@@ -18,7 +18,7 @@ from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.refusals import find_refusals
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
-from meshhub.analysis.traces import provide_for_spans, span_warnings
+from meshhub.analysis.traces import Traced, provide_for_spans, span_warnings, traced_applications
 from meshhub.analysis.trees import Forest
 from meshhub.analysis.usage import with_usage
 from meshhub.analysis.versions import newest_snapshots
@@ -161,6 +161,11 @@ class Dataset:
             narrowing=self.narrowing,
             skipped_lines=sum(each.skipped_lines or 0 for each in reading.files) or None,
         )
+
+    @cached_property
+    def traced(self) -> dict[str, Traced]:
+        found = traced_applications(self.engine, self.whole.newest)
+        return {name: each for name, each in found.items() if self.reports_on(name)}
 
     @cached_property
     def snapshots(self) -> list[Described]:

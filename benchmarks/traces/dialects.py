@@ -58,7 +58,11 @@ def model_attributes(exchange: Exchange, *, is_open_inference: bool) -> Attribut
 
 
 def _usage(lines: list[Json]) -> Attributes:
-    keys = {"input_tokens": "inputTokens", "output_tokens": "outputTokens", "cache_read.input_tokens": "cacheReadTokens"}
+    keys = {
+        "input_tokens": "inputTokens",
+        "output_tokens": "outputTokens",
+        "cache_read.input_tokens": "cacheReadTokens",
+    }
     return {f"gen_ai.usage.{name}": sum(line[key] for line in lines) for name, key in keys.items() if lines}
 
 

@@ -22,6 +22,7 @@ class _Ran(NamedTuple):
     executions: int
     called_executions: int
     last_seen_at: datetime
+    needs_no_snapshot: bool = False
     eval_runs: int = 0
 
 
@@ -98,7 +99,8 @@ def _undescribed_versions(snapshots: Sequence[Snapshot], ran: Sequence[_Ran]) ->
         described[snapshot.name].append(snapshot.version)
     groups: defaultdict[tuple[str, str], list[_Ran]] = defaultdict(list)
     for each in ran:
-        if each.version is not None and each.version not in described[each.application]:
+        is_expected = described[each.application] or not each.needs_no_snapshot
+        if is_expected and each.version is not None and each.version not in described[each.application]:
             groups[each.application, each.version].append(each)
     return [
         UndescribedVersion(name, version, described[name], *_totals(groups[name, version]))

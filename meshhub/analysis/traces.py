@@ -1,6 +1,9 @@
 """What the SQL of spans needs from Python, and what there is to warn of once the spans of all files are together."""
 
+from collections.abc import Collection
 from functools import partial
+from operator import itemgetter
+from typing import NamedTuple
 
 from meshhub.analysis.prices import LISTED_PRICES, listed_prices
 from meshhub.common.errors import UsageError
@@ -39,3 +42,20 @@ def span_warnings(engine: Engine, reading: Reading, environment: str | None) -> 
     if cycles:
         warnings.append(f"{counted(cycles, 'cycle')} among the parents of spans, cut at the earliest span")
     return warnings
+
+
+class Traced(NamedTuple):
+    """What stands in for a snapshot: the version of the latest execution, and the workflows that ran."""
+
+    version: str | None
+    workflows: set[str]
+
+
+def traced_applications(engine: Engine, described: Collection[str]) -> dict[str, Traced]:
+    """Those that have no snapshot and need none."""
+    traced: dict[str, Traced] = {}
+    for ran in sorted(engine.dicts("drift/versions_run"), key=itemgetter("last_seen_at", "workflow")):
+        if ran["needs_no_snapshot"] and (name := ran["application"]) not in described:
+            traced[name] = Traced(ran["application_version"], traced[name].workflows if name in traced else set())
+            traced[name].workflows.add(ran["workflow"])
+    return traced

@@ -41,7 +41,7 @@ class Forest:
         )
         if not found:
             return None
-        record_id, root_id = found[0]
+        record_id, root_id, _ = found[0]
         return self.with_roots([record_id if root_id is None else root_id], whole=whole)[0]
 
     def ids_starting(self, start: str, application: str | None, tenant_id: str | None, most: int) -> list[str]:

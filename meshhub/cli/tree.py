@@ -11,7 +11,7 @@ from meshhub.common.errors import UsageError
 from meshhub.common.text import well_formed
 from meshhub.dataset import Dataset
 
-_ID_HELP = "Any execution in it, root or child. The start of an id will do if only one has it."
+_ID_HELP = "Any execution in it, or the id of a trace. The start of an id will do if only one has it."
 _IDS_OFFERED = 3
 
 

@@ -17,6 +17,7 @@ def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
 
     Example: meshhub validate artifacts/
     """
+    from meshhub.report.text.wording import listed
     from meshhub.validate.faults import validate
 
     if reader.scheduler:
@@ -33,6 +34,8 @@ def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
         print_result("validate", result, warnings)
     else:
         say_all(f"[{fault.code}] {fault.message}" for fault in result.faults)
-    read = f"{counted(len(result.files), 'file')} and {counted(result.records, 'sound record')} read"
+    sound = [counted(result.records, "sound record")] if result.records or result.spans is None else []
+    sound += [] if result.spans is None else [counted(result.spans, "span")]
+    read = f"{listed([counted(len(result.files), 'file'), *sound])} read"
     say(f"{counted(len(result.faults), 'fault') if result.faults else 'no faults'} · {read}", err=as_json)
     raise typer.Exit(0 if result.is_valid else EXIT_BAD_INPUT)

@@ -179,6 +179,7 @@ TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
 # What a source may know and a record does not say. These are null in the rows of records.
 ADDED_BY_SOURCES = {
     "records": {
+        "needs_no_snapshot": FLAG,  # its application may be of a framework that writes none
         "error_component": TEXT,  # where its failure began
         "is_internal": FLAG,  # its origin is another execution of the same process or service, which is no edge
     },

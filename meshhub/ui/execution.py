@@ -12,6 +12,7 @@ from meshhub.common.times import format_time, parse_time
 from meshhub.dataset import Dataset
 from meshhub.ingest.raw_lines import read_lines
 from meshhub.report.html.axis import Axis, Span, span_of
+from meshhub.ui.rebuilt_record import rebuilt_record
 from meshhub.ui.search import Record, record_of
 
 _Json = Mapping[str, Any]
@@ -25,6 +26,7 @@ class Located(NamedTuple):
     record: Record
     line_number: int
     line: str
+    is_rebuilt: bool  # from the tables, since no file has it as a line
 
 
 class Event(NamedTuple):
@@ -62,8 +64,11 @@ def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -
     if not found:  # the id may have been pasted with spaces around it
         return locate(dataset, execution_id.strip(), parameters) if execution_id != execution_id.strip() else None
     (row,) = engine.dicts("ui/record", node_id=found[0][0])
-    (line,) = read_lines(dataset.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
-    return Located(execution_id, row["node_id"], record_of(dataset, row), row["line_number"], line.strip())
+    if is_rebuilt := row["byte_offset"] is None:
+        line = rebuilt_record(engine, row["node_id"])
+    else:
+        (line,) = read_lines(dataset.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
+    return Located(found[0][2], row["node_id"], record_of(dataset, row), row["line_number"], line.strip(), is_rebuilt)
 
 
 def detail_of(located: Located) -> Detail:

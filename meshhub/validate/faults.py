@@ -12,6 +12,7 @@ from meshhub.common.value import Value
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.database.exports import Export, read_through
 from meshhub.formats.database.layout import EXPORT_KIND
+from meshhub.formats.otlp.span_shape import TRACES_KIND
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.model.declared import Snapshot
@@ -30,6 +31,7 @@ class Validation(Value, frozen=True):
     records: int
     files: list[InputFile]
     faults: list[Fault]
+    spans: int | None = None  # where there are files of traces
 
 
 def validate(paths: Sequence[str], settings: Settings, progress: Progress | None) -> tuple[Validation, list[str]]:
@@ -46,7 +48,8 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
     ]
     faults = [Fault(error.code, error.message) for error in errors]
     records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND))
-    return Validation(not faults, records, reading.files, faults), reading.warnings
+    spans = [file.count for file in reading.files if file.kind == TRACES_KIND]
+    return Validation(not faults, records, reading.files, faults, sum(spans) if spans else None), reading.warnings
 
 
 def _damage(exports: Iterable[Export]) -> Iterator[InputError]:

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from meshhub.common.sql_files import sql_text
 from meshhub.engine.connection import literal
 
-RAW_RECORDS = "raw_records"
+RAW_RECORDS, SPANS = "raw_records", "spans"
 
 GROUPS = {
     "Facts": (
         "executions", "child_executions", "steps", "tool_calls", "model_calls", "tool_costs", "errors", "calls",
-        RAW_RECORDS,
+        SPANS, RAW_RECORDS,
     ),
     "Results": (
         "edges", "health", "daily_health", "daily_spend", "radar", "trees", "tree_executions", "tree_stubs",

@@ -15,8 +15,9 @@ import duckdb
 from meshhub.common.errors import UsageError, unreadable
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
+from meshhub.engine.parts import holds_spans
 from meshhub.views.answers import create_request_times
-from meshhub.views.catalog import RAW_RECORDS, View, public_views
+from meshhub.views.catalog import RAW_RECORDS, SPANS, View, public_views
 from meshhub.views.declared import ROWS
 from meshhub.views.failures import QUERY_FAILED, query_failures
 from meshhub.views.frames import query_with
@@ -97,6 +98,8 @@ class Database:
                 self._refuse_changed_files()
             view = public_views()[name]
             query = view.query if self._dataset.focus is None else view.focused_query
+            if name == SPANS and not holds_spans(self._dataset.reading):  # spares planning all that is behind it
+                query = "select " + ", ".join(f'null as "{each.name}"' for each in view.columns) + " where false"
             with self._dataset.engine.connection(query) as connection:
                 if name not in self._real:
                     values = ", ".join(f'"{each.name}"::{each.type} as "{each.name}"' for each in view.columns)

@@ -5,6 +5,7 @@ select
     application_version,
     workflow,
     config_hash,
+    coalesce(needs_no_snapshot, false) as needs_no_snapshot,
     make_timestamp(epoch_us(started_at))::date as day,  -- far quicker than a cast through the calendar
     count(*) as executions,
     count(origin_application) as called_executions,

@@ -1,7 +1,7 @@
 -- One row per file that was read.
 -- key: file
 --   file varchar: Its path, relative to the working directory of the load.
---   kind varchar: describe, agboss.eval-run or agboss.execution-record.
+--   kind varchar: describe, agboss.eval-run, agboss.execution-record or otel.traces.
 --   size_bytes bigint: Its size on disk.
 --   record_lines bigint: An export's lines that were read, with extra copies and those outside the window. Null for the
 --       other kinds.

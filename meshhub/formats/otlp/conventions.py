@@ -48,18 +48,19 @@ SPAN = {
     "requested_model": Pick(WORD, "gen_ai.request.model", "llm.model_name", "embedding.model_name"),
     "provider": Pick(TEXT, "gen_ai.provider.name", "gen_ai.system", "llm.provider", "llm.system"),
     "response_id": Pick(WORD, "gen_ai.response.id"),
-    "input_tokens": Pick(INTEGER, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
+    # Read as words, so that one which is no number is told of, and does not pass for absent.
+    "input_tokens": Pick(WORD, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
     "output_tokens": Pick(
-        INTEGER, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"
+        WORD, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"
     ),
     "cache_read_tokens": Pick(
-        INTEGER,
+        WORD,
         "gen_ai.usage.cache_read.input_tokens",
         "gen_ai.usage.cache_read_input_tokens",
         "llm.token_count.prompt_details.cache_read",
     ),
     "cache_write_tokens": Pick(
-        INTEGER,
+        WORD,
         "gen_ai.usage.cache_creation.input_tokens",
         "gen_ai.usage.cache_write_input_tokens",
         "llm.token_count.prompt_details.cache_write",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from meshhub.common import limits
 from meshhub.common.sql_files import sql_text
 from meshhub.formats.otlp import conventions
-from meshhub.formats.otlp.left_out import NO_ID, NO_SPANS, NO_START, OTHER_SIGNALS
+from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_lines import load_traces
 from meshhub.formats.otlp.span_shape import SCANNED_TABLES, TRACES, TRACES_KIND
 from meshhub.model.tables import TABLES
@@ -33,14 +33,15 @@ def _spans_of(scanned: Tables, counts: Counts) -> Tables:
 
     try:
         spans = answer("spans").to_arrow_table()
-        connection.register("kept", spans.select(["piece"]).__arrow_c_stream__())
+        connection.register("kept", spans.select(["piece", "bad_figures"]).__arrow_c_stream__())
         for piece, *numbers in answer("counts").fetchall():
-            for name, number in zip((VALUES, NO_START, NO_ID, OTHER_SIGNALS, NO_SPANS), numbers, strict=True):
+            for name, number in zip((VALUES, *LEFT_OUT), numbers, strict=True):
                 counts[piece][name] = number
     finally:
         for name in (*SCANNED_TABLES, "kept"):
             connection.unregister(name)
-    return {"spans": pa.Table.from_arrays(spans.columns, schema=schema_of(TABLES["spans"]))} if len(spans) else {}
+    kept = pa.Table.from_arrays([spans[name] for name in TABLES["spans"]], schema=schema_of(TABLES["spans"]))
+    return {"spans": kept} if len(kept) else {}
 
 
 def _connection() -> "DuckDBPyConnection":

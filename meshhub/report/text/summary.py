@@ -13,7 +13,7 @@ _NUMBERS = range(2, 7)
 
 
 def workflow_count(dataset: Dataset) -> int:
-    return sum(len(snapshot.workflows) for snapshot in dataset.newest.values())
+    return sum(len(each.workflows) for known in (dataset.newest, dataset.traced) for each in known.values())
 
 
 def summary_lines(dataset: Dataset) -> list[str]:
@@ -45,8 +45,9 @@ def summary_report(dataset: Dataset) -> Report:
 
 
 def _row(dataset: Dataset, health: Health) -> list[str]:
-    snapshot, records, suites = dataset.newest.get(health.application), health.records, health.suites
-    named = [health.application, snapshot.version if snapshot else "-"]
+    records, suites = health.records, health.suites
+    known = dataset.newest.get(health.application) or dataset.traced.get(health.application)
+    named = [health.application, (known.version if known else None) or "-"]
     passing = f"{sum(each.pass_hat_k for each in suites)}/{sum(each.cases for each in suites)}" if suites else "-"
     if records is None:
         return [*named, "-", "-", "-", "-", passing, "-"]

@@ -41,7 +41,8 @@ select
     calls.component as origin_component,
     calls.tool as origin_tool,
     calls.hops as origin_hops,
-    calls.is_internal
+    calls.is_internal,
+    true as needs_no_snapshot
 from otlp.executions as executions
 left join spend on executions.start_id = spend.start_id
 left join otlp.execution_errors as errors on executions.start_id = errors.start_id

@@ -31,7 +31,8 @@ by_piece as (
 kept_by_piece as (
     select
         piece,
-        count(*) as spans
+        count(*) as spans,
+        sum(bad_figures) as bad_figures
     from kept
     group by piece
 )
@@ -42,6 +43,7 @@ select
     by_piece.without_start,
     by_piece.spans - by_piece.without_start - kept_spans as without_id,
     by_piece.of_other_signals,
-    by_piece.without_spans
+    by_piece.without_spans,
+    coalesce(kept_by_piece.bad_figures, 0) as bad_figures
 from by_piece
 left join kept_by_piece on by_piece.piece = kept_by_piece.piece

@@ -11,7 +11,13 @@ create macro span_id_of(id) as nullif(bits_of(digits_of(id)[-16:]), 0);
 -- Microseconds as a time. Zero is protobuf's way to say none, and no span is from after the year 2262.
 create macro time_of(us) as make_timestamptz(if(us between 1 and 9223372036854775, us, null));
 
-create macro amount_of(number) as if(number between 0 and largest_number(), number, null);
+create macro amount_of(word) as if(try_cast(word as double) between 0 and largest_number(), word::double, null);
+
+create macro count_of(word) as if(regexp_full_match(word, '[0-9]{1,15}(\.0*)?'), word::double::bigint, null);
+
+-- How many of these are not null.
+create macro known_of(a, b, c, d, e) as
+(a is not null)::int + (b is not null)::int + (c is not null)::int + (d is not null)::int + (e is not null)::int;
 
 -- The names of the tools that an answer in JSON asks for, in the conventions' form or in Strands'.
 create macro tools_in(answer) as if(

@@ -1,4 +1,5 @@
 -- The rows of flat.spans, from what the scanner made of one block. Of prompts and answers only hashes are left.
+-- bad_figures is only counted, and not kept.
 with of_events as (
     select
         span_node,
@@ -29,12 +30,14 @@ joined as (
             coalesce(sent.exception_type, of_events.exception_type) as exception_type,
             coalesce(sent.input_hash, of_events.input_hash) as input_hash,
             coalesce(sent.answer_hash, of_events.answer_hash) as answer_hash,
-            amount_of(sent.input_tokens) as input_tokens,
-            amount_of(sent.output_tokens) as output_tokens,
-            amount_of(sent.cache_read_tokens) as cache_read_tokens,
-            amount_of(sent.cache_write_tokens) as cache_write_tokens,
-            amount_of(try_cast(sent.cost_usd as double)) as cost_usd
+            count_of(sent.input_tokens) as input_tokens,
+            count_of(sent.output_tokens) as output_tokens,
+            count_of(sent.cache_read_tokens) as cache_read_tokens,
+            count_of(sent.cache_write_tokens) as cache_write_tokens,
+            amount_of(sent.cost_usd) as cost_usd
         ),
+        known_of(sent.input_tokens, sent.output_tokens, sent.cache_read_tokens, sent.cache_write_tokens, sent.cost_usd)
+            as figures_sent,
         digits_of(sent.trace_id) as trace_digits,
         role_of(sent) as stated_role,
         case
@@ -85,10 +88,10 @@ select
     time_of(coalesce(end_ns // 1000, try(start_us + coalesce(duration_us, 0)))) as ended_at,
     coalesce(name, '') as name,
     case
-        when kind in ('2', 'SPAN_KIND_SERVER', 'server') then 'server'
-        when kind in ('3', 'SPAN_KIND_CLIENT', 'client') then 'client'
-        when kind in ('4', 'SPAN_KIND_PRODUCER', 'producer') then 'producer'
-        when kind in ('5', 'SPAN_KIND_CONSUMER', 'consumer') then 'consumer'
+        when lower(kind) in ('2', 'span_kind_server', 'server') then 'server'
+        when lower(kind) in ('3', 'span_kind_client', 'client') then 'client'
+        when lower(kind) in ('4', 'span_kind_producer', 'producer') then 'producer'
+        when lower(kind) in ('5', 'span_kind_consumer', 'consumer') then 'consumer'
         else 'internal'
     end as kind,
     scope,
@@ -131,7 +134,10 @@ select
         when role is distinct from 'model' then null
         when len(tools_asked) > 0 then 'tools:' || array_to_string(list_sort(tools_asked), ',')
         else 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
-    end as decision
+    end as decision,
+    figures_sent - known_of(
+        judged.input_tokens, judged.output_tokens, judged.cache_read_tokens, judged.cache_write_tokens, judged.cost_usd
+    ) as bad_figures
 from judged
 where started_at is not null and span_id_of(judged.span_id) is not null and (trace_high != 0 or trace_low != 0)
 order by node

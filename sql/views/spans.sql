@@ -1,0 +1,93 @@
+-- One row per OpenTelemetry span of an execution that counts, however often it was sent. Frameworks report a model call
+-- twice or more, so sum tokens only `where is_counted`. That gives the sum of `model_calls`.
+-- key: trace_id, span_id
+--   trace_id varchar: 32 hex digits in lower case.
+--   span_id varchar: 16 hex digits in lower case.
+--   parent_span_id varchar: Its parent as it was sent, which may not be in the inputs. Null if it has none.
+--   application
+--   tenant_id
+--   execution_id varchar: The execution that it belongs to. Where a record describes the same run, it is the record's.
+--   root_execution_id varchar: The same as execution_id, for joins from other views.
+--   depth bigint: How far it is below the span that starts its execution, which has 0.
+--   name varchar: The span's name.
+--   kind varchar: internal, server, client, producer or consumer.
+--   scope varchar: The instrumentation that wrote it, or null.
+--   environment varchar: Its resource's `deployment.environment.name`, or null.
+--   role varchar: model, tool, agent or null.
+--   agent varchar: The nearest agent of its execution, at or above it, or null.
+--   tool varchar: The tool's name, on a tool span.
+--   started_at timestamptz: When it started.
+--   ended_at
+--   duration_ms
+--   is_failed boolean: Whether its status is ERROR.
+--   error_type varchar: The last part of a failed span's `error.type` or exception type, or null.
+--   error_message varchar: A failed span's status message, or null.
+--   is_counted boolean: Whether it is a row of `model_calls`. If so, its model and tokens are those that count, with
+--       what it took from other reports of the call. If not, they are as it sent them.
+--   not_counted_as varchar: Why its usage does not count: it is a wrapper of a model span, a sum of what is below, the
+--       twin of another scope's span, or part of a run that a record describes. Else null.
+--   model varchar: The model that it names, or null.
+--   input_tokens bigint: Input tokens, or null.
+--   output_tokens bigint: Output tokens, or null.
+--   cache_read_tokens bigint: Tokens read from the provider's cache, or null.
+--   cache_write_tokens bigint: Tokens written to the provider's cache, or null.
+--   cost_usd decimal(38, 12): What the call cost. Null unless it is counted.
+--   file
+--   line
+with twins as (
+    select distinct node_id from otlp.twins
+),
+
+calls as (
+    select model_calls.*
+    from otlp.model_calls as model_calls
+    semi join otlp.owners as owners on model_calls.start_id = owners.start_id and not owners.is_recorded
+    where model_calls.is_counted
+)
+
+select
+    lower(lpad(hex(spans.trace_high), 16, '0') || lpad(hex(spans.trace_low), 16, '0')) as trace_id,
+    lower(lpad(hex(spans.span_id), 16, '0')) as span_id,
+    lower(lpad(hex(spans.parent_span_id), 16, '0')) as parent_span_id,
+    executions.application,
+    executions.tenant_id,
+    executions.execution_id,
+    executions.execution_id as root_execution_id,
+    spans.depth,
+    spans.name,
+    spans.kind,
+    spans.scope,
+    spans.environment,
+    spans.role,
+    agents.name as agent,
+    spans.tool,
+    spans.started_at,
+    spans.ended_at,
+    epoch_ms(spans.ended_at) - epoch_ms(spans.started_at) as duration_ms,
+    coalesce(spans.is_failed, false) as is_failed,
+    spans.error_type,
+    spans.error_message,
+    calls.node_id is not null as is_counted,
+    case
+        when calls.node_id is not null or not spans.has_usage then null
+        when owners.is_recorded then 'record'
+        when twins.node_id is not null then 'twin'
+        when spans.is_model then 'wrapper'
+        else 'sum'
+    end as not_counted_as,
+    coalesce(calls.model, spans.model) as model,
+    coalesce(calls.input_tokens, spans.input_tokens) as input_tokens,
+    coalesce(calls.output_tokens, spans.output_tokens) as output_tokens,
+    coalesce(calls.cache_read_tokens, spans.cache_read_tokens) as cache_read_tokens,
+    coalesce(calls.cache_write_tokens, spans.cache_write_tokens) as cache_write_tokens,
+    calls.cost_usd,
+    file_names.file,
+    segments.lines_before + spans.line as line
+from otlp.placed_spans as spans
+inner join otlp.owners as owners on spans.start_id = owners.start_id
+inner join staging.executions as executions on owners.record_id = executions.node_id
+left join otlp.named_spans as agents on spans.agent_id = agents.node_id
+left join calls on spans.node_id = calls.node_id
+left join twins on spans.node_id = twins.node_id
+inner join given.segments as segments on spans.part = segments.part and spans.piece = segments.piece
+inner join given.file_names as file_names on segments.file_number = file_names.file_number
