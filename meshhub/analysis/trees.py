@@ -73,15 +73,22 @@ class Forest:
         trees = {root: assemble(rows[root], self._files, callers.get(root), whole=whole) for root in rows}
         return [replace(trees[root], **causes.get(root, {}), time=times.get(root)) for root in root_ids]
 
-    def preferred(self, most: int | None) -> list[Tree]:
-        """At most that many listed trees, or all: failed ones first, and one on every edge if that many allow."""
+    def preferred(self, most: int | None, first: Sequence[int] = ()) -> dict[int, Tree]:
+        """By root: the requests in `first`, then listed trees up to that many in all, or all of them.
+
+        Failed ones are preferred, and there is one on every edge if that many allow.
+        """
         count = self.count()
-        most = count if most is None else min(most, count)
-        chosen = _covering(self._engine.tuples("trees/by_edges"), most) if 0 < most < count else {}
-        for root, preference in self._engine.tuples("trees/preferred", most=most) if most else ():
-            if len(chosen) < most:
+        most = count + len(first) if most is None else most
+        room = most - len(first)
+        chosen = _covering(self._engine.tuples("trees/by_edges"), room) if 0 < room < count else {}
+        roots = {*first, *chosen}
+        for root, preference in self._engine.tuples("trees/preferred", most=min(most, count)) if room > 0 else ():
+            if len(roots) < most:
+                roots.add(root)
                 chosen[root] = preference
-        return self.with_roots(sorted(chosen, key=chosen.__getitem__))
+        ordered = list(dict.fromkeys([*first, *sorted(chosen, key=chosen.__getitem__)]))
+        return dict(zip(ordered, self.with_roots(ordered), strict=True))
 
 
 def _covering(candidates: Sequence[tuple[int, int, list[int]]], most: int) -> dict[int, int]:

@@ -13,12 +13,12 @@ from meshhub.common.atomic import refuse_to_overwrite, require_file_name, write_
 from meshhub.common.settings import parse_count
 from meshhub.common.text import format_bytes, well_formed
 from meshhub.dataset import Dataset
-from meshhub.report.attention import Item, needs_attention
+from meshhub.report.attention import needs_attention
 from meshhub.report.text.headlines import headlines
 from meshhub.report.text.summary import application_lines, summary_lines, summary_report
 
 _COLORS = {"bad": "red", "warn": "yellow", "info": None}
-_MOST_OF_A_KIND = 10  # in the terminal, but for broken contracts, which are all listed
+_MESSAGES_HELP = "Put error messages on the page. They may hold personal data."
 _TREES_HELP = f"Draw at most this many trees on the page, or all. Default: {limits.PAGE_TREES}."
 
 
@@ -28,6 +28,7 @@ def command(
     reader: Reader,
     html: Annotated[str | None, typer.Option("--html", metavar="FILE", help="Write the page to this file.")] = None,
     trees: Annotated[str | None, typer.Option("--trees", metavar="N|all", help=_TREES_HELP)] = None,
+    messages: Annotated[bool, typer.Option("--messages", help=_MESSAGES_HELP)] = False,
     form: FormOption = "text",
     as_json: JsonFlag = False,
 ) -> None:
@@ -42,7 +43,8 @@ def command(
         lines = [] if is_markdown else summary_lines(dataset)
         written: dict[str, Any] = {}
         if html is not None:
-            size = _write_page(dataset, Path(html), most_trees, limits.PAGE_TREE_ROWS if trees is None else None)
+            most_rows = limits.PAGE_TREE_ROWS if trees is None else None
+            size = _write_page(dataset, Path(html), most_trees, most_rows, messages)
             written = {"report": well_formed(html), "bytes": size}
             lines.append(f"report → {html} ({format_bytes(size)}, self-contained)")
         say_all(lines, err=as_json or is_markdown)
@@ -53,32 +55,28 @@ def command(
         elif dataset.applications:
             if answers := headlines(dataset):
                 say_all(["", *answers])
-            _say_attention(needs_attention(dataset))
+            _say_attention(dataset)
             say_all(["", *application_lines(dataset)])
 
 
-def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: int | None) -> int:
+def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: int | None, messages: bool) -> int:
     from meshhub.report.html.page import static_page
 
     refuse_to_overwrite(target, (path for source in dataset.sources for path in source.paths))
-    page = static_page(dataset, trees, most_rows=most_rows)
+    page = static_page(dataset, trees, most_rows=most_rows, messages=messages)
     write_atomically(target, page)
     return len(page)
 
 
-def _say_attention(items: list[Item]) -> None:
-    say()
-    say("Needs attention" if items else "Nothing needs attention.", bold=bool(items))
-    seen: dict[str, int] = {}
-    for item in items:
-        if item.level != "bad":
-            seen[item.label] = seen.get(item.label, 0) + 1
-        if seen.get(item.label, 0) <= _MOST_OF_A_KIND:
+def _say_attention(dataset: Dataset) -> None:
+    if not (items := needs_attention(dataset)):
+        say_all(["", "Nothing needs attention."])
+    elif untold := [item for item in items if not item.is_in_headlines]:
+        say()
+        say("Needs attention", bold=True)
+        for item in untold:
             say(f"  {item.label}: {item.subject}", color=_COLORS[item.level])
-            say(f"    {item.detail}")
-    for label, count in seen.items():
-        if count > _MOST_OF_A_KIND:
-            say(f"  {label}: {count - _MOST_OF_A_KIND} more, which the page lists")
+            say_all(f"    {line}" for line in (item.detail, *item.notes))
 
 
 def _result(dataset: Dataset) -> dict[str, Any]:

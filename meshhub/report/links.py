@@ -3,12 +3,18 @@
 import re
 from urllib.parse import urlencode
 
+from meshhub.model.causes import Cause, TreeCause
+
 _NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9-]")
 
 
 def anchor(kind: str, *names: str) -> str:
     """An element's id. Different names never share one."""
     return ".".join([kind, *(_NOT_IN_AN_ID.sub(lambda found: f"_{ord(found[0]):x}_", name) for name in names)])
+
+
+def cause_anchor(cause: Cause | TreeCause) -> str:
+    return anchor("cause", cause.application, cause.code, cause.workflow or "", cause.component or "")
 
 
 class Links:
@@ -29,6 +35,11 @@ class Links:
 
     def records(self, **filters: str | int | None) -> str:
         return self.route("/records", **filters)
+
+    def caused_by(self, cause: Cause, application: str | None = None) -> str:
+        """The failed executions with this root cause."""
+        place = {"causeWorkflow": cause.workflow, "causeStep": cause.component}
+        return self.records(cause=cause.code, causeApplication=cause.application, application=application, **place)
 
     def execution(self, execution_id: str, application: str | None = None, tenant_id: str | None = None) -> str:
         return self.route("/execution", id=execution_id, application=application, tenant=tenant_id)

@@ -1,6 +1,5 @@
 """The routes that answer with a page."""
 
-from collections import defaultdict
 from typing import Any
 
 from starlette.requests import Request
@@ -53,7 +52,7 @@ def trees(state: State, request: Request) -> Response:
     roots = [root for (root,) in dataset.engine.tuples("ui/trees", sort=sort, most=paging.limit, skipped=paging.offset)]
     return _page(
         state,
-        "trees.html",
+        "all_trees.html",
         waterfalls=[waterfall_of(tree) for tree in dataset.forest.with_roots(roots)],
         total=dataset.forest.count(),
         paging=paging,
@@ -84,9 +83,7 @@ def fault(links: Links, error: MeshhubError, status: int) -> Response:
     """The page of a request that could not be answered. It needs no hub, since there may be none."""
     is_about_a_file = isinstance(error, InputError)
     heading = "A file does not read" if is_about_a_file else "This page could not be made"
-    pieces = render(
-        "fault.html", links, hub=defaultdict(list), heading=heading, error=error, is_about_a_file=is_about_a_file
-    )
+    pieces = render("fault.html", links, hub=None, heading=heading, error=error, is_about_a_file=is_about_a_file)
     return HTMLResponse(encoded("".join(pieces)), status)
 
 

@@ -39,7 +39,12 @@ class State:
         """The values that the search's form offers for each filter."""
         found = self.dataset.engine.tuples("ui/choices", most_tenants=_SUGGESTED_TENANTS)[0]
         lists = zip(("workflow", "status", "tenant"), found, strict=True)
-        return {"application": sorted(self.dataset.records)} | {name: values or [] for name, values in lists}
+        choices = {"application": sorted(self.dataset.records)} | {name: values or [] for name, values in lists}
+        causes = self.dataset.causes
+        return choices | {
+            "cause": sorted({each.code for each in causes}),
+            "causeApplication": sorted({each.application for each in causes}),
+        }
 
     @cached_property
     def routes(self) -> Routes:

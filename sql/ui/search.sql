@@ -37,6 +37,14 @@ with found as materialized (
             select record_id from marts.search_traits
             where trait = 'error' and first_name = $error
         ))
+        and (coalesce($cause, $cause_application) is null or node_id in (
+            select node_id from marts.failures
+            where
+                cause_code = coalesce($cause, cause_code)
+                and cause_application = coalesce($cause_application, cause_application)
+                and ($cause_workflow is null or cause_workflow = $cause_workflow)
+                and ($cause_component is null or cause_component = $cause_component)
+        ))
         and ($step is null or node_id in (
             select record_id from marts.search_traits
             where trait = 'step' and first_name = coalesce($step_workflow, first_name) and second_name = $step

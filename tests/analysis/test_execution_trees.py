@@ -106,7 +106,7 @@ def calling(name, to="b", call_status="succeeded", **fields):
 
 
 def preferred(hub, most):
-    return [tree.root.execution_id for tree in hub._dataset.forest.preferred(most)]
+    return [tree.root.execution_id for tree in hub._dataset.forest.preferred(most).values()]
 
 
 def test_failed_trees_are_preferred_then_the_slowest_and_the_costliest():
@@ -134,7 +134,7 @@ def test_a_chain_of_two_thousand_is_counted_whole_and_drawn_to_the_stated_depth(
         for n in range(2000)
     ]
     with loaded(*chain) as hub:
-        [drawn] = hub._dataset.forest.preferred(None)
+        [drawn] = hub._dataset.forest.preferred(None).values()
         assert (hub.tree("e1999").root.execution_id, hub.tree("e1999").truncated) == ("e0", None)
         assert [each.executions for each in hub.trees] == [2000]
     assert (drawn.truncated, drawn.executions, outline(drawn.root).count("(")) == (True, 2000, limits.TREE_DEPTH)
@@ -143,7 +143,7 @@ def test_a_chain_of_two_thousand_is_counted_whole_and_drawn_to_the_stated_depth(
 def test_fifty_thousand_calls_are_counted_whole_and_drawn_to_the_stated_size():
     caller = record("a", "1", toolCalls=[call(f"k{n}", ("b", f"b{n}")) for n in range(50_000)])
     with loaded(caller, record("b", "b49999", status="failed", origin=origin("a", "1", "k49999"))) as hub:
-        [drawn] = hub._dataset.forest.preferred(None)
+        [drawn] = hub._dataset.forest.preferred(None).values()
         assert [each.calls for each in hub.edges] == [50_000]
     assert (drawn.truncated, drawn.executions, drawn.stubs) == (True, 2, 49_999)
     assert (len(drawn.root.calls), drawn.root.calls[-1].target.status) == (limits.TREE_NODES - 1, "failed")

@@ -77,7 +77,7 @@ def test_causes_spend_and_time(seed, spread, since):
 
         health = {each.application: msgspec.to_builtins(each.records) for each in hub.health if each.records}
         assert health == answers.of_reference(lines, mesh.runs, since)["health"]
-        for tree in hub._dataset.forest.preferred(20):
+        for tree in hub._dataset.forest.preferred(20).values():
             (root,) = (each for each in plain.requests if answers.identity(each.record) == key_of(tree.root))
             assert (tree.cause and tree.cause.code) == (plain.causes[root].code if root in plain.causes else None)
             split = msgspec.structs.astuple(tree.time) if tree.time else (None,) * 6

@@ -1,15 +1,12 @@
-"""All that is known of each application, for its card and for the API."""
+"""All that is known of each application, for its view and for the API."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from meshhub.analysis.versions import version_key
-from meshhub.common.text import format_percent
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.declared import Channel, Suite, Workflow
 from meshhub.model.observed import RecordHealth
-from meshhub.report.attention import FAILING_SHARE
 
 
 class Application(Value, frozen=True, kw_only=True):
@@ -23,14 +20,6 @@ class Application(Value, frozen=True, kw_only=True):
     channels: list[Channel]
     records: RecordHealth | None = None
     suites: list[Suite]
-
-
-class Standing(NamedTuple):
-    """An application's health in a sign and a few words, so that it never rests on colour."""
-
-    level: str
-    sign: str
-    words: str
 
 
 def applications_of(dataset: Dataset) -> dict[str, Application]:
@@ -58,13 +47,3 @@ def applications_of(dataset: Dataset) -> dict[str, Application]:
             suites=health.suites,
         )
     return applications
-
-
-def standing_of(application: Application) -> Standing:
-    records = application.records
-    words = f"{format_percent(records.failure_rate)} failed" if records else "no records"
-    if not all(suite.always_passes for suite in application.suites):
-        return Standing("warn", "!", f"{words} · lost pass^k")
-    if records is None:
-        return Standing("none", "?", words)
-    return Standing("warn", "!", words) if records.failure_rate >= FAILING_SHARE else Standing("good", "✓", words)

@@ -1,32 +1,41 @@
 """The page: one file that makes no request, and the same bytes for the same inputs."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
+from meshhub.analysis.candidates import reasons_against
 from meshhub.common import limits
 from meshhub.common.errors import UsageError
 from meshhub.common.text import format_bytes
 from meshhub.dataset import Dataset
-from meshhub.report.attention import FAILING_SHARE, contracts_of, needs_attention
-from meshhub.report.html.applications import applications_of, standing_of
-from meshhub.report.html.axis import Axis, span_of
+from meshhub.model.causes import CauseEvidence
+from meshhub.report.attention import Item, needs_attention
+from meshhub.report.contracts import contracts_of
+from meshhub.report.html.applications import applications_of
+from meshhub.report.html.days import Calendar
 from meshhub.report.html.drift import findings_of
+from meshhub.report.html.examples import drawn_trees
+from meshhub.report.html.history import History, histories_of
 from meshhub.report.html.map.arrows import arrows_of
 from meshhub.report.html.map.drawing import draw
+from meshhub.report.html.map.neighbours import neighbours_of
 from meshhub.report.html.rendering import encoded, render
-from meshhub.report.html.spend import spend_of
-from meshhub.report.html.waterfall import Waterfall, waterfall_of
-from meshhub.report.links import Links
+from meshhub.report.html.spend import accounts_of
+from meshhub.report.incidents import incidents_of
+from meshhub.report.links import Links, cause_anchor
+from meshhub.report.standing import LEVELS, standings_of
 from meshhub.report.text.summary import workflow_count
 
 _PIECES_AT_ONCE = 500
-_LISTED_FILES = 1000
+_ROOMY_VIEWS = 24
+_Thing = TypeVar("_Thing")
 
 
-def static_page(dataset: Dataset, trees: int | None, *, most_rows: int | None = None) -> bytes:
+def static_page(dataset: Dataset, trees: int | None, *, most_rows: int | None = None, messages: bool = False) -> bytes:
     """Draws at most that many trees, or all. It stops as soon as it is too large."""
-    pieces = page_pieces(dataset, Links(), trees, most_rows)
+    pieces = page_pieces(dataset, Links(), trees, most_rows, messages=messages)
     page = bytearray()
     while batch := list(islice(pieces, _PIECES_AT_ONCE)):
         page += encoded("".join(batch))
@@ -37,56 +46,81 @@ def static_page(dataset: Dataset, trees: int | None, *, most_rows: int | None = 
     return bytes(page)
 
 
-def frame_of(dataset: Dataset) -> dict[str, Any]:
-    """What every page needs: the hub, whose window and warnings it states, and each application's number."""
-    return {"hub": dataset, "numbers": {name: number for number, name in enumerate(dataset.applications)}}
+def frame_of(dataset: Dataset, *, messages: bool = True) -> dict[str, Any]:
+    """What every page needs. A view that these inputs cannot fill is left out. `messages` shows those of errors."""
+    has_records = bool(dataset.records or dataset.edges)
+    views = {
+        "overview": ("Overview", True),
+        "causes": ("Causes", has_records),
+        "changes": ("Changes", has_records),
+        "applications": ("Applications", dataset.applications),
+        "edges": ("Calls", has_records),
+        "contracts": ("Contracts", dataset.whole.snapshots or dataset.federation.unstable_reach),
+        "trees": ("Trees", has_records),
+        "spend": ("Spend", has_records),
+        "radar": ("Radar", dataset.radar),
+    }
+    return {
+        "hub": dataset,
+        "viewed": set(dataset.applications),
+        "views": {place: name for place, (name, is_filled) in views.items() if is_filled},
+        "messages": messages,
+    }
 
 
-def page_pieces(dataset: Dataset, links: Links, trees: int | None, most_rows: int | None) -> Iterator[str]:
-    applications = applications_of(dataset)
-    waterfalls = _waterfalls(dataset, trees, most_rows)
-    records = dataset.records
-    periods = {name: span_of(own.first_started_at, own.last_started_at) for name, own in records.items()}
+def page_pieces(
+    dataset: Dataset, links: Links, trees: int | None, most_rows: int | None, *, messages: bool = True
+) -> Iterator[str]:
+    applications, standings = applications_of(dataset), standings_of(dataset.whole)
+    attention, contracts, incidents = needs_attention(dataset), contracts_of(dataset), incidents_of(dataset)
+    arrows = arrows_of(dataset.edges, contracts)
+    boxes = sorted({*applications, *(end for arrow in arrows for end in (arrow.caller, arrow.receiver))})
+    calendar = Calendar((each.day for own in dataset.whole.days.values() for each in own), len(dataset.days))
+    # Many applications share the room of a few dozen, so that the page stays small.
+    own_rows = min(max(limits.PAGE_OWN_ROWS * _ROOMY_VIEWS // (len(applications) or 1), 3), limits.PAGE_OWN_ROWS)
+    causes = _listed_causes(dataset, attention)
     return render(
         "page.html",
         links,
-        **frame_of(dataset),
+        **frame_of(dataset, messages=messages),
         applications=applications,
-        standings={name: standing_of(each) for name, each in applications.items()},
-        attention=needs_attention(dataset),
-        failing_share=FAILING_SHARE,
+        standings=standings,
+        worst_first=sorted(applications.values(), key=lambda each: LEVELS.index(standings[each.name].level)),
+        own_rows=own_rows,
         workflows=workflow_count(dataset),
-        periods=periods,
-        period_axis=Axis(periods.values()),
-        drawing=draw(dataset.applications, arrows_of(dataset)),
-        contracts=contracts_of(dataset),
-        unchecked={(each.edge.from_, each.edge.contract) for each in dataset.contracts.pairings if not each.is_checked},
+        attention=attention,
+        causes=causes,
+        incidents={each.anchor: each for each in incidents},
+        contracts=contracts,
         drift=list(findings_of(dataset.drift)),
-        listed_files=_LISTED_FILES,
-        waterfalls=waterfalls,
-        tree_count=dataset.forest.count(),
-        examples=_examples(waterfalls),
-        spend=spend_of(dataset),
+        drawings=draw({name: standings[name].reasons[0] for name in boxes}, arrows),
+        numbers={name: number for number, name in enumerate(boxes)},
+        neighbours=neighbours_of(applications, arrows),
+        drawn=drawn_trees(dataset, attention, incidents, trees, most_rows),
+        calendar=calendar,
+        in_all=History(calendar, [day for own in dataset.days.values() for day in own]),
+        histories=histories_of(dataset.whole, calendar),
+        accounts=accounts_of(dataset, calendar),
+        reasons_against=lambda row: list(reasons_against(row, dataset.suites)),
+        items_of=_by_application(attention, lambda each: each.applications),
+        causes_of=_by_application(causes.items(), lambda each: [each[1].cause.application, *each[1].victims]),
+        incidents_of=_by_application(incidents, lambda each: each.applications),
+        contracts_of=_by_application(contracts, lambda each: [each.edge.from_, each.edge.to]),
+        steps_of=_by_application(dataset.radar, lambda each: [each.application]),
     )
 
 
-def _waterfalls(dataset: Dataset, trees: int | None, most_rows: int | None) -> list[Waterfall]:
-    """With `most_rows`, fewer trees are drawn if they are so large that the page would be refused."""
-    waterfalls = [waterfall_of(tree) for tree in dataset.forest.preferred(trees)]
-    rows = sum(len(each.rows) for each in waterfalls)
-    if most_rows is not None and rows > most_rows and len(waterfalls) > 1:
-        return _waterfalls(dataset, max(len(waterfalls) * most_rows // rows, 1), most_rows)
-    return waterfalls
+def _listed_causes(dataset: Dataset, attention: Iterable[Item]) -> dict[str, CauseEvidence]:
+    """By anchor: those that failed most requests, and any other that the top of the page leads to."""
+    told = {each.evidence for item in attention for each in (item, *item.effects)}
+    anchors = (cause_anchor(each) for each in dataset.causes)
+    ranked = enumerate(zip(anchors, dataset.cause_evidence, strict=True))
+    return {place: each for rank, (place, each) in ranked if rank < limits.PAGE_CAUSES or place in told}
 
 
-def _examples(waterfalls: list[Waterfall]) -> dict[tuple[str, str], str]:
-    """The anchor of a drawn tree for each edge: one in which that call failed, if there is any."""
-    shown: dict[tuple[str, str], str] = {}
-    failed: dict[tuple[str, str], str] = {}
-    for each in waterfalls:
-        if each.tree.called_by:
-            shown.setdefault((each.tree.called_by.application, each.tree.root.application), each.anchor)
-        for row in each.rows:
-            if row.caller is not None:
-                (failed if row.is_failed else shown).setdefault((row.caller, row.node.application), each.anchor)
-    return shown | failed
+def _by_application(things: Iterable[_Thing], touched: Callable[[_Thing], Iterable[str]]) -> dict[str, list[_Thing]]:
+    found: defaultdict[str, list[_Thing]] = defaultdict(list)
+    for thing in things:
+        for name in set(touched(thing)):
+            found[name].append(thing)
+    return found

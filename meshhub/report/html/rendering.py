@@ -4,7 +4,6 @@ import base64
 import contextlib
 import functools
 import hashlib
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,9 +13,13 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from meshhub.common import text
+from meshhub.common import limits, text
 from meshhub.common.version import VERSION
-from meshhub.report.links import Links, anchor
+from meshhub.report.links import Links, anchor, cause_anchor
+from meshhub.report.standing import FAILING_SHARE, is_failing
+from meshhub.report.text import changes
+from meshhub.report.text.failures import refusal_sentence
+from meshhub.report.text.wording import amount
 
 _HERE = Path(__file__).parent
 
@@ -74,7 +77,14 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "usd": text.format_usd,
-        "round_usd": lambda usd: re.sub(r"(?<=\.\d\d)(\d*?)0+$", r"\1", text.format_usd(usd)),
+        "amount": amount,
+        "sentence": changes.sentence,
+        "refusal": refusal_sentence,
+        "movement": changes.movement_words,
+        "period": changes.period_words,
+        "coincidences": changes.coincidences,
+        "capitalize_first": lambda words: words if words.startswith("p95") else words.capitalize(),
+        "figure_name": changes.FIGURE_NAMES.__getitem__,
         "percent": text.format_percent,
         "duration": lambda milliseconds: "–" if milliseconds is None else text.format_duration(milliseconds),
         "number": "{:,.0f}".format,
@@ -82,7 +92,14 @@ def _environment() -> jinja2.Environment:
         "minute": lambda time: time[:16].replace("T", " "),
         "second": lambda time: time[:19].replace("T", " "),
     }
-    environment.globals |= {"anchor": anchor, "version": VERSION}
+    environment.globals |= {
+        "anchor": anchor,
+        "cause_anchor": cause_anchor,
+        "version": VERSION,
+        "limits": limits,
+        "is_failing": is_failing,
+        "failing_share": FAILING_SHARE,
+    }
     return environment
 
 

@@ -1,122 +1,74 @@
-"""Spend as bars by UTC day.
+"""Spend as a ledger: each table and the chart add up to what the mesh cost."""
 
-Only model calls are added up across applications, since a caller's spend may hold what its receivers spent.
-"""
-
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from meshhub.common.text import format_usd
 from meshhub.dataset import Dataset
+from meshhub.model.spend import Ledger, ModelSpend, SpendRow
+from meshhub.report.html.days import Calendar, Chart, bars
+from meshhub.report.text.wording import amount
 
-_FEWEST_BARS, _MOST_BARS = 14, 120  # of a chart
-_BARS_A_PAGE = 8000
-_SERIES = 5  # models with a colour of their own
-
-
-class Bar(NamedTuple):
-    """Places are in percent of the chart."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-    series: int
-    period: str
-    usd: float
+_SERIES = 5  # applications with a colour of their own
 
 
-class Chart(NamedTuple):
-    bars: list[Bar]
-    top_usd: float
+class Peak(NamedTuple):
+    """The dearest day, and the application that spent most on it."""
+
+    day: SpendRow
+    leader: SpendRow
 
 
-class ModelSpend(NamedTuple):
-    model: str
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    usd: float
+class Accounts(NamedTuple):
+    """`series` names each colour of `chart`. `other_parts` are what the models' rows leave of the total."""
 
-
-class Calendar:
-    """The days from the first record to the last, which all charts share. A long period has several days to a bar."""
-
-    def __init__(self, days: Iterable[str], most_bars: int) -> None:
-        self._numbers = {day: date.fromisoformat(day).toordinal() for day in set(days)}
-        self._first, self._last = min(self._numbers.values(), default=1), max(self._numbers.values(), default=1)
-        self.first, self.last = _day(self._first), _day(self._last)
-        self.days_a_bar = math.ceil((self._last - self._first + 1) / most_bars)
-        self._slots = (self._last - self._first) // self.days_a_bar + 1
-
-    def chart(self, amounts: Iterable[tuple[str, int, float]]) -> Chart:
-        """Of (day, series, dollars). A day's series are stacked, the lowest number at the bottom."""
-        stacks: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
-        for day, series, usd in amounts:
-            stacks[(self._numbers[day] - self._first) // self.days_a_bar][series] += usd
-        top = _round_up(max((sum(usd for usd in stack.values() if usd > 0) for stack in stacks.values()), default=0))
-        step = 100 / self._slots
-        width = min(step * 0.72, 12)
-        bars = []
-        for slot, stack in sorted(stacks.items()):
-            y = 100.0
-            for series, usd in sorted(stack.items()):
-                if usd > 0:
-                    y -= (height := usd / top * 100)
-                    places = (round(each, 2) for each in (slot * step + (step - width) / 2, y, width, height))
-                    bars.append(Bar._make((*places, series, self._period(slot), usd)))
-        return Chart(bars, top)
-
-    def _period(self, slot: int) -> str:
-        first = self._first + slot * self.days_a_bar
-        last = min(first + self.days_a_bar - 1, self._last)
-        return _day(first) if first == last else f"{_day(first)} to {_day(last)}"
-
-
-class Spend(NamedTuple):
-    """`series` names each colour of `chart`, and `models` are the costliest first."""
-
-    calendar: Calendar
     chart: Chart
-    series: Sequence[str]
+    series: list[str]
+    peak: Peak | None
     models: list[ModelSpend]
+    other_parts: list[tuple[str, float]]
     models_by_application: Mapping[str, list[ModelSpend]]
-    charts_by_application: Mapping[str, Chart]
 
 
-def spend_of(dataset: Dataset) -> Spend:
-    records = dataset.records
-    most_bars = min(max(_BARS_A_PAGE // (len(records) or 1), _FEWEST_BARS), _MOST_BARS)
-    calendar = Calendar((each.day for health in records.values() for each in health.spend_by_day), most_bars)
-    by_application: defaultdict[str | None, list[ModelSpend]] = defaultdict(list)
-    daily: list[tuple[str, str, float]] = []
-    for application, day, *figures in dataset.engine.tuples("page/spend_by_model"):
-        if day is None:
-            by_application[application].append(ModelSpend(*figures))
-        else:
-            daily.append((day, figures[0], figures[-1]))
-    models = by_application.pop(None, [])
-    series = [each.model for each in models[:_SERIES]] + ["other models"] * (len(models) > _SERIES)
-    numbers = {each.model: min(number, _SERIES) for number, each in enumerate(models)}
-    return Spend(
-        calendar,
-        calendar.chart((day, numbers[model], usd) for day, model, usd in daily),
-        series,
-        models,
-        {name: by_application[name] for name in records},
-        {name: calendar.chart((each.day, 0, each.usd) for each in own.spend_by_day) for name, own in records.items()},
-    )
+def accounts_of(dataset: Dataset, calendar: Calendar) -> Accounts:
+    ledger, total = dataset.ledger, dataset.spend
+    by_application: defaultdict[str, list[ModelSpend]] = defaultdict(list)
+    for each in dataset.model_spend:
+        by_application[each.application].append(each)
+    parts = {"Tool fees": total.tools_usd, "Unmatched bills": total.unmatched_bills_usd, "Untraced": total.untraced_usd}
+    other_parts = [(name, usd) for name, usd in parts.items() if usd]
+    models = _by_model(dataset.model_spend)
+    return Accounts(*_chart(ledger, calendar), _peak(ledger), models, other_parts, dict(by_application))
 
 
-def _day(number: int) -> str:
-    return date.fromordinal(number).isoformat()
+def _by_model(rows: Iterable[ModelSpend]) -> list[ModelSpend]:
+    groups: defaultdict[str | None, list[ModelSpend]] = defaultdict(list)
+    for each in rows:
+        groups[each.model].append(each)
+    sums = [
+        ModelSpend._make(("", model, *map(sum, zip(*(each[2:] for each in group), strict=True))))
+        for model, group in groups.items()
+    ]
+    return sorted(sums, key=lambda each: -each.usd)
 
 
-def _round_up(usd: float) -> float:
-    """To a figure that reads well at the top of an axis, and so does its half."""
-    if usd <= 0:
-        return 0
-    unit = 10.0 ** math.floor(math.log10(usd))
-    return next(step * unit for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10, 12) if step * unit >= usd)
+def _chart(ledger: Ledger, calendar: Calendar) -> tuple[Chart, list[str]]:
+    names = [row.application or "" for row in ledger.by_application if row.usd > 0]
+    if len(names) > _SERIES + 1:
+        names[_SERIES:] = [f"{len(names) - _SERIES} others"]
+    numbers = {row.application: min(number, _SERIES) for number, row in enumerate(ledger.by_application)}
+    amounts: list[list[tuple[str, float]]] = [[] for _ in range(_SERIES + 1)]
+    for row in ledger.by_application_and_day:
+        amounts[numbers[row.application]].append((row.day or "", row.usd))
+    totals = calendar.gathered((row.day or "", row.usd) for row in ledger.by_day)
+    unpriced = calendar.gathered((row.day or "", row.unpriced_calls) for row in ledger.by_day)
+    readings = ("" if usd is None else amount(usd, bool(lack)) for usd, lack in zip(totals, unpriced, strict=True))
+    return bars([calendar.gathered(each) for each in amounts], format_usd, readings), names
+
+
+def _peak(ledger: Ledger) -> Peak | None:
+    if not ledger.by_day or ledger.by_day[0].usd <= 0:
+        return None
+    day = ledger.by_day[0]
+    return Peak(day, next(row for row in ledger.by_application_and_day if row.day == day.day))

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
-from meshhub.common.text import format_duration
+from meshhub.common.text import format_duration, format_percent
+from meshhub.model.critical_path import Stretch
 from meshhub.model.trees import Call, Execution, Stub, Tree
 from meshhub.report.html.axis import Axis, Span, span_of
 from meshhub.report.links import anchor
 
 FAILED_CALLS = ("failed", "timed-out", "refused")
+_STEPS_NAMED = 2
 
 
 class Row(NamedTuple):
@@ -23,15 +25,50 @@ class Row(NamedTuple):
     is_stub: bool
     is_failed: bool
 
+    @property
+    def is_cause(self) -> bool:
+        return bool((self.call and self.call.is_cause) or (isinstance(self.node, Execution) and self.node.is_cause))
+
+    @property
+    def is_critical(self) -> bool:
+        return bool(self.node.is_critical if isinstance(self.node, Execution) else self.call and self.call.is_critical)
+
+    @property
+    def longest_steps(self) -> list[Stretch]:
+        """Its steps and pauses that have most time on the critical path."""
+        steps = self.node.critical_steps or [] if isinstance(self.node, Execution) else []
+        named = (each for each in steps if each.name or each.kind == "paused")
+        return sorted(named, key=lambda each: -each.ms)[:_STEPS_NAMED]
+
 
 class Waterfall(NamedTuple):
-    """`failure` is the deepest row that failed, where a failure most likely began."""
-
     tree: Tree
     anchor: str
     rows: list[Row]
     axis: Axis
-    failure: Row | None
+
+    @property
+    def time_words(self) -> str:
+        """How the critical path divides, if the request was timed."""
+        if not (time := self.tree.time) or not time.application_ms:
+            return ""
+        parts = {
+            "in models": time.model_ms,
+            "in tools": time.tool_ms,
+            "waiting for a person": time.paused_ms,
+            "other": time.other_ms,
+        }
+        spent = ", ".join(f"{format_duration(ms)} {words}" for words, ms in parts.items() if ms)
+        return f"{spent}. {time.application} took {format_percent(time.application_ms / sum(parts.values()))}."
+
+    @property
+    def failed_call(self) -> Row | None:
+        return next((row for row in self.rows if row.is_failed and row.call), None)
+
+    @property
+    def is_listed(self) -> bool:
+        """A request that stayed in one application is no tree, and is drawn only as an example."""
+        return bool(self.tree.called_by) or len(self.tree.applications) > 1
 
 
 def waterfall_of(tree: Tree) -> Waterfall:
@@ -44,9 +81,8 @@ def waterfall_of(tree: Tree) -> Waterfall:
             pending += [(each.target, each, row) for each in reversed(node.calls)]
             pending += [(each, None, row) for each in reversed(node.children)]
     axis = Axis(span for row in rows for span in (row.span, row.call_span))
-    failure = max((row for row in rows if row.is_failed), key=lambda row: row.depth, default=None)
     root = tree.root
-    return Waterfall(tree, anchor("tree", root.application, root.tenant_id, root.execution_id), rows, axis, failure)
+    return Waterfall(tree, anchor("tree", root.application, root.tenant_id, root.execution_id), rows, axis)
 
 
 def _row(node: Execution | Stub, call: Call | None, above: Row | None) -> Row:

@@ -35,7 +35,11 @@ def application_lines(dataset: Dataset) -> list[str]:
 def summary_report(dataset: Dataset) -> Report:
     """All that the terminal shows, for Markdown."""
     headline, trees, _ = summary_lines(dataset)
-    attention = [(item.label, item.subject, item.detail) for item in needs_attention(dataset)]
+    attention = [
+        (item.label, item.subject, "; ".join([item.detail, *item.notes]))
+        for item in needs_attention(dataset)
+        if not item.is_in_headlines
+    ]
     tables = [
         Table("Needs attention", ("what", "where", "detail"), attention),
         Table("Applications", _HEADER, [_row(dataset, health) for health in dataset.health], _NUMBERS),

@@ -85,6 +85,17 @@ def called(caller, receiver, name, *, start=0, seconds=1, usd=0, status="finishe
     ]
 
 
+def failing(name, *, start=0, message="no model answered"):
+    """A request that comes in at `front` and fails, because the step `writer` of `back` does."""
+    error = {"code": "step.failed", "cause": {"code": "model.unavailable", "message": message}}
+    caller, receiver = called("front", "back", name, start=start, status="failed", call_status="failed")
+    caller["toolCalls"][0]["error"] = error
+    return [
+        caller | {"status": "failed", "error": error},
+        receiver | {"error": error, "steps": [step("writer", error=error)]},
+    ]
+
+
 def chain(length):
     """Two applications that call each other in turn. The root's id is `e0`."""
     names = ("ping", "pong")

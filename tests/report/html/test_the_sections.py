@@ -2,29 +2,29 @@ from tests.report.html.pages import called
 from tests.support.declared import a2a_export, a2a_import, eval_run, fields, snapshot, workflow
 from tests.support.records import at, call, record, step
 
-DAY = 86_400
+
+def views(page):
+    return [each.text for each in page.one("nav").all("a")]
 
 
-def costing(*lines):
-    """Of (model, dollars, cost source)."""
-    trace = [
-        {"caller": "agent", "model": model, "inputTokens": 10, "outputTokens": 1, "costUsd": usd, "costSource": source}
-        for model, usd, source in lines
-    ]
-    return {"totalUsd": sum(line["costUsd"] for line in trace), "trace": trace}
+def test_an_empty_hub_has_one_view_that_says_so(page_of):
+    page = page_of()
+    assert views(page) == ["Overview"]
+    assert [each.text.endswith(".") for each in page.one("#overview").all(".empty")] == [True, True]
 
 
-def test_every_section_of_an_empty_hub_has_a_sentence(page_of):
-    sections = {each["id"]: each for each in page_of().all("section")}
-    assert sections.keys() >= {"attention", "mesh", "edges", "contracts", "drift", "trees", "radar", "applications"}
-    del sections["inputs"]  # the empty export is one
-    assert all(each.all(".empty")[0].text.endswith(".") for each in sections.values())
+def test_without_snapshots_it_says_once_that_contracts_were_not_checked(page_of):
+    page = page_of(*called("a", "b", "e"))
+    assert "Contracts" not in views(page)
+    assert "Trees" in views(page)
+    assert page.one("main").text.lower().count("contract") == 1
+    assert "contracts and drift: no snapshot was read" in page.one(".remarks").text
 
 
 def test_an_edge_shows_its_calls_failures_p95_workflows_and_tools_and_a_tree_where_it_failed(page_of):
     slow = call("k", ("b", "far"), tool="ask", startedAt=at(0), endedAt=at(4))
     page = page_of(record("a", "slow", "other", toolCalls=[slow]), *called("a", "b", "bad", call_status="timed-out"))
-    assert page.one("#edges").rows() == [["a → b", "2", "1 (50.0%)", "4.0 s", "flow other", "ask tool", "tree"]]
+    assert page.one("#edges").rows() == [["a → b", "2", "1 (50.0%)", "4.0 s", "flow other", "ask tool", "Tree"]]
     assert "call timed-out" in page.one(page.one("#edges").all("a")[-1]["href"]).text
 
 
@@ -37,11 +37,13 @@ def test_a_contract_shows_its_usage_its_problem_and_its_blast_radius(page_of):
         record("a", "e", toolCalls=[call("k1"), call("k2", status="failed")]),
     )
     broken, dangling, unchecked = page.one("#contracts").rows()
-    assert broken[3] == "2 calls, 1 failed last 2026-10-16 09:00"
-    assert 'field "id" is now required; the sender does not send it Blast radius in a: flow › tool' in broken[4]
-    assert dangling[3].startswith("usage unknown")
-    assert dangling[4] == "not checked producer not among the inputs"
-    assert unchecked[4].startswith("not checked")
+    assert broken[2] == "2 calls, 1 failed last 2026-10-16 09:00"
+    assert broken[3].startswith("broken federation.incompatible-schema")
+    assert 'field "id" is now required; the sender does not send it' in broken[3]
+    assert "Blast radius: flow › tool" in broken[3]
+    assert dangling[2].startswith("usage unknown")
+    assert dangling[3] == "not checked producer not among the inputs"
+    assert unchecked[3].startswith("not checked")
     assert page.one("#undeclared").text == "old : no declared contracts read from hub/3.json"
 
 
@@ -62,39 +64,17 @@ def test_drift_lists_each_kind(page_of):
     ]
 
 
-def test_the_radar_spells_out_stability_and_evals(page_of):
+def test_the_radar_spells_out_stability_and_evals_and_why_a_step_is_no_candidate(page_of):
     steps = [step("router", "x", "left")] * 29 + [step("router", "x", "right")] + [step("router", "y")] * 30
     page = page_of(record("a", "e1", steps=steps), record("b", "e2", steps=[step()]), eval_run("b", passed=[1]))
-    assert [(row[0], *row[4:6]) for row in page.one("#radar").rows()] == [
-        ("router candidate agent in flow", "98.3% over 2 inputs (60 calls)", "no eval"),
-        ("agent agent in flow", "no repeated input", "lost"),
-    ]
+    steady, rare = page.one("#radar").rows()
+    assert (steady[0], *steady[3:5]) == ("router agent in a › flow", "98.3% over 2 inputs (60 calls)", "no eval")
+    assert steady[6].startswith("candidate")
+    assert rare[3:5] == ["unknown", "lost"]
+    assert rare[6] == "no: 1 call, under 50; no input was seen twice; pass^k lost in suite"
 
 
-def test_model_spend_leaves_out_remote_bills_and_extra_copies(page_of):
-    caller = record("a", "e1", spend=costing(("small", 1, "provider"), ("a2a:b", 3, "tool")))
-    receiver = record("b", "e2", start=2 * DAY, spend=costing(("large", 2, None), ("small", 1, "provider")))
-    spend = page_of(caller, caller, receiver, record("b", "e3", spend=costing(("large", 1, None)))).one("#spend")
-    assert spend.rows() == [["large", "2", "20", "2", "$3.00"], ["small", "2", "20", "2", "$2.00"]]
-    assert {bar.text: bar["height"] for bar in spend.one("figure").all("rect")} == {
-        "2026-10-16, large: $1.00": "33.33%",
-        "2026-10-16, small: $1.00": "33.33%",
-        "2026-10-18, large: $2.00": "66.67%",
-        "2026-10-18, small: $1.00": "33.33%",
-    }
-
-
-def test_a_long_period_has_several_days_to_a_bar_and_loses_no_spend(page_of):
-    page = page_of(*(record("a", f"e{day}", start=day * DAY, usd=1) for day in (0, 1, 239)))
-    chart = page.one("figure")
-    assert [bar.text for bar in chart.all("rect")] == [
-        "2026-10-16 to 2026-10-17: $2.00",
-        "2027-06-11 to 2027-06-12: $1.00",
-    ]
-    assert "per 2 days" in chart.text
-
-
-def test_a_card_holds_versions_roles_health_and_each_workflows_parts(page_of):
+def test_an_applications_view_holds_versions_roles_and_each_workflows_parts(page_of):
     nodes = {"begin": "workflow-start", "writer": "agent", "switch": "router", "save": "action", "sub": "workflow"}
     flow = workflow(nodes=nodes, tools=["plain", ("lookup", "files"), ("list", "files")])
     page = page_of(
@@ -110,7 +90,6 @@ def test_a_card_holds_versions_roles_health_and_each_workflows_parts(page_of):
         "Versions": "1.9.0 1.10.0 0.1 1.2.0",
         "Snapshot": "hub/0.json",
         "Channel roles": "approvers",
-        "Failed": "1",
         "Error codes": "limit.budget ×1",
         "Agents": "writer",
         "Routers": "switch",
@@ -123,10 +102,55 @@ def test_a_card_holds_versions_roles_health_and_each_workflows_parts(page_of):
     assert "begin" not in card.text
 
 
-def test_the_periods_put_the_stalest_application_first(page_of):
-    page = page_of(snapshot("a"), record("b", "e1"), record("b", "e2", start=3 * DAY), record("c", "e3", start=DAY))
-    assert [each.text for each in page.one(".periods").all("li")] == [
-        "c 2026-10-17 – 2026-10-17",
-        "b 2026-10-16 – 2026-10-19",
-        "a no records",
+def test_the_applications_in_trouble_come_first_each_with_its_period(page_of):
+    page = page_of(
+        record("a", "e1"), record("a", "e2", start=86_400), snapshot("b"), record("c", "e3", status="failed")
+    )
+    assert [(row[0], row[-1]) for row in page.one("#applications").rows()] == [
+        ("! c 100.0% failed", "2026-10-16 09:00 first 2026-10-16 09:00"),
+        ("? b 1.0.0 no records", ""),
+        ("✓ a 0.0% failed", "2026-10-17 09:00 first 2026-10-16 09:00"),
     ]
+
+
+def test_an_applications_view_has_its_neighbours_and_its_days_with_a_new_version_marked(page_of):
+    def running(version, name, day, **fields):
+        return record("b", name, start=day * 86_400, **fields) | {"application": {"name": "b", "version": version}}
+
+    page = page_of(
+        *called("a", "b", "in"),
+        *called("b", "c", "out", usd=1),
+        running("1", "old", 0, seconds=4, usd=2),
+        running("2", "new", 2, status="failed"),
+        running("2", "newer", 2),
+    )
+    view = page.one("#app.b")
+    assert [side.all("a")[0].text for side in view.all(".side")] == ["a", "c"]
+    assert {chart.one("b").text: chart["data-values"] for chart in view.all(".chart")} == {
+        "Executions": "3||2",
+        "Failure rate": "0.0%||50.0%",
+        "p95 duration": "4.0 s||1.0 s",
+        "Own spend": "$3.00||$0.00",
+    }
+    assert [mark["d"].split()[0] for mark in view.all(".chart")[0].all(".version")] == ["M20.0"]  # two days of ten
+    assert "2 from 2026-10-18" in view.text
+
+
+def test_a_candidate_that_always_fails_has_its_caution_wherever_it_is_named(page_of):
+    page = page_of(record("a", "e", steps=[step("router", usd=1, error={"code": "broken"})] * 50))
+    assert all("failing (50 of 50 calls failed)" in page.one(place).text for place in ("#attention", "#radar"))
+    assert "would have saved $49.00" in page.one("#radar").text
+    assert "candidate, with caution" in page.one("#app.a").text
+
+
+def test_a_broken_contract_shows_a_value_that_breaks_it_and_an_unproved_one_is_not_called_compatible(page_of):
+    page = page_of(
+        snapshot("a", imports=[a2a_import("b", sends={"type": "null"})]),
+        snapshot("b", exports=[a2a_export(accepts={"type": "string"})]),
+        snapshot("c", imports=[a2a_import("d", sends={"type": "string"})]),
+        snapshot("d", exports=[a2a_export(accepts={"$ref": "other.json"})]),
+    )
+    broken, unproved = page.one("#contracts").all("tbody")[0].all("tr")
+    assert broken.one(".message").text == "null"
+    assert unproved.one(".tag").text == "not checked"
+    assert "a schema could not be compared in full" in page.one("#attention").text

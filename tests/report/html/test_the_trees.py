@@ -1,5 +1,5 @@
 from meshhub.common import limits
-from tests.report.html.pages import called, chain, fan
+from tests.report.html.pages import called, chain, failing, fan
 from tests.support.records import at, call, child, origin, record
 
 
@@ -23,18 +23,46 @@ def test_a_tree_is_a_waterfall_and_each_row_keeps_its_own_spend(page_of):
         record("b", "b1", start=3, seconds=4, usd=5, status="failed", origin=origin("a", "a1", "k1")),
     )
     root, in_process, missing, refused, receiver = rows_of(page)
-    assert (root.text, bars(root)) == ("a flow a1 finished 10.0 s $7.00", [("0.0%", "100.0%")])
+    assert (root.text, bars(root)) == ("a flow a1 finished ask 2.0 s 10.0 s $7.00", [("0.0%", "100.0%")])
     assert "in-process child" in in_process.text
     assert missing.text.startswith("c · gone (not exported)")
     assert refused.text.startswith("c · no (refused)")
-    assert receiver.text == "b flow via ask · b1 failed 4.0 s $5.00"
+    assert receiver.text == "b flow via ask · b1 began here: unknown failed 4.0 s $5.00"
     assert bars(receiver) == [("20.0%", "60.0%"), ("30.0%", "40.0%")]
     assert ["failed" in row.classes for row in rows_of(page)] == [False, False, False, True, True]
     assert page.one(".tree").one("summary").text.endswith("$7.00")
 
 
-def test_a_folded_tree_names_where_it_failed(page_of):
-    assert "finished failed in b" in page_of(*called("a", "b", "e", status="failed")).one(".tree").one("summary").text
+def test_a_folded_tree_names_a_failure_that_was_handled(page_of):
+    page = page_of(*called("a", "b", "e", status="failed"))
+    assert "finished unknown handled, in b" in page.one(".tree").one("summary").text
+
+
+def test_a_tree_marks_the_step_where_its_failure_began_and_links_to_that_cause(page_of):
+    page = page_of(*failing("e"))
+    assert ["cause" in row.classes for row in rows_of(page)] == [False, True]
+    assert "began here: model.unavailable at writer" in rows_of(page)[1].text
+    notice = page.one(".fall").one(".notice")
+    assert notice.text == "Root cause model.unavailable in back › flow › writer"
+    assert page.one(notice.all("a")[0]["href"]).tag == "tr"
+
+
+def test_of_two_calls_side_by_side_the_one_that_ended_last_is_on_the_critical_path(page_of):
+    calls = [call(name, (name, name), startedAt=at(1), endedAt=at(end)) for name, end in (("quick", 3), ("slow", 9))]
+    page = page_of(
+        record("a", "a1", seconds=10, toolCalls=calls),
+        record("quick", "quick", start=1, seconds=2, origin=origin("a", "a1", "quick")),
+        record("slow", "slow", start=1, seconds=8, origin=origin("a", "a1", "slow")),
+    )
+    assert [row.one("b").text for row in rows_of(page) if "critical" in row.classes] == ["a", "slow"]
+    assert page.one(".time").text == "Critical path 10.0 s other. slow took 80.0%."
+
+
+def test_a_cause_gets_its_example_before_any_other_tree_even_if_it_called_nobody(page_of):
+    alone = record("c", "alone", status="failed", error={"code": "limit.budget"})
+    page = page_of(*called("a", "b", "slow", seconds=9), alone, options=["--trees", 1])
+    assert roots(page) == ["alone"]
+    assert "0 of 1 tree drawn, 1 left out" in page.one("#trees").text
 
 
 def test_clock_skew_is_drawn_as_recorded_and_named(page_of):

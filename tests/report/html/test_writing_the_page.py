@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from meshhub.common import limits
-from tests.report.html.pages import called, parse
+from tests.report.html.pages import called, failing, parse
 from tests.support.declared import snapshot, workflow
 from tests.support.places import DEMO, MESHHUB, ROOT
 from tests.support.records import record
@@ -42,7 +42,7 @@ def test_the_policy_admits_one_stylesheet_and_one_script_and_every_link_stays_on
     assert not [name for name, _ in attributes if name in ("style", "src") or name.startswith("on")]
     ids = [f"#{value}" for name, value in attributes if name == "id"]
     assert len(ids) == len(set(ids))
-    assert {value for name, value in attributes if name == "href"} <= set(ids)
+    assert {value.partition("?")[0] for name, value in attributes if name == "href"} <= set(ids)
 
 
 def test_the_bytes_do_not_depend_on_the_zone_the_locale_the_threads_or_the_cache(cli, tmp_path):
@@ -100,6 +100,13 @@ def test_the_page_states_its_window_and_the_lines_that_were_skipped(page_of):
     assert "1 skipped line" in page.one("#warnings").text
 
 
+def test_error_messages_are_on_the_page_only_when_asked_for(page_of):
+    records = failing("e", message="card 4111")
+    assert "card 4111" not in page_of(*records).text
+    page = page_of(*records, options=["--messages"])
+    assert all("card 4111" in page.one(view).text for view in ("#causes", "#trees"))
+
+
 def test_large_trees_are_fewer_by_default_and_as_many_as_asked_for_otherwise(page_of, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_TREE_ROWS", 6)
     records = [each for n in range(5) for each in called("a", "b", f"e{n}")]
@@ -121,3 +128,13 @@ def test_compiled_templates_are_kept_only_when_python_keeps_bytecode(tmp_path):
 
     assert kept("1") == []
     assert kept("") != []
+
+
+@pytest.mark.parametrize("name", ["orders", "billing", "payments-gateway", "wholesale"])
+def test_a_narrowed_page_draws_the_neighbours_and_has_no_dead_link(cli, tmp_path, name):
+    assert cli("show", DEMO, "--application", name, "--html", "mesh.html").status == 0
+    page = parse((tmp_path / "mesh.html").read_text("utf-8"))
+    assert [each["id"] for each in page.all("article")] == [f"app.{name}"]
+    assert len(page.all(".map")[0].all(".box")) > 1
+    places = {each["href"][1:].partition("?")[0] for each in page.all("a") if "href" in each.attributes}
+    assert places <= {each.attributes.get("id") for each in page.walk()}

@@ -4,8 +4,13 @@ import shutil
 import pytest
 
 from meshhub.cli.main import main
+from tests.report.html.pages import ring
 from tests.support.places import DEMO
+from tests.support.records import export
 
+LONG_NAMES = [
+    f"{n:02}-{'WM' * 18}W" if n % 20 == 0 else f"{n:02}-reconciliation-and-settlement-agents-" for n in range(40)
+]
 _REPORT_VIOLATIONS = "addEventListener('securitypolicyviolation', (event) => console.error(event.violatedDirective))"
 
 
@@ -27,7 +32,7 @@ def visit(browser):
     """Opens an address. The test fails if the page logs an error, breaks its policy or asks for more than pages."""
     faults, pages = [], []
 
-    def open_page(url, width=1400, **options):
+    def open_page(url, width=1280, **options):
         pages.append(page := browser.new_page(viewport={"width": width, "height": 900}, **options))
         page.add_init_script(_REPORT_VIOLATIONS)
         page.on("console", lambda message: faults.append(message.text))
@@ -57,3 +62,8 @@ def file_of(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_file(file_of):
     return file_of(DEMO)
+
+
+@pytest.fixture(scope="session")
+def crowded_file(file_of, tmp_path_factory):
+    return file_of(export(tmp_path_factory.mktemp("crowded") / "a.jsonl", *ring(LONG_NAMES)))

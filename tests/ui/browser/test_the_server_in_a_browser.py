@@ -1,3 +1,5 @@
+import re
+
 from tests.report.html.pages import write_hub_named
 
 MARKUP = "</script></title><img src=x onerror=alert(1)>\"' onfocus='x&amp;"
@@ -25,20 +27,29 @@ def test_a_search_leads_to_an_execution_and_on_through_its_tree(visit, demo):
     assert not any(referrers)
 
 
-def test_edges_error_codes_and_radar_rows_lead_to_their_executions(visit, demo):
+def test_each_count_leads_to_as_many_calls_or_executions(visit, demo):
     page = visit(demo.url("/"))
-    for link in (
-        page.locator("#edges tr", has_text="pay-out-tool").locator("td a").first,
-        page.locator("#radar tr", has_text="intent-router").locator("td.num a"),
+    for view, row, link, noun in (
+        ("edges", "pay-out-tool", "td a", "calls"),
+        ("radar", "intent-router", "td.num a", "executions"),
+        ("causes", "tracking-agent", "td.num a", "executions"),
     ):
-        calls = link.inner_text()  # each of these is made once an execution
-        follow(page, link)
-        assert page.locator(".pager").first.inner_text().split(" of ")[1].startswith(f"{calls} executions")
-        page.go_back()
-    code = page.locator(".pair", has_text="mesh.invalid-input")
-    executions = int(code.inner_text().split("×")[1])
-    follow(page, code.locator("a"))
-    assert page.locator("#records tbody tr").count() == executions
+        page.locator(f"nav [href$='#{view}']").click()
+        count = page.locator(f"#{view} tr", has_text=row).locator(link).first
+        expected = f"of {count.inner_text()} {noun}"
+        follow(page, count)
+        assert expected in page.locator(".pager").first.inner_text()
+    assert page.get_by_label("Root cause").input_value() == "model.unavailable"
+
+
+def test_a_broken_contract_leads_to_its_refused_calls_and_on_to_the_cause_in_a_tree(visit, demo):
+    page = visit(demo.url("/"))
+    page.locator("#attention").get_by_text("accountRegion").click()
+    refused = int(re.search(r"(\d+) of \d+;", page.locator("tr.target").inner_text())[1])
+    follow(page, page.get_by_role("link", name="Refused calls"))
+    assert page.locator("#calls tbody tr").count() == refused
+    follow(page, page.locator("#calls a.id").first)
+    assert "billing" in page.locator(".row.cause").inner_text()
 
 
 def test_markup_in_names_stays_text_on_every_page(visit, serve, file_of, tmp_path):
@@ -53,7 +64,7 @@ def test_markup_in_names_stays_text_on_every_page(visit, serve, file_of, tmp_pat
         assert page.locator("img, [onerror], [onfocus]").count() == 0
         assert page.locator("script").count() == 1
         assert MARKUP in page.locator("main").inner_text()
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert page.get_by_label("Text").input_value() == MARKUP
     follow(page, page.get_by_role("button", name="Search"))
     follow(page, page.locator("#records a.id"))

@@ -1,134 +1,59 @@
-// Everything reads without this script. It adds sorting, filtering, the map's focus and the theme switch.
-"use strict";
-
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const FILTER_FROM = 6;
-const reveals = new Map();
-
-function enhanceList(list) {
-  const holder = list.querySelector("[data-items]");
-  const items = [...holder.children];
-  const limit = items.length > Number(list.dataset.list) + 2 ? Number(list.dataset.list) : Infinity;
-  const filter = make("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter this list" });
-  const count = make("output");
-  const expand = make("button", { type: "button", className: "expand" });
-  let isExpanded = false;
-
-  function update() {
-    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    let found = 0;
-    for (const item of holder.children) {
-      const text = words.length ? item.textContent.toLowerCase() : "";
-      item.hidden = !words.every((word) => text.includes(word));
-      item.classList.toggle("beyond", !item.hidden && ++found > limit && !isExpanded);
-    }
-    count.value = words.length ? `${found} of ${items.length} match` : `${items.length} in all`;
-    expand.hidden = found <= limit;
-    expand.textContent = isExpanded ? "Show fewer" : `Show all ${found}`;
-  }
-
-  if (items.length >= FILTER_FROM && !("unfiltered" in list.dataset)) {
-    const tools = make("div", { className: "tools" });
-    tools.append(filter, count);
-    list.prepend(tools);
-  }
-  (holder.closest(".scroll") ?? holder).after(expand);
-  filter.addEventListener("input", update);
-  expand.addEventListener("click", () => {
-    isExpanded = !isExpanded;
-    update();
-    if (!isExpanded) expand.scrollIntoView({ block: "nearest" });
-  });
-  reveals.set(holder, () => {
-    filter.value = "";
-    isExpanded = true;
-    update();
-  });
-  sortByColumns(all("[data-columns] > *", list), items, (sorted) => {
-    for (const item of sorted) holder.append(item);
-    update();
-  });
-  update();
+// Shows the view that holds the place in the address, and starts everything else.
+function showAddress(isFirst) {
+  const { place, options } = address();
+  const target = document.getElementById(place);
+  const views = all(".view");
+  const view = target?.closest(".view") ?? (target && document.querySelector(".view.shown")) ?? views[0];
+  for (const each of views) each.classList.toggle("shown", each === view);
+  all(".target").forEach((each) => each.classList.remove("target"));
+  target?.classList.add("target");
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  showLists(view ?? document, options, target);
+  if (!view) return target?.scrollIntoView();
+  showMap(options);
+  enhanceCharts(view);
+  markNavigation(view, place);
+  document.getElementById("lost").hidden = Boolean(target) || !place;
+  if (history.state?.scroll !== undefined) scrollTo(0, history.state.scroll);
+  else if (!target || target === view) scrollTo(0, 0);
+  else target.scrollIntoView();
+  if (!isFirst || (target && target !== view)) focusOn(target ?? view, { preventScroll: true });
 }
 
-// What has no value goes last, whichever way the column is sorted.
-function sortByColumns(headers, items, show) {
-  const collator = new Intl.Collator("en", { numeric: true });
-  headers.forEach((header, column) => {
-    const button = make("button", { type: "button", textContent: header.textContent });
-    header.replaceChildren(button);
-    button.addEventListener("click", () => {
-      const keyed = items.map((item) => {
-        const cell = (item.querySelector(":scope > summary") ?? item).children[column];
-        return { item, key: cell.dataset.v ?? cell.textContent.trim() };
-      });
-      const hasValue = ({ key }) => key !== "";
-      const known = keyed.filter(hasValue);
-      const isNumeric = known.every(({ key }) => !Number.isNaN(Number(key)));
-      const isDescending = header.dataset.sort ? header.dataset.sort === "ascending" : isNumeric;
-      known.sort((a, b) => (isDescending ? -1 : 1) * (isNumeric ? a.key - b.key : collator.compare(a.key, b.key)));
-      for (const each of headers) {
-        delete each.dataset.sort;
-        each.ariaSort = null;
-      }
-      header.dataset.sort = isDescending ? "descending" : "ascending";
-      if (header.tagName === "TH") header.ariaSort = header.dataset.sort;
-      show([...known, ...keyed.filter((each) => !hasValue(each))].map(({ item }) => item));
-    });
+function markNavigation(view, place) {
+  const links = all(".top nav a");
+  const leadsTo = (id) => links.find((link) => link.hash === `#${id}`);
+  const current = leadsTo(place) ?? leadsTo(view.dataset.under ?? view.id);
+  for (const link of links) {
+    if (link === current) link.setAttribute("aria-current", "page");
+    else link.removeAttribute("aria-current");
+  }
+  if (current) current.parentElement.scrollLeft = current.offsetLeft - current.parentElement.offsetLeft - 60;
+  document.title = `${view.dataset.title} · meshhub`;
+}
+
+function focusOn(element, options) {
+  const focusable = element.querySelector(":scope > summary") ?? element;
+  if (focusable.tabIndex < 0) focusable.tabIndex = -1;
+  focusable.focus(options);
+}
+
+// A tree or a cause that the reader opens becomes the address, ready to be shared.
+function followFold(summary) {
+  const fold = summary.parentElement;
+  if (!fold.open) setAddress({}, { place: fold.id, isStep: false });
+  else if (address().place === fold.id) setAddress({}, { place: fold.closest("section[id], .view")?.id ?? "", isStep: false });
+}
+
+function followViews() {
+  let timer;
+  history.scrollRestoration = "manual";
+  addEventListener("scroll", () => {
+    clearTimeout(timer);
+    timer = setTimeout(keepScroll, 120);
   });
-}
-
-// A link must reach its evidence even where a filter, a fold or a short list hides it.
-function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
-  if (!target) return;
-  if (target.hidden || target.classList.contains("beyond")) reveals.get(target.parentElement)();
-  if (target.tagName === "DETAILS") target.open = true;
-  target.scrollIntoView();
-}
-
-function enhanceMap(map) {
-  const choice = document.getElementById("focus");
-  const [edges, boxes] = [all("[data-from]", map), all("[data-app]", map)];
-
-  function focusOn(chosen) {
-    const neighbours = new Set([chosen]);
-    for (const edge of edges) {
-      const ends = [edge.dataset.from, edge.dataset.to];
-      if (edge.classList.toggle("lit", ends.includes(chosen))) ends.forEach((end) => neighbours.add(end));
-    }
-    for (const box of boxes) {
-      box.classList.toggle("lit", neighbours.has(box.dataset.app));
-      box.classList.toggle("chosen", box.dataset.app === chosen);
-    }
-    map.classList.toggle("focused", chosen !== "");
-  }
-
-  function choose(chosen) {
-    choice.value = chosen;
-    focusOn(chosen);
-  }
-
-  for (const box of boxes) {
-    for (const event of ["pointerenter", "focus"]) box.addEventListener(event, () => focusOn(box.dataset.app));
-    for (const event of ["pointerleave", "blur"]) box.addEventListener(event, () => focusOn(choice.value));
-  }
-  for (const link of all("[data-focus]")) link.addEventListener("click", () => choose(link.dataset.focus));
-  choice.addEventListener("change", () => focusOn(choice.value));
-  document.addEventListener("keydown", (event) => event.key === "Escape" && choose(""));
-  document.getElementById("map-tools").hidden = false;
-  enhanceZoom(map.parentElement, document.getElementById("zoom"));
-}
-
-// A map that is wider than the screen shows whole at first.
-function enhanceZoom(frame, button) {
-  button.hidden = !frame.classList.toggle("whole", frame.scrollWidth > frame.clientWidth);
-  button.addEventListener("click", () => {
-    button.textContent = frame.classList.toggle("whole") ? "Zoom in" : "Show all";
-    frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
-    frame.querySelector(".chosen")?.scrollIntoView({ block: "nearest", inline: "center" });
-  });
+  addEventListener("beforeunload", keepScroll);
+  document.addEventListener("click", (event) => event.target.closest("a") && keepScroll());
 }
 
 function enhanceTheme(button) {
@@ -150,12 +75,21 @@ function enhanceTheme(button) {
   });
 }
 
-all("[data-list]").forEach(enhanceList);
-all("#map").forEach(enhanceMap);
-all("#theme").forEach(enhanceTheme);
-document.addEventListener("click", (event) => {
-  const href = event.target.closest("a")?.getAttribute("href");
-  if (href?.startsWith("#")) reveal(href);
+addEventListener("DOMContentLoaded", () => {
+  all("#map").forEach(enhanceMap);
+  all("#theme").forEach(enhanceTheme);
+  if (document.querySelector(".view")) followViews();
+  document.querySelector(".skip").addEventListener("click", (event) => {
+    event.preventDefault();
+    focusOn(document.querySelector(".view.shown") ?? document.querySelector("main"));
+  });
+  document.addEventListener("click", (event) => {
+    const summary = event.target.closest("details[id]:not(.notice) > summary");
+    if (summary && !event.target.closest("a")) followFold(summary);
+  });
+  addEventListener("hashchange", () => showAddress(false));
+  showAddress(true);
 });
-addEventListener("hashchange", () => reveal(location.hash));
-reveal(location.hash);
+
+// Back must show the search that its results came from, and not what was typed before leaving.
+addEventListener("pageshow", (event) => event.persisted && document.querySelector("form.search")?.reset());

@@ -1,4 +1,7 @@
-"""The way of an arrow between two boxes. Where there is one each way, both bend to their own left and so stay apart."""
+"""The curves that arrows follow. Points are complex numbers, with y pointing down.
+
+Where the ring has an arrow each way between two boxes, both bend to their own left and so stay apart.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,14 +24,25 @@ class Curve(NamedTuple):
         s = 1 - t
         return s**3 * self.start + 3 * s * s * t * self.leaving + 3 * s * t * t * self.arriving + t**3 * self.end
 
-    def path(self) -> str:
-        return "M{} C{} {} {}".format(*map(_spelled, self))
-
     def head(self, length: float) -> str:
         """The arrowhead's outline."""
         back = _unit(self.arriving - self.end) * length
         corners = self.end - back * 0.3, self.end + back * (0.8 + 0.45j), self.end + back * (0.8 - 0.45j)
-        return "M{} L{} {}Z".format(*map(_spelled, corners))
+        return "M{}L{} {}Z".format(*map(_spelled, corners))
+
+
+Route = list[Curve]  # a straight line joins each curve to the next
+
+
+class Layout(NamedTuple):
+    """The centre of each application's box, and a route for each arrow."""
+
+    centres: dict[str, complex]
+    routes: list[Route]
+
+
+def path_of(route: Route) -> str:
+    return "M" + "L".join("{}C{} {} {}".format(*map(_spelled, curve)) for curve in route)
 
 
 def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex], *, is_mutual: bool) -> Curve | None:
@@ -90,4 +104,4 @@ def _unit(way: complex) -> complex:
 
 
 def _spelled(point: complex) -> str:
-    return f"{point.real:.1f},{point.imag:.1f}"
+    return f"{point.real:.0f},{point.imag:.0f}"

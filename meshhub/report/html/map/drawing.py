@@ -1,26 +1,28 @@
-"""Lays the map out: roomy boxes with their figures for a few applications, and one line each for many."""
+"""Draws the map both ways, as a ring and as a flow: roomy boxes for a few applications, and compact ones for many."""
 
 import math
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from meshhub.common.text import printable
 from meshhub.report.html.map.arrows import Arrow
-from meshhub.report.html.map.ellipse import place
-from meshhub.report.html.map.labels import extent_of, label_spots
-from meshhub.report.html.map.routes import routes_of
+from meshhub.report.html.map.curves import Layout, path_of
+from meshhub.report.html.map.flow import flow
+from meshhub.report.html.map.labels import Label, labels_of
+from meshhub.report.html.map.lettering import fitted, width_of
+from meshhub.report.html.map.ring import ring
 
-_ROOMY_BOXES, _ROOMY_ARROWS = 12, 24
-_NAME_COLUMNS = 44
+_RING_BOXES = 12  # past which the flow is shown first
+_ROOMY_ARROWS = 24
+_MARGIN = 18 + 18j
 
 
 class Box(NamedTuple):
+    """`lines` hold its name, and `x` and `y` are its top left corner."""
+
     name: str
-    shown: str
+    lines: list[str]
     x: int
     y: int
-    squeezed_to: int | None  # the width that a name of unusually wide letters is fitted into
 
 
 class Drawn(NamedTuple):
@@ -28,69 +30,66 @@ class Drawn(NamedTuple):
     path: str
     head: str
     width: float
-    x: int
-    y: int
-    label_width: int
-    label_height: int
 
 
 class Drawing(NamedTuple):
+    kind: str
     is_roomy: bool
     view: tuple[int, int, int, int]
     box_width: int
     box_height: int
     boxes: list[Box]
     arrows: list[Drawn]
+    labels: list[Label]
 
 
-def draw(names: Sequence[str], arrows: Sequence[Arrow]) -> Drawing:
-    is_roomy = len(names) <= _ROOMY_BOXES and len(arrows) <= _ROOMY_ARROWS
-    shown = [_shortened(printable(name)) for name in names]
-    longest, letter = max(map(_columns, shown), default=0), 7.4 if is_roomy else 6.5
-    size = (
-        complex(max(round(longest * letter) + 52, 204), 54) if is_roomy else complex(round(longest * letter) + 44, 26)
-    )
-    cell = size + (70 + 56j if is_roomy else 10 + 7j)
-    radii = (
-        complex(min(300 + 25 * len(names), 590 - size.real / 2), 130 if len(names) < 5 else 210)
-        if is_roomy
-        else complex(580 - size.real / 2, 280)
-    )
-    centres = dict(zip(names, place(len(names), cell, radii), strict=True))
-    routes = routes_of(arrows, centres, size / 2, is_roomy)
-    spots = label_spots(arrows, routes, centres, size, is_roomy)
+def draw(captions: Mapping[str, str], arrows: Sequence[Arrow]) -> list[Drawing]:
+    """Both layouts, the one to show first. `captions` has the words under each application's name in a roomy box."""
+    names, pairs = list(captions), [(arrow.caller, arrow.receiver) for arrow in arrows]
+    is_roomy = len(names) <= _RING_BOXES and len(arrows) <= _ROOMY_ARROWS
+    font, room = (13, 190) if is_roomy else (11, 146)
+    lines = {name: fitted(name, font, room) for name in names}
+    widest = max((width_of(line, font) for each in lines.values() for line in each), default=0)
+    most_lines = max(map(len, lines.values()), default=1)
+    if is_roomy:
+        widest = max([widest, *(width_of(caption, 11) for caption in captions.values())])
+        size = complex(round(widest) + 44, 34 + 16 * most_lines)
+    else:
+        size = complex(round(widest) + 30, 14 + 13 * most_lines)
+    layouts = {
+        "ring": ring(names, pairs, size, is_roomy=is_roomy),
+        "flow": flow(names, pairs, size, 34 if is_roomy else 12),
+    }
+    drawings = [_drawing(kind, layout, lines, arrows, size, is_roomy) for kind, layout in layouts.items()]
+    return drawings if len(names) <= _RING_BOXES else drawings[::-1]
+
+
+def _drawing(
+    kind: str, layout: Layout, lines: Mapping[str, list[str]], arrows: Sequence[Arrow], size: complex, is_roomy: bool
+) -> Drawing:
+    routed = list(zip(arrows, layout.routes, strict=True))
+    # Arrows share their way in a crowded flow, where a count could be taken for another's.
+    wanted = [each for each in routed if is_roomy or each[0].trouble or (kind == "ring" and each[0].calls)]
+    labels = labels_of(wanted, layout, size, is_roomy=is_roomy)
     most = math.log1p(max((arrow.calls for arrow in arrows), default=0)) or 1
-    drawn = []
-    for arrow, route, spot in zip(arrows, routes, spots, strict=True):
-        width = round(1 + (1.4 if is_roomy else 1) * (math.log1p(arrow.calls) / most) ** 2, 1)
-        head = route.head(10 if is_roomy else 7)
-        extent = extent_of(arrow.lines)
-        label = (round(each) for each in (spot.real, spot.imag, extent.real, extent.imag))
-        drawn.append(Drawn._make((arrow, route.path(), head, width, *label)))
-    boxes, room = [], int(size.real) - 44
-    for text, (name, centre) in zip(shown, centres.items(), strict=True):
-        corner, is_wide = centre - size / 2, (_columns(text) + sum(map(_extra_width, text))) * letter > room + 12
-        boxes.append(Box(name, text, round(corner.real), round(corner.imag), room if is_wide else None))
-    corners = [centre + size * side for centre in centres.values() for side in (-0.5, 0.5)]
-    loops = [spot for arrow, spot in zip(arrows, spots, strict=True) if arrow.caller == arrow.receiver]
-    corners += [spot + (64 + 22j if is_roomy else 24 + 12j) * side for spot in loops for side in (-1, 1)]
-    return Drawing(is_roomy, _view(corners), int(size.real), int(size.imag), boxes, drawn)
+    drawn = [
+        Drawn(
+            arrow,
+            path_of(route),
+            route[-1].head(9 if is_roomy else 7),
+            round(1 + (1.4 if is_roomy else 0.9) * (math.log1p(arrow.calls) / most) ** 2, 1),
+        )
+        for arrow, route in routed
+    ]
+    corners = {name: layout.centres[name] - size / 2 for name in lines}
+    boxes = [Box(name, lines[name], round(corner.real), round(corner.imag)) for name, corner in corners.items()]
+    points = [corner + size * side for corner in corners.values() for side in (0, 1)]
+    points += [label.centre + label.size * side for label in labels for side in (-0.5, 0.5)]
+    points += [curve.at(place) for route in layout.routes for curve in route for place in (0, 0.5)]
+    return Drawing(kind, is_roomy, _view(points or [0j]), int(size.real), int(size.imag), boxes, drawn, labels)
 
 
-def _columns(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
-
-
-def _extra_width(letter: str) -> float:
-    return 0.8 if letter in "MW@%mw" else 0.3 if letter.isupper() else -0.3 if letter in "fijlrt-. " else 0
-
-
-def _shortened(name: str) -> str:
-    """Long names tend to differ at their ends, so the middle goes."""
-    half = _NAME_COLUMNS // 2
-    return name if len(name) <= _NAME_COLUMNS else f"{name[:half]}…{name[1 - half :]}"
-
-
-def _view(corners: Sequence[complex], margin: int = 24) -> tuple[int, int, int, int]:
-    xs, ys = [round(each.real) for each in corners] or [0], [round(each.imag) for each in corners] or [0]
-    return min(xs) - margin, min(ys) - margin, max(xs) - min(xs) + 2 * margin, max(ys) - min(ys) + 2 * margin
+def _view(points: Sequence[complex]) -> tuple[int, int, int, int]:
+    low = complex(min(each.real for each in points), min(each.imag for each in points)) - _MARGIN
+    size = complex(max(each.real for each in points), max(each.imag for each in points)) + _MARGIN - low
+    return round(low.real), round(low.imag), round(size.real), round(size.imag)

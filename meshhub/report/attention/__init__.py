@@ -1,0 +1,13 @@
+"""What is wrong, worst first, with effects under their source. The page and the terminal show this one list."""
+
+from meshhub.dataset import Dataset
+from meshhub.report.attention.item import Item
+from meshhub.report.attention.remarks import failing_suites, remarks
+from meshhub.report.attention.troubles import troubles
+
+__all__ = ["Item", "needs_attention"]
+
+
+def needs_attention(dataset: Dataset) -> list[Item]:
+    """Those of the level `info` come last: they are worth knowing, and nothing is failing for them."""
+    return [*troubles(dataset), *failing_suites(dataset), *remarks(dataset)]

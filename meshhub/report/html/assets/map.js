@@ -1,0 +1,63 @@
+// The map's options in the address are layout and focus. Pointing at a box dims all but its neighbours.
+function enhanceMap(panel) {
+  const choose = (changes) => {
+    setAddress(changes, { place: "mesh" });
+    showMap(address().options);
+  };
+  for (const button of all("[data-layout]", panel)) {
+    button.addEventListener("click", () => choose({ layout: button.dataset.layout, focus: "" }));
+  }
+  panel.querySelector("#focus").addEventListener("change", (event) => choose({ focus: event.target.value }));
+  panel.querySelector("#fit").addEventListener("click", (event) => {
+    event.target.setAttribute("aria-pressed", panel.classList.toggle("zoomed"));
+  });
+  panel.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !address().options.has("focus")) return;
+    choose({ focus: "" });
+    panel.querySelector("#focus").focus();
+  });
+  all(".map", panel).forEach(dimOnPointing);
+  panel.querySelector(".tools").hidden = false;
+}
+
+function showMap(options) {
+  const panel = document.getElementById("map");
+  if (!panel) return;
+  const choice = panel.querySelector("#focus");
+  const focused = [...choice.options].find((each) => each.value && each.value === options.get("focus"));
+  choice.value = focused?.value ?? "";
+  const maps = all(".map", panel);
+  const shown = focused ? null : (maps.find((map) => map.dataset.kind === options.get("layout")) ?? maps[0]);
+  for (const map of maps) map.classList.toggle("shown", map === shown);
+  for (const button of all("[data-layout]", panel)) {
+    button.setAttribute("aria-pressed", button.dataset.layout === shown?.dataset.kind);
+  }
+  panel.querySelector(".focused").replaceChildren(...(focused ? [neighbourhoodOf(focused.value)] : []));
+  const frame = panel.querySelector(".map-frame");
+  frame.hidden = !shown;
+  panel.querySelector("#fit").hidden = !shown || shown.width.baseVal.value < frame.clientWidth * 1.1;
+}
+
+// A copy of the one in the application's own view, in which a neighbour takes the focus in turn.
+function neighbourhoodOf(name) {
+  const copy = document.getElementById(`app.${name}`).querySelector(".hood").cloneNode(true);
+  for (const link of all(".side a[href^='#app.']", copy)) link.hash = link.hash.replace("#app.", "#mesh?focus=");
+  return copy;
+}
+
+function dimOnPointing(map) {
+  const [arrows, boxes] = [all("[data-ends]", map), all(".box", map)];
+  const light = (chosen) => {
+    const lit = new Set([chosen]);
+    for (const arrow of arrows) {
+      const ends = arrow.dataset.ends.split(" ").map(Number);
+      if (arrow.classList.toggle("lit", ends.includes(chosen))) ends.forEach((end) => lit.add(end));
+    }
+    boxes.forEach((box, number) => box.classList.toggle("lit", lit.has(number)));
+    map.classList.toggle("dimmed", chosen !== null);
+  };
+  boxes.forEach((box, number) => {
+    for (const event of ["pointerenter", "focus"]) box.addEventListener(event, () => light(number));
+    for (const event of ["pointerleave", "blur"]) box.addEventListener(event, () => light(null));
+  });
+}

@@ -1,0 +1,31 @@
+"""One application between those that call it and those that it calls. Its arrows' figures stand in their boxes."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from meshhub.common import limits
+from meshhub.report.html.map.arrows import Arrow
+
+
+class Side(NamedTuple):
+    """The arrows that matter most, first, and how many more there are."""
+
+    arrows: list[Arrow]
+    left_out: int
+
+
+class Neighbours(NamedTuple):
+    callers: Side
+    receivers: Side
+
+
+def neighbours_of(names: Iterable[str], arrows: Sequence[Arrow]) -> dict[str, Neighbours]:
+    """`arrows` end with those that matter most."""
+    sides: dict[str, tuple[list[Arrow], list[Arrow]]] = {name: ([], []) for name in names}
+    for arrow in reversed(arrows):
+        if arrow.receiver in sides:
+            sides[arrow.receiver][0].append(arrow)
+        if arrow.caller in sides:
+            sides[arrow.caller][1].append(arrow)
+    most = limits.PAGE_NEIGHBOURS
+    return {name: Neighbours(*(Side(each[:most], len(each[most:])) for each in both)) for name, both in sides.items()}
