@@ -12,7 +12,7 @@ from meshhub.common.settings import parse_count
 
 @reads_paths
 def command(
-    application: Annotated[str, typer.Argument(metavar="APPLICATION", help="The one that breaks.")],
+    broken: Annotated[str, typer.Argument(metavar="APPLICATION", help="The one that breaks.")],
     paths: Paths,
     reader: Reader,
     limit: Annotated[str, typer.Option(metavar="N|all", help="Execution ids in --json, for each workflow.")] = "20",
@@ -28,7 +28,7 @@ def command(
 
     most = parse_count(limit, "--limit")
     with reader.load(paths) as dataset:
-        impact = impact_of(application, dataset, dataset.inputs.records if most is None else most)
+        impact = impact_of(broken, dataset, dataset.inputs.records if most is None else most)
         print_report(impact_report(impact), form, err=as_json)
         if as_json:
             print_result("impact", impact, dataset.warnings)

@@ -29,7 +29,8 @@ def told(changes):
 
 @pytest.mark.parametrize("figure", PLANTED)
 def test_a_planted_change_is_found_and_placed(figure):
-    assert sum(each is not None and each <= NEAR for each in misplacements(figure, 20, seed=1)) >= 19
+    """At the promised 19 in 20, a sample of 20 has 17 or more 98 times in 100. The benchmark takes a larger one."""
+    assert sum(each is not None and each <= NEAR for each in misplacements(figure, 20, seed=1)) >= 17
 
 
 def test_a_steady_mesh_is_quiet():

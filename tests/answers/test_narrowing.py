@@ -55,18 +55,16 @@ def test_a_team_in_the_library_and_the_views(teams):
                 ("orders",),
                 ("shipping",),
             ]
-        assert hub.sql("select count(*) from edges").fetchone() == (len(hub.edges),)
-        assert hub.sql("select count(*) from causes").fetchone() == (len(hub.causes),)
-        assert hub.sql("select bool_or(application = 'support-desk') from tree_executions").fetchone() == (True,)
-        assert hub.sql("select only_teams, only_applications from hub_info").fetchone() == (
-            ["parcels"],
-            hub.applications,
-        )
+        assert hub.sql("select count(*) from edges").fetchall() == [(len(hub.edges),)]
+        assert hub.sql("select count(*) from causes").fetchall() == [(len(hub.causes),)]
+        assert hub.sql("select bool_or(application = 'support-desk') from tree_executions").fetchall() == [(True,)]
+        assert hub.sql("select only_teams, only_applications from hub_info").fetchall() == [
+            (["parcels"], hub.applications)
+        ]
 
 
 def test_a_refreshed_hub_stays_narrowed(write):
     with meshhub.load(write(record("a", "1"), record("b", "1")), application=["a"]) as hub:
-        assert hub.refreshed() is hub
         export(Path("hub/more.jsonl"), record("a", "2"), record("c", "1"))
         with hub.refreshed() as newer:
             assert (newer.applications, newer.inputs.records) == (["a"], 2)

@@ -20,7 +20,7 @@ def cuts_beyond_rhythm(series: Series) -> tuple[Series, list[int]]:
             (series.starts_ms[low], _length_ms(series, low, high), period)
             for low, high in pairwise(cuts if len(cuts) > 2 else [])
             for period in (DAY_MS, WEEK_MS)
-            if _recurs(series, low, high, period)
+            if _recurs(series, low, high, period, _least_jump(series, cuts, low))
         ]
         if not recurring:
             break
@@ -35,21 +35,29 @@ def _length_ms(series: Series, low: int, high: int) -> int:
     return series.starts_ms[high - 1] + HOUR_MS - series.starts_ms[low]
 
 
-def _recurs(series: Series, low: int, high: int, period: int) -> bool:
-    """Whether on most of the nearby days or weeks, the same hours stand out from the rest by half as much or more."""
+def _least_jump(series: Series, cuts: list[int], low: int) -> float:
+    """How far the stretch that begins at `low` is from the nearer of its neighbours."""
+    index = cuts.index(low)
+    means = [series.mean(*each) for each in pairwise(cuts[max(index - 1, 0) : index + 3])]
+    return min(abs(one - other) for one, other in pairwise(means))
 
-    def excess(start_ms: int) -> float | None:
-        before, first, last, after = (
-            series.position(start_ms + offset) for offset in (length - period, 0, length, period)
-        )
+
+def _recurs(series: Series, low: int, high: int, period: int, jump: float) -> bool:
+    """Whether on most of the nearby days or weeks, the same hours stand out by a third as much or more."""
+
+    def excess(turns: int) -> float | None:
+        offsets = (length - period, 0, length, period)
+        before, first, last, after = (series.position(start + turns * period + offset) for offset in offsets)
         around = [(a, b) for a, b in ((before, first), (last, after)) if series.size(a, b)]
-        if not around or series.size(first, last) * 4 < series.size(low, high):
+        # The hours between two turns border on both, so one incident there would make both stand out.
+        far_side = {-1: (before, first), 1: (last, after)}.get(turns)
+        if not around or (far_side and far_side not in around) or series.size(first, last) * 4 < series.size(low, high):
             return None
         return min((series.mean(first, last) - series.mean(*each) for each in around), key=abs)
 
     start, length = series.starts_ms[low], _length_ms(series, low, high)
-    own = excess(start) if length <= _LONGEST_PART * period else None
-    if not own:
+    own = excess(0) if length <= _LONGEST_PART * period else None
+    if not own or abs(own) < jump / 8:  # it only borders on an incident
         return False
-    others = [each for turns in (-3, -2, -1, 1, 2, 3) if (each := excess(start + turns * period)) is not None]
-    return 2 * sum(each / own >= 0.5 for each in others) > len(others)
+    others = [each for turns in (-3, -2, -1, 1, 2, 3) if (each := excess(turns)) is not None]
+    return 2 * sum(each / own >= 1 / 3 for each in others) > len(others)

@@ -86,8 +86,8 @@ def _return_after(series: Series, cuts: list[int], index: int) -> int | None:
     for later in range(index + 1, len(cuts) - 1):
         start, stop = cuts[later : later + 2]
         level = series.mean(start, stop)
-        variance = series.variance(low, cut) / (series.size(low, cut) or 1)
-        variance += series.variance(start, stop) / (series.size(start, stop) or 1)
+        variance = max(series.variance(low, cut), series.variance(start, stop))
+        variance *= 1 / (series.size(low, cut) or 1) + 1 / (series.size(start, stop) or 1)
         is_sure = (level - before) ** 2 > 2 * STEP_EVIDENCE * variance
         if not series.differs(level, before) or (not is_sure and abs(level - before) < abs(departure) / 2):
             return later
