@@ -14,6 +14,7 @@ from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.federation import Pairing
 from meshhub.model.health import Health
+from meshhub.model.inputs import Narrowing
 from meshhub.signals.cascade import Aggregate, Verdict
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.store.root import open_log
@@ -43,6 +44,7 @@ class Judgement(Verdict, frozen=True):
     passed: bool
     tiers: list[Aggregate]
     signals: list[Risk]
+    narrowing: Narrowing | None = None
 
 
 def judge(dataset: Dataset, topology: Topology, root: Path | None, warn: Callable[[str], None]) -> Judgement:

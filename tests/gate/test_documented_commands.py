@@ -10,6 +10,7 @@ import pytest
 from tests.support.places import DEMO, MESHHUB, ROOT
 
 GATE, DECISIONS = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "decisions.md"))
+ANSWERS = (ROOT / "docs" / "answers.md").read_text("utf-8")
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_the_example_settings_accept_what_they_name(repository, cli):
     assert (outcome.status, outcome.result["counts"]["accepted"]) == (0, 2)
 
 
-@pytest.mark.parametrize("command", re.findall(r"^meshhub (.*)", DECISIONS, re.MULTILINE))
+@pytest.mark.parametrize("command", re.findall(r"^meshhub (.*)", DECISIONS + ANSWERS, re.MULTILINE))
 def test_the_examples_run_on_the_demo(cli, monkeypatch, command):
     monkeypatch.chdir(ROOT)
     outcome = cli(*shlex.split(command))

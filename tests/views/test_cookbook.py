@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests.reference import causes, critical_path, spend, trees
 from tests.reference.executions import moment
 from tests.reference.figures import duration, grouped, p95
 from tests.support.places import DEMO
@@ -37,13 +38,27 @@ def cost_by_model_and_tenant(roots):
     ]
 
 
+def requests_among(roots):
+    """Also puts each receiver under its call, if an earlier test has not."""
+    if not any(call.receivers for call in tool_calls(roots)):
+        trees.hang(roots)
+    called = {each for call in tool_calls(roots) for each in call.receivers}
+    return [root for root in roots if root not in called]
+
+
 def whole_spend(roots):
-    fees = [line for _, line in trace(roots, of_tools=True)]
-    return [
-        ("models", usd(line["costUsd"] for _, line in trace(roots, of_tools=False))),
-        ("tool fees", usd(line["costUsd"] for line in fees if not line["model"].startswith("a2a:"))),
-        ("applications without records", usd(x["costUsd"] for x in fees if x["model"] == "a2a:payments-gateway")),
-    ]
+    requests_among(roots)
+    groups = grouped((name, spend.own_spend(root, ())) for root in roots for name in (root.application, None))
+    return [(name, sum(own)) for name, own in dict(groups).items()]
+
+
+def cost_and_time_of_requests(roots):
+    def figures(root):
+        model, _, paused, *_ = critical_path.time_split(root, ())
+        return 1, sum(spend.own_spend(each, ()) for each in spend.members(root, ())), model, paused, duration(root.data)
+
+    groups = dict(grouped(((root.application, root.workflow), figures(root)) for root in requests_among(roots)))
+    return [(*key, *(sum(filter(None, column)) for column in zip(*own, strict=True))) for key, own in groups.items()]
 
 
 def slowest_tools(roots):
@@ -73,10 +88,8 @@ def cost_of_finishing(roots):
 
 
 def root_causes(roots):
-    def last(error):
-        return last(error["cause"]) if error.get("cause") else error["code"]
-
-    return tallied((root.application, last(root.record["error"])) for root in roots if root.record.get("error"))
+    failed = (root for root in requests_among(roots) if root.data["status"] == "failed")
+    return tallied((root.record["tenantId"], *causes.root_cause(root, ())[:2]) for root in failed)
 
 
 def worst_days(roots):
@@ -128,8 +141,9 @@ def asked_when_failed(roots):
 
 
 ANSWERS = [
-    cost_by_model_and_tenant, whole_spend, slowest_tools, callers_reached, cost_of_finishing, root_causes, worst_days,
-    timed_out_but_finished, broken_contracts, flaky_cases, asked_when_failed,
+    cost_by_model_and_tenant, whole_spend, cost_and_time_of_requests, slowest_tools, callers_reached,
+    cost_of_finishing, root_causes, worst_days, timed_out_but_finished, broken_contracts, flaky_cases,
+    asked_when_failed,
 ]  # fmt: skip
 RECIPES = zip(code_blocks("cookbook.md", "sql"), ANSWERS, strict=True)
 
