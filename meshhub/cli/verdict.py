@@ -58,6 +58,8 @@ def command(
 def _lines(judgement: "Judgement") -> Iterator[str]:
     if judgement.narrowing:
         yield f"Narrowed to {judgement.narrowing}."
+    if judgement.narrowing:
+        yield f"Narrowed to {judgement.narrowing}."
     if not judgement.signals:
         yield "FAIL: no signal: the files hold no execution, no eval case and no contract that can be checked"
         return

@@ -64,6 +64,7 @@ def judge(dataset: Dataset, topology: Topology, root: Path | None, warn: Callabl
         passed=passed,
         tiers=cascade.aggregates,
         signals=signals,
+        narrowing=dataset.narrowing,
     )
 
 

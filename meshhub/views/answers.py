@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from meshhub.common.sql_files import sql_text
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import joins_as_written
-from meshhub.engine.engine import Engine, sql_text
+from meshhub.engine.engine import Engine
 
 
 def cause_rows(dataset: Dataset) -> Iterator[dict[str, Any]]:

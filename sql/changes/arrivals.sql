@@ -1,12 +1,10 @@
--- What arrived in each of $windows, a JSON list of {application, from_ms, near_ms, until_ms}: a version, configuration,
--- prompt, model or tenant with a fifth of its scope from near_ms on, and under a fifth of that share before.
--- `replaced` is the value of the same scope that lost most.
+-- What arrived in each of $periods, a JSON list of {number, application, from_ms, near_ms, until_ms}: a version,
+-- configuration, prompt, model or tenant with a fifth of its scope from near_ms on, and under a fifth of that share
+-- before. `replaced` is the value of the same scope that lost most.
 with windows as (
-    select
-        unnest(given, recursive := true),
-        generate_subscripts(given, 1) as number
-    from (
-        select $windows::json::struct(application varchar, from_ms bigint, near_ms bigint, until_ms bigint)[] as given
+    select unnest(
+        $periods::json::struct(number int, application varchar, from_ms bigint, near_ms bigint, until_ms bigint)[],
+        recursive := true
     )
 ),
 
@@ -70,7 +68,7 @@ counted as (
         select * from prompts
         union all
         select * from models
-    )
+    ) as sightings
     where value is not null
     group by all
 ),
@@ -95,4 +93,4 @@ select
     (share * scope_uses_before)::double as expected_before
 from shares
 qualify share >= 0.2 and share_before * 5 < share
-order by number, kind, uses desc, first_ms, value, scope
+order by number asc, kind asc, uses desc, first_ms asc, value asc, scope asc

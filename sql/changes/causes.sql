@@ -1,9 +1,10 @@
--- The root causes of the failed executions in each of $periods, a JSON list of {application, from_ms, until_ms}.
+-- The root causes of the failed executions in each of $periods, a JSON list of
+-- {number, application, from_ms, until_ms}.
 with periods as (
-    select
-        unnest(given, recursive := true),
-        generate_subscripts(given, 1) as number
-    from (select $periods::json::struct(application varchar, from_ms bigint, until_ms bigint)[] as given)
+    select unnest(
+        $periods::json::struct(number int, application varchar, from_ms bigint, until_ms bigint)[],
+        recursive := true
+    )
 )
 
 select

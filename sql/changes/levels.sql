@@ -1,9 +1,9 @@
--- The figures of each of $periods, a JSON list of {application, from_ms, until_ms}, that holds an execution.
+-- The figures of each of $periods, a JSON list of {number, application, from_ms, until_ms}, that holds an execution.
 with periods as (
-    select
-        unnest(given, recursive := true),
-        generate_subscripts(given, 1) as number
-    from (select $periods::json::struct(application varchar, from_ms bigint, until_ms bigint)[] as given)
+    select unnest(
+        $periods::json::struct(number int, application varchar, from_ms bigint, until_ms bigint)[],
+        recursive := true
+    )
 )
 
 select

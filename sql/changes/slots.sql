@@ -1,7 +1,7 @@
 -- One row per application, with a list for each sum over its slots of time, oldest first. A slot is an hour. It is five
 -- minutes if the records span under three days, and several hours if they span over 3,000.
--- A score is a thousand times the logarithm of a value over its workflow's median, so that the mix of workflows does not
--- move it. It is held between the workflow's 5th and 95th percentiles, so that a long tail does not drown it.
+-- A score is a thousand times the logarithm of a value over its workflow's median, so that the mix of workflows does
+-- not move it. It is held between the workflow's 5th and 95th percentiles, or a long tail would drown it.
 with workflows as (
     select
         application,

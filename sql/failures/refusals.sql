@@ -36,7 +36,8 @@ calls as materialized (
         calls.is_failed and (errors.is_invalid is true or (calls.is_refused and errors.is_limit is not true))
             as is_refusal
     from staging.tool_calls as calls
-    inner join tools on calls.application = tools.application and calls.workflow = tools.workflow and calls.tool = tools.tool
+    inner join tools
+        on calls.application = tools.application and calls.workflow = tools.workflow and calls.tool = tools.tool
     left join errors on calls.node_id = errors.node_id and calls.position = errors.position
 ),
 
@@ -85,7 +86,9 @@ refusals as (
     inner join starts on calls.number = starts.number and calls.called_at >= starts.called_at
     left join staging.tree_places as places on calls.record_id = places.node_id
     left join marts.failures as failures
-        on calls.node_id = failures.cause_node_id and calls.position = failures.cause_call_position and failures.is_request
+        on
+            calls.node_id = failures.cause_node_id and calls.position = failures.cause_call_position
+            and failures.is_request
 ),
 
 summed as (

@@ -58,7 +58,8 @@ select
     receivers.origin_execution_id,
     totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure,
     (totals.is_across or receivers.origin_application is not null)
-    and (totals.is_in_focus or receivers.origin_application in (select application from given.focus) is true) as is_listed
+    and (totals.is_in_focus or receivers.origin_application in (select application from given.focus) is true)
+        as is_listed
 from staging.branches as roots
 inner join totals on roots.node_id = totals.root_id
 left join failed_calls on totals.root_id = failed_calls.root_id

@@ -78,4 +78,5 @@ select
     (sum(grouped.usd) over ())::double as total_usd
 from grouped
 order by
-    grouped.usd desc, application asc, team asc, tenant asc, workflow asc, model asc, day asc, entry asc, entry_application asc
+    grouped.usd desc, application asc, team asc, tenant asc, workflow asc, model asc,
+    day asc, entry asc, entry_application asc

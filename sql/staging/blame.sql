@@ -69,7 +69,7 @@ weighed as (
         suspects.remote_application,
         suspects.remote_execution_id,
         suspects.is_refused,
-        suspects.source is not distinct from 'tool_call' and coalesce(
+        coalesce(suspects.source = 'tool_call', false) and coalesce(
             suspects.is_to_blame,
             own.telling_codes is null
             or list_has_any(own.telling_codes, coalesce(theirs.telling_codes, [suspects.status_code]))
@@ -87,10 +87,11 @@ weighed as (
 -- Nodes are numbered depth first, so the highest with a failed step is the innermost.
 select
     * exclude (blamed_source, blamed_ended_at, was_handled),
-    blamed_source is not distinct from 'step' as is_step
+    coalesce(blamed_source = 'step', false) as is_step
 from weighed
 qualify row_number() over (
     partition by node_id
     order by
-        is_call desc, is_step desc, was_handled asc, blamed_ended_at desc nulls last, blamed_node_id desc, blamed_position desc
+        is_call desc, is_step desc, was_handled asc, blamed_ended_at desc nulls last,
+        blamed_node_id desc, blamed_position desc
 ) = 1

@@ -31,7 +31,8 @@ activities as (
         component as name,
         started_at,
         ended_at,
-        ['step', 'node:' || coalesce(graph_node, '')] || if(steps.kind in ('agent', 'router'), [], ['launcher']) as offers
+        ['step', 'node:' || coalesce(graph_node, '')]
+        || if(steps.kind in ('agent', 'router'), [], ['launcher']) as offers
     from flat.steps as steps
     semi join records using (record_id)
     union all by name
@@ -109,7 +110,7 @@ pieces as materialized (
             records.last_ms as end_ms
         from records
         left join marts.tree_nodes as called on records.record_id = called.node_id and called.depth > 0
-    )
+    ) as every_kind
 ),
 
 meetings as (
@@ -122,10 +123,18 @@ meetings as (
         max(if(choice is null, end_ms, null)) over earlier as host_end_ms,
         arg_max(id, if(choice is null, (end_ms, id), null)) over earlier as host_id
     from (
-        select id, owner_id, start_ms, end_ms, unnest(offers) as role, null as choice from pieces
+        select
+            *,
+            unnest(offers) as role,
+            null as choice
+        from pieces
         union all
-        select id, owner_id, start_ms, end_ms, unnest(seeks), generate_subscripts(seeks, 1) from pieces
-    )
+        select
+            *,
+            unnest(seeks) as role,
+            generate_subscripts(seeks, 1) as choice
+        from pieces
+    ) as roles
     window earlier as (partition by owner_id, role order by start_ms, choice nulls first rows unbounded preceding)
 ),
 
@@ -160,18 +169,21 @@ siblings as materialized (
         *,
         coalesce(
             min(start_ms) over (
-                partition by parent_id order by end_ms, start_ms desc, id desc rows between 1 following and unbounded following
+                partition by parent_id order by end_ms asc, start_ms desc, id desc
+                rows between 1 following and unbounded following
             ) >= end_ms,
             true
         ) as is_clear,
         arg_max(id, (end_ms, -start_ms, -id)) over (
-            partition by parent_id order by end_ms range between unbounded preceding and end_ms - start_ms preceding
+            partition by parent_id order by end_ms
+            range between unbounded preceding and end_ms - start_ms preceding  -- noqa: PRS
         ) as previous_id
     from placed
 ),
 
 chained (id) as (
-    select id from siblings where is_clear
+    select id from siblings
+    where is_clear
     union
     select siblings.previous_id
     from chained
@@ -197,11 +209,19 @@ links as materialized (
 
 -- What a receiver did after its caller gave up is cut off.
 on_path (id, parent_id, request_id, ms) as (
-    select id, null::bigint, record_id, end_ms - start_ms
+    select
+        id,
+        null::bigint,
+        record_id,
+        end_ms - start_ms
     from pieces
     where owner_id is null
     union all
-    select links.id, links.parent_id, on_path.request_id, least(links.ms, on_path.ms - links.offset_ms)
+    select
+        links.id,
+        links.parent_id,
+        on_path.request_id,
+        least(links.ms, on_path.ms - links.offset_ms)
     from on_path
     inner join links on on_path.id = links.parent_id
     where on_path.ms > links.offset_ms
@@ -212,7 +232,13 @@ own_times as (
         request_id,
         piece_id,
         sum(ms)::bigint as ms
-    from (select request_id, unnest([id, parent_id]) as piece_id, unnest([ms, -ms]) as ms from on_path)
+    from (
+        select
+            request_id,
+            unnest([id, parent_id]) as piece_id,
+            unnest([ms, -ms]) as ms
+        from on_path
+    ) as gains_and_losses
     group by request_id, piece_id
 ),
 

@@ -16,14 +16,14 @@ _LEAST_UNSEEN_USES = 10  # a tenant or a model takes turns with others, so its a
 
 
 def add_levels(engine: Engine, shifts: Sequence[Shift]) -> None:
-    rows = _by_number(engine, "changes/levels", periods=_periods(shifts))
+    rows = _by_number(engine, "changes/levels", _periods(shifts))
     for index, shift in enumerate(shifts):
         shift.before, shift.after = (_level(shift.figure, rows[2 * index + side]) for side in (0, 1))
 
 
 def add_causes(engine: Engine, shifts: Sequence[Shift]) -> None:
     """For failure rates. The source is the other application in which half of the difference began, if there is one."""
-    rows = _by_number(engine, "changes/causes", periods=_periods(shifts))
+    rows = _by_number(engine, "changes/causes", _periods(shifts))
     for index, shift in enumerate(shifts):
         sign = 1 if shift.is_worse else -1
         growth: defaultdict[tuple[str, str], float] = defaultdict(float)
@@ -53,7 +53,7 @@ def add_arrivals(engine: Engine, shifts: Sequence[Shift]) -> None:
         {"application": name, "from_ms": each.around_ms[0], "near_ms": each.near_ms[0], "until_ms": each.around_ms[1]}
         for each, name in asked
     ]
-    rows = _by_number(engine, "changes/arrivals", windows=windows)
+    rows = _by_number(engine, "changes/arrivals", windows)
     for index, (shift, application) in enumerate(asked):
         found: dict[str, Coincidence] = {}
         for row in rows[index]:
@@ -76,12 +76,13 @@ def _periods(shifts: Iterable[Shift]) -> list[dict[str, Any]]:
     ]
 
 
-def _by_number(engine: Engine, query: str, **lists: list[dict[str, Any]]) -> dict[int, list[dict[str, Any]]]:
-    """The rows for each item of the query's one list, by the item's index."""
+def _by_number(engine: Engine, query: str, items: list[dict[str, Any]]) -> dict[int, list[dict[str, Any]]]:
+    """The rows for each of the query's periods, by the item's index."""
     rows = defaultdict(list)
-    if all(lists.values()):
-        for row in engine.dicts(query, **{name: msgspec.json.encode(each).decode() for name, each in lists.items()}):
-            rows[row["number"] - 1].append(row)
+    if items:
+        numbered = [each | {"number": number} for number, each in enumerate(items)]
+        for row in engine.dicts(query, periods=msgspec.json.encode(numbered).decode()):
+            rows[row["number"]].append(row)
     return rows
 
 
