@@ -1,18 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+FLOORS := .artifacts/floors
 STRICT_C = -std=c11 -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -DPy_LIMITED_API=0x030B0000 \
 	-isystem $(shell $(BIN)/python -c "import sysconfig; print(sysconfig.get_path('include'))")
 # Tests and benchmarks start many processes, each of which would compile the modules and the templates again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo fuzz test lint format docs wheel-check bench
+.PHONY: demo fuzz test test-floors lint format docs wheel-check bench
 
 demo: $(READY)
 	$(BIN)/meshhub show fixtures/hub --html .artifacts/mesh.html
 
 test: $(READY)
 	$(BIN)/pytest -q -rs -n auto $(ARGS)
+
+# The tests, with the lowest version of each dependency that pyproject.toml allows.
+test-floors:
+	$(PYTHON) -m venv --clear $(FLOORS)
+	$(FLOORS)/bin/python tests/floors.py >$(FLOORS)/constraints.txt
+	$(FLOORS)/bin/pip install --quiet --disable-pip-version-check -c $(FLOORS)/constraints.txt --editable '.[dev]'
+	$(FLOORS)/bin/pytest -q -rs -n auto $(ARGS)
 
 fuzz: $(READY)
 	$(BIN)/python -m tests.scanner.fuzz $(ARGS)
