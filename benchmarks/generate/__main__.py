@@ -19,11 +19,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.generate", description="Writes a made-up hub.")
     parser.add_argument("out", type=Path, nargs="?", help="the folder; what an earlier run wrote there is replaced")
     kind = parser.add_mutually_exclusive_group(required=True)
-    kind.add_argument("--size", type=size, help="of all exports together, such as 15MB or 1GB")
+    kind.add_argument("--size", type=size, help="of all record files together, such as 15MB or 1GB")
     kind.add_argument("--demo", action="store_true", help="the small demo company (default folder: fixtures/hub)")
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same bytes (default: 1)")
     parser.add_argument("--applications", type=int, default=6, help="default: 6")
-    parser.add_argument("--files", type=int, help="how many exports hold the records (default: one an application)")
+    parser.add_argument("--files", type=int, help="how many record files to write (default: one an application)")
     parser.add_argument("--days", type=int, default=DAYS, help=f"default: {DAYS}")
     parser.add_argument("--incidents", action="store_true", help="plant incidents in the busiest applications")
     options = parser.parse_args(arguments)
@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error(f"--applications must be from 2 to {MOST_APPLICATIONS}")
     files = options.applications if options.files is None else options.files
     if files < options.applications:
-        parser.error("--files must be at least --applications, since each application has an export")
+        parser.error("--files must be at least --applications, since each application has a record file")
     if options.days < _LEAST_DAYS:
         parser.error(f"--days must be at least {_LEAST_DAYS}")
     if options.incidents and options.applications < LEAST_APPLICATIONS:
@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         mesh, planted = with_incidents(mesh)
         print(*planted, sep="\n")
     records = write_hub(options.out, mesh, options.size, options.seed, files)
-    print(f"{options.out}: {records:,} made-up records in {files:,} exports")
+    print(f"{options.out}: {records:,} made-up records in {files:,} record files")
 
 
 if __name__ == "__main__":

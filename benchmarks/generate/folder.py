@@ -1,4 +1,4 @@
-"""Writes a hub, a folder an application. The number of exports changes where lines go, never what they say."""
+"""Writes a hub, a folder an application. The number of record files changes where lines go, never what they say."""
 
 import json
 from collections import defaultdict
@@ -48,7 +48,7 @@ def _write_json(path: Path, document: Json) -> None:
 
 
 def _write_exports(exports: dict[str, list[Path]], stream: Iterable[Line], days: int) -> int:
-    """An application's exports cover equal periods. They are appended to in turn, since thousands cannot stay open."""
+    """An application's record files cover equal periods. They are appended to in turn: thousands cannot stay open."""
     buffers: defaultdict[Path, list[bytes]] = defaultdict(list)
     count = buffered = 0
     for moment, application, text in stream:

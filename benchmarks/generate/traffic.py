@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
 
 def lines(mesh: Mesh, size: int, seed: int) -> Iterator[Line]:
-    """The lines of all exports, in the order of their moments."""
+    """The lines of all record files, in the order of their moments."""
     draws = Draws(seed)
     simulator = Simulator(mesh, draws)
     entries = list(mesh.workflows.values())

@@ -10,16 +10,23 @@ from meshhub.cli.main import build_app
 from meshhub.cli.reading import Reader
 
 _SHARED = set(inspect.signature(Reader).parameters)
+_HABITS = """
+- `--format` chooses how a result is printed. `text` and `table` both mean the form for people, and `json` is `--json`.
+  The formats of `sql` are those of its rows, and the formats of `export` those of its files.
+- On a terminal, tables wrap to its width. In a pipe or a file, a row is one line.
+- An output file appears whole or not at all. What a killed run left beside it goes with the next output to that folder.
+- `meshhub --install-completion` makes Tab complete commands, options and formats in bash, zsh and fish."""
 
 
 def command_lines() -> Iterator[str]:
     commands = dict(_leaves("meshhub", typer.main.get_command(build_app())))
     yield from ("# Commands", "", "Every command takes `--help`. [Errors](errors.md) has the exit statuses.")
+    yield _HABITS
     yield from (
         "",
         "## Reading paths",
         "",
-        "The commands that read snapshots, eval runs and exports share these options.",
+        "The commands that read snapshots, eval runs and record files share these options.",
     )
     yield from _table(each for each in commands["meshhub show"].params if each.name in _SHARED)
     for name, command in commands.items():

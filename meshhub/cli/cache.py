@@ -7,7 +7,7 @@ from meshhub.common.text import counted, format_bytes
 from meshhub.ingest import cache
 
 command = typer.Typer(
-    help="See or clear the parts of exports that are kept between runs.\n\nExample: meshhub cache info",
+    help="See or clear the parts of record files that are kept between runs.\n\nExample: meshhub cache info",
     rich_markup_mode=None,
 )
 

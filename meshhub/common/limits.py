@@ -3,7 +3,7 @@
 MIB = 1024 * 1024
 
 # Input of the hub: past one, the run ends with `hub.input-limit`
-LINE_BYTES = 128 * MIB  # A line of an export
+LINE_BYTES = 128 * MIB  # A line of a record file
 DOCUMENT_BYTES = 128 * MIB  # A snapshot or an eval run
 ZIP_MEMBERS = 100_000  # Members of one zip archive
 ZIP_FREE_BYTES = 1024 * MIB  # What a zip archive may unpack to, however small it is
@@ -53,5 +53,5 @@ VALIDATED_REFERENCES = 2000  # `$ref`s followed in validating one value
 
 # The cache: past one, less is kept
 CACHE_BYTES = 10 * 10**9  # All of it, unless `MESHHUB_CACHE_SIZE` is set
-CACHE_ENTRIES = 5000  # Entries; small exports share one
-CACHED_ANSWER_BYTES = 64 * MIB  # The answers of queries on one set of exports
+CACHE_ENTRIES = 5000  # Entries; small record files share one
+CACHED_ANSWER_BYTES = 64 * MIB  # The answers of queries on one set of record files

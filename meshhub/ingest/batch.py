@@ -1,4 +1,4 @@
-"""A batch is what is kept or dropped as one: the parts of one large export, or one part shared by small ones."""
+"""A batch is what is kept or dropped as one: the parts of one large record file, or one part shared by small ones."""
 
 import shutil
 import weakref

@@ -1,4 +1,4 @@
-"""Gives each export a batch: one that is still held, one from the cache, or one read now within a memory budget."""
+"""Gives each record file a batch: one still held, one from the cache, or one read now within a memory budget."""
 
 import contextlib
 import tempfile

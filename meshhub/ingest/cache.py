@@ -166,7 +166,7 @@ def _link(parts: Sequence[Part], source: Path, target: Path) -> Iterator[tuple[s
 
 
 def _home(folder: str) -> str:
-    """Entries are named after their exports' folder, so a run opens only those that may serve it."""
+    """Entries are named after their record files' folder, so a run opens only those that may serve it."""
     return _digest(release() + os.fsencode(os.path.realpath(folder)))
 
 

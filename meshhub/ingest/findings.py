@@ -1,4 +1,4 @@
-"""What reading a piece of an export finds, apart from its records."""
+"""What reading a piece of a record file finds, apart from its records."""
 
 from typing import Literal
 

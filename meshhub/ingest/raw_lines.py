@@ -1,4 +1,4 @@
-"""Fetches whole lines of an export again, for the parts of a record that are not kept."""
+"""Fetches whole lines of a record file again, for the parts of a record that are not kept."""
 
 from collections.abc import Iterable, Iterator
 

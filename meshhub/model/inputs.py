@@ -4,7 +4,7 @@ from meshhub.common.value import Value
 
 
 class InputFile(Value, frozen=True):
-    """`count` is an export's records, and 1 for the other kinds. `skipped_lines` is `None` where there are none."""
+    """`count` is a record file's records, and 1 for the other kinds. `skipped_lines` is `None` where there are none."""
 
     file: str
     kind: str

@@ -1,4 +1,4 @@
-"""One execution in full, from its line in the export, which is fetched only when it is asked for."""
+"""One execution in full, from its line in the record file, which is fetched only when it is asked for."""
 
 import json
 from collections.abc import Iterator, Mapping

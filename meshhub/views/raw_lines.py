@@ -1,4 +1,4 @@
-"""The lines behind `raw_records`: read from the exports during a scan, a few megabytes at a time, and never kept.
+"""The lines behind `raw_records`: read from the record files during a scan, a few megabytes at a time, and never kept.
 
 DuckDB's Python functions need NumPy. An Arrow dataset does not, and is told each scan's columns and filter, so a
 query for one execution reads one line.
