@@ -76,6 +76,12 @@ def test_traffic_that_stops_while_others_run():
     assert told(changes) == [("stops", "traffic", at(199 * HOUR + 3), None, True)]
 
 
+def test_a_hole_in_all_the_files_is_not_traffic_that_stopped():
+    early = hourly("early", hours=[*range(190), *range(220, 240)])
+    late = hourly("late", hours=[*range(195), *range(220, 240)])
+    assert asked_of("changes", *early, *late) == []
+
+
 def test_nights_a_slow_nightly_hour_and_unpriced_calls_are_no_changes():
     by_day = hourly("office", hours=[hour for hour in range(240) if hour % 24 < 9], each=10)
     nightly = hourly("batch", lambda hour: {"seconds": 30} if hour % 24 in (16, 17) else {})

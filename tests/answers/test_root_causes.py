@@ -50,6 +50,12 @@ def test_no_failure(cli, small):
     assert cli("failures", small).out.startswith("No execution failed\n")
 
 
+def test_no_records_is_not_no_failures_and_no_spend(cli, write):
+    hub = write(shop())
+    assert cli("failures", hub).out.startswith("No executions, so failures are not known\n")
+    assert cli("spend", hub).out.startswith("No executions, so spend is not known\n")
+
+
 def calling(outcomes):
     """A record of the shop each minute: `.` succeeds, `r` is refused and fails, `h` is refused, `t` and `l` fail."""
     made = {

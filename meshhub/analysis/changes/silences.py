@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from meshhub.analysis.changes.rhythm import DAY_MS, HOUR_MS, WEEK_MS
 from meshhub.analysis.changes.shifts import Shift
@@ -29,9 +30,7 @@ def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
                 or _missing(slots, start, stop) < _LEAST_MISSING
             ):
                 continue
-            if len(mesh) > 1 and not any(
-                each.executions_between(start + HOUR_MS, stop - HOUR_MS) for each in mesh.values()
-            ):
+            if len(mesh) > 1 and _is_shared(mesh, start, stop, has_ended=stop < end_ms):
                 continue
             size = slots.executions_between(since_ms, start)
             doubt_ms = HOUR_MS + min(usual_ms, DAY_MS)
@@ -49,6 +48,14 @@ def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
                 after=Level(0, 0),
             )
             since_ms = stop
+
+
+def _is_shared(mesh: Mapping[str, Slots], start: int, stop: int, *, has_ended: bool) -> bool:
+    """Whether nothing at all ran in a silence, or for half of one that ended. Applications fall silent one by one."""
+    low, high = start + HOUR_MS, stop - HOUR_MS
+    moments = sorted(moment for slots in mesh.values() for moment in slots.first_ms if low <= moment < high)
+    longest = max(later - earlier for earlier, later in pairwise([low, *moments, high]))
+    return not moments or (has_ended and 2 * longest > high - low)
 
 
 def _missing(slots: Slots, start: int, stop: int) -> int:

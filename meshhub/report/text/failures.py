@@ -48,7 +48,9 @@ def failures_report(dataset: Dataset, most: int | None, *, with_messages: bool) 
     causes = dataset.cause_evidence
     notes = [f"Read {inputs_words(dataset.inputs)}."]
     if not causes and not dataset.refusals:
-        return Report("No execution failed", notes, [])
+        return Report(
+            "No execution failed" if dataset.records else "No executions, so failures are not known", notes, []
+        )
     requests, executions = (sum(getattr(each.cause, key) for each in causes) for key in ("requests", "executions"))
     headline = (
         f"{counted(len(causes), 'root cause')} of {counted(requests, 'failed request', grouped=True)}"

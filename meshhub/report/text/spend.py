@@ -26,7 +26,8 @@ def spend_report(dataset: Dataset, grouped: GroupedSpend, keys: Sequence[str], m
         rows.append((f"({len(rest):,} more)", *[""] * (len(keys) - 1), *_figures(rest), "", ""))
     header = (*keys, "spend", "share", "executions", "each")
     table = Table(f"By {' and '.join(keys)}", header, rows, right=range(len(keys), len(header)))
-    return Report(f"Spend: {total_words(dataset.spend)}", list(_notes(dataset, keys)), [table])
+    headline = f"Spend: {total_words(dataset.spend)}" if dataset.records else "No executions, so spend is not known"
+    return Report(headline, list(_notes(dataset, keys)), [table])
 
 
 def csv_table(grouped: GroupedSpend, keys: Sequence[str]) -> tuple[list[str], list[list[object]]]:
