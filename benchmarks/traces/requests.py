@@ -6,14 +6,14 @@ from itertools import groupby
 
 import msgspec
 
-from benchmarks.generate.mesh import Mesh
+from benchmarks.generate.mesh import Mesh, Workflow
 from benchmarks.generate.spend import Json
 from benchmarks.generate.traffic import lines
 
 
 def requests(mesh: Mesh, record_bytes: int, seed: int) -> Iterator[list[Json]]:
     """The records of each request, the one at which it came in first."""
-    for _, together in groupby(lines(_without_pauses_or_children(mesh), record_bytes, seed), lambda line: line.moment):
+    for _, together in groupby(lines(_simplified(mesh), record_bytes, seed), lambda line: line.moment):
         records = {record["executionId"]: record for record in (msgspec.json.decode(line.text) for line in together)}
         by_entry: dict[str, list[Json]] = {}
         for record in sorted(records.values(), key=lambda each: each.get("origin", {}).get("hops", 0)):
@@ -24,17 +24,19 @@ def requests(mesh: Mesh, record_bytes: int, seed: int) -> Iterator[list[Json]]:
         yield from (request for request in by_entry.values() if all(_fits(record, records) for record in request))
 
 
-def _without_pauses_or_children(mesh: Mesh) -> Mesh:
-    applications = tuple(
-        replace(each, workflows=tuple(replace(workflow, pause_share=0, child=None) for workflow in each.workflows))
-        for each in mesh.applications
-    )
-    return replace(mesh, applications=applications)
+def _simplified(mesh: Mesh) -> Mesh:
+    """Spans know no pauses, children or tools' fees."""
+
+    def simple(workflow: Workflow) -> Workflow:
+        agents = (replace(one, tools=tuple(replace(tool, fee_usd=0) for tool in one.tools)) for one in workflow.agents)
+        return replace(workflow, agents=tuple(agents), pause_share=0, child=None)
+
+    applications = (replace(each, workflows=tuple(map(simple, each.workflows))) for each in mesh.applications)
+    return replace(mesh, applications=tuple(applications))
 
 
 def _fits(record: Json, records: dict[str, Json]) -> bool:
-    """Spans know no cancelling and no tool's fee, and show no edge within a service or to one that wrote none."""
-    has_fee = any(line["costSource"] == "tool" and line["model"][:4] != "a2a:" for line in record["spend"]["trace"])
+    """Spans know no cancelling, and show no edge within a service or to one that wrote none."""
     calls_itself = record.get("origin", {}).get("application") == record["application"]["name"]
     receivers = {call["remote"]["executionId"] for call in record["toolCalls"] if "remote" in call}
-    return record["status"] != "cancelled" and not has_fee and not calls_itself and receivers <= records.keys()
+    return record["status"] != "cancelled" and not calls_itself and receivers <= records.keys()

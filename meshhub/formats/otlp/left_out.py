@@ -6,5 +6,5 @@ LEFT_OUT = {
     "no id": ("span", "with no trace id or span id"),
     "other signals": ("line", "of logs or metrics"),
     "no spans": ("line", "with no spans"),
-    "bad usage": ("usage attribute", "with no count of tokens or amount of money as its value"),
+    "bad usage": ("usage attribute", "with a value that is no count or amount"),
 }
