@@ -2,7 +2,8 @@
 
 A format that is among the inputs adds the rows of `sql/sources/<format>/<table>.sql`, if it has such a file. Columns
 match by name, and one that a source lacks is null. A format that is absent is not even planned. `loaded.<table>` is
-the same without the rows made from spans, for the SQL that makes those.
+the same without the rows made from spans, for the SQL that makes those. A format that knows more of the
+loaded rows gives them again, in `completed_<table>.sql`.
 
 Node numbers count within a block. Here they become ids that are distinct in the hub: `node` turns into `node_id`.
 """
@@ -29,8 +30,7 @@ def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Colle
     """`formats` are those among the inputs that make their rows by SQL."""
     for schema, sources in (("flat", formats), ("loaded", set(formats) - {"otlp"})):
         for table in TABLES:
-            others = [f"{source}.{table}" for source in sources]
-            build = functools.partial(_build, engine, parts, exports, schema, table, others)
+            build = functools.partial(_build, engine, parts, exports, schema, table, sources)
             engine.provide(f"{schema}.{table}", build)
 
 
@@ -40,12 +40,17 @@ def holds_spans(reading: Reading) -> bool:
     return is_in_files or any("spans" in export.filled for export in reading.exports.values())
 
 
-def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str, others: list[str]) -> None:
-    present = (relation for relation in others if (SQL_FOLDER / f"{path_of(relation)}.sql").is_file())
-    rest = "".join(f" union all by name select * from {relation}" for relation in present)
-    with engine.connection(rest) as connection:
-        rows = _scan(connection, parts, exports, table, f"{schema}_{table}_in_memory")
-        connection.execute(f"create view {schema}.{table} as select {_columns(table)} from ({rows}){rest}")
+def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str, sources: Collection[str]) -> None:
+    def queries(name: str) -> list[str]:
+        relations = (f"{source}.{name}" for source in sources)
+        return [f"select * from {each}" for each in relations if (SQL_FOLDER / f"{path_of(each)}.sql").is_file()]
+
+    loaded, added = queries(f"completed_{table}"), queries(table)
+    with engine.connection(" ".join(loaded + added)) as connection:
+        if not loaded:
+            rows = _scan(connection, parts, exports, table, f"{schema}_{table}_in_memory")
+            loaded = [f"select {_columns(table)} from ({rows})"]
+        connection.execute(f"create view {schema}.{table} as {' union all by name '.join(loaded + added)}")
 
 
 def _scan(connection: Any, parts: Parts, exports: Exports, table: str, name_in_memory: str) -> str:

@@ -41,7 +41,11 @@ ERRORS = {
     ),
     "says-nothing": ([*_FAILED_AGENT, span(3, 2, {TYPE: "_OTHER"}, error="")], ("Outer", "outer")),
     "http-send": (
-        [span(1, error=""), span(2, 1, at=(0, 1), error="real", events=RAISED), span(3, 1, name="/ http send", error="")],
+        [
+            span(1, error=""),
+            span(2, 1, at=(0, 1), error="real", events=RAISED),
+            span(3, 1, name="/ http send", error=""),
+        ],
         ("Raised", "real"),
     ),
     "status": ([span(1, None, {TYPE: "503", STATUS: 503}, error="")], ("http.503", None)),
@@ -153,7 +157,9 @@ def test_tenants_are_inherited_and_never_split_a_tree(hub):
 
 
 def test_prompts_give_the_radar_hashes_and_are_not_kept(hub, folder):
-    first, second, third = rows(hub, "select input_hash, decision from steps where application = 'prompts' order by position")
+    first, second, third = rows(
+        hub, "select input_hash, decision from steps where application = 'prompts' order by position"
+    )
     assert first[0] == second[0] != third[0]
     assert first[1] == "tools:look" and second[1] == third[1] and second[1].startswith("answer:")
     kept = [file.read_bytes() for file in (folder / "cache").rglob("*") if file.is_file()]

@@ -14,7 +14,10 @@ from tests.support.loading import refusal, written
 from tests.support.spans import CLIENT, chat, span, trace, traces_file
 
 _RAISED = {"name": "exception", "attributes": [{"key": "exception.type", "value": {"stringValue": "a.Raised"}}]}
-SPANS = (span(0xAB), span(2**64 - 1, 0xAB, chat(9) | {"operation.cost": 0.5}, kind=CLIENT, error="no", events=[_RAISED]))
+SPANS = (
+    span(0xAB),
+    span(2**64 - 1, 0xAB, chat(9) | {"operation.cost": 0.5}, kind=CLIENT, error="no", events=[_RAISED]),
+)
 RESOURCES = [line["resourceSpans"][0] for line in trace("shop", *SPANS, resource={"service.version": "1.0"})]
 
 
@@ -51,7 +54,10 @@ def jaeger():
             "processID": "p2",
         }
 
-    processes = {"p1": {"serviceName": "other"}, "p2": {"serviceName": "shop", "tags": tags([], **{"service.version": "1.0"})}}
+    processes = {
+        "p1": {"serviceName": "other"},
+        "p2": {"serviceName": "shop", "tags": tags([], **{"service.version": "1.0"})},
+    }
     spans = [converted(each["scopeSpans"][0]["spans"][0]) for each in RESOURCES]
     return {"data": [{"traceID": spans[0]["traceID"], "spans": spans, "processes": processes}], "errors": None}
 
@@ -92,7 +98,10 @@ def test_every_dialect_gives_the_same_spans(monkeypatch, parser):
         assert {(each.kind, each.count) for each in hub.inputs.files} == {(TRACES_KIND, 2)}
         found = hub.sql(query).fetchall()
     start = int(SPANS[0]["startTimeUnixNano"]) // 10**6
-    times, copies = (start, start + 10_000), (0, int(RESOURCES[0]["scopeSpans"][0]["spans"][0]["traceId"], 16), len(files))
+    times, copies = (
+        (start, start + 10_000),
+        (0, int(RESOURCES[0]["scopeSpans"][0]["spans"][0]["traceId"], 16), len(files)),
+    )
     assert found == [
         (0xAB, None, "shop", "1.0", "scope", "internal", None, None, None, *times, None, None, *copies),
         (-1, 0xAB, "shop", "1.0", "scope", "client", True, "Raised", "no", *times, 9, 0.5, *copies),
@@ -106,7 +115,10 @@ _PLACE = "resourceSpans[0].scopeSpans[0].spans[0]"
     ("line", "words"),
     [
         (text({"resourceSpans": changed(spanId=lambda _: "xyz")}), f"{_PLACE}.spanId is not an id"),
-        (text({"resourceSpans": changed(endTimeUnixNano=lambda _: "soon")}), f"{_PLACE}.endTimeUnixNano is not a whole"),
+        (
+            text({"resourceSpans": changed(endTimeUnixNano=lambda _: "soon")}),
+            f"{_PLACE}.endTimeUnixNano is not a whole",
+        ),
         (text({"resourceSpans": changed(attributes=lambda _: {})}), f"{_PLACE}.attributes is not an array"),
         (text({"kind": "agboss.execution-record"}), "keep each kind in a file of its own"),
         (LINES[:200], "the file ends inside it"),

@@ -43,9 +43,9 @@ def test_four_frameworks_that_call_each_other(is_shuffled):
         for application, count in hub.sql(failed).fetchall():
             found[application]["failedModelCalls"] = count
         assert found == truth["applications"]
-        assert [(each.from_, each.to, each.calls, each.failed_calls, each.workflows, each.tools) for each in hub.edges] == [
-            (*each.values(), [f"{each['from']}-agent"], [f"ask_{each['to']}"]) for each in truth["edges"]
-        ]
+        assert [
+            (each.from_, each.to, each.calls, each.failed_calls, each.workflows, each.tools) for each in hub.edges
+        ] == [(*each.values(), [f"{each['from']}-agent"], [f"ask_{each['to']}"]) for each in truth["edges"]]
 
 
 @pytest.mark.parametrize(

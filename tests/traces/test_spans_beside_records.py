@@ -8,7 +8,7 @@ import meshhub
 from benchmarks.traces.__main__ import main as generate
 from tests.support.loading import asked
 from tests.support.places import DEMO, ROOT
-from tests.support.records import call, cost, export, record
+from tests.support.records import call, cost, error, export, record
 from tests.support.spans import CLIENT, agent, chat, execution_id, span, tool, trace, traces_file
 from tests.ui.serving import serving
 
@@ -44,28 +44,41 @@ def test_the_generators_spans_and_records_agree(tmp_path):
 
 def test_the_demo_is_what_the_generator_writes(tmp_path):
     generate([str(tmp_path), "--demo"])
-    written, kept = ({file.parent.name: file.read_bytes() for file in each.glob("*/*.jsonl")} for each in (tmp_path, TRACES))
+    written, kept = (
+        {file.parent.name: file.read_bytes() for file in each.glob("*/*.jsonl")} for each in (tmp_path, TRACES)
+    )
     assert written.keys() == kept.keys() and [name for name in kept if written[name] != kept[name]] == []
 
 
-def test_a_run_that_has_a_record_counts_as_that_and_still_calls_a_traced_service(tmp_path):
+def test_a_traced_service_between_two_that_have_records_is_no_hole(tmp_path):
     spans = trace(
         "desk",
-        span(1, None, agent("seller") | {"agboss.run.id": "run"}),
+        span(1, None, agent("seller") | {"agboss.run.id": "near"}),
         span(2, 1, chat(100) | {"operation.cost": 9.0}),
         span(3, 1, tool("ask")),
         span(4, 3, kind=CLIENT),
-        span(5, 4, chat(7) | {"operation.cost": 0.25}, service="stock"),
+        span(5, 4, service="graph", error=""),
+        span(6, 5, chat(7) | {"operation.cost": 0.25}, service="graph"),
+        span(7, 5, tool("bill"), service="graph", error=""),
+        span(8, 7, {"agboss.run.id": "far"}, service="billing", error=""),
     )
     spend = {"totalUsd": 1, "trace": [cost("model", 1, tokens=100)]}
-    export(tmp_path / "records.jsonl", record("desk", "run", spend=spend, toolCalls=[call("key", tool="ask")]))
+    near = record("desk", "near", spend=spend, toolCalls=[call("key", tool="ask")])
+    export(
+        tmp_path / "records.jsonl", near, record("billing", "far", usd=2, status="failed", error=error("limit.budget"))
+    )
     with meshhub.load("records.jsonl", traces_file("spans.jsonl", spans)) as hub:
-        assert [(each.from_, each.to, each.calls, each.tools) for each in hub.edges] == [("desk", "stock", 1, ["ask"])]
-        assert (hub.inputs.records, hub.spend.total_usd) == (2, 1.25)
-        (made,) = hub.tree("run").root.calls
-        assert (made.target.execution_id, made.target.tenant_id) == (execution_id("desk", 5), "tenant")
+        edges = [(each.from_, each.to, each.calls, each.tools) for each in hub.edges]
+        assert edges == [("desk", "graph", 1, ["ask"]), ("graph", "billing", 1, ["bill"])]
+        assert (hub.inputs.records, hub.spend.total_usd) == (3, 3.25)
+        assert [(each.application, each.code, each.executions) for each in hub.causes] == [
+            ("billing", "limit.budget", 2)
+        ]
+        middle = hub.tree("far").root.calls[0].target
+        assert (middle.execution_id, middle.tenant_id) == (execution_id("desk", 5), "tenant")
+        assert middle.calls[0].target.execution_id == "far"
         reasons = "select execution_id, not_counted_as from spans where not_counted_as is not null"
-        assert hub.sql(reasons).fetchall() == [("run", "record")]
+        assert hub.sql(reasons).fetchall() == [("near", "record")]
 
 
 def test_a_version_is_drift_only_for_a_service_that_has_snapshots():
@@ -79,7 +92,9 @@ def test_the_ui_shows_an_execution_that_has_no_line():
         found = client.get("/api/records", status="failed").json["records"][0]
         rebuilt = client.get("/api/record", id=found["executionId"]).json
         assert (rebuilt["status"], rebuilt["error"]["code"]) == ("failed", found["errorCode"])
-        assert rebuilt["spend"]["totalUsd"] == pytest.approx(sum(step["spend"]["totalUsd"] for step in rebuilt["steps"]))
+        assert rebuilt["spend"]["totalUsd"] == pytest.approx(
+            sum(step["spend"]["totalUsd"] for step in rebuilt["steps"])
+        )
         page = client.get("/execution", id=found["executionId"])
         assert page.status == 200 and rebuilt["error"]["message"] in html.unescape(page.text)
 
@@ -88,5 +103,5 @@ def test_a_trace_may_be_very_wide_or_very_deep(cli):
     deep = (span(number, number - 1, chat(5)) for number in range(1, 5001))
     wide = (span(number, 1, chat(5), scope=f"scope-{number % 2}") for number in range(2, 10_002))
     file = traces_file("spans.jsonl", trace("deep", *deep), trace("wide", span(1), *wide))
-    result = cli("sql", "select application, model_calls from executions order by 1", file, "--format", "csv")
+    result = cli("sql", "-c", "select application, model_calls from executions order by 1", file, "--format", "csv")
     assert result.out.split() == ["application,model_calls", "deep,1", "wide,5000"]

@@ -50,5 +50,11 @@ def test_the_figures_are_what_the_services_did():
             ("stock", "checker", 3, 1, 3, 300, 30),
         ]
         (edge,), (cause,) = hub.edges, hub.causes
-        assert (edge.from_, edge.to, edge.calls, edge.failed_calls, edge.tools) == ("desk", "stock", 3, 1, ["ask_stock"])
+        assert (edge.from_, edge.to, edge.calls, edge.failed_calls, edge.tools) == (
+            "desk",
+            "stock",
+            3,
+            1,
+            ["ask_stock"],
+        )
         assert (cause.application, cause.code, cause.requests, cause.executions) == ("stock", "OutOfStockError", 1, 2)

@@ -1,13 +1,23 @@
 -- materialized
 -- One row per execution, with the tenant and thread of its caller where it has none, or as its record names it.
-with recursive callers as materialized (
+with recursive own as not materialized (
     select
         starts.start_id,
+        starts.caller_span_id,
+        coalesce(recorded.tenant_id, starts.tenant_id) as tenant_id,
+        coalesce(recorded.thread_id, starts.thread_id) as thread_id
+    from otlp.starts as starts
+    left join otlp.recorded_runs as recorded on starts.start_id = recorded.start_id
+),
+
+callers as materialized (
+    select
+        own.start_id,
         places.start_id as caller_id,
-        starts.tenant_id,
-        starts.thread_id
+        own.tenant_id,
+        own.thread_id
     from otlp.places as places
-    inner join otlp.starts as starts on places.node_id = starts.caller_span_id
+    inner join own on places.node_id = own.caller_span_id
 ),
 
 inherited as (
@@ -17,7 +27,7 @@ inherited as (
         0 as hops,
         tenant_id,
         thread_id
-    from otlp.starts
+    from own
     where caller_span_id is null
     union all
     select
@@ -36,7 +46,7 @@ select
         coalesce(recorded.execution_id, starts.execution_id) as execution_id,
         coalesce(recorded.workflow, starts.workflow) as workflow,
         coalesce(recorded.started_at, starts.started_at) as started_at,
-        coalesce(recorded.tenant_id, inherited.tenant_id, 'default') as tenant_id,
+        coalesce(inherited.tenant_id, 'default') as tenant_id,
         inherited.thread_id as thread_id
     ),
     inherited.caller_id,

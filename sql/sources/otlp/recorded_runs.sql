@@ -5,6 +5,7 @@ select
     records.node_id as record_id,
     records.application,
     records.tenant_id,
+    records.thread_id,
     records.execution_id,
     records.workflow,
     records.started_at,
