@@ -20,6 +20,7 @@ from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answer, Answers, answer_of
 from meshhub.engine.background import Background, Once
 from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
+from meshhub.engine.thrift import Thrift
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -43,6 +44,7 @@ class Engine:
     def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
         self.answers = answers
         self.blaming: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext  # of failures
+        self.thrift = Thrift()
         self._connect = connect
         self._connection: DuckDBPyConnection | None = None
         self._is_closed = self._is_interactive = False
@@ -61,6 +63,7 @@ class Engine:
                 raise UsageError("hub.closed", "this hub is closed: load it again")
             if self._connection is None:
                 self._connection = self._connect().execute("".join(f"create schema {each};" for each in _SCHEMAS))
+                self.thrift.begin(self._connection)
             for relation in _RELATION.findall(sql):
                 self._built.get(relation, self._builders.get(relation, functools.partial(self._build, relation)))
             yield own or self._connection
@@ -70,12 +73,13 @@ class Engine:
         with self.connection(text) as connection:
             kind = "table" if text.startswith("-- materialized") else "view"
             with joins_as_written(connection) if self._is_interactive else contextlib.nullcontext():
-                connection.execute(f"create {kind} {relation} as\n{text}")
+                self.thrift.run(connection, lambda: connection.execute(f"create {kind} {relation} as\n{text}"))
 
     def turn_interactive(self) -> None:
         """From now on queries come from a user, so DuckDB orders their joins and the cache keeps no answer."""
         with self.connection() as connection:
             connection.execute(JOINS_AS_PLANNED)
+            self.thrift.end(connection)
             self._is_interactive, self.answers = True, None
 
     def remembers(self, query: str) -> bool:
@@ -124,7 +128,7 @@ class Engine:
     def _run(self, query: str, parameters: dict[str, Any]) -> Answer:
         text = sql_text(query)
         with self.connection(text) as connection:
-            answer = answer_of(connection, text, parameters)
+            answer = self.thrift.run(connection, lambda: answer_of(connection, text, parameters))
         if self.answers:
             self.answers.put(query, parameters, answer)
         return answer

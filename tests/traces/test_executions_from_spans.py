@@ -82,8 +82,10 @@ def _exchange(number, question, *parts):
     return span(number, 1, chat(1) | {f"gen_ai.{side}.messages": text for side, text in messages.items()})
 
 
-_CALL, _TEXT = {"type": "tool_call", "name": "look"}, {"type": "text", "content": "a secret answer"}
+_CALL, _TEXT = {"type": "tool_call", "name": "look", "arguments": "{}"}, {"type": "text", "content": "a secret answer"}
 PROMPTS = [span(1), _exchange(2, "a secret", _CALL), _exchange(3, "a secret", _TEXT), _exchange(4, "other", _TEXT)]
+_SAID = {"llm.input_messages.0.message.content": "__REDACTED__", "llm.output_messages.0.message.content": "yes"}
+HIDDEN = [span(1), _exchange(2, "[]", {"type": "text"}), span(3, 1, chat(1) | _SAID)]
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +96,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def hub(folder):
     cases = {name: spans for name, (spans, _) in (STARTS | WORKFLOWS | ERRORS | CALLS).items()}
-    file = cases_file(folder / "spans.jsonl", cases | {"tenants": TENANTS, "prompts": PROMPTS})
+    file = cases_file(folder / "spans.jsonl", cases | {"tenants": TENANTS, "prompts": PROMPTS, "hidden": HIDDEN})
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MESHHUB_CACHE_DIR", str(folder / "cache"))
         with meshhub.load(file) as hub:
@@ -164,3 +166,7 @@ def test_prompts_give_the_radar_hashes_and_are_not_kept(hub, folder):
     assert first[1] == "tools:look" and second[1] == third[1] and second[1].startswith("answer:")
     kept = [file.read_bytes() for file in (folder / "cache").rglob("*") if file.is_file()]
     assert any(b"prompts" in content for content in kept) and not any(b"secret" in content for content in kept)
+
+
+def test_hidden_content_does_not_pass_for_the_same_prompt_again(hub):
+    assert rows(hub, "select input_hash, decision from steps where application = 'hidden'") == [(None, None)] * 2

@@ -105,3 +105,8 @@ def test_a_trace_may_be_very_wide_or_very_deep(cli):
     file = traces_file("spans.jsonl", trace("deep", *deep), trace("wide", span(1), *wide))
     result = cli("sql", "-c", "select application, model_calls from executions order by 1", file, "--format", "csv")
     assert result.out.split() == ["application,model_calls", "deep,1", "wide,5000"]
+
+
+def test_the_memory_that_spans_are_held_to_never_fails_a_run(monkeypatch):
+    monkeypatch.setattr("meshhub.engine.startup._BYTES_A_THREAD", 10**6)
+    assert len(asked("edges", TRACES, cache=False)) == 4

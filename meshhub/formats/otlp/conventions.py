@@ -18,6 +18,9 @@ ROLES = {
     "agboss.operation": {"model": ("llm",), "tool": ("tool",)},
 }
 UNNAMED_AGENT = "Agent workflow"  # what the OpenAI Agents SDK calls a run that was given no name
+# OpenInference writes this in place of text that it was told to hide, which would make all prompts look alike.
+REDACTED = "__REDACTED__"
+FIRST_MESSAGES = {side: f"llm.{side}_messages.0.message.content" for side in ("input", "output")}
 TOOLS_ASKED = 8  # how many of an answer's tool calls are read, where each has an attribute of its own
 
 _TENANT = Pick(WORD, "tenant.id", "agboss.tenant.id")
@@ -82,6 +85,7 @@ SPAN = {
         "llm.output_messages.*.text",
         "gen_ai.completion.*.content",
     ),
+    **{f"first_{side}": Pick(DIGEST, key) for side, key in FIRST_MESSAGES.items()},
     "answer": Pick(TEXT, "gen_ai.output.messages"),  # only to find the tools that it asks for
     **{
         f"asked_{number}": Pick(

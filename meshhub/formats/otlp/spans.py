@@ -10,6 +10,7 @@ from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_lines import load_traces
 from meshhub.formats.otlp.span_shape import SCANNED_TABLES, TRACES, TRACES_KIND
 from meshhub.model.tables import TABLES
+from meshhub.scanner.digests import as_signed, digest_of, of_member
 from meshhub.scanner.line_format import VALUES, Counts, LineFormat, Tables
 
 if TYPE_CHECKING:
@@ -63,7 +64,12 @@ def _conventions_as_macros() -> str:
         for attribute, roles in zip(attributes, conventions.ROLES.values(), strict=True)
         for role, values in roles.items()
     ]
+    redacted = [
+        f"span.first_{side} = {as_signed(of_member(key, digest_of(conventions.REDACTED)))}"
+        for side, key in conventions.FIRST_MESSAGES.items()
+    ]
     return f"""
+        create macro is_redacted(span) as {" or ".join(redacted)};
         create macro role_of(span) as case {" ".join(cases)}
             when coalesce({", ".join(f"span.{each}" for each in attributes)}) is not null then 'other' end;
         create macro asked_of(span) as [{", ".join(f"span.asked_{n}" for n in range(conventions.TOOLS_ASKED))}];

@@ -25,3 +25,7 @@ create macro tools_in(answer) as if(
     json_extract_string(answer, '$[*].parts[*].name') || json_extract_string(answer, '$[*].toolUse.name'),
     null
 );
+
+-- With the capture of content turned off, some frameworks still write their messages, with nothing in the parts.
+create macro is_hollow(answer) as
+answer = '[]' or (answer like '%"parts"%' and answer not like '%"content"%' and answer not like '%"arguments"%');

@@ -40,6 +40,7 @@ joined as (
             as figures_sent,
         digits_of(sent.trace_id) as trace_digits,
         role_of(sent) as stated_role,
+        coalesce(is_redacted(sent) or is_hollow(sent.answer), false) as is_content_hidden,
         case
             when sent.asked_0 is not null then list_filter(asked_of(sent), lambda name: name is not null)
             else coalesce(tools_in(sent.answer), of_events.tools_asked)
@@ -118,7 +119,8 @@ select
     nullif(resource_thread_id, '') as resource_thread_id,
     run_id,
     named(workflow) as workflow,
-    coalesce(named(agent), if(role = 'agent', named(name), null)) as agent,
+    coalesce(named(agent), if(role = 'agent', named(regexp_replace(name, '^invoke_(agent|workflow) ', '')), null))
+        as agent,
     if(role = 'tool', coalesce(nullif(tool, ''), name, ''), null) as tool,
     model,
     requested_model,
@@ -129,9 +131,9 @@ select
     if(has_usage, cache_read_tokens, null) as cache_read_tokens,
     if(has_usage, cache_write_tokens, null) as cache_write_tokens,
     if(has_usage, cost_usd, null) as cost_usd,
-    if(role = 'model', input_hash, null) as input_hash,
+    if(role = 'model' and not is_content_hidden, input_hash, null) as input_hash,
     case
-        when role is distinct from 'model' then null
+        when role is distinct from 'model' or is_content_hidden then null
         when len(tools_asked) > 0 then 'tools:' || array_to_string(list_sort(tools_asked), ',')
         else 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
     end as decision,
