@@ -2,8 +2,10 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from meshhub.common.sql_files import sql_text
 from meshhub.engine.engine import Engine
 from meshhub.formats.database.exports import RAW_COLUMNS, Export, read_through
 from meshhub.formats.database.layout import PREFIX
@@ -57,3 +59,12 @@ def export_scans(exports: Exports, table: str) -> Iterator[str]:
                 for name, column in TABLES[table].items()
             )
             yield f"select {', '.join(values)}, {part}::bigint as part from {export.flat.relation(PREFIX + table)}"
+
+
+def kept_line(engine: Engine, record: Mapping[str, Any]) -> str | None:
+    """A record's whole line, if its export has it. It holds users' words, so it is no answer for the cache to keep."""
+    query = sql_text("sources/database/kept_line")
+    key = {name: record[name] for name in ("node_id", "application", "tenant_id", "execution_id")}
+    with engine.connection(query) as connection:
+        found = connection.execute(query, key).fetchone()
+    return found[0] if found else None

@@ -10,6 +10,7 @@ import msgspec
 from meshhub.common import limits
 from meshhub.common.times import format_time, parse_time
 from meshhub.dataset import Dataset
+from meshhub.engine.exports import kept_line
 from meshhub.ingest.raw_lines import read_lines
 from meshhub.report.html.axis import Axis, Span, span_of
 from meshhub.ui.rebuilt_record import rebuilt_record
@@ -64,11 +65,17 @@ def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -
     if not found:  # the id may have been pasted with spaces around it
         return locate(dataset, execution_id.strip(), parameters) if execution_id != execution_id.strip() else None
     (row,) = engine.dicts("ui/record", node_id=found[0][0])
-    if is_rebuilt := row["byte_offset"] is None:
-        line = rebuilt_record(engine, row["node_id"])
-    else:
-        (line,) = read_lines(dataset.sources[row["file_number"]], [(row["byte_offset"], row["byte_length"])])
+    written = _line_of(dataset, row)
+    line, is_rebuilt = written or rebuilt_record(engine, row["node_id"]), written is None
     return Located(found[0][2], row["node_id"], record_of(dataset, row), row["line_number"], line.strip(), is_rebuilt)
+
+
+def _line_of(dataset: Dataset, row: _Json) -> str | None:
+    source = dataset.sources[row["file_number"]]
+    if row["byte_offset"] is not None:
+        (line,) = read_lines(source, [(row["byte_offset"], row["byte_length"])])
+        return line
+    return kept_line(dataset.engine, row) if source.kept_in else None
 
 
 def detail_of(located: Located) -> Detail:

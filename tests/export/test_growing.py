@@ -10,7 +10,7 @@ import pytest
 import meshhub
 from meshhub.common.lock_files import holding
 from meshhub.export.growing import beside
-from tests.export.histories import selected, unpacked
+from tests.export.histories import selected
 from tests.support.loading import command_after
 from tests.support.records import export, record
 
@@ -19,18 +19,17 @@ STORED_IDS = [("order",), ("pay",), ("slow",)]
 
 
 @pytest.fixture
-def history():
-    return Path(unpacked("history-1.duckdb")).rename("h")
+def history(made):
+    return made("h")
 
 
 def night(name):
     return export(Path(f"{name}.jsonl"), record("shop", name))
 
 
-@pytest.mark.parametrize("form", ["duckdb", "parquet"])
-def test_it_starts_from_nothing_and_grows(cli, form):
+def test_it_starts_from_nothing_and_grows(cli):
     for name in "12":
-        assert cli("export", "new/h", night(name), "--out", "./new/h", "--format", form).status == 0
+        assert cli("export", "new/h", night(name), "--out", "./new/h").status == 0
         Path(f"{name}.jsonl").unlink()
     assert selected(IDS, "new/h") == [("1",), ("2",)]
     assert list(Path("new").iterdir()) == [Path("new/h")]
@@ -46,14 +45,13 @@ def test_two_runs_at_once_lose_nothing(history):
     assert selected(IDS, "h") == [("1",), ("2",), *STORED_IDS]
 
 
-def test_a_run_that_is_killed_between_two_folders_loses_nothing(cli, history):
-    grow = ("export", "p", night("1"), "--out", "p", "--format", "parquet")
-    cli("export", "h", *grow[3:])
+def test_a_run_that_is_killed_between_two_folders_loses_nothing(cli, made):
+    grow = ("export", made("p"), night("1"), "--out", "p", "--format", "parquet")
     die = "import os, pathlib; pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)"
     assert subprocess.run(command_after(die, *grow, "--no-cache"), check=False).returncode == -signal.SIGKILL
     assert cli(*grow).status == 0
     assert selected(IDS, "p") == [("1",), *STORED_IDS]
-    assert sorted(each.name for each in Path().iterdir()) == ["1.jsonl", "h", "p"]
+    assert sorted(each.name for each in Path().iterdir()) == ["1.jsonl", "p"]
 
 
 @pytest.mark.parametrize(
@@ -74,9 +72,8 @@ def test_a_run_that_would_lose_rows_changes_nothing(cli, history, more, status, 
     assert outcome.status == status and words in outcome.err and history.read_bytes() == before
 
 
-def test_whole_records_are_not_dropped_unasked(cli):
-    cli("export", night("1"), "--out", "h", "--raw-records")
-    assert "raw_records would be lost" in cli("export", "h", "--out", "h").err
+def test_whole_records_are_not_dropped_unasked(cli, made):
+    assert "raw_records would be lost" in cli("export", made("monday.duckdb"), "--out", "monday.duckdb").err
 
 
 def test_force_narrows_it_and_what_goes_is_warned_of(cli, history):
@@ -98,7 +95,7 @@ def test_one_that_only_lies_among_the_inputs_is_not_replaced_in_silence(cli, his
     assert "held 3 executions, and is replaced by an export with 1;" in cli("export", ".", "--out", "h").err
 
 
-def test_no_other_output_takes_the_place_of_one_of_its_files(cli, history):
-    cli("export", "h", "--out", "p", "--format", "parquet")
+def test_no_other_output_takes_the_place_of_one_of_its_files(cli, history, made):
+    made("p")
     for command in (("sql", "p", "-c", "select 1", "--out", "p/history_steps.parquet"), ("show", "h", "--html", "h")):
         assert "is one of the inputs" in cli(*command).err

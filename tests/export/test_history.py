@@ -10,6 +10,7 @@ import meshhub
 from tests.export.histories import selected, shown, unpacked, views_of, write_mesh
 from tests.support.declared import eval_run, save, snapshot
 from tests.support.places import DEMO
+from tests.ui.serving import serving
 
 EXECUTIONS = "select execution_id, status, spend_usd::double, file, line from executions order by 1"
 BOTH_DAYS = [
@@ -33,8 +34,8 @@ def test_alone_it_gives_what_its_files_gave(cli, form):
     assert (shown(cli, "it's [a]=b", *window) if form == "parquet" else views_of("it's [a]=b")) == expected
 
 
-def test_beside_newer_files_the_later_copy_counts_and_a_tree_joins(cli):
-    cli("export", "monday", "--out", "h.duckdb")
+def test_beside_newer_files_the_later_copy_counts_and_a_tree_joins(cli, made):
+    made("monday.duckdb").rename("h.duckdb")
     assert shown(cli, "h.duckdb", "tuesday") == shown(cli, "monday", "tuesday")
     with meshhub.load("h.duckdb", "monday", "tuesday") as hub:
         assert hub.sql(EXECUTIONS).fetchall() == BOTH_DAYS
@@ -44,15 +45,15 @@ def test_beside_newer_files_the_later_copy_counts_and_a_tree_joins(cli):
         assert children[0].calls[0].target.execution_id == "pay"
 
 
-def test_two_exports_join_and_none_is_found_in_a_folder(cli):
-    cli("export", "monday", "--out", "kept/a.duckdb")
-    cli("export", "tuesday", "--out", "kept/b", "--format", "parquet")
-    assert selected(EXECUTIONS, "kept/b", "kept/a.duckdb") == BOTH_DAYS
+def test_two_exports_join_and_none_is_found_in_a_folder(made):
+    Path("kept").mkdir()
+    exports = [made(name).rename(f"kept/{name}") for name in ("monday.duckdb", "p")]
+    assert selected(EXECUTIONS, *exports) == BOTH_DAYS
     assert selected(EXECUTIONS, "kept") == []
 
 
-def test_documents_that_were_written_over_since(cli):
-    cli("export", "monday", "--out", "h.duckdb")
+def test_documents_that_were_written_over_since(made):
+    made("monday.duckdb").rename("h.duckdb")
     save(Path("monday/evals.json"), eval_run("shop", passed=(3, 3), ended=90))
     save(Path("monday/shop.json"), snapshot("shop"))
     with meshhub.load("h.duckdb", "monday") as hub:
@@ -105,15 +106,23 @@ def test_an_export_for_one_application_holds_no_record_or_snapshot_of_another(cl
         assert hub.warnings == ["h.duckdb: was exported for application bank only"]
 
 
-def test_whole_records_are_there_if_they_were_kept(cli):
-    cli("export", "monday", "--out", "h.duckdb", "--raw-records")
+def test_whole_records_are_there_if_they_were_kept(cli, made):
+    made("monday.duckdb").rename("h.duckdb")
     query = "select execution_id, record ->> 'status' from raw_records order by 1"
     assert selected(query, "h.duckdb", "tuesday") == [each[:2] for each in BOTH_DAYS]
     assert cli("sql", "h.duckdb", "-c", query).err == ""
-    assert "3 executions kept without --raw-records" in cli("sql", unpacked("history-1.duckdb"), "-c", query).err
+    assert "3 executions kept without --raw-records" in cli("sql", made("h"), "-c", query).err
+
+
+def test_the_local_server_shows_an_execution_whole_or_as_far_as_it_was_kept(made):
+    line = json.loads(Path("monday/records.jsonl").read_text().splitlines()[0])
+    with serving(made("monday.duckdb")) as whole, serving(made("h")) as lean:
+        assert whole.get("/api/record", id="order").json == line
+        assert [each["executionId"] for each in lean.get("/api/record", id="order").json["children"]] == ["z", "a"]
 
 
 def test_a_stored_export_gives_what_its_files_give(cli):
+    """If this fails after a change to the flat tables, see stored/README.md."""
     assert shown(cli, unpacked("history-1.duckdb")) == shown(cli, "monday", "tuesday")
 
 
