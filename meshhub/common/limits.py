@@ -38,6 +38,7 @@ PAGE_NAMES = 200  # Names in one list on the page, such as a workflow's tools
 TREE_NODES = 500  # Rows of one tree that are drawn or served
 TREE_DEPTH = 50  # Levels of one tree that are drawn or served
 EXAMPLE_BYTES = 10_000  # The example of a broken contract; a longer one is left out
+SAMPLE_LENGTH = 10_000  # Characters of an input or an output in `radar --samples`
 SCHEMA_REASONS = 100  # Reasons in one problem's message
 COMMENT_BYTES = 60_000  # A report in Markdown, since a comment on GitHub holds 65,536 characters
 LISTED_EVENTS = 2000  # Steps and tool calls on an execution's page

@@ -8,6 +8,7 @@ import msgspec
 
 from meshhub.common.escaping import spreadsheet_text
 from meshhub.common.text import counted, format_percent, format_usd, printable
+from meshhub.radar.samples import Sample
 from meshhub.radar.steps import RankedStep, Ranking, StepStudy
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import inputs_words
@@ -17,6 +18,9 @@ _RANKING_COLUMNS = (
     "repeatedCalls", "passHatK", "score", "isCandidate", "reasons", "cautions", "failedCalls", "savedUsd",
 )  # fmt: skip
 _DECISION_COLUMNS = ("inputHash", "decision", "share", "visits", "decisions", "spendUsd", "exampleExecutionId")
+_SAMPLE_COLUMNS = ("sampleOf", "sampleInput", "sampleOutput")
+_SAMPLE_HEADER = ("inputHash", "of the", "input", "output")
+_HASH_SHOWN, _PAYLOAD_SHOWN = 12, 200  # characters in a table for people
 
 
 def ranking_report(ranking: Ranking) -> Report:
@@ -65,17 +69,39 @@ def study_report(study: StepStudy) -> Report:
         *_left_out(len(rows), test.inputs, "input"),
     ]
     header = ("inputHash", "usual decision", "share", "visits", "example execution")
-    return Report(f"{step.kind} {_name(step)}", notes, [Table("Decision table", header, rows, (2, 3))])
+    samples = [
+        (each.input_hash[:_HASH_SHOWN], each.sample.of, *map(_shortened, _payload_texts(each.sample)))
+        for each in study.decisions
+        if each.sample
+    ]
+    tables = [Table("Decision table", header, rows, (2, 3)), Table("Samples", _SAMPLE_HEADER, samples)]
+    return Report(f"{step.kind} {_name(step)}", notes, tables)
 
 
-def csv_lines(result: Ranking | StepStudy) -> list[str]:
-    """The columns are the keys of `--json`."""
-    rows = result.radar if isinstance(result, Ranking) else result.decisions
-    columns = _RANKING_COLUMNS if isinstance(result, Ranking) else _DECISION_COLUMNS
+def _payload_texts(sample: Sample) -> list[str]:
+    return [
+        "" if each is msgspec.UNSET else msgspec.json.encode(each).decode() for each in (sample.input, sample.output)
+    ]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _PAYLOAD_SHOWN else text[:_PAYLOAD_SHOWN] + "…"
+
+
+def csv_lines(result: Ranking | StepStudy, has_samples: bool = False) -> list[str]:
+    """The columns are the keys of `--json`, and a sample's payloads are JSON."""
+    columns: tuple[str, ...]
+    if isinstance(result, Ranking):
+        columns, rows = _RANKING_COLUMNS, msgspec.to_builtins(result.radar)
+    else:
+        columns, rows = _DECISION_COLUMNS + _SAMPLE_COLUMNS * has_samples, msgspec.to_builtins(result.decisions)
+        for row, each in zip(rows, result.decisions, strict=True):
+            if each.sample:
+                row.update(zip(_SAMPLE_COLUMNS, (each.sample.of, *_payload_texts(each.sample)), strict=True))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in msgspec.to_builtins(rows))
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     return text.getvalue().split("\n")[:-1]
 
 

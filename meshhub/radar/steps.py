@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from meshhub.analysis.candidates import Reason, reasons_against
 from meshhub.common.errors import UsageError
+from meshhub.common.text import counted
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.inputs import Inputs
 from meshhub.model.observed import RadarRow
+from meshhub.radar.samples import Sample, read_samples
 from meshhub.report.text.wording import did_you_mean
 
 _STEPS_NAMED = 10
@@ -41,6 +43,7 @@ class Decision(Value, frozen=True, kw_only=True):
     decisions: int
     spend_usd: float
     example_execution_id: str
+    sample: Sample | None = None
 
 
 class Backtest(Value, frozen=True):
@@ -78,7 +81,7 @@ def rank(rows: Sequence[RadarRow], dataset: Dataset, most: int | None) -> Rankin
     return Ranking(len(rows), sum(row.is_candidate for row in rows), ranked, dataset.inputs)
 
 
-def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None) -> StepStudy:
+def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None, has_samples: bool = False) -> StepStudy:
     """Of the one step in `rows`. The backtest is over all of its inputs, however few are listed."""
     if len(rows) > 1:
         places = sorted(f"{row.application} › {row.workflow}" for row in rows)
@@ -88,12 +91,19 @@ def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None) -> StepS
     (row,), engine = rows, dataset.engine
     step: dict[str, Any] = {"application": row.application, "workflow": row.workflow, "component": row.component}
     (backtest,) = engine.rows(Backtest, "radar/backtest", **step)
-    return StepStudy(
-        _ranked(row, dataset),
-        backtest,
-        engine.rows(Decision, "radar/decision_table", **step, most=most),
-        dataset.inputs,
-    )
+    decisions = engine.rows(Decision, "radar/decision_table", **step, most=most)
+    if has_samples:
+        samples = read_samples(dataset, step, most, {each.input_hash: each.example_execution_id for each in decisions})
+        decisions = [replace(each, sample=samples.get(each.input_hash)) for each in decisions]
+    return StepStudy(_ranked(row, dataset), backtest, decisions, dataset.inputs)
+
+
+def lacking_samples(studied: StepStudy) -> list[str]:
+    """The warning for a study that was asked for samples."""
+    if not (lacking := sum(each.sample is None for each in studied.decisions)):
+        return []
+    why = "only a record file that was written with its payloads holds one"
+    return [f"no sample for {lacking} of {counted(len(studied.decisions), 'input')}: {why}"]
 
 
 def _ranked(row: RadarRow, dataset: Dataset) -> RankedStep:

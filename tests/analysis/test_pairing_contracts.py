@@ -170,3 +170,12 @@ def test_a_lost_suite_reaches_declared_then_observed_consumers():
         UnstableReach("alone", ["suite"], []),
         UnstableReach("bank", ["lost"], consumers),
     ]
+
+
+def test_an_empty_skill_means_the_producers_only_a2a_export():
+    shop = snapshot("shop", imports=[a2a_import("bank", "")])
+    only = a2a_export("pay", accepts={"type": "number"})
+    (pairing,) = check(shop, snapshot("bank", exports=[mcp_export(), only])).pairings
+    assert (pairing.edge.target, pairing.edge.problems) == ("pay", ["federation.incompatible-schema"])
+    for exports in ([mcp_export()], [only, a2a_export("refund")]):
+        assert check(shop, snapshot("bank", exports=exports)).edges[0].problems == ["federation.missing-target"]

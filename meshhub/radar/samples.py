@@ -1,0 +1,75 @@
+"""What went into and came out of an example of each input. Payloads are not kept, so their lines are read again."""
+
+import json
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import Any
+
+from msgspec import UNSET
+
+from meshhub.common import limits
+from meshhub.common.text import well_formed
+from meshhub.common.value import Value
+from meshhub.dataset import Dataset
+from meshhub.ingest.raw_lines import read_lines
+
+_SIDES = ("input", "output")
+_Json = Mapping[str, Any]
+
+
+class Sample(Value, frozen=True, kw_only=True):
+    """`of` says whose payloads they are: the `step`'s, or else its `execution`'s, or else the whole `record`'s.
+
+    One that `is_cut` is the beginning of its JSON, as a string.
+    """
+
+    of: str
+    input: Any = UNSET
+    output: Any = UNSET
+    is_cut: bool | None = None
+    file: str
+    line: int
+
+
+def read_samples(
+    dataset: Dataset, step: Mapping[str, Any], most: int | None, wanted: Mapping[str, str]
+) -> dict[str, Sample]:
+    """By input hash. `wanted` gives the example execution of each. One whose record has no payload is left out."""
+    samples = {}
+    places = dataset.engine.tuples("radar/sample_places", **step, most=most)
+    for file_number, rows in groupby(places, key=lambda row: row[0]):
+        source, own = dataset.sources[file_number], list(rows)
+        for (*_, number, hashes), line in zip(own, read_lines(source, (row[1:3] for row in own)), strict=True):
+            record = json.loads(line, parse_int=_number)
+            for each in hashes:
+                holders = _holders(record, wanted[each], step["component"], each)
+                if found := next((pair for pair in holders if any(pair[1].get(s) is not None for s in _SIDES)), None):
+                    samples[each] = Sample(of=found[0], file=source.name, line=number, **_payloads(found[1]))
+    return samples
+
+
+def _number(text: str) -> int | float:
+    return int(text) if len(text) < 100 else float(text)  # `int` refuses thousands of digits
+
+
+def _holders(record: _Json, execution_id: str, component: str, input_hash: str) -> Iterator[tuple[str, _Json]]:
+    executions = [record]
+    for execution in executions:
+        executions += execution["children"]
+        if well_formed(execution["executionId"]) == execution_id:
+            for step in execution["steps"]:
+                if (well_formed(step["step"]["component"]["name"]), step.get("inputHash")) == (component, input_hash):
+                    yield "step", step
+            yield "execution", execution
+    yield "record", record
+
+
+def _payloads(holder: _Json) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for side in (side for side in _SIDES if holder.get(side) is not None):
+        text = well_formed(json.dumps(holder[side], ensure_ascii=False, separators=(",", ":")))
+        if len(text) > limits.SAMPLE_LENGTH:
+            found |= {side: text[: limits.SAMPLE_LENGTH] + "…", "is_cut": True}
+        else:
+            found[side] = json.loads(text)
+    return found
