@@ -3,6 +3,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,15 @@ def test_the_ci_recipe_gates_summarises_and_draws(repository):
     assert b"::error file=artifacts/support-desk/describe-3.4.0.json" in steps[0].stdout
     assert "accountRegion" in Path("summary.md").read_text("utf-8")
     assert "<html" in Path("site/mesh.html").read_text("utf-8")
+
+
+def test_the_ci_recipe_comments_on_a_gate_that_fails(repository):
+    Path("meshhub.toml").write_text("")
+    step = textwrap.dedent(re.search(r"run: \|\n( +meshhub .*\n +gh .*)", GATE)[1])
+    stand_ins = f'meshhub() {{ {shlex.join(MESHHUB)} "$@"; }}; gh() {{ echo "$1 $2 $3"; cat "$5"; }}; NUMBER=7'
+    posted = subprocess.run(["bash", "-ec", f"{stand_ins}\n{step}"], capture_output=True, check=True).stdout
+    assert posted.startswith(b"pr comment 7\n### meshhub check")
+    assert b"accountRegion" in posted
 
 
 def test_the_example_settings_accept_what_they_name(repository, cli):

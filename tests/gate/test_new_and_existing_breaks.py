@@ -38,6 +38,7 @@ def accept(message, code=BROKEN[0]):
         ({"enum": ["a", "b", "c"]}, {"enum": ["a"]}, {"enum": ["a", "b"]}, "existing"),
         ({"enum": ["a", "b", "c"]}, {"enum": ["a", "b"]}, {"enum": ["a", "c"]}, "failed"),
         (TEXT, dto("Old", NUMBER), dto("Renamed", NUMBER), "existing"),
+        (fields(a=TEXT), fields(a={"$ref": "#/gone"}), fields(["a"], a={"$ref": "#/gone"}, b=TEXT), "existing"),
         (NUMBER, {"maximum": 5}, {"maximum": 9}, "existing"),
         (NUMBER, {"maximum": 5}, {"exclusiveMaximum": 5}, "failed"),
         ({"anyOf": [tagged("card"), tagged("bank")]}, {"anyOf": [NUMBER, tagged("bank")]}, NUMBER, "failed"),

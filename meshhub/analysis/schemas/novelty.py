@@ -59,6 +59,8 @@ def _covers(old: Refusal, new: Refusal, search: Search) -> bool:
         return old.kind in (None, kind)
     if not is_here or old.kind != new.kind:
         return False
+    if old.demand.others and new.demand and old.demand.others == new.demand.others:
+        return True  # such as a `$ref` that led to no schema before, and still does not
     refused = new.sent + ((Claim(new.demand, Mode.FAILS),) if new.demand else ())
     escapes = [Claim(old.demand, Mode.HOLDS)]
     escapes += [Claim(node, Mode.HOLDS if mode is Mode.FAILS else Mode.FAILS) for node, mode in old.sent]

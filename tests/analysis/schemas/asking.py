@@ -30,6 +30,7 @@ def has_example(found):
 def validator(schema):
     """The jsonschema library, which shares no code with the product's validator."""
     is_old = isinstance(schema, dict) and "draft-07" in schema.get("$schema", "")
+    is_old |= any(isinstance(place.get("items"), list) for _, place in drawing.places(schema))
     return (Draft7Validator if is_old else Draft202012Validator)(schema, format_checker=FORMATS)
 
 

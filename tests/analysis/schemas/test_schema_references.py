@@ -126,3 +126,12 @@ def test_the_comparison_stops_at_its_limit(monkeypatch):
     sender, receiver = ({"anyOf": [{"const": number} for number in range(size)]} for size in (51, 50))
     with pytest.raises(TooManyComparisons):  # after 1 + 2 + … + 50 tries
         compare(sender, receiver)
+
+
+def test_a_wide_discriminated_union_is_decided():
+    def union(branches, value):
+        return {"oneOf": [fields(kind={"const": number}, value=value) for number in range(branches)]}
+
+    assert reasons_refused(union(200, {"type": "integer"}), union(201, NUMBER)) == []
+    twice = {"oneOf": [*union(3, NUMBER)["oneOf"], fields(kind={"enum": [2, 3]})]}
+    assert compare(union(3, NUMBER), twice).example["kind"] == 2

@@ -19,10 +19,14 @@ class All(NamedTuple):
 
 
 class Some(NamedTuple):
-    """With `may_name`, it is the sender's own choice, which can add to the fields that the sender names."""
+    """With `may_name`, it is the sender's own choice, which can add to the fields that the sender names.
+
+    Where these are the ways for an object to fail a node, `tags` are that node's: with others, it fails anyway.
+    """
 
     parts: list[Any]
     may_name: bool = False
+    tags: dict[str, frozenset[Any]] | None = None
 
 
 class Fact(NamedTuple):
@@ -49,7 +53,7 @@ def formula_of(claim: Claim, kind: str) -> All | Some:
         return ALWAYS if mode is Mode.FAILS else NEVER
     rules = list(_rules(node, kind, Mode.HOLDS if mode is Mode.FAILS else mode))
     if mode is Mode.FAILS:
-        return Some([fails for _, fails in rules if fails is not NEVER])
+        return Some([fails for _, fails in rules if fails is not NEVER], tags=node.tags if kind == "object" else None)
     may_name = node.schema.is_sender
     return All([Some(holds.parts, may_name) if type(holds) is Some else holds for holds, _ in rules])
 
@@ -100,12 +104,12 @@ def _combined(node: Node, kind: str, mode: Mode) -> _Rules:
 
     for each in ([node.one("$ref")] if "$ref" in node.keywords else []) + node.listed("allOf"):
         yield Claim(each, mode), _fails(each)
-    if "anyOf" in node.keywords:
-        union = branches("anyOf")
-        yield Some([Claim(each, mode) for each in union]), All(list(map(_fails, union)))
-    if "oneOf" in node.keywords:
-        union = branches("oneOf")
+    for name in (name for name in ("anyOf", "oneOf") if name in node.keywords):
+        union = branches(name)
         failing, holding = list(map(_fails, union)), list(map(_holds, union))
+        if name == "anyOf" or (kind == "object" and _are_apart(union)):
+            yield Some([Claim(each, mode) for each in union]), All(failing)
+            continue
         just_one = [All([Claim(each, mode), *failing[:at], *failing[at + 1 :]]) for at, each in enumerate(union)]
         two = [All([each, Some(holding[at + 1 :])]) for at, each in enumerate(holding[:-1])]
         yield Some(just_one), Some([All(failing), *two])
@@ -115,6 +119,13 @@ def _combined(node: Node, kind: str, mode: Mode) -> _Rules:
         cases = [(_holds(node.one("if")), node.one("then")), (_fails(node.one("if")), node.one("else"))]
         holds, fails = (Some([All([when, side(then)]) for when, then in cases]) for side in (_holds, _fails))
         yield holds, fails
+
+
+def _are_apart(union: list[Node]) -> bool:
+    """Whether one field tells all the branches apart, as in a discriminated union. Then no object can fit two."""
+    tags = ([each.tags.get(name) for each in union] for name in (union[0].tags if union else ()))
+    listed = ([value for values in own if values for value in values] for own in tags if all(own))
+    return any(len(values) == len(set(values)) for values in listed)
 
 
 def _numbers(node: Node, _: Mode) -> _Rules:

@@ -160,6 +160,8 @@ class _Cases:
         self._search.spend(2 + (len(pending) + len(case.facts)) // 10 + len(case.claims) // 100)
         # The sender's choices come first, and then the newest.
         ordered = sorted((*choices, *case.open), key=lambda each: not each.may_name) if choices else case.open
+        if tags != case.tags:
+            ordered = [each for each in ordered if not (each.tags and tags_differ(each.tags, tags))]
         return _Case(case.claims | claims, (*case.facts, *facts), tuple(ordered), tags)
 
     def _explore(self, case: _Case | None) -> Task[Found | None]:

@@ -18,6 +18,7 @@ _ANY: Tree = ("repeat", ("set", ((0, LAST_CODE_POINT),)), 0, None)
 _PREFERRED = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-_.:/@+!#$%&'()*,;<=>?[]^`{|}~ "
 _RANKS = {ord(character): rank for rank, character in enumerate(_PREFERRED)}
 _SURROGATES = range(0xD800, 0xE000)
+_too_large: deque[tuple[State, int, float]] = deque(maxlen=64)  # a break is asked about several times, for its reasons
 
 
 class TooLarge(Exception):
@@ -164,6 +165,8 @@ def matches(state: State, text: str) -> bool:
 
 def shortest(first: State, least: int, most: float, spend: Callable[[int], None]) -> str | None:
     """The shortest string of such a length that the automaton takes, or `None` if there is none."""
+    if (first, least, most) in _too_large:
+        raise TooLarge
     moves: dict[State, list[tuple[State, str]]] = {}
     came_from: dict[tuple[State, int], Any] = {(first, 0): None}  # lengths from `least` up count as one
     queue = deque([(first, 0)] if least <= most else [])
@@ -177,6 +180,7 @@ def shortest(first: State, least: int, most: float, spend: Callable[[int], None]
                 characters.append(character)
             return "".join(reversed(characters))
         if len(came_from) > limits.PATTERN_STATES:
+            _too_large.append((first, least, most))
             raise TooLarge
         if length < most:
             if state not in moves:
