@@ -56,7 +56,7 @@ def _problem_table(title: str, problems: list[UsedProblem]) -> Table:
     rows = [
         (
             f"{each.consumer} → {each.producer}",
-            each.message,
+            each.message + (f" (example: {each.example_text})" if each.example_text else ""),
             blast_radius_words(each.blast_radius),
             usage_words(each.usage),
         )

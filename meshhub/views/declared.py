@@ -72,7 +72,8 @@ def _contracts(dataset: Dataset) -> Rows:
 def _federation_problems(dataset: Dataset) -> Rows:
     for pairing in dataset.contracts.pairings:
         for problem in pairing.problems:
-            yield _contract(dataset, pairing.edge) | asdict(problem) | {"blast_radius": pairing.edge.used_by}
+            own = {"blast_radius": pairing.edge.used_by, "example": problem.example_text}
+            yield _contract(dataset, pairing.edge) | asdict(problem) | own
 
 
 def _runs(dataset: Dataset) -> Iterator[tuple[EvalRun, dict[str, Any]]]:

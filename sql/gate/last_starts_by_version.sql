@@ -6,6 +6,9 @@ select
     max(copies.started_at) as last_started_at
 from staging.copies as copies
 cross join given.time_window as time_window
-where copies.file_number is not null and copies.application_version is not null and copies.started_at < time_window.until
+where
+    copies.file_number is not null
+    and copies.application_version is not null
+    and copies.started_at < time_window.until
 group by all
 order by all

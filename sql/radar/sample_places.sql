@@ -13,7 +13,9 @@ examples as (
         min_by(visits.record_id, (visits.record_started_at, visits.tenant_id, visits.node_id)) as record_id
     from staging.visits as visits
     inner join listed using (application, workflow, component, input_hash)
-    where visits.execution_id = listed.example_execution_id and visits.decision is not distinct from listed.usual_decision
+    where
+        visits.execution_id = listed.example_execution_id
+        and visits.decision is not distinct from listed.usual_decision
     group by listed.input_hash
 )
 

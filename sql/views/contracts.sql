@@ -8,8 +8,8 @@
 --   target varchar: The producer's skill, or its MCP endpoint.
 --   used_by struct(workflow varchar, tool varchar)[]: The consumer's workflows and tools that use it.
 --   is_dangling boolean: Whether no snapshot describes the producer.
---   is_checked boolean: Whether it could be compared with the producer's exports. If not, having no problems says
---       nothing.
+--   is_checked boolean: Whether it could be compared with the producer's exports, with an answer. If not, having no
+--       problems says nothing.
 --   problems varchar[]: The sorted, distinct codes that it has in `federation_problems`.
 --   is_usage_known boolean: Whether the consumer has records.
 --   calls bigint: The consumer's rows in `tool_calls` for used_by, answered or not. Null if the usage is unknown.

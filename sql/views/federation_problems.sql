@@ -9,5 +9,7 @@
 --   message varchar: What is wrong.
 --   blast_radius struct(workflow varchar, tool varchar)[]: The consumer's workflows and tools that use the contract.
 --   file varchar: The consumer's snapshot.
+--   reasons struct(path varchar, rule varchar, text varchar)[]: Each objection, with its field and its keyword.
+--   example varchar: As JSON, a value that the sender allows and the receiver refuses. Null if none could be built.
 select * from given.public_federation_problems
 order by from_application, contract, to_application, code, message

@@ -64,6 +64,15 @@ def test_a_break_shows_its_example_and_lists_its_reasons(write, check, form):
     assert ("| 7041 |" if form == "markdown" else "example: 7041") in outcome.err
 
 
+def test_show_diff_and_sql_give_the_example_too(write, cli):
+    write(sending({"const": 7041}), accepting(NUMBER), to="old")
+    write(sending({"const": 7041}), accepting(TEXT))
+    assert "example: 7041" in cli("show", "hub").out
+    assert "example: 7041" in cli("diff", "old", "hub").out
+    query = "select example, reasons[1].rule as rule from federation_problems"
+    assert cli("sql", "hub", "-c", query, "--format", "csv").out.split() == ["example,rule", "7041,type"]
+
+
 def test_null_is_an_example_too(write, check):
     write(sending({"type": ["string", "null"]}), accepting(TEXT))
     outcome = check()

@@ -60,7 +60,7 @@ def test_a_zip_is_read_member_by_member(shown):
     read = [each["file"].removeprefix("hub/CI.ZIP/") for each in inputs["files"]]
     assert read == ["../describe.json", "week/a.jsonl.gz", "week/b.jsonl", "hub/good.jsonl"]
     assert (inputs["records"], len(inputs["passedOver"]), warnings) == (4, 2, [])
-    assert [each.name for each in Path().rglob("*.json*") if "hub" in each.parts or len(each.parts) == 1] == ["good.jsonl"]
+    assert [*Path().rglob("describe.json"), *Path().rglob("b.jsonl")] == []
 
 
 @pytest.mark.parametrize(

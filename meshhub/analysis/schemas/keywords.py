@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 KINDS = ("string", "number", "boolean", "object", "array", "null")  # in the order that examples are looked for
+_KIND_OF_TYPE: dict[type, str] = {str: "string", dict: "object", list: "array"}
 
 ONE_SCHEMA = (
     "additionalProperties", "propertyNames", "items", "contains", "not", "if", "then", "else",
@@ -27,7 +28,7 @@ _COUNTS = (
 def kind_of(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return "null" if value is None else "boolean"
-    return {str: "string", dict: "object", list: "array"}.get(type(value), "number")
+    return _KIND_OF_TYPE.get(type(value), "number")
 
 
 def identity(value: Any) -> Any:

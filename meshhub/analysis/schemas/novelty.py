@@ -7,7 +7,8 @@ from meshhub.analysis.schemas import compare
 from meshhub.analysis.schemas.nodes import Schema
 from meshhub.analysis.schemas.proof.search import Search
 from meshhub.analysis.schemas.proof.terms import OUT_OF_STEPS, Claim, Mode
-from meshhub.analysis.schemas.refusals import Refusal, Step, refusals
+from meshhub.analysis.schemas.refusals import refusals
+from meshhub.analysis.schemas.ways import Refusal, Step
 
 
 def refuses_more(before: tuple[Any, Any], after: tuple[Any, Any]) -> bool:

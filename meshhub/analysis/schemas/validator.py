@@ -9,7 +9,7 @@ import jsonschema_rs
 from meshhub.analysis.schemas.keywords import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, identity, kind_of
 from meshhub.analysis.schemas.nodes import Node
 from meshhub.analysis.schemas.sameness import REFERENCES
-from meshhub.analysis.schemas.text import automata
+from meshhub.analysis.schemas.text import automata, walking
 from meshhub.analysis.schemas.text.formats import FORMATS, STANDARD
 from meshhub.common import limits
 
@@ -41,7 +41,7 @@ def fits_pattern(pattern: str, text: str) -> bool | None:
             return error is None
     state = automata.automaton(pattern)
     try:
-        return None if state is None else automata.matches(state, text)
+        return None if state is None else walking.matches(state, text)
     except automata.TooLarge:
         return None
 

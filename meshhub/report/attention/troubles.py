@@ -36,7 +36,8 @@ def _contract(contract: Contract, causes: list[CauseEvidence], incidents: list[I
     """Takes the refusals that it explains out of `causes`, and their changes out of `incidents`."""
     edge, (problem, *others) = contract.edge, contract.pairing.problems
     subject, detail = f"{problem.consumer} → {edge.to}", f"{problem.message} ({usage_counts(edge.usage)})"
-    notes = [each.message for each in others]
+    notes = [f"example: {problem.example_text}"] if problem.example_text else []
+    notes += [each.message for each in others]
     item = Item("bad", "Broken contract", subject, detail, contract.anchor, [edge.from_, edge.to], notes)
     if contract.evidence is None:
         return item

@@ -6,7 +6,7 @@ from itertools import chain, product
 from typing import Any
 
 from meshhub.analysis.schemas.nodes import Node
-from meshhub.analysis.schemas.proof.formulas import Fields
+from meshhub.analysis.schemas.proof.logic import Fields
 from meshhub.analysis.schemas.proof.scalars import sizes
 from meshhub.analysis.schemas.proof.terms import Claim, Claims, Facts, Found, Mode, Searching, Task, assembled, unknown
 from meshhub.analysis.schemas.validator import fits_pattern
@@ -95,7 +95,7 @@ class _Object:
                 return None
         claims = [Claim(node.properties[name], mode) for node, mode in facts["object"] if name in node.properties]
         claims += [claim for fields, claim in facts["every"] if self._is_among(name, fields)]
-        found = yield search.solve((*claims, *extra))
+        found: Found | None = yield search.solve((*claims, *extra))
         return found and found._replace(doubt=found.doubt or naming.doubt)
 
     def _names_in_use(self, chosen: _Chosen) -> list[str]:
@@ -125,10 +125,10 @@ class _Object:
                 guess = guess or found
         if guess or not (self._only is None or asker.schema.is_sender):
             return guess
-        if (name := (yield from self._new_name(known, fields, of_name, of_value))) is None:
+        if (new := (yield from self._new_name(known, fields, of_name, of_value))) is None:
             return None
         self._has_guessed |= bool(rest)  # another new name might have served the rest too
-        return (yield from self._with_some(chosen | {name: of_value}, rest))
+        return (yield from self._with_some(chosen | {new: of_value}, rest))
 
     def _new_name(self, known: list[str], within: Fields, of_name: Claims, of_value: Claims) -> Task[str | None]:
         """Names differ only in which patterns they fit, so one is sought for each choice of patterns."""

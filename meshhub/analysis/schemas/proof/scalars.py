@@ -7,7 +7,7 @@ from itertools import count, islice
 
 from meshhub.analysis.schemas.keywords import identity
 from meshhub.analysis.schemas.proof.terms import Facts, Found, unknown
-from meshhub.analysis.schemas.text import automata
+from meshhub.analysis.schemas.text import automata, walking
 from meshhub.analysis.schemas.text.formats import FORMATS
 from meshhub.analysis.schemas.validator import fits_format, fits_pattern
 
@@ -113,7 +113,7 @@ def _automaton(facts: Facts, promised_side: str, refused_side: str) -> automata.
 
 def _shortest(facts: Facts, state: automata.State, least: int, most: float, spend: _Spend) -> str | None:
     # A long list of values would make a large automaton, so each is ruled out only once it turns up.
-    while (text := automata.shortest(state, least, most, spend)) is not None and _is_ruled_out(facts, text):
+    while (text := walking.shortest(state, least, most, spend)) is not None and _is_ruled_out(facts, text):
         state = automata.joined("all", [state, automata.negated(automata.exactly(text))])
     return text
 
