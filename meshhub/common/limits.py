@@ -29,7 +29,7 @@ STORE_WAIT_SECONDS = 300  # Seconds to wait for another process to finish its wr
 # Output: past one, the output says what it leaves out
 REPORT_BYTES = 16 * 1000 * 1000  # The page, which is refused and not cut: `hub.report-too-large`
 PAGE_TREES = 200  # Trees on the page, unless `--trees` is given
-PAGE_TREE_ROWS = 2500  # Rows of all trees on the page, unless `--trees` is given
+PAGE_TREE_ROWS = 2500  # Rows of all trees on the page, unless `--trees` is given; half past 24 applications
 PAGE_TABLE_ROWS = 1000  # Rows of one table on the page
 PAGE_CAUSES = 200  # Root causes on the page
 PAGE_OWN_ROWS = 12  # Rows of one list in an application's view; down to 3 as there are more applications

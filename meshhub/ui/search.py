@@ -69,7 +69,7 @@ def filters_of(parameters: Mapping[str, str]) -> dict[str, str]:
 def search(dataset: Dataset, parameters: Mapping[str, str]) -> Found:
     """Raises `BadTimeError`."""
     filters, paging = filters_of(parameters), paging_of(parameters)
-    period = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
+    period: dict[str, str] = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
     values = {in_query: (filters | period).get(name) for name, in_query in _PARAMETERS.items()}
     counted, *rows = dataset.engine.dicts("ui/search", **values, most=paging.limit, skipped=paging.offset)
     return Found(filters, period, paging, counted["total"], [record_of(dataset, row) for row in rows])

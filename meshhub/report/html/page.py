@@ -78,6 +78,7 @@ def page_pieces(
     calendar = Calendar((each.day for own in dataset.whole.days.values() for each in own), len(dataset.days))
     # Many applications share the room of a few dozen, so that the page stays small.
     own_rows = min(max(limits.PAGE_OWN_ROWS * _ROOMY_VIEWS // (len(applications) or 1), 3), limits.PAGE_OWN_ROWS)
+    most_rows = most_rows and most_rows // (1 if len(applications) <= _ROOMY_VIEWS else 2)
     causes = _listed_causes(dataset, attention)
     return render(
         "page.html",
