@@ -25,6 +25,7 @@ class Located(NamedTuple):
     execution_id: str
     node_id: int
     record: Record
+    unpriced_calls: int | None
     line_number: int
     line: str
     is_rebuilt: bool  # from the tables, since no file has it as a line
@@ -67,7 +68,8 @@ def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -
     (row,) = engine.dicts("ui/record", node_id=found[0][0])
     written = _line_of(dataset, row)
     line, is_rebuilt = written or rebuilt_record(engine, row["node_id"]), written is None
-    return Located(found[0][2], row["node_id"], record_of(dataset, row), row["line_number"], line.strip(), is_rebuilt)
+    record, unpriced = record_of(dataset, row), row["unpriced_calls"]
+    return Located(found[0][2], row["node_id"], record, unpriced, row["line_number"], line.strip(), is_rebuilt)
 
 
 def _line_of(dataset: Dataset, row: _Json) -> str | None:

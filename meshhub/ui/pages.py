@@ -35,7 +35,7 @@ def records(state: State, request: Request) -> Response:
     try:
         found = search(state.dataset, parameters)
     except BadTimeError as error:
-        found, problem = Found(filters_of(parameters), {}, paging_of(parameters), 0, []), str(error)
+        found, problem = Found(filters_of(parameters), {}, paging_of(parameters), 0, [], []), str(error)
     is_absent = "q" in found.filters and not found.total and bool(_mentions(state, found.filters["q"]))
     values = {"found": found, "problem": problem, "is_absent": is_absent, "choices": state.choices, "orders": _ORDERS}
     return _page(state, "records.html", 400 if problem else 200, **values)

@@ -49,6 +49,14 @@ class Record(Value, frozen=True, kw_only=True):
     file: str
 
 
+class Findings(NamedTuple):
+    """What the page says of a record beyond what the API does."""
+
+    cause_code: str | None
+    cause_application: str | None
+    unpriced_calls: int | None
+
+
 class Found(NamedTuple):
     """`filters` are the parameters that took effect, as typed. `period` has `from` and `to` as they were read."""
 
@@ -57,6 +65,7 @@ class Found(NamedTuple):
     paging: Paging
     total: int
     records: list[Record]
+    findings: list[Findings]  # one for each record
 
 
 def filters_of(parameters: Mapping[str, str]) -> dict[str, str]:
@@ -72,7 +81,8 @@ def search(dataset: Dataset, parameters: Mapping[str, str]) -> Found:
     period: dict[str, str] = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
     values = {in_query: (filters | period).get(name) for name, in_query in _PARAMETERS.items()}
     counted, *rows = dataset.engine.dicts("ui/search", **values, most=paging.limit, skipped=paging.offset)
-    return Found(filters, period, paging, counted["total"], [record_of(dataset, row) for row in rows])
+    findings = [Findings._make(row[name] for name in Findings._fields) for row in rows]
+    return Found(filters, period, paging, counted["total"], [record_of(dataset, row) for row in rows], findings)
 
 
 def record_of(dataset: Dataset, row: Mapping[str, Any]) -> Record:

@@ -3,7 +3,8 @@
 with changes as (
     select unnest(from_json(
         $changes,
-        '[{"anchor":"text","application":"text","figure":"text","since":"timestamptz","until":"timestamptz","value":"double"}]'
+        '[{"anchor": "text", "application": "text", "figure": "text", "value": "double",
+           "since": "timestamptz", "until": "timestamptz"}]'
     ), recursive := true)
 ),
 

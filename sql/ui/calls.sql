@@ -17,7 +17,7 @@ page as (
         select * from found
         order by started_at desc, caller asc, receiver asc, idempotency_key asc
         limit $most offset $skipped
-    )
+    ) as chosen
 )
 
 select count(*) as total from found

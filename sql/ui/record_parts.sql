@@ -8,8 +8,8 @@ with parts as (
         0 as position,
         {
             'executionId': execution_id,
-            'application': {'name': application, 'version': application_version},
-            'workflow': {'name': workflow},
+            'application': { 'name': application, 'version': application_version },
+            'workflow': { 'name': workflow },
             'tenantId': tenant_id,
             'threadId': thread_id,
             'status': status,
@@ -19,7 +19,7 @@ with parts as (
                 {
                     'application': origin_application,
                     'executionId': origin_execution_id,
-                    'workflow': {'name': origin_workflow}
+                    'workflow': { 'name': origin_workflow }
                 }
             )
         }::json as fields,
@@ -32,7 +32,7 @@ with parts as (
         parent_id,
         'execution' as source,
         0 as position,
-        {'executionId': execution_id, 'workflow': {'name': workflow}, 'status': status}::json as fields,
+        { 'executionId': execution_id, 'workflow': { 'name': workflow }, 'status': status }::json as fields,
         columns('^(spend_usd|model_calls|input_tokens|output_tokens)$')
     from flat.children
     where record_id = $node_id
@@ -41,7 +41,7 @@ with parts as (
         node_id,
         'step' as source,
         position,
-        {'step': {'component': {'name': component, 'kind': kind}}, 'decision': decision}::json as fields,
+        { 'step': { 'component': { 'name': component, 'kind': kind } }, 'decision': decision }::json as fields,
         columns('^(started_at|ended_at|spend_usd|model_calls|input_tokens|output_tokens)$')
     from flat.steps
     where record_id = $node_id
@@ -51,12 +51,12 @@ with parts as (
         'tool_call' as source,
         position,
         {
-            'step': {'component': {'name': tool}},
+            'step': { 'component': { 'name': tool } },
             'status': status,
             'remote': if(
                 remote_application is null,
                 null,
-                {'application': remote_application, 'executionId': remote_execution_id, 'refused': is_refused}
+                { 'application': remote_application, 'executionId': remote_execution_id, 'refused': is_refused }
             )
         }::json as fields,
         started_at,
@@ -70,7 +70,7 @@ chains as (
         node_id,
         source,
         position,
-        list({'code': code, 'name': name, 'message': message} order by depth) as errors
+        list({ 'code': code, 'name': name, 'message': message } order by depth) as errors
     from flat.errors
     where node_id in (select parts.node_id from parts)
     group by all

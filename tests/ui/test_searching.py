@@ -1,7 +1,7 @@
 import pytest
 
 from meshhub.ui.periods import bound_of
-from tests.report.html.pages import called
+from tests.report.html.pages import called, failing
 from tests.support.files import settle
 from tests.support.records import at, child, export, record, step
 from tests.ui.serving import serving
@@ -161,3 +161,12 @@ def test_what_is_no_time_gets_a_message_and_keeps_the_form(client, typed):
 def test_the_page_says_how_it_read_the_times(client):
     page = client.get("/records", **{"from": "2026-10", "to": "2026-10-17T11:00+02:00"}).page
     assert page.one("#period").text == "Started at or after 2026-10-01 00:00:00 and before 2026-10-17 09:00:00 UTC."
+
+
+def test_a_result_names_its_root_cause_and_an_unpriced_call_is_not_free(serve):
+    line = {"caller": "a", "model": "m", "inputTokens": 1, "outputTokens": 1, "costUsd": 0, "costSource": "unpriced"}
+    client = serve(*failing("e"), record("x", "new", start=9, spend={"totalUsd": 0, "trace": [line]}))
+    rows = client.get("/records").page.one("#records").rows()
+    assert [row[3] for row in rows] == ["failed model.unavailable in back", "failed model.unavailable", "finished"]
+    assert rows[2][-1] == "unpriced"
+    assert "Spend unpriced" in client.get("/execution", id="new").page.text

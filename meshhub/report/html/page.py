@@ -101,6 +101,7 @@ def page_pieces(
         calendar=calendar,
         in_all=History(calendar, [day for own in dataset.days.values() for day in own]),
         histories=histories_of(dataset.whole, calendar),
+        unpriced_calls={row.application: row.unpriced_calls for row in dataset.ledger.by_application},
         accounts=accounts_of(dataset, calendar),
         reasons_against=lambda row: list(reasons_against(row, dataset.suites)),
         items_of=_by_application(attention, lambda each: each.applications),

@@ -33,7 +33,7 @@ def test_every_table_has_the_same_total_and_a_bill_counts_once(page_of, tmp_path
     parts = {"Unmatched bills": "$5.00", "Untraced": "$7.00"}
     assert amounts(page, "model") == {"large": "$7.00", "small": "$1.00"} | parts | total
     assert page.one("#peak").one(".chart")["data-values"] == "$9.00||$11.00"
-    assert page.one(".lead").text.startswith("The peak day was 2026-10-18 , at $11.00 . b spent most")
+    assert page.one(".lead").text.startswith("The peak day was 2026-10-18 : $11.00 . b spent most")
 
 
 def test_an_unpriced_call_is_never_shown_as_free(page_of):

@@ -51,9 +51,8 @@ def test_no_view_is_wider_than_the_screen(visit, demo_file, crowded_file, width)
     assert [visit(url, width=width).evaluate(TOO_WIDE) for url in (demo_file, crowded_file)] == [[], []]
 
 
-def test_on_a_phone_the_map_fits_and_zooms(visit, crowded_file):
+def test_on_a_phone_the_map_starts_large_enough_to_read_and_can_be_fitted(visit, crowded_file):
     page = visit(crowded_file, width=390)
-    assert page.locator(".map.shown").bounding_box()["width"] < 390
-    page.get_by_role("button", name="Zoom").click()
     assert page.locator(".map.shown").bounding_box()["width"] >= 900
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.get_by_role("button", name="Zoom").click()
+    assert page.locator(".map.shown").bounding_box()["width"] < 390

@@ -8,9 +8,9 @@ function enhanceMap(panel) {
     button.addEventListener("click", () => choose({ layout: button.dataset.layout, focus: "" }));
   }
   panel.querySelector("#focus").addEventListener("change", (event) => choose({ focus: event.target.value }));
-  panel.querySelector("#fit").addEventListener("click", (event) => {
-    event.target.setAttribute("aria-pressed", panel.classList.toggle("zoomed"));
-  });
+  const zoom = (isOn) => panel.querySelector("#fit").setAttribute("aria-pressed", panel.classList.toggle("zoomed", isOn));
+  panel.querySelector("#fit").addEventListener("click", () => zoom(!panel.classList.contains("zoomed")));
+  zoom(matchMedia("(max-width: 760px)").matches);  // a whole map is too small to read there
   panel.addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || !address().options.has("focus")) return;
     choose({ focus: "" });
@@ -35,6 +35,7 @@ function showMap(options) {
   panel.querySelector(".focused").replaceChildren(...(focused ? [neighbourhoodOf(focused.value)] : []));
   const frame = panel.querySelector(".map-frame");
   frame.hidden = !shown;
+  if (shown?.dataset.kind === "ring") frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
   panel.querySelector("#fit").hidden = !shown || shown.width.baseVal.value < frame.clientWidth * 1.1;
 }
 
