@@ -38,7 +38,8 @@ def test_every_table_has_the_same_total_and_a_bill_counts_once(page_of, tmp_path
 
 def test_an_unpriced_call_is_never_shown_as_free(page_of):
     page = page_of(
-        record("a", "e1", spend=costing(("new", 0, "unpriced"))), record("b", "e2", spend=costing(("old", 2, None)))
+        record("a", "e1", spend=costing(("new", 0, "unpriced"))),
+        record("b", "e2", start=DAY, spend=costing(("old", 2, None))),
     )
     assert amounts(page, "application") == {"b": "$2.00", "a": "unpriced", "": "Total at least $2.00"}
     assert "Spend at least $2.00" in page.one("#overview").text

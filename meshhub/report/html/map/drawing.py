@@ -58,7 +58,7 @@ def draw(captions: Mapping[str, str], arrows: Sequence[Arrow]) -> list[Drawing]:
         size = complex(round(widest) + 30, 14 + 13 * most_lines)
     layouts = {
         "ring": ring(names, pairs, size, is_roomy=is_roomy),
-        "flow": flow(names, pairs, size, 34 if is_roomy else 12),
+        "flow": flow(names, pairs, size, is_roomy=is_roomy),
     }
     drawings = [_drawing(kind, layout, lines, arrows, size, is_roomy) for kind, layout in layouts.items()]
     return drawings if len(names) <= _RING_BOXES else drawings[::-1]

@@ -1,7 +1,7 @@
 """The layered map: columns from left to right, each box as near to its neighbours' height as the others allow.
 
-An arrow passes a column in a lane between its boxes. All arrows to one receiver share their lanes, which keeps a
-large mesh from turning into a tangle.
+An arrow passes a column in a lane between its boxes. In a large mesh all arrows to one receiver share their lanes,
+which keeps it from turning into a tangle.
 """
 
 from collections import defaultdict
@@ -15,7 +15,6 @@ from meshhub.report.html.map.layers import columns_of
 
 _WIDTH = 1180
 _LEAST_GAP, _MOST_GAP = 72, 210  # between columns
-_LANE = 5
 _SWEEPS = 6
 
 
@@ -25,18 +24,19 @@ class _Stop(NamedTuple):
     column: int
     name: str
     is_lane: bool
+    caller: str = ""  # of a lane that is not shared
 
 
-def flow(names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, spacing: float) -> Layout:
+def flow(names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, *, is_roomy: bool) -> Layout:
     """Applications that no arrow joins to another stand in rows below the rest."""
+    spacing, lane = (70, 36) if is_roomy else (12, 5)  # a roomy map keeps each arrow and its label apart
     most = int((_WIDTH + _LEAST_GAP) / (size.real + _LEAST_GAP))
     columns = columns_of([pair for pair in pairs if pair[0] != pair[1]], most)
     step = min((_WIDTH - size.real) / max(len(columns) - 1, 1), size.real + _MOST_GAP)
     boxes = {name: _Stop(number, name, False) for number, column in enumerate(columns) for name in column}
-    ways = {pair: _way(boxes[pair[0]], boxes[pair[1]]) for pair in pairs if pair[0] != pair[1]}
-    points = {
-        stop: complex(stop.column * step, y) for stop, y in _heights(list(ways.values()), size.imag + spacing).items()
-    }
+    ways = {pair: _way(boxes[pair[0]], boxes[pair[1]], not is_roomy) for pair in pairs if pair[0] != pair[1]}
+    heights = _heights(list(ways.values()), size.imag + spacing, lane)
+    points = {stop: complex(stop.column * step, y) for stop, y in heights.items()}
     centres = {name: points[stop] for name, stop in boxes.items()}
     top = max((point.imag + size.imag + 44 for point in points.values()), default=0)
     for number, name in enumerate(name for name in names if name not in boxes):
@@ -49,12 +49,13 @@ def flow(names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, 
     return Layout(centres, routes)
 
 
-def _way(start: _Stop, end: _Stop) -> list[_Stop]:
+def _way(start: _Stop, end: _Stop, is_shared: bool) -> list[_Stop]:
     forward = 1 if end.column > start.column else -1
-    return [start, *(_Stop(each, end.name, True) for each in range(start.column + forward, end.column, forward)), end]
+    passed = range(start.column + forward, end.column, forward)
+    return [start, *(_Stop(column, end.name, True, "" if is_shared else start.name) for column in passed), end]
 
 
-def _heights(ways: Sequence[Sequence[_Stop]], box_height: float) -> dict[_Stop, float]:
+def _heights(ways: Sequence[Sequence[_Stop]], box_height: float, lane: float) -> dict[_Stop, float]:
     neighbours: defaultdict[_Stop, list[_Stop]] = defaultdict(list)
     for one, other in sorted({leg for way in ways for leg in pairwise(way)}):
         neighbours[one].append(other)
@@ -66,7 +67,7 @@ def _heights(ways: Sequence[Sequence[_Stop]], box_height: float) -> dict[_Stop, 
     for column in [*columns, *columns[::-1]] * _SWEEPS:
         wanted = {stop: fmean([heights[each] for each in neighbours[stop]]) for stop in column}
         column.sort(key=wanted.__getitem__)
-        sizes = [_LANE if stop.is_lane else box_height for stop in column]
+        sizes = [lane if stop.is_lane else box_height for stop in column]
         heights.update(zip(column, _stacked([wanted[stop] for stop in column], sizes), strict=True))
     return heights
 

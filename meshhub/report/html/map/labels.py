@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from meshhub.report.html.map.arrows import Arrow
@@ -48,6 +48,7 @@ def labels_of(wanted: Sequence[tuple[Arrow, Route]], layout: Layout, box: comple
 
 def _spots(arrow: Arrow, route: Route, caller: complex, size: complex) -> Iterator[complex]:
     if arrow.caller != arrow.receiver:
+        yield from ((one.end + other.start) / 2 for one, other in pairwise(route))  # the straight stretches
         yield from (curve.at(place) for curve in route for place in _PLACES)
     if arrow.caller == arrow.receiver or abs(route[0].start - route[-1].end) < 2 * size.real:
         middle = route[0].at(0.5)  # of an arrow too short to hold its label, which then stands beside it
