@@ -4,7 +4,7 @@ MIB = 1024 * 1024
 
 # Input of the hub: past one, the run ends with `hub.input-limit`
 LINE_BYTES = 128 * MIB  # A line of a record file
-DOCUMENT_BYTES = 128 * MIB  # A snapshot or an eval run
+DOCUMENT_BYTES = 128 * MIB  # A snapshot, an eval run, or traces in one document
 ZIP_MEMBERS = 100_000  # Members of one zip archive
 ZIP_FREE_BYTES = 1024 * MIB  # What a zip archive may unpack to, however small it is
 ZIP_EXPANSION = 200  # Beyond that, how many times its own size a zip archive may unpack to

@@ -134,11 +134,12 @@ def test_a_bad_line_is_named_with_its_field(line, words):
     ("content", "words"),
     [
         (b"\n\x90\x01\n\x1c\n\x1a\n\x0cservice.name\x12\x0a\n\x08shop", "`format: json`"),
+        (b"\0\0\0\x09\x28\xb5\x2f\xfd\x20\0\x01\0\0", "take `compression` off"),
         (b"[" + LINES.strip().replace(b"\n", b",") + b"]", "jq -c"),
         (LINES.decode().encode("utf-16"), "save it as UTF-8"),
         (text({"name": "a", "context": {"trace_id": "0x1"}}, indent=4), "console exporter"),
     ],
-    ids=["binary", "array", "utf-16", "console"],
+    ids=["binary", "zstd-batches", "array", "utf-16", "console"],
 )
 def test_a_form_that_is_not_read_is_named_with_the_way_out(content, words):
     assert words in refusal(written("traces.json", content), cache=False)

@@ -29,6 +29,7 @@ _UNREAD = {
         f"holds Zipkin spans: pass them through a Collector, and {_WRITE_JSON}"
     ),
 }
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LOOKED_AT = 8192
 
 
@@ -51,6 +52,8 @@ def unread_traces(head: bytes, start: bytes) -> str | None:
     """What the file is and what to do about it, if it holds traces in a form that is not read."""
     if _BINARY.match(head[:_LOOKED_AT]):
         return f"is binary OTLP (protobuf): {_WRITE_JSON}"
+    if head[4:8] == _ZSTD_MAGIC:  # after the length of the first batch
+        return "holds batches that a Collector compressed one by one: take `compression` off its file exporter"
     if b"\0" in head[:4] and starts_as_traces(head[:_LOOKED_AT].replace(b"\0", b"").lstrip(b"\xfe\xff \r\n")):
         return "holds traces in UTF-16 or UTF-32, not UTF-8: save it as UTF-8"
     return next((words for pattern, words in _UNREAD.items() if re.match(pattern, start[:_LOOKED_AT], re.S)), None)
