@@ -9,6 +9,7 @@ from meshhub.dataset import Dataset
 from meshhub.gate import findings
 from meshhub.gate.deployment import Deployment
 from meshhub.gate.findings import Finding
+from meshhub.report.text.wording import listed
 
 
 def blind_spots(dataset: Dataset, deployment: Deployment) -> Iterator[Finding]:
@@ -23,6 +24,10 @@ def blind_spots(dataset: Dataset, deployment: Deployment) -> Iterator[Finding]:
     for route in dataset.drift.unchecked_calls:
         if route.from_ not in planned:
             callers.setdefault(route.from_, Counter())[route.to] += route.calls
+    if traced := {name: callers.pop(name) for name in sorted(callers.keys() & dataset.traced)}:
+        calls = counted(sum(receivers.total() for receivers in traced.values()), "call")
+        message = f"traces have no contracts, so nothing covers {calls} from {listed(list(traced))}"
+        yield Finding("unchecked", findings.UNDESCRIBED_CALLER, message)
     for name, receivers in callers.items():
         message = (
             f"no snapshot describes it, and it made {counted(receivers.total(), 'call')} to {', '.join(receivers)}"

@@ -69,6 +69,7 @@ class _BlockReader:
         found = self._findings[line.piece]
         found.bad_lines += 1
         if self._on_fault == "list" or not found.faults:
-            found.faults.append(LineFault(line.number, error.code, str(error)))
+            number = 0 if self._pieces[line.piece].layout.is_document else line.number
+            found.faults.append(LineFault(number, error.code, str(error)))
         if self._on_fault == "stop":
             raise _StoppedError

@@ -10,13 +10,18 @@ OnFault = Literal["stop", "skip", "list"]  # at a bad line: end there, count it,
 
 
 class LineFault(msgspec.Struct, array_like=True):
-    """`line` counts from the start of its piece. `problem` follows the line's number: `.status is not a string`."""
+    """`line` counts from the start of its piece, and is 0 in a file that is one document.
+
+    `problem` follows the line's number: `.status is not a string`.
+    """
 
     line: int
     code: str
     problem: str
 
     def as_error(self, file: str, lines_before: int) -> InputError:
+        if not self.line:
+            return InputError(self.code, f"{file}: {self.problem.lstrip('. ')}")
         return InputError(self.code, f"{file}: line {lines_before + self.line}{self.problem}")
 
 

@@ -79,6 +79,7 @@ DIALECTS = {
     ),
     "upper-case.json": text({"resourceSpans": ids(str.upper)}),
     "numbers.json": text({"resourceSpans": changed(startTimeUnixNano=int, endTimeUnixNano=int)}).replace(b'"9"', b"9"),
+    "points.json": text({"resourceSpans": changed(kind=float)}).replace(b'"code": 2', b'"code": 2.0'),
     "names.json": text({"resourceSpans": _NAMES}),
     "unknown-fields.json": text({"new": [1], "resourceSpans": [each | {"new": {}} for each in RESOURCES]}),
     "jaeger.json": text(jaeger(), indent=1),
@@ -176,3 +177,8 @@ def test_environments_get_a_warning_unless_one_is_picked(cli):
     with meshhub.load(file, environment="live") as hub:
         assert (hub.applications, hub.warnings) == (["live"], [])
     assert "live, staging" in cli("show", file, "--environment", "lvie", "--json").error["message"]
+
+
+def test_a_document_has_no_line_to_name():
+    file = written("jaeger.json", DIALECTS["jaeger.json"].replace(b'"duration": 10000000', b'"duration": "long"'))
+    assert refusal(file) == "[hub.input-schema] jaeger.json: data[0].spans[0].duration is not a whole number"

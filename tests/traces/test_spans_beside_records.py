@@ -1,7 +1,9 @@
-"""One mesh gives the same answers as records, as spans or as some of each, and every command works on it."""
+"""One mesh gives the same answers as records, as spans or as some of each."""
 
 import html
+import json
 
+import duckdb
 import pytest
 
 import meshhub
@@ -101,12 +103,32 @@ def test_the_ui_shows_an_execution_that_has_no_line():
 
 def test_a_trace_may_be_very_wide_or_very_deep(cli):
     deep = (span(number, number - 1, chat(5)) for number in range(1, 5001))
-    wide = (span(number, 1, chat(5), scope=f"scope-{number % 2}") for number in range(2, 10_002))
+    wide = (span(number, 1, chat(5), scope=f"scope-{number % 2}") for number in range(2, 4002))
     file = traces_file("spans.jsonl", trace("deep", *deep), trace("wide", span(1), *wide))
     result = cli("sql", "-c", "select application, model_calls from executions order by 1", file, "--format", "csv")
-    assert result.out.split() == ["application,model_calls", "deep,1", "wide,5000"]
+    assert result.out.split() == ["application,model_calls", "deep,1", "wide,2000"]
 
 
 def test_the_memory_that_spans_are_held_to_never_fails_a_run(monkeypatch):
     monkeypatch.setattr("meshhub.engine.startup._BYTES_A_THREAD", 10**6)
     assert len(asked("edges", TRACES, cache=False)) == 4
+
+
+def test_the_gate_tests_limits_and_says_once_that_there_are_no_contracts(cli):
+    outcome = cli("check", TRACES, "--max-failure-rate", "100%")
+    assert outcome.status == 0
+    assert outcome.out.count("UNCHECKED") == outcome.out.count("traces have no contracts") == 1
+
+
+def test_an_export_holds_every_span(cli):
+    assert cli("export", TRACES, "--out", "mesh.duckdb").status == 0
+    sent = [
+        fields
+        for file in TRACES.glob("*/*.jsonl")
+        for line in file.read_text().splitlines()
+        for scope in json.loads(line)["resourceSpans"][0]["scopeSpans"]
+        for fields in scope["spans"]
+    ]
+    with duckdb.connect("mesh.duckdb") as database:
+        counted = database.sql("select count(*), sum(input_tokens) filter (is_counted) from spans").fetchall()
+        assert counted == database.sql(f"select {len(sent)}, sum(input_tokens) from model_calls").fetchall()

@@ -29,3 +29,6 @@ create macro tools_in(answer) as if(
 -- With the capture of content turned off, some frameworks still write their messages, with nothing in the parts.
 create macro is_hollow(answer) as
 answer = '[]' or (answer like '%"parts"%' and answer not like '%"content"%' and answer not like '%"arguments"%');
+
+-- An enum comes as a number or a name. This gives the likes of `2` or `error`.
+create macro enum_of(word) as regexp_replace(lower(word), '^(span_kind|status_code)_|\.0*$', '');

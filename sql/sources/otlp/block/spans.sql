@@ -26,6 +26,8 @@ joined as (
     select
         sent.* replace (
             coalesce(of_links.span_id, sent.parent_span_id) as parent_span_id,
+            enum_of(sent.kind) as kind,
+            enum_of(sent.status) as status,
             coalesce(scopes.name, sent.scope) as scope,
             coalesce(sent.exception_type, of_events.exception_type) as exception_type,
             coalesce(sent.input_hash, of_events.input_hash) as input_hash,
@@ -71,8 +73,8 @@ judged as (
             when model is not null and has_usage then 'model'
         end as role,
         case
-            when upper(status) in ('2', 'STATUS_CODE_ERROR', 'ERROR') or lower(error_flag) = 'true' then true
-            when upper(status) in ('1', 'STATUS_CODE_OK', 'OK') then false
+            when status in ('2', 'error') or lower(error_flag) = 'true' then true
+            when status in ('1', 'ok') then false
         end as is_failed
     from joined
 )
@@ -89,10 +91,10 @@ select
     time_of(coalesce(end_ns // 1000, try(start_us + coalesce(duration_us, 0)))) as ended_at,
     coalesce(name, '') as name,
     case
-        when lower(kind) in ('2', 'span_kind_server', 'server') then 'server'
-        when lower(kind) in ('3', 'span_kind_client', 'client') then 'client'
-        when lower(kind) in ('4', 'span_kind_producer', 'producer') then 'producer'
-        when lower(kind) in ('5', 'span_kind_consumer', 'consumer') then 'consumer'
+        when judged.kind in ('2', 'server') then 'server'
+        when judged.kind in ('3', 'client') then 'client'
+        when judged.kind in ('4', 'producer') then 'producer'
+        when judged.kind in ('5', 'consumer') then 'consumer'
         else 'internal'
     end as kind,
     scope,
