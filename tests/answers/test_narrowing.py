@@ -49,6 +49,7 @@ def test_a_tenant_is_as_if_the_others_had_no_records(cli, write):
 def test_a_team_in_the_library_and_the_views(teams):
     with meshhub.load(DEMO, team="parcels", config="teams.toml") as hub:
         assert hub.applications == ["orders", "shipping"]
+        assert "narrowed to team parcels" in repr(hub)
         assert [(row.team, row.share) for row in hub.spend_by("team").rows] == [("parcels", 1)]
         for view in ("executions", "steps", "health", "applications", "eval_runs", "own_spend"):
             assert hub.sql(f"select distinct application from {view} order by 1").fetchall() == [

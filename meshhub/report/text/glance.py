@@ -9,6 +9,7 @@ def glance(dataset: Dataset) -> str:
     lines = [
         *summary_lines(dataset),
         *([f"window: {dataset.window}"] if dataset.window else []),
+        *([f"narrowed to {dataset.narrowing}"] if dataset.narrowing else []),
         *(f"warning: {each}" for each in dataset.warnings),
         *(["", *application_lines(dataset)] if dataset.applications else []),
     ]
