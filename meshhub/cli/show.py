@@ -53,6 +53,8 @@ def command(
         elif is_markdown:
             print_report(summary_report(dataset), form, err=False)
         elif dataset.applications:
+            if dataset.narrowing:
+                say(f"narrowed to {dataset.narrowing}")
             if answers := headlines(dataset):
                 say_all(["", *answers])
             _say_attention(dataset)
