@@ -49,10 +49,8 @@ class Contenders:
             cases.ONE_KEY: lambda: self._cold(self._shaped("one-key")),
             cases.ONE_ID: lambda: self._cold(self._shaped("one-id")),
             cases.MANY_FILES: lambda: self._cold(self._many_files()),
-            cases.SPANS_BASELINE: lambda: run(
-                [sys.executable, here / "traces" / "baseline.py", self._spans(self._size)]
-            ),
-            cases.SPANS: lambda: self._cold(self._spans(self._size)),
+            cases.SPANS_BASELINE: lambda: run([sys.executable, here / "traces" / "baseline.py", self._spans()]),
+            cases.SPANS: lambda: self._cold(self._spans()),
             cases.IMPORTS: lambda: run([sys.executable, "-c", "import duckdb, pyarrow, typer, jinja2"]),
             cases.DEMO: lambda: self._cold(ROOT / "fixtures" / "hub"),
             cases.DEMO_AGAIN: lambda: self._warm(ROOT / "fixtures" / "hub"),
@@ -62,7 +60,7 @@ class Contenders:
             cases.LARGE_WARM: lambda: self._warm(self._large()),
             cases.LARGE_ADDED: lambda: self._warm(self._large(), self._new_file()),
             cases.LARGE_DATABASE: lambda: self._cold(self._large_database()),
-            cases.LARGE_SPANS: lambda: self._cold(self._spans(10 * self._size)),
+            cases.LARGE_SPANS: lambda: self._cold(self._large_spans()),
             cases.LARGE_LIMITED: lambda: self._cold(self._large(), "--memory-limit", "1GB"),
         }
 
@@ -87,9 +85,14 @@ class Contenders:
         read_bytes(_made(hub, "benchmarks.generate.shapes", lambda draft: [shape, self._base(), draft]))
         return hub
 
-    def _spans(self, size: int) -> Path:
-        hub = self._data / f"{_short(size)}-spans"
-        return _made(hub, "benchmarks.traces", lambda draft: [draft, "--size", f"{size / 1000:f}kB"])
+    def _spans(self) -> Path:
+        hub = self._data / f"{_short(self._size)}-spans"
+        read_bytes(_made(hub, "benchmarks.traces", lambda draft: [draft, "--size", f"{self._size / 1000:f}kB"]))
+        return hub
+
+    def _large_spans(self) -> Path:
+        hub = self._data / f"{_short(10 * self._size)}-spans"
+        return _made(hub, "benchmarks.traces.copies", lambda draft: [self._spans(), draft])
 
     def _large_database(self) -> Path:
         """Exported anew for each run, since what an export holds follows the code."""
