@@ -163,6 +163,7 @@ def test_a_long_load_shows_a_progress_bar_on_a_terminal():
     with long_load("--no-cache", stderr=terminal) as process:
         wait_until(has_bar)
         process.send_signal(signal.SIGINT)
+        wait_until(lambda: has_bar() and process.poll() is not None)  # a terminal that nobody reads would block it
         assert process.communicate()[0] == b""
     os.close(screen)
     os.close(terminal)
