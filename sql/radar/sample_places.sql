@@ -26,7 +26,7 @@ select
     executions.line_number,
     list(examples.input_hash order by examples.input_hash) as input_hashes
 from examples
-inner join staging.executions as executions on examples.record_id = executions.node_id
+inner join staging.placed_executions as executions on examples.record_id = executions.node_id
 where executions.byte_offset is not null  -- one that is made of spans, or kept in an export, has no line to read
 group by all
 order by executions.file_number, executions.byte_offset

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from meshhub.analysis.schemas.keywords import (
     KINDS,
@@ -14,6 +13,7 @@ from meshhub.analysis.schemas.keywords import (
     kind_of,
     read_keywords,
 )
+from meshhub.analysis.schemas.pointers import pointed_at
 
 
 class Schema:
@@ -21,7 +21,7 @@ class Schema:
 
     def __init__(self, root: Any, *, is_sender: bool) -> None:
         self.is_sender = is_sender
-        self._root = root
+        self.root = root
         self._nodes: dict[int, Node] = {}  # by the identity of what was written, which the node keeps alive
         self._loops: dict[int, bool] = {}
         self._joined: dict[tuple[Node, ...], Node] = {}
@@ -41,25 +41,12 @@ class Schema:
             )
         return self._joined[key]
 
-    def pointed_at(self, ref: str) -> Any:
-        """What a JSON Pointer into this document leads to, or `None`."""
-        document, *tokens = ref.split("/")
-        value = self._root if document == "#" else None
-        for token in tokens:
-            key = token.replace("~1", "/").replace("~0", "~")
-            if isinstance(value, list):
-                value = value[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(value) else None
-            else:
-                # Writers differ on whether they percent-encode a name.
-                value = value.get(key, value.get(unquote(key))) if isinstance(value, dict) else None
-        return value if isinstance(value, dict | bool) else None
-
     def only_loops(self, written: Any) -> bool:
         """Whether its `$ref` leads from one `$ref` to the next for ever, and so to no schema."""
         chain: dict[int, None] = {}
         while id(written) not in self._loops and isinstance(written, dict) and isinstance(written.get("$ref"), str):
             chain[id(written)], self._loops[id(written)] = None, True
-            written = self.pointed_at(written["$ref"])
+            written = pointed_at(self.root, written["$ref"])
         is_loop = self._loops.get(id(written), False)
         self._loops |= dict.fromkeys(chain, is_loop)
         return is_loop
@@ -67,12 +54,12 @@ class Schema:
     @cached_property
     def embedded(self) -> set[int]:
         """The objects under an inner `$id`. Their `$ref`s start from there, and are not followed."""
-        found, pending = set(), [(self._root, False)]
+        found, pending = set(), [(self.root, False)]
         while pending:
             value, is_inside = pending.pop()
             if isinstance(value, dict):
                 name = value.get("$id")
-                is_inside |= value is not self._root and isinstance(name, str) and not name.startswith("#")
+                is_inside |= value is not self.root and isinstance(name, str) and not name.startswith("#")
                 found.update([id(value)] if is_inside else [])
                 value = list(value.values())
             pending += [(each, is_inside) for each in value] if isinstance(value, list) else []
@@ -89,7 +76,7 @@ class Node:
             self.keywords["enum"] = []
         if "$ref" in self.keywords:
             ref = self.keywords.pop("$ref")
-            target = None if id(written) in schema.embedded else schema.pointed_at(ref)
+            target = None if id(written) in schema.embedded else pointed_at(schema.root, ref)
             if target is None or schema.only_loops(written):
                 self.others["$ref"] = ref
             else:

@@ -5,9 +5,9 @@ A keyword that holds the wrong type of value counts as absent.
 
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from meshhub.analysis.schemas.javascript import json_text
+from meshhub.analysis.schemas.pointers import pointed_at
 
 BOUNDS = ("minLength", "minimum", "minItems", "maxLength", "maximum", "maxItems")
 _COMPARED = {
@@ -99,7 +99,7 @@ class Schema:
             ref = value.get("$ref") if isinstance(value, dict) else None
             if not isinstance(ref, str):
                 self._places[id(value)] = Place(self, value)
-            elif id(value) in referrers or (target := self._pointed_at(ref)) is None:
+            elif id(value) in referrers or (target := pointed_at(self._root, ref)) is None:
                 self._places[id(value)] = Place(self, {}, lost_ref=ref)
             else:
                 referrers[id(value)] = value
@@ -108,15 +108,3 @@ class Schema:
         for identity, referrer in reversed(referrers.items()):
             place = self._places[identity] = place.extended(referrer)
         return place
-
-    def _pointed_at(self, ref: str) -> Any:
-        document, *tokens = ref.split("/")
-        value = self._root if document == "#" else None
-        for token in tokens:
-            key = token.replace("~1", "/").replace("~0", "~")
-            if isinstance(value, list):
-                value = value[int(key)] if key.isdecimal() and len(key) < 10 and int(key) < len(value) else None
-            else:
-                # Writers differ on whether they percent-encode a name.
-                value = value.get(key, value.get(unquote(key))) if isinstance(value, dict) else None
-        return value if isinstance(value, dict | bool) else None
