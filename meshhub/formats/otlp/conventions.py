@@ -7,7 +7,7 @@ from meshhub.scanner.pairs import Pick
 from meshhub.scanner.shapes import DIGEST, INTEGER, TEXT, WORD
 
 # By attribute, the role that each of its values gives a span. The first attribute that gives one decides.
-ROLES = {
+ROLES: dict[str, dict[str, tuple[str, ...]]] = {
     "gen_ai.operation.name": {
         "model": ("chat", "text_completion", "generate_content", "embeddings"),
         "tool": ("execute_tool",),

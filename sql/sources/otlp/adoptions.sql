@@ -7,6 +7,12 @@ with traces as (
     semi join otlp.links as links on spans.node_id = links.node_id and links.is_orphan and not links.is_start
 ),
 
+in_traces as (
+    select *
+    from otlp.kept_spans
+    semi join traces using (trace_low)
+),
+
 heads as (
     select
         spans.node_id,
@@ -18,8 +24,7 @@ heads as (
         coalesce(spans.ended_at, spans.started_at) as ended_at,
         links.is_start
     from otlp.links as links
-    inner join (select * from otlp.kept_spans semi join traces using (trace_low)) as spans
-        on links.node_id = spans.node_id
+    inner join in_traces as spans on links.node_id = spans.node_id
     where links.is_start or links.is_orphan
 ),
 

@@ -10,7 +10,7 @@ with calling as materialized (
         spans.agent_id,
         spans.is_failed,
         -- Any other parent goes on for longer than the call, which the receiver then times better.
-        spans.kind in ('client', 'producer') or spans.role is not distinct from 'tool' as is_timed,
+        spans.kind in ('client', 'producer') or coalesce(spans.role = 'tool', false) as is_timed,
         if(is_timed, spans.started_at, receivers.started_at) as started_at,
         if(is_timed, spans.ended_at, receivers.ended_at) as ended_at
     from otlp.placed_spans as spans
@@ -33,8 +33,9 @@ timeline as (
         ended_at,
         node_id as tool_id,
         null::bigint as receiver_id
-    from otlp.named_spans
-    where is_tool and start_id in (select calling.start_id from calling where calling.tool_id is null)
+    from otlp.named_spans as tools
+    semi join calling on tools.start_id = calling.start_id and calling.tool_id is null
+    where is_tool
 ),
 
 enclosed as (

@@ -3,7 +3,7 @@ with origins as (
     select
         receiver_record_id as node_id,
         arg_min(calls, (started_at, execution_id)) as told
-    from otlp.calls as calls
+    from otlp.calls
     where receiver_record_id is not null
     group by receiver_record_id
 )

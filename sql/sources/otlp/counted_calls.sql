@@ -6,7 +6,7 @@ with sides as materialized (
         call_id,
         unnest([call_id, node_id]) as node_id
     from otlp.twins
-    where call_id not in (select twins.node_id from otlp.twins as twins)
+    where call_id not in (select yielding.node_id from otlp.twins as yielding)
 ),
 
 paired as (

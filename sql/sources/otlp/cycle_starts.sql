@@ -17,7 +17,7 @@ unreached as materialized (
     where (select count(*) from reached) < (select count(*) from otlp.links) and node_id not in (from reached)
 ),
 
--- Each span climbs until it meets one with a higher hash. Most stop at once, and one in each cycle comes back to itself.
+-- Each span climbs until it meets one with a higher hash. Most stop at once; one in each cycle comes back to itself.
 climbs (climber_id, node_id) as (
     select
         node_id as climber_id,

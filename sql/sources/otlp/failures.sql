@@ -26,7 +26,7 @@ last_children as materialized (
         node_id,
         parent_id
     from failed
-    where parent_id in (select node_id from failed)
+    where parent_id in (select parents.node_id from failed as parents)
     qualify row_number() over (partition by parent_id order by ended_at desc nulls last, span_id asc) = 1
 ),
 

@@ -20,10 +20,10 @@ select
         when parents.node_id is null then spans.kind = 'server' and spans.http_method is not null
         else parents.service_hash != hash(spans.service)
     end as is_start,
-    spans.role is not distinct from 'model' as is_model,
-    spans.role is not distinct from 'tool' as is_tool,
-    spans.role is not distinct from 'agent' as is_agent,
-    spans.role is not distinct from 'agent' and spans.agent is not null as is_named_agent,
+    coalesce(spans.role = 'model', false) as is_model,
+    coalesce(spans.role = 'tool', false) as is_tool,
+    coalesce(spans.role = 'agent', false) as is_agent,
+    coalesce(spans.role = 'agent', false) and spans.agent is not null as is_named_agent,
     coalesce(spans.input_tokens, spans.output_tokens, spans.cache_read_tokens, spans.cost_usd) is not null as has_usage
 from otlp.kept_spans as spans
 left join parents

@@ -5,7 +5,7 @@ with listed as (
         model,
         provider,
         list(listed_prices order by preference) as offers
-    from given.listed_prices as listed_prices
+    from given.listed_prices
     group by model, provider
 ),
 
@@ -15,10 +15,10 @@ rated as (
         make_timestamp(epoch_us(calls.started_at)) as utc_start,
         list_filter(
             listed.offers,
-            lambda offer: utc_start >= offer.since
-            and coalesce(calls.input_tokens, 0) > offer.above_tokens
-            and ((utc_start::time >= offer.from_time) = (utc_start::time < offer.until_time))
-            = (offer.from_time < offer.until_time)
+            lambda offer: utc_start >= offer['since']
+            and coalesce(calls.input_tokens, 0) > offer['above_tokens']
+            and ((utc_start::time >= offer['from_time']) = (utc_start::time < offer['until_time']))
+            = (offer['from_time'] < offer['until_time'])
         )[1] as offer
     from otlp.configured_calls as calls
     left join listed on calls.model = listed.model and calls.provider is not distinct from listed.provider

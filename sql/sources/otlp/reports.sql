@@ -16,7 +16,7 @@ select
     spans.started_at,
     coalesce(spans.ended_at, spans.started_at) as ended_at,
     coalesce(spans.is_failed, false) as is_failed,
-    spans.role is not distinct from 'agent' as is_agent,
+    coalesce(spans.role = 'agent', false) as is_agent,
     spans.has_usage or sums.node_id is not null as leads_to_usage,
     spans.sum_id is not null and sums_above.node_id is null as is_summed_above,
     hash(spans.scope) as scope_hash,

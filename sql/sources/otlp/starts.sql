@@ -48,14 +48,13 @@ select
         labels.workflow,
         outermost_agents.name,
         nullif(concat_ws(' ', spans.http_method, spans.http_route), concat(spans.http_method)),
-        array_to_string(list_transform(
-            string_split(regexp_replace(spans.name, '(/[^?]*)\?.*', '\1'), '/'),
-            lambda segment, place: if(
-                place > 1 and regexp_matches(segment, '^\d+$|\d{4}|^(?i:[0-9a-f]{12,})$|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)'),
-                '{id}',
-                segment
-            )
-        ), '/')
+        -- Without the query, and with no segment of the path that is a number, has a long one, or is a hash or a UUID.
+        regexp_replace(
+            regexp_replace(spans.name, '(/[^?]*)\?.*', '\1'),
+            '(?i)/(?:[^/]*(?:\d{4}|[0-9a-f]{8}-[0-9a-f]{4}-)[^/]*|(?:\d+|[0-9a-f]{12,})\b)',
+            '/{id}',
+            'g'
+        )
     ) as workflow,
     labels.run_id,
     coalesce(labels.tenant_id, spans.resource_tenant_id) as tenant_id,

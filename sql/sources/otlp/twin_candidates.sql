@@ -25,12 +25,20 @@ likenesses as materialized (
     where not reports.is_agent
 ),
 
+distinct_scopes as (
+    select distinct
+        likeness,
+        scope_hash
+    from likenesses
+    where likeness is not null
+),
+
 scopes as (
     -- No call is reported by more scopes than this, and without a bound the rows would grow as their square.
     select
         likeness,
-        min(scope_hash, 8) as hashes
-    from (select distinct likeness, scope_hash from likenesses where likeness is not null)  -- noqa: LT09, ST05
+        min(scope_hash, 8) as scope_hashes
+    from distinct_scopes
     group by likeness
     having count(*) > 1
 ),
@@ -38,7 +46,7 @@ scopes as (
 opposed as (
     select
         likenesses.*,
-        unnest(scopes.hashes) as other_scope_hash
+        unnest(scopes.scope_hashes) as other_scope_hash
     from likenesses
     inner join scopes on likenesses.likeness = scopes.likeness
 )

@@ -16,11 +16,11 @@ with recursive heirs as materialized (
 
 layers (call_id, node_id, layer) as (
     select
-        node_id as call_id,
-        node_id,
+        heirs.node_id as call_id,
+        heirs.node_id,
         0 as layer
     from heirs
-    where node_id not in (select wrapper_id from otlp.reports where wrapper_id is not null)
+    anti join otlp.reports as below on heirs.node_id = below.wrapper_id
     union all
     select
         layers.call_id,

@@ -135,7 +135,7 @@ select
     if(has_usage, cost_usd, null) as cost_usd,
     if(role = 'model' and not is_content_hidden, input_hash, null) as input_hash,
     case
-        when role is distinct from 'model' or is_content_hidden then null
+        when coalesce(role, '') != 'model' or is_content_hidden then null
         when len(tools_asked) > 0 then 'tools:' || array_to_string(list_sort(tools_asked), ',')
         else 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
     end as decision,
