@@ -132,3 +132,10 @@ def test_an_export_holds_every_span(cli):
     with duckdb.connect("mesh.duckdb") as database:
         counted = database.sql("select count(*), sum(input_tokens) filter (is_counted) from spans").fetchall()
         assert counted == database.sql(f"select {len(sent)}, sum(input_tokens) from model_calls").fetchall()
+
+
+@pytest.mark.parametrize("length", [30, 32, 49])
+def test_tree_takes_the_start_of_a_traces_id_or_all_of_an_executions(cli, length):
+    file = traces_file("spans.jsonl", trace("desk", span(2), span(1, 2, service="stock")))
+    root = cli("tree", execution_id("desk", 1)[:length], file, "--json").result["root"]
+    assert root["executionId"] == execution_id("desk", 2)
