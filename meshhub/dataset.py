@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Self
 
@@ -15,6 +15,7 @@ from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.given import given_tables
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
+from meshhub.analysis.prices import price_list_stamp
 from meshhub.analysis.refusals import find_refusals
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
@@ -23,6 +24,7 @@ from meshhub.analysis.trees import Forest
 from meshhub.analysis.usage import with_usage
 from meshhub.analysis.versions import newest_snapshots
 from meshhub.common.errors import UsageError
+from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
 from meshhub.common.times import format_time
 from meshhub.engine.startup import start_engine
@@ -122,6 +124,18 @@ class Dataset:
         has_room = self.settings.thread_count > 1 and (self.settings.memory_budget or math.inf) >= _LEAST_MEMORY_AHEAD
         if has_room and not self.engine.remembers("health/durations"):  # which only such a caller asks for
             self.engine.work_ahead([partial(getattr, self, name) for name in _AHEAD], _THREADS_AHEAD)
+
+    def remembered(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """What `make` gave for these files and settings, from the cache if it can. It must not depend on the time."""
+        cache, reading = self._loader.pool.cache, self.reading
+        if not (cache and self.engine.answers):  # which it has only if the cache vouches for every file
+            return make()
+        settings = {name: each for name, each in vars(self.settings).items() if name != "now"}
+        inputs = (reading.sources, reading.passed_over, reading.warnings)
+        question = release() + ascii([name, inputs, settings, price_list_stamp()]).encode()
+        if (content := cache.recall(question)) is None:
+            cache.remember(question, content := make())
+        return content
 
     @cached_property
     def contracts(self) -> ContractCheck:

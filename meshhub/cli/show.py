@@ -62,10 +62,13 @@ def command(
 
 
 def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: int | None, messages: bool) -> int:
-    from meshhub.report.html.page import static_page
+    def render() -> bytes:
+        from meshhub.report.html.page import static_page  # late, since a page from the cache needs no template
+
+        return static_page(dataset, trees, most_rows=most_rows, messages=messages)
 
     refuse_to_overwrite(target, (path for source in dataset.sources for path in source.paths))
-    page = static_page(dataset, trees, most_rows=most_rows, messages=messages)
+    page = dataset.whole.remembered(f"page {trees} {most_rows} {messages}", render)
     write_atomically(target, page)
     return len(page)
 

@@ -1,5 +1,7 @@
+
 """What is cached is not read again, and anything in doubt is."""
 
+import json
 import os
 import shutil
 import signal
@@ -12,7 +14,7 @@ import pytest
 
 import meshhub
 from tests.ingest.runs import files_in, run, saved, spend_of, spending
-from tests.support.declared import eval_run, save
+from tests.support.declared import eval_run, save, snapshot
 from tests.support.files import settle
 from tests.support.loading import asked, line, long_load, refusal, use_blocks_of
 from tests.support.places import ROOT
@@ -95,6 +97,23 @@ def test_answers_that_were_kept_are_those_of_the_question_asked(monkeypatch):
         monkeypatch.chdir(folder)
         with meshhub.load(file) as hub:
             assert (hub.tree(name).root.execution_id, hub.tree(name).root.file) == (name, file)
+
+
+def test_a_kept_page_is_used_only_for_the_same_files_and_options(cli, monkeypatch):
+    def page(*options):
+        assert cli("show", "hub", "--html", "mesh.html", *options).status == 0
+        return Path("mesh.html").read_bytes()
+
+    saved("hub/a.jsonl", spending(1))
+    first = page()
+    with monkeypatch.context() as patch:
+        patch.setattr("meshhub.report.html.page.static_page", None)
+        assert page() == first
+    saved("teams.toml", b'[applications.app]\nteam = "owners"')
+    for options in (["--since", "2030-01-01"], ["--config", "teams.toml"], ["--application", "app"]):
+        assert page(*options) == page(*options, "--no-cache") != first
+    saved("hub/describe.json", json.dumps(snapshot("other")).encode())
+    assert page() == page("--no-cache") != first
 
 
 def test_a_second_run_asks_duckdb_nothing_in_whatever_order_the_cache_was_used(cli, monkeypatch):
