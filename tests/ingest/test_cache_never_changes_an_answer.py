@@ -1,4 +1,3 @@
-
 """What is cached is not read again, and anything in doubt is."""
 
 import json
