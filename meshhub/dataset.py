@@ -42,7 +42,7 @@ from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
 
 # The trees come first, since most else waits for them.
-_AHEAD = ("causes", "radar", "records", "model_spend", "drift", "changes", "health", "contract_evidence", "days")
+_AHEAD = ("causes", "radar", "model_spend", "drift", "changes", "contract_evidence", "health", "days")
 _THREADS_AHEAD = 2
 _LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 

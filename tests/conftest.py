@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 
@@ -6,6 +7,12 @@ import pytest
 from meshhub.cli.main import main
 
 pytest_plugins = ["tests.support.hub_fixtures", "tests.support.small_fixtures"]
+
+
+def pytest_collection_finish():
+    """The collector would go through every imported module again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @dataclass

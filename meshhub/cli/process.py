@@ -6,23 +6,18 @@ import os
 import resource
 import sys
 
-from meshhub.common.limits import MIB
-
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8  # from glibc's malloc.h
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def set_allocators() -> None:
     """Call it before Arrow is imported and before any thread starts."""
     # Each block's memory would go back to the system, only to be zeroed again for the next block.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "5000")
-    glibc = {_M_MMAP_THRESHOLD: 32 * MIB, _M_TOP_PAD: 64 * MIB, _M_TRIM_THRESHOLD: 128 * MIB}
     if any(resource.getrlimit(cap)[0] != resource.RLIM_INFINITY for cap in (resource.RLIMIT_AS, resource.RLIMIT_DATA)):
         # Under `ulimit -v` or `-d`, room must go to the data and not to the 1.6 GB that they would reserve ahead.
         os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
-        glibc = {_M_ARENA_MAX: 2}
-    with contextlib.suppress(AttributeError):  # another C library
-        for parameter, value in glibc.items():
-            ctypes.CDLL(None).mallopt(parameter, value)
+        with contextlib.suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def share_the_interpreter() -> None:

@@ -12,6 +12,7 @@ from meshhub.cli.output import say, warn
 from meshhub.cli.progress import progress_bar
 from meshhub.common.options import Options
 from meshhub.dataset import Dataset, read_dataset
+from meshhub.ingest.batch_pool import Progress
 from meshhub.narrowing import narrowed, require_known_names
 
 Paths = Annotated[
@@ -32,15 +33,23 @@ class Reader(Options):
     outputs: Sequence[str] = ()
 
     def load(
-        self, paths: Sequence[str], *, checks_names: bool = True, works_ahead: bool = False, **changed_settings: Any
+        self,
+        paths: Sequence[str],
+        *,
+        checks_names: bool = True,
+        meanwhile: Callable[[], object] | None = None,
+        **changed_settings: Any,
     ) -> Dataset:
-        """Reads the paths, and says on stderr what was left out. Without `checks_names` the caller checks them."""
+        """Reads the paths, and says on stderr what was left out. Without `checks_names` the caller checks them.
+
+        A caller that will ask for every result gives `meanwhile`, which prepares what it can while blocks are parsed.
+        """
         settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
         with progress_bar() as progress:
-            dataset = narrowed(read_dataset(paths, settings, progress))
+            dataset = narrowed(read_dataset(paths, settings, _also(meanwhile, progress)))
         if checks_names:
             require_known_names(dataset)
-        if works_ahead:
+        if meanwhile:
             dataset.work_ahead()
         warn(dataset.warnings)
         if dataset.window:
@@ -48,6 +57,16 @@ class Reader(Options):
         if dataset.narrowing:
             say(f"narrowed to {dataset.narrowing}", err=True)
         return dataset
+
+
+def _also(work: Callable[[], object] | None, progress: Progress | None) -> Progress | None:
+    def advance(done: int, total: int) -> None:
+        if work and done < total:
+            work()
+        if progress:
+            progress(done, total)
+
+    return advance
 
 
 def reads_paths(command: Callable[..., None]) -> Callable[..., None]:

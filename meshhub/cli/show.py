@@ -1,5 +1,7 @@
 """`meshhub show`: the whole mesh, in the terminal, as JSON or as a page."""
 
+import functools
+import importlib
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,7 +40,7 @@ def command(
     """
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)
-    with reader.load(paths, works_ahead=True) as dataset:
+    with reader.load(paths, meanwhile=functools.partial(_import_ahead, html is not None)) as dataset:
         is_markdown = form == "markdown" and not as_json
         lines = [] if is_markdown else summary_lines(dataset)
         written: dict[str, Any] = {}
@@ -59,6 +61,15 @@ def command(
                 say_all(["", *answers])
             _say_attention(dataset)
             say_all(["", *application_lines(dataset)])
+
+
+@functools.cache
+def _import_ahead(for_page: bool) -> None:
+    """Later these would take one core and leave the others idle."""
+    importlib.import_module("duckdb")
+    if for_page:
+        importlib.import_module("meshhub.report.html.page")
+        importlib.import_module("meshhub.report.html.rendering").load_templates()
 
 
 def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: int | None, messages: bool) -> int:

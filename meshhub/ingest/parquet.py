@@ -11,17 +11,8 @@ from meshhub.ingest.batch import Part, part_file
 from meshhub.ingest.block_reader import read_block
 from meshhub.ingest.blocks import Piece
 from meshhub.ingest.findings import OnFault
-from meshhub.model.tables import TABLES, TIME, WHOLE
+from meshhub.model.tables import REPETITIVE, TABLES, TIME, WHOLE
 
-# Columns of few distinct values. For the others, trying a dictionary only costs time.
-_REPETITIVE = [
-    "application", "application_version", "workflow", "workflow_version", "config_hash", "status", "tenant_id",
-    "component", "kind", "prompt_hash", "graph_node", "tool", "remote_application", "error_code",
-    "origin_application", "origin_workflow", "origin_component", "origin_tool",
-    "caller", "model", "provider", "category", "cost_source", "source", "code", "name",
-    "scope", "service", "service_version", "environment", "role", "error_type", "http_method", "http_route",
-    "resource_tenant_id", "agent", "requested_model",
-]  # fmt: skip
 _PAGE_ROWS = 65_536  # smaller pages only take longer to write
 
 
@@ -48,7 +39,7 @@ def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> d
             table,
             sink,
             compression="none",
-            use_dictionary=_REPETITIVE,
+            use_dictionary=REPETITIVE,
             column_encoding=deltas,
             write_statistics=False,
             store_schema=False,

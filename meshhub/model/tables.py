@@ -191,3 +191,13 @@ ADDED_BY_SOURCES = {
         "call_duration_ms": WHOLE,  # of the call that it made, where that is not the whole of the tool's time
     },
 }
+
+# Text columns of few distinct values, which are held as dictionaries. For the others, trying one only costs time.
+REPETITIVE = [
+    "application", "application_version", "workflow", "workflow_version", "config_hash", "status", "tenant_id",
+    "component", "kind", "prompt_hash", "graph_node", "tool", "remote_application", "error_code",
+    "origin_application", "origin_workflow", "origin_component", "origin_tool",
+    "caller", "model", "provider", "category", "cost_source", "source", "code", "name",
+    "scope", "service", "service_version", "environment", "role", "error_type", "http_method", "http_route",
+    "resource_tenant_id", "agent", "requested_model",
+]  # fmt: skip

@@ -1,6 +1,6 @@
 """The Arrow type of each type of column."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pyarrow as pa
 
@@ -8,7 +8,10 @@ from meshhub.model.tables import FLAG, NUMBER, TEXT, TIME, WHOLE, Column
 
 INSTANT = pa.timestamp("us", "UTC")
 TYPES = {TEXT: pa.string(), WHOLE: pa.int64(), NUMBER: pa.float64(), FLAG: pa.bool_(), TIME: INSTANT}
+DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 
 
-def schema_of(columns: Mapping[str, Column]) -> pa.Schema:
-    return pa.schema([(name, TYPES[column.type]) for name, column in columns.items()])
+def schema_of(columns: Mapping[str, Column], dictionaries: Collection[str] = ()) -> pa.Schema:
+    return pa.schema(
+        [(name, DICTIONARY if name in dictionaries else TYPES[each.type]) for name, each in columns.items()]
+    )

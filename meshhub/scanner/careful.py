@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import pyarrow as pa
@@ -19,7 +19,8 @@ _Enclosing = dict[str | Above, Any]  # the values of enclosing rows, and how oft
 
 
 class CarefulParser:
-    def __init__(self, line_format: LineFormat, counts: Counts) -> None:
+    def __init__(self, line_format: LineFormat, counts: Counts, dictionaries: Collection[str]) -> None:
+        self._dictionaries = dictionaries
         self._format = line_format
         self._counts = counts
         self._rows: dict[str, list[dict[str, Any]]] = {}
@@ -47,7 +48,10 @@ class CarefulParser:
 
     def finish(self) -> Tables:
         declared = self._format.tables
-        return {table: pa.Table.from_pylist(rows, schema_of(declared[table])) for table, rows in self._rows.items()}
+        return {
+            table: pa.Table.from_pylist(rows, schema_of(declared[table], self._dictionaries))
+            for table, rows in self._rows.items()
+        }
 
     def _add(self, value: Any, given: Any, shape: Shape, above: _Enclosing, place: tuple[int, str | None]) -> None:
         """Rows come in the order of the text, which `given` has and the checked `value` has not."""

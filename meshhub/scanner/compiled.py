@@ -1,10 +1,12 @@
 """The scanner as a parser: it feeds the C extension, and wraps the buffers that it fills as Arrow tables."""
 
+from typing import Any
+
 import pyarrow as pa
 
 from meshhub.common import limits
 from meshhub.scanner import _scanner
-from meshhub.scanner.arrow_types import schema_of
+from meshhub.scanner.arrow_types import DICTIONARY, schema_of
 from meshhub.scanner.line_format import LINES, VALUES, Chunk, Counts, LineFormat, Refuse, Tables
 from meshhub.scanner.lines import lines_of
 from meshhub.scanner.program import program_of
@@ -34,12 +36,15 @@ class ScannerParser:
         for number, (name, declared) in enumerate(self._format.tables.items()):
             rows, columns = _scanner.take(self._scanner, number)
             if rows:
-                schema = schema_of(declared)
-                arrays = [
-                    pa.Array.from_buffers(
-                        kind, rows, [pa.foreign_buffer(*b) for b in blocks[: kind.num_buffers]], nulls
-                    )
-                    for kind, (nulls, *blocks) in zip(schema.types, columns, strict=True)
-                ]
+                schema = schema_of(declared, self._format.dictionaries)
+                arrays = [_array(kind, rows, *column) for kind, column in zip(schema.types, columns, strict=True)]
                 tables[name] = pa.Table.from_arrays(arrays, schema=schema)
         return [tables]
+
+
+def _array(kind: pa.DataType, rows: int, nulls: int, entries: int, *blocks: Any) -> pa.Array:
+    validity, values, text, ends = (pa.foreign_buffer(*block) for block in blocks)
+    if kind != DICTIONARY:
+        return pa.Array.from_buffers(kind, rows, [validity, values, text][: kind.num_buffers], nulls)
+    texts = pa.Array.from_buffers(pa.string(), entries, [None, ends, text]) if entries else pa.nulls(0, pa.string())
+    return pa.DictionaryArray.from_buffers(kind, rows, [validity, values], texts, nulls)

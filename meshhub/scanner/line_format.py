@@ -1,7 +1,7 @@
 """What a format of JSON Lines declares, so that every parser can read it, and what the parsers have in common."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -70,3 +70,4 @@ class LineFormat:
     load: Callable[[bytearray, bool], Any]
     fallback: Callable[[Counts, Refuse], Parser] | None = None
     finish: Callable[[Tables, Counts], Tables] | None = None
+    dictionaries: Collection[str] = ()  # text columns that the scanner gives as dictionaries

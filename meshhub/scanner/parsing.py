@@ -20,7 +20,7 @@ class Parsing:
         self._format = line_format
         self._counts = counts
         self._on_fault = on_fault
-        self._careful = CarefulParser(line_format, counts)
+        self._careful = CarefulParser(line_format, counts, line_format.dictionaries if parser == SCANNER else ())
         self._fast: Parser
         if parser == SCANNER:
             from meshhub.scanner.compiled import ScannerParser  # late: it may not have been built
@@ -40,7 +40,7 @@ class Parsing:
         shares = [*self._fast.finish(), self._careful.finish()]
         del self._fast  # it refers back to this object, and its buffers should not wait for the garbage collector
         tables = {
-            name: pa.concat_tables(each)
+            name: pa.concat_tables(each).unify_dictionaries()
             for name in self._format.tables
             if (each := [share[name] for share in shares if name in share])
         }

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from meshhub.model.tables import FLAG, TEXT, Above, Depth, Place
+from meshhub.model.tables import FLAG, TEXT, Above, Column, Depth, Place
 from meshhub.scanner.line_format import LineFormat
 from meshhub.scanner.pairs import Pairs
 from meshhub.scanner.shapes import ANY, DIGEST, Exactly, Lenient, Maybe, Members, Nested, Rows, Scalar, Shape
@@ -14,7 +14,7 @@ from meshhub.scanner.shapes import ANY, DIGEST, Exactly, Lenient, Maybe, Members
 _EXACT_TEXT, _EXACT_WHOLE, _OBJECT, _ROW, _LIST, _MEMBERS, _NESTED, _PAIRS = range(len(Scalar), len(Scalar) + 8)
 _REQUIRED, _MAYBE, _LENIENT = range(3)
 _ABOVE, _DEPTH, _TEXT_CONSTANT, _WHOLE_CONSTANT, _HAND_DOWN = range(len(Place), len(Place) + 5)
-_LAYOUTS = {TEXT: 0, FLAG: 2}  # any other column holds words of 64 bits
+_LAYOUTS, _WORDS, _DICTIONARY = {TEXT: 0, FLAG: 2}, 1, 3
 _MOST_FIELDS, _MOST_HANDED_DOWN, _MOST_NESTINGS = 64, 16, 8
 _RANKS_OF_A_PATH = 1000  # room for the keys of a `Pick`
 
@@ -66,8 +66,11 @@ class _Compiler:
         parts = (self._nodes, self._fields, self._targets, self._presets)
         nodes, fields, targets, presets = (array("i", itertools.chain(*part)).tobytes() for part in parts)
         tables = self._format.tables.values()
-        layouts = tuple(bytes(_LAYOUTS.get(column.type, 1) for column in table.values()) for table in tables)
+        layouts = tuple(bytes(self._layout(*column) for column in table.items()) for table in tables)
         return Program(nodes, fields, targets, presets, bytes(self._texts), layouts)
+
+    def _layout(self, name: str, column: Column) -> int:
+        return _DICTIONARY if name in self._format.dictionaries else _LAYOUTS.get(column.type, _WORDS)
 
     def _node(self, shape: Shape, wants: tuple[_Want, ...]) -> int:
         """A shape is compiled once for each set of columns that wait for values in it, so a recursive one ends."""

@@ -3,7 +3,7 @@
 select
     *,
     case
-        when cost_source is distinct from 'tool' then 'model'
+        when coalesce(cost_source, '') != 'tool' then 'model'
         when starts_with(model, 'a2a:') then 'bill'
         else 'tool'
     end as kind,

@@ -76,7 +76,7 @@ def of_meshhub(*paths, **options):
                 "health": {each.application: each.records for each in hub.health if each.records},
                 "radar": hub.radar,
                 "trees": hub.trees,
-                "whole trees": sorted(unmarked(hub._dataset.forest.preferred(None).values()), key=root_of),
+                "whole trees": sorted(unmarked([*hub._dataset.forest.preferred(None).values()]), key=root_of),
             }
         )
 

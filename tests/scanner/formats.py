@@ -58,7 +58,7 @@ def _load(line, _is_unended):
         raise ShapeError("is not JSON") from None
 
 
-EVERYTHING = LineFormat("everything", Rows("lines", _LINE), _TABLES, _load)
+EVERYTHING = LineFormat("everything", Rows("lines", _LINE), _TABLES, _load, dictionaries=["word", "note", "key"])
 
 _PAIRS = [
     {"key": "alias", "value": {"stringValue": "second"}},

@@ -26,7 +26,7 @@ def test_without_the_scanner_arrow_reads_unless_the_scanner_is_asked_for(cli, mo
     assert "where there is a C compiler" in cli("show", ROOT / "fixtures/hub", "--no-cache").err
 
 
-@pytest.mark.parametrize("folder", ["hub"])
+@pytest.mark.parametrize("folder", ["hub", "traces"])
 def test_a_hub_is_read_by_the_scanner_alone(folder, left_to_python, monkeypatch):
     monkeypatch.setattr("pyarrow.json.read_json", None)
     with meshhub.load(ROOT / "fixtures" / folder, cache=False) as hub:

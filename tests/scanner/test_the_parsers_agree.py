@@ -92,6 +92,13 @@ def test_on_times(field):
     assert 50 < len(found.faults) + found.counts["masked"] < len(mutants.TIMES) - 50
 
 
+def test_a_dictionary_holds_any_number_of_texts():
+    words = [f"{number % 3000:0{number % 70}}" for number in range(9000)] + ["", None]
+    tables, _, _ = fed(EVERYTHING, SCANNER, lines(*({"word": each} for each in words)))
+    assert tables["lines"]["word"].to_pylist() == words
+    assert len(tables["lines"]["word"].chunk(0).dictionary) == len(set(words) - {None})
+
+
 def test_the_later_of_two_equal_keys_counts_however_it_is_spelled():
     content = b'{"version":1,"text":"a","\\u0074ext":"b","named":{"k":{"note":"c"},"k":{"note":"d"}}}'
     agreed(EVERYTHING, content)

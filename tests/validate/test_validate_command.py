@@ -64,7 +64,7 @@ def test_every_bad_line_after_a_run_that_skipped_them_was_cached(cli, monkeypatc
 def test_each_contract_past_the_limit(cli, monkeypatch):
     monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 2)
     sent = fields(a=TEXT, b=TEXT, c=TEXT)
-    offer = a2a_export(accepts=sent | {"title": "changed"})
+    offer = a2a_export(accepts=fields(a=TEXT, b=TEXT, c={"type": "number"}))
     imports = [a2a_import(to, client=f"to-{to}", sends=sent) for to in ("bank", "nobody", "shop")]
     save(Path("bank.json"), snapshot("bank", exports=[offer]))
     save(Path("shop.json"), snapshot("shop", exports=[offer], imports=imports))

@@ -2,7 +2,7 @@
 
 from meshhub.formats.agboss.record_lines import load_record
 from meshhub.formats.agboss.record_shape import RECORD, RECORD_KIND
-from meshhub.model.tables import RECORD_TABLES
+from meshhub.model.tables import RECORD_TABLES, REPETITIVE
 from meshhub.scanner.line_format import Counts, LineFormat, Parser, Refuse
 
 
@@ -12,4 +12,4 @@ def _arrow_parser(counts: Counts, refuse: Refuse) -> Parser:
     return ArrowParser(counts, refuse)
 
 
-RECORDS = LineFormat(RECORD_KIND, RECORD, RECORD_TABLES, load_record, _arrow_parser)
+RECORDS = LineFormat(RECORD_KIND, RECORD, RECORD_TABLES, load_record, _arrow_parser, dictionaries=REPETITIVE)

@@ -71,14 +71,15 @@ def frame_of(dataset: Dataset, *, messages: bool = True) -> dict[str, Any]:
 def page_pieces(
     dataset: Dataset, links: Links, trees: int | None, most_rows: int | None, *, messages: bool = True
 ) -> Iterator[str]:
-    applications, standings = applications_of(dataset), standings_of(dataset.whole)
     attention, contracts, incidents = needs_attention(dataset), contracts_of(dataset), incidents_of(dataset)
+    most_rows = most_rows and most_rows // (1 if len(dataset.applications) <= _ROOMY_VIEWS else 2)
+    drawn = drawn_trees(dataset, attention, incidents, trees, most_rows)  # first, while other queries run beside it
+    applications, standings = applications_of(dataset), standings_of(dataset.whole)
     arrows = arrows_of(dataset.edges, contracts)
     boxes = sorted({*applications, *(end for arrow in arrows for end in (arrow.caller, arrow.receiver))})
     calendar = Calendar((each.day for own in dataset.whole.days.values() for each in own), len(dataset.days))
     # Many applications share the room of a few dozen, so that the page stays small.
     own_rows = min(max(limits.PAGE_OWN_ROWS * _ROOMY_VIEWS // (len(applications) or 1), 3), limits.PAGE_OWN_ROWS)
-    most_rows = most_rows and most_rows // (1 if len(applications) <= _ROOMY_VIEWS else 2)
     causes = _listed_causes(dataset, attention)
     return render(
         "page.html",
@@ -97,7 +98,7 @@ def page_pieces(
         drawings=draw({name: standings[name].reasons[0] for name in boxes}, arrows),
         numbers={name: number for number, name in enumerate(boxes)},
         neighbours=neighbours_of(applications, arrows),
-        drawn=drawn_trees(dataset, attention, incidents, trees, most_rows),
+        drawn=drawn,
         calendar=calendar,
         in_all=History(calendar, [day for own in dataset.days.values() for day in own]),
         histories=histories_of(dataset.whole, calendar),

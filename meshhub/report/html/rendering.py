@@ -103,6 +103,11 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
+def load_templates() -> None:
+    for path in (_HERE / "templates").iterdir():
+        _environment().get_template(path.name)
+
+
 def render(template: str, links: Links, **values: Any) -> Iterator[str]:
     style, script = map(Markup, _assets())
     policy = Markup(security_policy(is_served=links.token is not None))

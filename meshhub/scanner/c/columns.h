@@ -1,6 +1,7 @@
 /* Growing columns, laid out as Arrow wants them. */
 
-typedef enum { TEXT_COLUMN, WORD_COLUMN, FLAG_COLUMN } Layout; /* a word is a whole number, a double or a time */
+/* A word is a whole number, a double or a time. A dictionary holds each distinct text once, and a row its number. */
+typedef enum { TEXT_COLUMN, WORD_COLUMN, FLAG_COLUMN, DICTIONARY_COLUMN } Layout;
 
 enum { ABSENT = 0, COPY = -1, FIRST_ROWS = 256 };
 
@@ -19,6 +20,8 @@ typedef struct {
     Layout layout;
     uint8_t *validity, *values, *text; /* the values of a text column are the ends of its texts */
     size_t text_size, text_room, nulls;
+    int32_t *ends, *slots, last; /* of a dictionary: its texts' ends, a hash table of their numbers, and the latest */
+    size_t entries, slot_count;
 } Column;
 
 typedef struct {
@@ -44,7 +47,7 @@ INLINE bool make_room(void *address, size_t *room, size_t needed, size_t item_si
 }
 
 static size_t values_size(Layout layout, size_t rows) {
-    return layout == TEXT_COLUMN ? (rows + 1) * 4 : layout == WORD_COLUMN ? rows * 8 : (rows + 7) / 8;
+    return layout == WORD_COLUMN ? rows * 8 : layout == FLAG_COLUMN ? (rows + 7) / 8 : (rows + 1) * 4;
 }
 
 static bool grow_table(Table *table) {
@@ -56,6 +59,61 @@ static bool grow_table(Table *table) {
         if (!table->room) memset(column->values, 0, 4);
     }
     table->room = room;
+    return true;
+}
+
+INLINE bool append_text(Column *column, Text text) {
+    size_t size = column->text_size + text.length;
+    if (size > INT32_MAX || !make_room(&column->text, &column->text_room, size + PADDING, 1)) return false;
+    /* A copy of a fixed size needs no call, and every text is followed by padding. */
+    if (text.length <= PADDING) memcpy(column->text + column->text_size, text.bytes, PADDING);
+    else memcpy(column->text + column->text_size, text.bytes, text.length);
+    column->text_size = size;
+    return true;
+}
+
+INLINE Text entry_of(const Column *column, int32_t number) {
+    return (Text){column->text + column->ends[number], (size_t)(column->ends[number + 1] - column->ends[number])};
+}
+
+INLINE bool is_entry(const Column *column, int32_t number, Text text) {
+    Text entry = entry_of(column, number);
+    return entry.length == text.length && same_bytes(entry.bytes, text.bytes, text.length);
+}
+
+/* The slot that holds the text's number, or the empty one, -1, where it belongs. */
+INLINE int32_t *slot_of(const Column *column, Text text) {
+    uint64_t hash = (uintptr_t)column + text.length; /* an address, so that no file can count on collisions */
+    for (size_t place = 0; place < text.length; place += 8) {
+        Wide product = (Wide)(hash ^ word_at(text.bytes + place, text.length - place)) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    for (;; hash++) {
+        int32_t *slot = &column->slots[hash & (column->slot_count - 1)];
+        if (*slot < 0 || is_entry(column, *slot, text)) return slot;
+    }
+}
+
+static bool grow_dictionary(Column *column) {
+    size_t count = column->slot_count ? column->slot_count * 4 : FIRST_ROWS;
+    if (!resize(&column->slots, count * 4) || !resize(&column->ends, (count / 2 + 1) * 4)) return false;
+    column->slot_count = count, column->ends[0] = 0;
+    memset(column->slots, 0xFF, count * 4);
+    for (int32_t number = 0; (size_t)number < column->entries; number++) *slot_of(column, entry_of(column, number)) = number;
+    return true;
+}
+
+/* Leaves the text's number in `last`. */
+INLINE bool look_up(Column *column, Text text) {
+    if (column->entries && is_entry(column, column->last, text)) return true;
+    if (RARELY(column->entries * 2 >= column->slot_count) && !grow_dictionary(column)) return false;
+    int32_t *slot = slot_of(column, text);
+    if (RARELY(*slot < 0)) {
+        if (!append_text(column, text)) return false;
+        *slot = (int32_t)column->entries++;
+        column->ends[column->entries] = (int32_t)column->text_size;
+    }
+    column->last = *slot;
     return true;
 }
 
@@ -71,17 +129,19 @@ static bool append_row(Table *table, Cell *cells, const Cell *all) {
         if (column->layout == WORD_COLUMN) {
             ((int64_t *)column->values)[row] = cell->whole;
         } else if (column->layout == TEXT_COLUMN) {
-            size_t size = column->text_size + cell->length;
-            if (cell->length) {
-                if (size > INT32_MAX || !make_room(&column->text, &column->text_room, size + PADDING, 1)) return false;
-                /* A copy of a fixed size needs no call, and every text is followed by padding. */
-                if (cell->length <= PADDING) memcpy(column->text + column->text_size, cell->bytes, PADDING);
-                else memcpy(column->text + column->text_size, cell->bytes, cell->length);
-            }
-            ((int32_t *)column->values)[row + 1] = (int32_t)(column->text_size = size);
+            if (cell->length && !append_text(column, (Text){cell->bytes, cell->length})) return false;
+            ((int32_t *)column->values)[row + 1] = (int32_t)column->text_size;
+        } else if (column->layout == DICTIONARY_COLUMN) {
+            if (cell->rank != ABSENT && !look_up(column, (Text){cell->bytes, cell->length})) return false;
+            ((int32_t *)column->values)[row] = column->last;
         } else {
             column->values[row / 8] = (uint8_t)((bit == 1 ? 0 : column->values[row / 8]) | (cell->whole ? bit : 0));
         }
     }
     return true;
+}
+
+static void empty_column(Column *column) {
+    free(column->validity), free(column->values), free(column->text), free(column->ends), free(column->slots);
+    *column = (Column){.layout = column->layout};
 }

@@ -19,8 +19,7 @@ static void free_scanner(PyObject *capsule) {
     Scanner *scanner = PyCapsule_GetPointer(capsule, SCANNER);
     for (size_t number = 0; number < scanner->table_count; number++) {
         Table *table = &scanner->tables[number];
-        for (int32_t place = 0; place < table->width; place++)
-            free(table->columns[place].validity), free(table->columns[place].values), free(table->columns[place].text);
+        for (int32_t place = 0; place < table->width; place++) empty_column(&table->columns[place]);
         free(table->columns);
     }
     void *blocks[] = {scanner->nodes, scanner->fields, scanner->targets, scanner->presets, scanner->texts,
@@ -112,13 +111,14 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static void free_block(PyObject *capsule) { free(PyCapsule_GetPointer(capsule, NULL)); }
 
 /* The address, the size and the new owner of a block, as `pyarrow.foreign_buffer` takes them. */
-static PyObject *hand_over(uint8_t **block, size_t size) {
-    if (!resize(block, size)) return PyErr_NoMemory();
-    PyObject *owner = PyCapsule_New(*block, NULL, free_block);
+static PyObject *hand_over(void *pointer, size_t size) {
+    void *block;
+    if (!resize(pointer, size)) return PyErr_NoMemory();
+    memcpy(&block, pointer, sizeof block);
+    PyObject *owner = PyCapsule_New(block, NULL, free_block);
     if (!owner) return NULL;
-    unsigned long long address = (uintptr_t)*block;
-    *block = NULL;
-    return Py_BuildValue("KnN", address, (Py_ssize_t)size, owner);
+    memset(pointer, 0, sizeof block);
+    return Py_BuildValue("KnN", (unsigned long long)(uintptr_t)block, (Py_ssize_t)size, owner);
 }
 
 static PyObject *take(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -135,10 +135,12 @@ static PyObject *take(PyObject *Py_UNUSED(module), PyObject *arguments) {
     table->rows = table->room = 0;
     for (int32_t place = 0; columns && rows && place < table->width; place++) {
         Column *column = &table->columns[place];
-        PyObject *buffers = Py_BuildValue("nNNN", (Py_ssize_t)column->nulls, hand_over(&column->validity, (rows + 7) / 8),
+        PyObject *buffers = Py_BuildValue("nnNNNN", (Py_ssize_t)column->nulls, (Py_ssize_t)column->entries,
+                                          hand_over(&column->validity, (rows + 7) / 8),
                                           hand_over(&column->values, values_size(column->layout, rows)),
-                                          hand_over(&column->text, column->text_size));
-        column->nulls = column->text_size = column->text_room = 0;
+                                          hand_over(&column->text, column->text_size),
+                                          hand_over(&column->ends, column->entries ? (column->entries + 1) * 4 : 0));
+        empty_column(column);
         if (!buffers || PyList_SetItem(columns, place, buffers)) {
             run_out_of_memory(scanner);
             Py_CLEAR(columns);

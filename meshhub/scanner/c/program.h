@@ -88,13 +88,6 @@ INLINE size_t bucket_of(Text key) {
     return (size_t)((ends + key.length) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS));
 }
 
-/* Both must be followed by padding. */
-INLINE bool same_bytes(Bytes one, Bytes other, size_t length) {
-    for (; length > 8; one += 8, other += 8, length -= 8)
-        if (word_at(one, 8) != word_at(other, 8)) return false;
-    return word_at(one, length) == word_at(other, length);
-}
-
 /* The first field with this key in a chain, plus one, or 0. */
 INLINE int field_from(const Scanner *scanner, int link, Text key) {
     for (; link; link = scanner->next_fields[link - 1]) {

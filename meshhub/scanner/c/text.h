@@ -39,6 +39,13 @@ INLINE uint64_t word_at(Bytes at, size_t length) {
     return length >= 8 ? word : word & ((UINT64_C(1) << length * 8) - 1);
 }
 
+/* Both must be followed by padding. */
+INLINE bool same_bytes(Bytes one, Bytes other, size_t length) {
+    for (; length > 8; one += 8, other += 8, length -= 8)
+        if (word_at(one, 8) != word_at(other, 8)) return false;
+    return word_at(one, length) == word_at(other, length);
+}
+
 /* A newline is blank in a document. Elsewhere it ends the line. */
 INLINE Bytes past_blanks(Bytes at, bool is_document) {
     while (RARELY(*at <= ' ') && (*at == ' ' || *at == '\t' || *at == '\r' || (is_document && *at == '\n'))) at++;

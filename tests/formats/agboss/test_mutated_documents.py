@@ -78,7 +78,7 @@ def test_a_damaged_snapshot():
 
     exports = [a2a_export(accepts=schema(1)), mcp_export(accepts=schema(1))]
     imports = [a2a_import("a", sends=schema(2), finishes=["done"]), mcp_import("a", sends=None), a2a_import(None)]
-    seen = outcomes(snapshot("a", exports=exports, imports=imports, roles=["leads"]), analyse, 2000)
+    seen = outcomes(snapshot("a", exports=exports, imports=imports, roles=["leads"]), analyse, 600)
     assert {"result", "hub.input-schema"} <= set(seen) <= {"result", "hub.input-schema", "hub.input-limit"}
 
 

@@ -121,7 +121,7 @@ def test_compiled_templates_are_kept_only_when_python_keeps_bytecode(tmp_path):
     folder.mkdir()
 
     def kept(switch):
-        command = [*MESHHUB, "show", DEMO, "--html", "mesh.html"]
+        command = [*MESHHUB, "show", DEMO, "--html", "mesh.html", "--no-cache"]
         environment = os.environ | {"PYTHONDONTWRITEBYTECODE": switch}
         subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
         return list(folder.glob("*.jinja"))
