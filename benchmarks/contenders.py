@@ -78,7 +78,8 @@ class Contenders:
         return hub
 
     def _large(self) -> Path:
-        return _generated(self._data / _short(10 * self._size), 10 * self._size)
+        read_bytes(hub := _generated(self._data / _short(10 * self._size), 10 * self._size))
+        return hub
 
     def _shaped(self, shape: str) -> Path:
         hub = self._data / f"{_short(self._size)}-{shape}"
@@ -92,7 +93,8 @@ class Contenders:
 
     def _large_spans(self) -> Path:
         hub = self._data / f"{_short(10 * self._size)}-spans"
-        return _made(hub, "benchmarks.traces.copies", lambda draft: [self._spans(), draft])
+        read_bytes(_made(hub, "benchmarks.traces.copies", lambda draft: [self._spans(), draft]))
+        return hub
 
     def _large_database(self) -> Path:
         """Exported anew for each run, since what an export holds follows the code."""

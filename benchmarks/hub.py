@@ -103,7 +103,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     rows = [_row(title, comparisons.get(title), figures) for title in contenders]
     print_table(_HEADER, [[spelled(cell) for cell in row] for row in rows])
     print(f"\nMedian time and highest peak over interleaved rounds ({options.repeats}); targets are upper bounds.")
-    print("Every show writes the page. Cold is an empty meshhub cache; the base size is in the system's page cache.")
+    print("Every show writes the page. Cold is an empty meshhub cache; the inputs are in the system's page cache.")
     if options.size != 10**9:
         print("The targets are set for a base size of 1 GB.")
     print(f"Hardware: {hardware()}")

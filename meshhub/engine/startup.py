@@ -23,8 +23,8 @@ from meshhub.ingest.reading import Reading
 Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
 
 _DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what DuckDB does not count
-# The stages of spans hold 600 bytes for each, and most are never read again. Past the larger of these, they spill.
-_BYTES_A_SPAN, _BYTES_A_THREAD = 140, 150 * 10**6
+# The stages hold 900 bytes a record and 600 a span, and most are not read again. Past these sizes they spill.
+_BYTES_A_RECORD, _BYTES_A_SPAN, _BYTES_A_THREAD = 650, 140, 150 * 10**6
 
 
 def start_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:
@@ -32,8 +32,10 @@ def start_engine(reading: Reading, given: Given, settings: Settings, pool: Batch
     spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
     engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
-    if spans := sum(file.count for file in reading.files if file.kind == TRACES_KIND):
-        engine.thrift = Thrift(max(spans * _BYTES_A_SPAN, settings.thread_count * _BYTES_A_THREAD), memory_bytes)
+    wished = sum(file.count * (_BYTES_A_SPAN if file.kind == TRACES_KIND else _BYTES_A_RECORD) for file in reading.files)
+    least = settings.thread_count * _BYTES_A_THREAD
+    if wished > least or holds_spans(reading):
+        engine.thrift = Thrift(max(wished, least), memory_bytes)
     exports = list(enumerate(reading.exports.values(), len(reading.parts)))
     attach_exports(engine, exports)
     provide_parts(engine, reading.parts, exports, ["otlp"] if holds_spans(reading) else [])
