@@ -32,7 +32,8 @@ def start_engine(reading: Reading, given: Given, settings: Settings, pool: Batch
     spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
     engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
-    wished = sum(file.count * (_BYTES_A_SPAN if file.kind == TRACES_KIND else _BYTES_A_RECORD) for file in reading.files)
+    files = reading.files
+    wished = sum((_BYTES_A_SPAN if file.kind == TRACES_KIND else _BYTES_A_RECORD) * file.count for file in files)
     least = settings.thread_count * _BYTES_A_THREAD
     if wished > least or holds_spans(reading):
         engine.thrift = Thrift(max(wished, least), memory_bytes)
