@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from meshhub.analysis.problem_changes import Found, by_place, refuses_more
@@ -53,7 +54,10 @@ def _of_lineup(lineup: Lineup, dataset: Dataset) -> Iterator[tuple[DeclaredEdge,
         for problem, grounds in zip(pairing.problems, pairing.grounds, strict=True):
             found = Found(pairing, problem, grounds)
             status: Status = "existing" if has_candidates and id(problem) not in new else "failed"
-            yield edge, Judged(_of_problem(status, problem, edge), _accepted_under(found, earlier.get(found.place, [])))
+            finding, there_before = _of_problem(status, problem, edge), earlier.get(found.place, [])
+            if status == "failed" and there_before:
+                finding = _with_what_is_new(finding, there_before[0], found)
+            yield edge, Judged(finding, _accepted_under(found, there_before))
         for each in pairing.unchecked:
             yield edge, Judged(_of_payload("unchecked", findings.UNCHECKED_SCHEMA, each, edge))
         if not (pairing.problems or pairing.unchecked):
@@ -62,6 +66,16 @@ def _of_lineup(lineup: Lineup, dataset: Dataset) -> Iterator[tuple[DeclaredEdge,
     for found in lineup.changes.fixed:
         edge = edges[id(found.pairing)]
         yield edge, Judged(_of_problem("fixed", found.problem, edge), _messages(found))
+
+
+def _with_what_is_new(finding: Finding, earlier: Found, later: Found) -> Finding:
+    """Among the old reasons, and behind their example, nobody would find what the candidate broke."""
+    if earlier.grounds.schemas is None or later.grounds.schemas is None:
+        return finding
+    from meshhub.analysis.schemas import novelty
+
+    reasons, example = novelty.what_is_new(earlier.grounds.schemas, later.grounds.schemas)
+    return replace(finding, new_reasons=reasons or None, example=finding.example if example is UNSET else example)
 
 
 def _messages(found: Found) -> frozenset[str]:

@@ -48,6 +48,7 @@ class Finding(Value, frozen=True):
     ceiling: float | None = None  # the highest value that is accepted
     is_lower_bound: bool | None = None  # the true value may be higher
     reasons: list[Reason] | None = None
+    new_reasons: list[Reason] | None = None  # what a candidate adds to a problem that was there before
     example: Any = msgspec.UNSET  # a value that is sent and refused, which may be null
     versions: list[Described] | None = None  # of an application that was rolled back, those that it is about
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import msgspec
 
+from meshhub.analysis.schemas.outcome import message_of
 from meshhub.analysis.usage import usage_words
 from meshhub.common.text import printable
 from meshhub.gate.findings import STATUSES, Finding, Gate, Status
@@ -43,6 +44,8 @@ def _notes(gate: Gate) -> Iterator[str]:
 
 def _details(finding: Finding) -> dict[str, str]:
     details = {}
+    if finding.new_reasons:
+        details["new"] = message_of(finding.new_reasons)
     if finding.example is not msgspec.UNSET:
         details["example"] = msgspec.json.encode(finding.example).decode()
     if finding.versions:

@@ -55,6 +55,17 @@ def test_a_break_is_new_if_more_is_refused(write, check, sent, before, after, st
     assert finding(check(*candidate(accepting(after, "2"))), *BROKEN)["status"] == status
 
 
+def test_a_second_break_is_set_apart_with_an_example_that_worked_before(write, check):
+    write(sending({"enum": ["a", "b", "c"]}), accepting({"enum": ["b", "c"]}))
+    problem = finding(check(*candidate(accepting({"enum": ["b"]}, "2"))), *BROKEN)
+    assert problem["example"] == "c"
+
+    write(sending(fields(a=TEXT, z=TEXT)), accepting(fields(a=NUMBER)))
+    outcome = check(*candidate(accepting(fields(a=NUMBER, z=NUMBER), "2")))
+    assert [each["path"] for each in finding(outcome, *BROKEN)["newReasons"]] == ["z"]
+    assert "new: z may be string; only number is accepted" in outcome.err
+
+
 @pytest.mark.parametrize("form", ["text", "markdown", "github", "junit"])
 def test_a_break_shows_its_example_and_lists_its_reasons(write, check, form):
     write(sending({"type": "integer", "minimum": 7041}), accepting(NUMBER | {"exclusiveMinimum": 7041}))

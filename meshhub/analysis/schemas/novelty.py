@@ -1,43 +1,73 @@
 """Whether a changed pair of schemas refuses something that the earlier pair did not. Messages play no part in it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
+
+import msgspec
 
 from meshhub.analysis.schemas import compare
 from meshhub.analysis.schemas.nodes import Schema
 from meshhub.analysis.schemas.proof.search import Search
-from meshhub.analysis.schemas.proof.terms import OUT_OF_STEPS, Claim, Mode
+from meshhub.analysis.schemas.proof.terms import OUT_OF_STEPS, Claim, Found, Mode
 from meshhub.analysis.schemas.refusals import refusals
+from meshhub.analysis.schemas.verdict import is_example
 from meshhub.analysis.schemas.ways import Refusal, Step
+from meshhub.model.federation import Reason
+
+Schemas = tuple[Any, Any]  # a sender and a receiver
 
 
-def refuses_more(before: tuple[Any, Any], after: tuple[Any, Any]) -> bool:
-    """Each is a sender and a receiver. What cannot be shown to have been refused before counts as more."""
-    search = Search()
-    (old_sender, old_receiver), (sender, receiver) = (
-        (Schema(sent, is_sender=True).top, Schema(accepted, is_sender=False).top) for sent, accepted in (before, after)
-    )
-    if search.sameness.holds(old_sender, sender):
-        if search.sameness.holds(old_receiver, receiver):
-            return False
-        worked = search.find([Claim(sender, Mode.SENT), Claim(receiver, Mode.FAILS), Claim(old_receiver, Mode.HOLDS)])
-        if worked and not worked.doubt:
-            return True
-    search.renew()
-    earlier = defaultdict(list)
-    for each in refusals(old_sender, old_receiver, search):
-        earlier[_steps(each.way)].append(each)
-    search.renew()
-    later = list(refusals(sender, receiver, search))
-    listed_apart = set(compare(*after).doubts)  # as unchecked, and not as part of the problem
-    for each in later:
-        steps = _steps(each.way)
-        above = (old for length in range(len(steps) + 1) for old in earlier.get(steps[:length], ()))
-        if each.reason.rule == OUT_OF_STEPS:
-            return True
-        if each.reason not in listed_apart and not any(_covers(old, each, search) for old in above):
-            return True
-    return False
+def refuses_more(before: Schemas, after: Schemas) -> bool:
+    """What cannot be shown to have been refused before counts as more."""
+    change = _Change(before, after)
+    return change.worked_before() is not None or any(change.further_refusals())
+
+
+def what_is_new(before: Schemas, after: Schemas) -> tuple[list[Reason], Any]:
+    """The reasons that are new, and a value that was accepted and no longer is, or else `UNSET`."""
+    change = _Change(before, after)
+    worked = change.worked_before()
+    is_shown = worked is not None and is_example(worked.value, change.sender, change.receiver, change.search)
+    reasons = list(dict.fromkeys(each.reason for each in change.further_refusals()))
+    return reasons, worked.value if worked and is_shown else msgspec.UNSET
+
+
+class _Change:
+    def __init__(self, before: Schemas, after: Schemas) -> None:
+        self.search, self._after = Search(), after
+        (self._old_sender, self._old_receiver), (self.sender, self.receiver) = (
+            (Schema(sent, is_sender=True).top, Schema(accepted, is_sender=False).top)
+            for sent, accepted in (before, after)
+        )
+        self._is_same_sender = self.search.sameness.holds(self._old_sender, self.sender)
+        self._is_same = self._is_same_sender and self.search.sameness.holds(self._old_receiver, self.receiver)
+
+    def worked_before(self) -> Found | None:
+        """A value of an unchanged sender that only the new receiver refuses."""
+        if self._is_same or not self._is_same_sender:
+            return None
+        refused = [Claim(self.sender, Mode.SENT), Claim(self.receiver, Mode.FAILS)]
+        found = self.search.find([*refused, Claim(self._old_receiver, Mode.HOLDS)])
+        return found if found and not found.doubt else None
+
+    def further_refusals(self) -> Iterator[Refusal]:
+        if self._is_same:
+            return
+        search, earlier = self.search, defaultdict(list)
+        search.renew()
+        for each in refusals(self._old_sender, self._old_receiver, search):
+            earlier[_steps(each.way)].append(each)
+        search.renew()
+        later = list(refusals(self.sender, self.receiver, search))
+        listed_apart = set(compare(*self._after).doubts)  # as unchecked, and not as part of the problem
+        for each in later:
+            steps = _steps(each.way)
+            above = (old for length in range(len(steps) + 1) for old in earlier.get(steps[:length], ()))
+            if each.reason.rule == OUT_OF_STEPS or (
+                each.reason not in listed_apart and not any(_covers(old, each, search) for old in above)
+            ):
+                yield each
 
 
 def _steps(way: tuple[Step, ...]) -> tuple[str, ...]:

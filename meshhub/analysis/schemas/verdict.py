@@ -60,6 +60,11 @@ def judge(sender: Node, receiver: Node) -> Comparison:
     )
 
 
+def is_example(value: Any, sender: Node, receiver: Node, search: Search) -> bool:
+    """Whether the validator confirms that the value is sent and refused, and it is small enough to show."""
+    return value is not NO_VALUE and _tells_apart(value, sender, receiver, search) and _is_small(value)
+
+
 def _tells_apart(value: Any, sender: Node, receiver: Node, search: Search) -> bool:
     return (search.validator(sender).answer(value)[0], search.validator(receiver).answer(value)[0]) == (True, False)
 
