@@ -18,6 +18,7 @@ from meshhub.ingest.findings import OnFault
 from meshhub.ingest.plan import Block, plan_blocks
 from meshhub.ingest.workers import workers_for
 from meshhub.ingest.workspace import Workspace
+from meshhub.scanner.choice import chosen_parser
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
@@ -83,10 +84,14 @@ class BatchPool:
         return batches, faults
 
     def _block_room(self, total: int) -> int:
-        """How large a block may be, so that each thread gets several and memory holds them. A cluster's are small."""
+        """How large a block may be, so that each thread gets several and memory holds them.
+
+        A cluster's stay small. So do those of the other parsers, which hold a whole block in memory.
+        """
         settings = self._settings
-        shared_out = min(total, settings.memory_budget or total)
-        return 0 if settings.scheduler else shared_out // (_BLOCKS_A_THREAD * settings.thread_count)
+        if settings.scheduler or chosen_parser() != "scanner":
+            return 0
+        return min(total, settings.memory_budget or total) // (_BLOCKS_A_THREAD * settings.thread_count)
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
         """In order, with few enough under way that memory stays flat."""
