@@ -13,7 +13,7 @@ from meshhub.scanner.lines import lines_of
 from meshhub.scanner.shapes import MASKED
 
 # Levels of children and of causes. Every level slows every line, so the few deeper records are parsed again.
-_USUAL_DEPTH, _GREAT_DEPTH = (3, 4), (10, 12)
+_USUAL_DEPTH, _GREAT_DEPTH = (3, 2), (10, 12)
 _LINES_AT_ONCE = 16_384
 _FEW_LINES = 48  # the careful parser reads these in the time that Arrow takes to start
 _SPLIT_WAYS = 8
@@ -90,6 +90,8 @@ class ArrowParser:
         content = memoryview(self._content)
         whole = content[lines[0].position : self._content.index(b"\n", lines[-1].position + lines[-1].length) + 1]
         # Lines that follow one another need no copy.
+        if lines[0].piece == lines[-1].piece and lines[-1].number - lines[0].number == len(lines) - 1:
+            return whole
         gaps = (content[one.position + one.length : other.position] for one, other in itertools.pairwise(lines))
         if all(len(gap) < 4 and bytes(gap) in (b"\n", b"\r\n", b"\n\n", b"\r\n\n") for gap in gaps):
             return whole
