@@ -48,7 +48,7 @@ wheel-check: $(READY)
 	$(BIN)/python -m build --outdir "$$away" . >"$$away/build.log" 2>&1 || { cat "$$away/build.log"; exit 1; }; \
 	$(PYTHON) -m venv "$$away/venv"; \
 	cd "$$away"; \
-	venv/bin/pip install --quiet --disable-pip-version-check ./*.whl; \
+	venv/bin/pip install --quiet --disable-pip-version-check --no-compile ./*.whl; \
 	MESHHUB_PARSER=scanner venv/bin/meshhub show "$(CURDIR)/fixtures/hub" --no-cache --html mesh.html; \
 	test -s mesh.html
 
@@ -57,5 +57,5 @@ bench: $(READY)
 
 $(READY): pyproject.toml setup.py $(wildcard meshhub/scanner/c/*)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	touch $@
