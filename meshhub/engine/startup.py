@@ -32,14 +32,14 @@ def start_engine(reading: Reading, given: Given, settings: Settings, pool: Batch
     spill_folder = pool.workspace.path / f"spill-{os.urandom(6).hex()}"
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
     engine = Engine(partial(connect, spill_folder, settings.thread_count, memory_bytes), answers)
-    files = reading.files
+    files, has_spans = reading.files, holds_spans(reading)
     wished = sum((_BYTES_A_SPAN if file.kind == TRACES_KIND else _BYTES_A_RECORD) * file.count for file in files)
     least = settings.thread_count * _BYTES_A_THREAD
-    if wished > least or holds_spans(reading):
+    if wished > least or has_spans:
         engine.thrift = Thrift(max(wished, least), memory_bytes)
     exports = list(enumerate(reading.exports.values(), len(reading.parts)))
     attach_exports(engine, exports)
-    provide_parts(engine, reading.parts, exports, ["otlp"] if holds_spans(reading) else [])
+    provide_parts(engine, reading.parts, exports, ["otlp"] if has_spans else [])
     for name, (columns, rows) in given.items():
         engine.provide_rows(name, columns, partial(list, rows))
     return engine

@@ -18,7 +18,7 @@ from meshhub.ingest.findings import OnFault
 from meshhub.ingest.plan import Block, plan_blocks
 from meshhub.ingest.workers import workers_for
 from meshhub.ingest.workspace import Workspace
-from meshhub.scanner.choice import chosen_parser
+from meshhub.scanner.choice import SCANNER, chosen_parser
 
 Progress = Callable[[int, int], None]  # bytes read, and bytes to read
 
@@ -89,7 +89,7 @@ class BatchPool:
         A cluster's stay small. So do those of the other parsers, which hold a whole block in memory.
         """
         settings = self._settings
-        if settings.scheduler or chosen_parser() != "scanner":
+        if settings.scheduler or chosen_parser() != SCANNER:
             return 0
         return min(total, settings.memory_budget or total) // (_BLOCKS_A_THREAD * settings.thread_count)
 

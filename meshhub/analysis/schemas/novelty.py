@@ -27,10 +27,10 @@ def refuses_more(before: Schemas, after: Schemas) -> bool:
 def what_is_new(before: Schemas, after: Schemas) -> tuple[list[Reason], Any]:
     """The reasons that are new, and a value that was accepted and no longer is, or else `UNSET`."""
     change = _Change(before, after)
-    worked = change.worked_before()
-    is_shown = worked is not None and is_example(worked.value, change.sender, change.receiver, change.search)
-    reasons = list(dict.fromkeys(each.reason for each in change.further_refusals()))
-    return reasons, worked.value if worked and is_shown else msgspec.UNSET
+    worked, example = change.worked_before(), msgspec.UNSET
+    if worked and is_example(worked.value, change.sender, change.receiver, change.search):
+        example = worked.value
+    return list(dict.fromkeys(each.reason for each in change.further_refusals())), example
 
 
 class _Change:

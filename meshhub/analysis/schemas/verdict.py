@@ -27,7 +27,7 @@ def judge(sender: Node, receiver: Node) -> Comparison:
     found = search.find([Claim(sender, Mode.SENT), Claim(receiver, Mode.FAILS)])
     if found is None:
         return Comparison()
-    is_confirmed = found.value is not NO_VALUE and _tells_apart(found.value, sender, receiver, search)
+    is_confirmed = _tells_apart(found.value, sender, receiver, search)
     rules = BasicRules(sender.written, receiver.written)
     search.renew()
     objections = list(_unrefuted(rules, sender, receiver, search))
@@ -62,10 +62,12 @@ def judge(sender: Node, receiver: Node) -> Comparison:
 
 def is_example(value: Any, sender: Node, receiver: Node, search: Search) -> bool:
     """Whether the validator confirms that the value is sent and refused, and it is small enough to show."""
-    return value is not NO_VALUE and _tells_apart(value, sender, receiver, search) and _is_small(value)
+    return _tells_apart(value, sender, receiver, search) and _is_small(value)
 
 
 def _tells_apart(value: Any, sender: Node, receiver: Node, search: Search) -> bool:
+    if value is NO_VALUE:
+        return False
     return (search.validator(sender).answer(value)[0], search.validator(receiver).answer(value)[0]) == (True, False)
 
 

@@ -90,8 +90,6 @@ class ArrowParser:
         content = memoryview(self._content)
         whole = content[lines[0].position : self._content.index(b"\n", lines[-1].position + lines[-1].length) + 1]
         # Lines that follow one another need no copy.
-        if lines[0].piece == lines[-1].piece and lines[-1].number - lines[0].number == len(lines) - 1:
-            return whole
         gaps = (content[one.position + one.length : other.position] for one, other in itertools.pairwise(lines))
         if all(len(gap) < 4 and bytes(gap) in (b"\n", b"\r\n", b"\n\n", b"\r\n\n") for gap in gaps):
             return whole
