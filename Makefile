@@ -7,13 +7,17 @@ STRICT_C = -std=c11 -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -
 # Tests and benchmarks start many processes, each of which would compile the modules and the templates again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo fuzz test test-floors lint format docs wheel-check bench
+.PHONY: demo fuzz test test-long test-floors lint format docs wheel-check bench
 
 demo: $(READY)
 	$(BIN)/meshhub show fixtures/hub --html .artifacts/mesh.html
 
 test: $(READY)
 	$(BIN)/pytest -q -rs -n auto $(ARGS)
+
+# The trials that take too long for CI, which runs a small seeded version of each.
+test-long: $(READY)
+	$(BIN)/pytest -q -rs -n auto -m long $(ARGS)
 
 # The tests, with the lowest version of each dependency that pyproject.toml allows.
 test-floors:
