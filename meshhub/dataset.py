@@ -10,23 +10,23 @@ from typing import Self
 
 from meshhub.analysis.causes import find_causes
 from meshhub.analysis.changes.finding import daily_figures, find_changes
-from meshhub.analysis.drift import find_drift
-from meshhub.analysis.federation import check_contracts, unstable_reach
 from meshhub.analysis.given import given_tables
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.prices import price_list_stamp
-from meshhub.analysis.refusals import find_refusals
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.traces import Traced, provide_for_spans, span_warnings, traced_applications
 from meshhub.analysis.trees import Forest
-from meshhub.analysis.usage import with_usage
-from meshhub.analysis.versions import newest_snapshots
 from meshhub.common.errors import UsageError
 from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
 from meshhub.common.times import format_time
+from meshhub.contracts.drift import find_drift
+from meshhub.contracts.federation import check_contracts, unstable_reach
+from meshhub.contracts.refusals import find_refusals
+from meshhub.contracts.usage import with_usage
+from meshhub.contracts.versions import newest_snapshots
 from meshhub.engine.startup import start_engine
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader

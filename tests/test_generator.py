@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 import pytest
 
 from benchmarks.generate.__main__ import main as generate
-from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.suites import latest_suites
-from meshhub.analysis.versions import newest_snapshots
+from meshhub.contracts.federation import check_contracts
+from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.formats.agboss.snapshots import read_snapshot
 from tests.support.places import DEMO

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 
-from meshhub.analysis.usage import usage_words
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
+from meshhub.contracts.usage import usage_words
 from meshhub.diff.answer_tables import cause_table, spend_table
 from meshhub.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
 from meshhub.diff.result import Difference, Side

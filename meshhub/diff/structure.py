@@ -5,9 +5,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from meshhub.analysis.problem_changes import Found, problem_changes
-from meshhub.analysis.usage import with_usage
 from meshhub.common.value import Value
+from meshhub.contracts.problem_changes import Found, problem_changes
+from meshhub.contracts.usage import with_usage
 from meshhub.dataset import Dataset
 from meshhub.model.federation import DeclaredEdge, Problem
 from meshhub.model.observed import Edge, Usage

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from meshhub.analysis.versions import version_key
 from meshhub.common.text import counted
+from meshhub.contracts.versions import version_key
 from meshhub.dataset import Dataset
 from meshhub.gate import findings
 from meshhub.gate.deployment import Deployment

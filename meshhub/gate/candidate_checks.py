@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from meshhub.analysis.federation import by_address
+from meshhub.contracts.federation import by_address
 from meshhub.gate.deployment import Deployment
 from meshhub.gate.findings import CANDIDATE, VERSION_NOT_BUMPED, Finding, Status
 from meshhub.model.declared import Export, Snapshot

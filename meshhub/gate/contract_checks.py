@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from meshhub.analysis.problem_changes import Found, by_place, refuses_more
-from meshhub.analysis.usage import with_usage
+from meshhub.contracts.problem_changes import Found, by_place, refuses_more
+from meshhub.contracts.usage import with_usage
 from meshhub.dataset import Dataset
 from meshhub.gate import findings
 from meshhub.gate.acceptances import Judged
@@ -72,7 +72,7 @@ def _with_what_is_new(finding: Finding, earlier: Found, later: Found) -> Finding
     """Among the old reasons, and behind their example, nobody would find what the candidate broke."""
     if earlier.grounds.schemas is None or later.grounds.schemas is None:
         return finding
-    from meshhub.analysis.schemas import novelty
+    from meshhub.schemas import novelty
 
     reasons, example = novelty.what_is_new(earlier.grounds.schemas, later.grounds.schemas)
     return replace(finding, new_reasons=reasons or None, example=finding.example if example is UNSET else example)

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from meshhub.analysis.versions import version_key
 from meshhub.common.config import faults_of
 from meshhub.common.errors import UsageError
+from meshhub.contracts.versions import version_key
 from meshhub.dataset import Dataset
 from meshhub.gate.policy import Policy
 from meshhub.model.declared import Snapshot

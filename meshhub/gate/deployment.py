@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from meshhub.analysis.federation import Checker
-from meshhub.analysis.problem_changes import ProblemChanges, problem_changes
+from meshhub.contracts.federation import Checker
+from meshhub.contracts.problem_changes import ProblemChanges, problem_changes
 from meshhub.dataset import Dataset
 from meshhub.gate.deployed import Running, later_versions, running_versions
 from meshhub.model.declared import Snapshot

@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 
 import msgspec
 
-from meshhub.analysis.schemas.outcome import message_of
-from meshhub.analysis.usage import usage_words
 from meshhub.common.text import printable
+from meshhub.contracts.usage import usage_words
 from meshhub.gate.findings import STATUSES, Finding, Gate, Status
 from meshhub.gate.measures import MEASURES
 from meshhub.report.text.layout import Report, Table, markdown_lines
 from meshhub.report.text.wording import blast_radius_words, inputs_words
+from meshhub.schemas.outcome import message_of
 
 _NOTHING = "check.nothing-to-check"
 _WORDS: dict[Status, str] = {

@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from meshhub.analysis.federation import INCOMPATIBLE_SCHEMA, MISSING_TARGET
 from meshhub.common.config import Config, Table, TypedFloat, faults_of
 from meshhub.common.errors import UsageError
 from meshhub.common.settings import parse_moment
+from meshhub.contracts.federation import INCOMPATIBLE_SCHEMA, MISSING_TARGET
 from meshhub.gate import findings
 from meshhub.gate.measures import MEASURES
 from meshhub.gate.policy import Acceptance, Limits, Policy, read_limit

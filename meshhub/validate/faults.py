@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from meshhub.analysis.federation import check_contracts
-from meshhub.analysis.versions import newest_snapshots
 from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.common.value import Value
+from meshhub.contracts.federation import check_contracts
+from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.database.exports import Export, read_through
 from meshhub.formats.database.layout import EXPORT_KIND

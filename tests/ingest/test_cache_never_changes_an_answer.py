@@ -128,7 +128,7 @@ def test_a_second_run_asks_duckdb_nothing_in_whatever_order_the_cache_was_used(c
 
 
 @pytest.mark.parametrize(
-    "changed", ["common/version.py", "scanner/_scanner.abi3.so", "analysis/schemas/__init__.py", "sql/marts/edges.sql"]
+    "changed", ["common/version.py", "scanner/_scanner.abi3.so", "schemas/__init__.py", "sql/marts/edges.sql"]
 )
 def test_another_release_reads_the_files_again(changed):
     size = saved("hub/a.jsonl", spending(1))

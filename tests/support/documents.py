@@ -2,9 +2,9 @@
 
 import pytest
 
-from meshhub.analysis.federation import check_contracts
-from meshhub.analysis.versions import newest_snapshots
 from meshhub.common.errors import InputError
+from meshhub.contracts.federation import check_contracts
+from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.snapshots import read_snapshot
 
 

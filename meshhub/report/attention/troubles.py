@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from meshhub.analysis.usage import usage_counts
 from meshhub.common.text import counted, format_percent
+from meshhub.contracts.usage import usage_counts
 from meshhub.dataset import Dataset
 from meshhub.model.causes import CauseEvidence
 from meshhub.model.changes import Change

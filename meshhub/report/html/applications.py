@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from meshhub.analysis.versions import version_key
 from meshhub.common.value import Value
+from meshhub.contracts.versions import version_key
 from meshhub.dataset import Dataset
 from meshhub.model.declared import Channel, Suite, Workflow
 from meshhub.model.observed import RecordHealth

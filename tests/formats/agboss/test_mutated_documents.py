@@ -7,10 +7,10 @@ from collections import Counter
 
 import msgspec
 
-from meshhub.analysis.federation import check_contracts
 from meshhub.analysis.suites import latest_suites
-from meshhub.analysis.versions import newest_snapshots
 from meshhub.common.errors import InputError
+from meshhub.contracts.federation import check_contracts
+from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.formats.agboss.snapshots import read_snapshot
 from tests.support.declared import TEXT, a2a_export, a2a_import, eval_run, fields, mcp_export, mcp_import, snapshot

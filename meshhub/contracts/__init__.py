@@ -1,0 +1,1 @@
+"""What applications promise each other, how much of it is used, and where calls have drifted from it."""

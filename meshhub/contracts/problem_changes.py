@@ -1,0 +1,68 @@
+"""Which problems a change brings and which it ends. One that only got smaller is not new; one that spread is."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from meshhub.model.federation import ContractCheck, Grounds, Pairing, Problem
+
+
+class Found(NamedTuple):
+    pairing: Pairing
+    problem: Problem
+    grounds: Grounds
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        return self.problem.code, self.problem.producer, self.problem.consumer, self.grounds.payload
+
+
+class ProblemChanges(NamedTuple):
+    """`out_of_sight` holds the earlier problems that can no longer be checked, which is not the same as fixed."""
+
+    new: list[Found]
+    fixed: list[Found]
+    out_of_sight: list[Found]
+
+
+def problem_changes(before: ContractCheck, after: ContractCheck, described: Iterable[str]) -> ProblemChanges:
+    """`described` names the applications that have a snapshot after the change."""
+    earlier, later = by_place(before), by_place(after)
+    new = [
+        found
+        for place, group in later.items()
+        for found in group
+        if not any(_is_within(found, old) for old in earlier.get(place, ()))
+    ]
+    changes, visible = ProblemChanges(new, [], []), set(described) - set(after.undeclared)
+    unsure = (each.edge for each in after.pairings if each.unchecked or not each.is_checked)
+    unchecked = {(edge.from_, edge.contract) for edge in unsure}
+    for place, group in earlier.items():
+        for found in group if place not in later else ():
+            edge = found.pairing.edge
+            is_in_sight = edge.from_ in visible and (edge.from_, edge.contract) not in unchecked
+            (changes.fixed if is_in_sight else changes.out_of_sight).append(found)
+    return changes
+
+
+def by_place(contracts: ContractCheck) -> dict[tuple[str, ...], list[Found]]:
+    places: dict[tuple[str, ...], list[Found]] = defaultdict(list)
+    for pairing in contracts.pairings:
+        for problem, grounds in zip(pairing.problems, pairing.grounds, strict=True):
+            found = Found(pairing, problem, grounds)
+            places[found.place].append(found)
+    return dict(places)
+
+
+def _is_within(found: Found, earlier: Found) -> bool:
+    return set(found.problem.blast_radius) <= set(earlier.problem.blast_radius) and not refuses_more(earlier, found)
+
+
+def refuses_more(earlier: Found, later: Found) -> bool:
+    """Of two problems at one place, whether the later refuses anything that the earlier did not."""
+    before, after = earlier.grounds.schemas, later.grounds.schemas
+    if before is None or after is None or repr(before) == repr(after):
+        return (before is None) != (after is None)
+    from meshhub.schemas import novelty
+
+    return novelty.refuses_more(before, after)

@@ -1,0 +1,23 @@
+"""Does a receiver's JSON Schema accept everything that a sender's allows?
+
+`proof` decides it. `basic` and `refusals` say why not, and `novelty` whether a change refuses more than before.
+"""
+
+from typing import Any
+
+from meshhub.schemas.outcome import Comparison, TooManyComparisons
+
+__all__ = ["Comparison", "TooManyComparisons", "compare"]
+
+
+def compare(sender: Any, receiver: Any) -> Comparison:
+    """Loads the search and the validator only for schemas that differ."""
+    from meshhub.schemas.nodes import Schema
+    from meshhub.schemas.sameness import Sameness
+
+    sent, accepted = Schema(sender, is_sender=True).top, Schema(receiver, is_sender=False).top
+    if Sameness().holds(sent, accepted):
+        return Comparison()
+    from meshhub.schemas.verdict import judge
+
+    return judge(sent, accepted)

@@ -1,0 +1,86 @@
+"""Takes a place apart for its reasons: the sender into its branches, the receiver into what applies to one of them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from meshhub.schemas.nodes import Node, tags_differ
+from meshhub.schemas.proof.terms import Claim, Claims, Mode
+from meshhub.schemas.validator import fits_pattern
+
+UNIONS = ("anyOf", "oneOf")
+_OPENED = (*UNIONS, "allOf", "$ref")
+_MOST_BRANCHES = 5000  # past which a union is left whole
+
+Tags = dict[str, frozenset[Any]]
+
+
+class Branch(NamedTuple):
+    """The nodes that hold together in one of the sender's alternatives, and the search's claims on them."""
+
+    nodes: list[Node]
+    claims: Claims
+    tags: Tags
+
+    @property
+    def name(self) -> frozenset[Any]:
+        """What it is known by from one version to the next: its constant fields, or else the names of its fields."""
+        constants = frozenset(tag for tag in self.tags.items() if len(tag[1]) == 1)
+        return constants or frozenset(name for node in self.nodes for name in node.properties)
+
+
+def allows(node: Node, kind: str, tags: Tags) -> bool:
+    return kind in node.kinds and not (kind == "object" and tags_differ(node.tags, tags))
+
+
+def _ways(node: Node, union: str, kind: str, tags: Tags) -> list[Node]:
+    return [
+        each for each in (node.alternatives if union == "anyOf" else node.listed(union)) if allows(each, kind, tags)
+    ]
+
+
+def sender_branches(top: Node, kind: str) -> Iterator[Branch]:
+    pending: list[tuple[list[Node], list[Node], list[tuple[Node, str]]]] = [([], [top], [])]
+    for _ in range(_MOST_BRANCHES):
+        if not pending:
+            return
+        nodes, entered, unions = pending.pop()
+        new = [each for node in entered for each in node.conjuncts if each not in nodes]
+        nodes, unions = nodes + new, unions + [(each, name) for each in new for name in UNIONS if name in each.keywords]
+        tags = {name: values for each in nodes for name, values in each.tags.items()}
+        if unions:
+            ways = _ways(*unions[0], kind, tags)
+            pending += [(nodes, [each], unions[1:]) for each in reversed(ways)]
+        elif allows(top, kind, {}):
+            own = (each.only(*(name for name in each.keywords if name not in _OPENED)) for each in nodes)
+            yield Branch(nodes, tuple(Claim(each, Mode.SENT) for each in own), tags)
+    yield Branch(top.conjuncts, (Claim(top, Mode.SENT),), top.tags)
+
+
+def receiver_parts(top: Node, kind: str, tags: Tags) -> tuple[list[Node], list[tuple[Node, str, bool]]]:
+    """The nodes that apply, with the one branch of a union that could. Then the other unions, and if each has any."""
+    nodes, seen, unions = list(top.conjuncts), set(top.conjuncts), []
+    for node in nodes:
+        for name in (name for name in UNIONS if name in node.keywords):
+            ways = _ways(node, name, kind, tags)
+            if len(ways) == 1:
+                nodes += [each for each in ways[0].conjuncts if each not in seen]
+                seen.update(ways[0].conjuncts)
+            else:
+                unions.append((node, name, bool(ways)))
+    return nodes, unions
+
+
+def field_of(nodes: list[Node], name: str) -> list[Node]:
+    """The schemas that a field of this name must meet."""
+    found = []
+    for node in nodes:
+        own = [each for pattern, each in node.named("patternProperties").items() if fits_pattern(pattern, name)]
+        own += [node.properties[name]] if name in node.properties else []
+        found += own or [node.one("additionalProperties")]
+    return found
+
+
+def item_of(nodes: list[Node], index: int) -> list[Node]:
+    """The schemas that the item at this index must meet."""
+    prefixes = [(node, node.keywords.get("prefixItems", ())) for node in nodes]
+    return [node.schema.node(prefix[index]) if index < len(prefix) else node.one("items") for node, prefix in prefixes]

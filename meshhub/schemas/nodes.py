@@ -1,0 +1,183 @@
+"""A schema as nodes that point at each other: each is read once, however many `$ref`s lead to it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from meshhub.schemas.keywords import (
+    KINDS,
+    ONE_SCHEMA,
+    SCHEMA_LISTS,
+    SCHEMA_MAPS,
+    identity,
+    kind_of,
+    read_keywords,
+)
+from meshhub.schemas.pointers import pointed_at
+
+
+class Schema:
+    """One DTO's JSON Schema, within which its `$ref`s are followed."""
+
+    def __init__(self, root: Any, *, is_sender: bool) -> None:
+        self.is_sender = is_sender
+        self.root = root
+        self._nodes: dict[int, Node] = {}  # by the identity of what was written, which the node keeps alive
+        self._loops: dict[int, bool] = {}
+        self._joined: dict[tuple[Node, ...], Node] = {}
+        self.top = self.node(root)
+
+    def node(self, written: Any) -> "Node":
+        if id(written) not in self._nodes:
+            self._nodes[id(written)] = Node(self, written)
+        return self._nodes[id(written)]
+
+    def together(self, nodes: Sequence["Node"]) -> "Node":
+        """One node that asks all that these do."""
+        key = tuple(dict.fromkeys(each for each in nodes if not each.is_anything))
+        if key not in self._joined:
+            self._joined[key] = (
+                key[0] if len(key) == 1 else self.node({"allOf": [n.written for n in key]} if key else True)
+            )
+        return self._joined[key]
+
+    def only_loops(self, written: Any) -> bool:
+        """Whether its `$ref` leads from one `$ref` to the next for ever, and so to no schema."""
+        chain: dict[int, None] = {}
+        while id(written) not in self._loops and isinstance(written, dict) and isinstance(written.get("$ref"), str):
+            chain[id(written)], self._loops[id(written)] = None, True
+            written = pointed_at(self.root, written["$ref"])
+        is_loop = self._loops.get(id(written), False)
+        self._loops |= dict.fromkeys(chain, is_loop)
+        return is_loop
+
+    @cached_property
+    def embedded(self) -> set[int]:
+        """The objects under an inner `$id`. Their `$ref`s start from there, and are not followed."""
+        found, pending = set(), [(self.root, False)]
+        while pending:
+            value, is_inside = pending.pop()
+            if isinstance(value, dict):
+                name = value.get("$id")
+                is_inside |= value is not self.root and isinstance(name, str) and not name.startswith("#")
+                found.update([id(value)] if is_inside else [])
+                value = list(value.values())
+            pending += [(each, is_inside) for each in value] if isinstance(value, list) else []
+        return found
+
+
+class Node:
+    """`keywords` holds its assertions as they are written, and `others` the keywords that are not understood."""
+
+    def __init__(self, schema: Schema, written: Any) -> None:
+        self.schema, self.written = schema, written
+        self.keywords, self.others = read_keywords(written if isinstance(written, dict) else {})
+        if written is False:
+            self.keywords["enum"] = []
+        if "$ref" in self.keywords:
+            ref = self.keywords.pop("$ref")
+            target = None if id(written) in schema.embedded else pointed_at(schema.root, ref)
+            if target is None or schema.only_loops(written):
+                self.others["$ref"] = ref
+            else:
+                self.keywords["$ref"] = target
+        self.is_anything = not (self.keywords or self.others)
+        self._parts: dict[tuple[str, ...], Node] = {}
+
+    def one(self, keyword: str) -> "Node":
+        """The schema under a keyword; one that allows anything if it is absent."""
+        return self.schema.node(self.keywords.get(keyword, True))
+
+    def listed(self, keyword: str) -> list["Node"]:
+        return [self.schema.node(each) for each in self.keywords.get(keyword, ())]
+
+    def named(self, keyword: str) -> dict[str, "Node"]:
+        return {name: self.schema.node(each) for name, each in self.keywords.get(keyword, {}).items()}
+
+    def only(self, *names: str) -> "Node":
+        """This node with just some of its keywords."""
+        if names not in self._parts:
+            part = self._parts[names] = Node(self.schema, {})
+            part.keywords = {name: self.keywords[name] for name in names if name in self.keywords}
+            part.others = {name: self.others[name] for name in names if name in self.others}
+            part.is_anything = not (part.keywords or part.others)
+            part.written = self.written
+        return self._parts[names]
+
+    def children(self) -> Iterator[tuple[Any, "Node"]]:
+        """Every schema directly under it, with the way to it."""
+        for name in self.keywords:
+            if name in ONE_SCHEMA or name == "$ref":
+                yield name, self.one(name)
+            elif name in SCHEMA_LISTS:
+                yield from (((name, index), each) for index, each in enumerate(self.listed(name)))
+            elif name in SCHEMA_MAPS:
+                yield from (((name, key), each) for key, each in self.named(name).items())
+
+    @cached_property
+    def properties(self) -> dict[str, "Node"]:
+        return self.named("properties")
+
+    @cached_property
+    def conjuncts(self) -> list["Node"]:
+        """It, and all that hold at the same place through `$ref` and `allOf`."""
+        found, pending = {self: None}, [self]
+        while pending:
+            node = pending.pop()
+            for each in ([node.one("$ref")] if "$ref" in node.keywords else []) + node.listed("allOf"):
+                if each not in found:
+                    found[each] = None
+                    pending.append(each)
+        return list(found)
+
+    @cached_property
+    def alternatives(self) -> list["Node"]:
+        """The branches of its `anyOf`, each once, with those that are just a `$ref` or another `anyOf` opened."""
+        found, seen, pending = [], set(), self.listed("anyOf")[::-1]
+        while pending:
+            node = pending.pop()
+            if node not in seen:
+                seen.add(node)
+                if node.others or list(node.keywords) not in (["$ref"], ["anyOf"]):
+                    found.append(node)
+                else:
+                    pending += node.listed("anyOf")[::-1] or [node.one("$ref")]
+        return found
+
+    @cached_property
+    def values(self) -> dict[Any, Any] | None:
+        """What `const` and `enum` allow, by `identity`."""
+        lists = [[value] if name == "const" else value for name, value in self.keywords.items() if name in _LISTING]
+        found = [{identity(value): value for value in each} for each in lists]
+        return {key: value for key, value in found[0].items() if key in found[-1]} if found else None
+
+    def may_be(self, kind: str) -> bool:
+        """False if its own `type`, `const` or `enum` leaves no value of this kind."""
+        types = self.keywords.get("type", (kind,))
+        is_typed = kind in types or (kind == "number" and "integer" in types)
+        return is_typed and (self.values is None or kind in self._kinds_of_values)
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        """The kinds of value that it and its conjuncts do not rule out at a glance."""
+        return [kind for kind in KINDS if all(each.may_be(kind) for each in self.conjuncts)]
+
+    @cached_property
+    def _kinds_of_values(self) -> set[str]:
+        return set(map(kind_of, (self.values or {}).values()))
+
+    @cached_property
+    def tags(self) -> dict[str, frozenset[Any]]:
+        """The required fields that have listed values. They tell the objects of a union apart at a glance."""
+        required = {name for each in self.conjuncts for name in each.keywords.get("required", ())}
+        fields = [field for each in self.conjuncts for field in each.properties.items() if field[0] in required]
+        return {
+            name: frozenset(each.values) for name, node in fields for each in node.conjuncts if each.values is not None
+        }
+
+
+_LISTING = ("const", "enum")
+
+
+def tags_differ(one: dict[str, frozenset[Any]], other: dict[str, frozenset[Any]]) -> bool:
+    return any(name in other and values.isdisjoint(other[name]) for name, values in one.items())

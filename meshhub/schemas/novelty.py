@@ -1,0 +1,98 @@
+"""Whether a changed pair of schemas refuses something that the earlier pair did not. Messages play no part in it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from meshhub.model.federation import Reason
+from meshhub.schemas import compare
+from meshhub.schemas.nodes import Schema
+from meshhub.schemas.proof.search import Search
+from meshhub.schemas.proof.terms import OUT_OF_STEPS, Claim, Found, Mode
+from meshhub.schemas.refusals import refusals
+from meshhub.schemas.verdict import is_example
+from meshhub.schemas.ways import Refusal, Step
+
+Schemas = tuple[Any, Any]  # a sender and a receiver
+
+
+def refuses_more(before: Schemas, after: Schemas) -> bool:
+    """What cannot be shown to have been refused before counts as more."""
+    change = _Change(before, after)
+    return change.worked_before() is not None or any(change.further_refusals())
+
+
+def what_is_new(before: Schemas, after: Schemas) -> tuple[list[Reason], Any]:
+    """The reasons that are new, and a value that was accepted and no longer is, or else `UNSET`."""
+    change = _Change(before, after)
+    worked, example = change.worked_before(), msgspec.UNSET
+    if worked and is_example(worked.value, change.sender, change.receiver, change.search):
+        example = worked.value
+    return list(dict.fromkeys(each.reason for each in change.further_refusals())), example
+
+
+class _Change:
+    def __init__(self, before: Schemas, after: Schemas) -> None:
+        self.search, self._after = Search(), after
+        (self._old_sender, self._old_receiver), (self.sender, self.receiver) = (
+            (Schema(sent, is_sender=True).top, Schema(accepted, is_sender=False).top)
+            for sent, accepted in (before, after)
+        )
+        self._is_same_sender = self.search.sameness.holds(self._old_sender, self.sender)
+        self._is_same = self._is_same_sender and self.search.sameness.holds(self._old_receiver, self.receiver)
+
+    def worked_before(self) -> Found | None:
+        """A value of an unchanged sender that only the new receiver refuses."""
+        if self._is_same or not self._is_same_sender:
+            return None
+        refused = [Claim(self.sender, Mode.SENT), Claim(self.receiver, Mode.FAILS)]
+        found = self.search.find([*refused, Claim(self._old_receiver, Mode.HOLDS)])
+        return found if found and not found.doubt else None
+
+    def further_refusals(self) -> Iterator[Refusal]:
+        if self._is_same:
+            return
+        search, earlier = self.search, defaultdict(list)
+        search.renew()
+        for each in refusals(self._old_sender, self._old_receiver, search):
+            earlier[_steps(each.way)].append(each)
+        search.renew()
+        later = list(refusals(self.sender, self.receiver, search))
+        listed_apart = set(compare(*self._after).doubts)  # as unchecked, and not as part of the problem
+        for each in later:
+            steps = _steps(each.way)
+            above = (old for length in range(len(steps) + 1) for old in earlier.get(steps[:length], ()))
+            if each.reason.rule == OUT_OF_STEPS or (
+                each.reason not in listed_apart and not any(_covers(old, each, search) for old in above)
+            ):
+                yield each
+
+
+def _steps(way: tuple[Step, ...]) -> tuple[str, ...]:
+    return tuple(step for _, step in way)
+
+
+def _is_same_branch(one: Any, other: Any) -> bool:
+    return bool(one is None or one[:2] == other[:2] or (one[2] and other[2]))
+
+
+def _covers(old: Refusal, new: Refusal, search: Search) -> bool:
+    """`old` lies at the place of `new`, or above it."""
+    if not all(_is_same_branch(one, other) for (one, _), (other, _) in zip(old.way, new.way, strict=False)):
+        return False
+    if old.is_doubt and not new.is_doubt:
+        return False
+    is_here = len(old.way) == len(new.way)
+    if old.demand is None:
+        kind = new.kind if is_here else "array" if new.way[len(old.way)][1].startswith("[") else "object"
+        return old.kind in (None, kind)
+    if not is_here or old.kind != new.kind:
+        return False
+    if old.demand.others and new.demand and old.demand.others == new.demand.others:
+        return True  # such as a `$ref` that led to no schema before, and still does not
+    refused = new.sent + ((Claim(new.demand, Mode.FAILS),) if new.demand else ())
+    escapes = [Claim(old.demand, Mode.HOLDS)]
+    escapes += [Claim(node, Mode.HOLDS if mode is Mode.FAILS else Mode.FAILS) for node, mode in old.sent]
+    return not any(search.find((*refused, each), new.kind) for each in escapes)

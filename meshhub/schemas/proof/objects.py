@@ -1,0 +1,174 @@
+"""An object that meets the facts of one case. This is where the one convention on a sender's fields is kept."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, product
+from typing import Any
+
+from meshhub.common import limits
+from meshhub.schemas.nodes import Node
+from meshhub.schemas.proof.logic import Fields
+from meshhub.schemas.proof.scalars import sizes
+from meshhub.schemas.proof.terms import Claim, Claims, Facts, Found, Mode, Searching, Task, assembled, unknown
+from meshhub.schemas.validator import fits_pattern
+
+_Chosen = dict[str, Claims]  # the fields that are there, with what each must meet beyond the rules for its name
+_OPENING = ("additionalProperties", "unevaluatedProperties")
+
+
+class _Undecided(Exception):
+    """Holds the keyword in the way."""
+
+
+def only_fields(claims: Iterable[Claim]) -> set[str] | None:
+    """The fields that a sender's object is limited to, if it lists `properties` and says nothing of others."""
+    own = [claim for claim in claims if claim.node.schema.is_sender and claim.mode is not Mode.FAILS]
+    stated = [claim.node.keywords for claim in own]
+    if not any(claim.mode is Mode.SENT and "properties" in claim.node.keywords for claim in own):
+        return None
+    if any(
+        "patternProperties" in each or any(each.get(name, False) is not False for name in _OPENING) for each in stated
+    ):
+        return None
+    names = {name for each in stated for name in chain(each.get("properties", ()), each.get("required", ()))}
+    for each in stated:
+        names.update(*((name, *others) for name, others in each.get("dependentRequired", {}).items()))
+        names.update(each.get("dependentSchemas", ()))
+    return None if any(each.get("minProperties", 0) > len(names) for each in stated) else names
+
+
+def find_object(facts: Facts, search: Searching) -> Task[Found | None]:
+    try:
+        return (yield from _Object(facts, search).find())
+    except _Undecided as error:
+        return unknown(error.args[0])
+
+
+class _Object:
+    def __init__(self, facts: Facts, search: Searching) -> None:
+        self._facts, self._search = facts, search
+        self._least, self._most = sizes(facts)
+        self._only = None if facts["unsettled"] else only_fields(facts["object"])
+        self._absent = set(facts["absent"])
+        self._has_guessed = False
+
+    def _may_add(self, name: str, asker: Node) -> bool:
+        return name not in self._absent and (self._only is None or asker.schema.is_sender or name in self._only)
+
+    def find(self) -> Task[Found | None]:
+        facts = self._facts
+        extra: dict[str, Claims] = defaultdict(tuple)
+        for name, claim in facts["field"]:
+            extra[name] += (claim,)
+        for name, claims in extra.items():  # these decide most cases, and cost least
+            if not (yield from self._value(name, claims)):
+                return None
+        required = [(name, each.node) for each in facts["object"] for name in each.node.keywords.get("required", ())]
+        present = required + facts["present"]
+        self._search.spend(len(present) // 10)
+        if self._least > self._most or not all(self._may_add(name, asker) for name, asker in present):
+            return None
+        chosen = {name: extra[name] for name, _ in present}
+        for wanted in facts["some"] if len(facts["some"]) > 1 else ():
+            if not (yield from self._with_some(chosen, [wanted])):
+                return None
+        self._has_guessed = False
+        found = yield from self._with_some(chosen, facts["some"])
+        return unknown("propertyNames") if not found and self._has_guessed else found
+
+    def _is_among(self, name: str, fields: Fields) -> bool:
+        if name in fields.names:
+            return False
+        wanted = True if fields.pattern is None else fits_pattern(fields.pattern, name)
+        unwanted = [fits_pattern(each, name) for each in fields.patterns]
+        if wanted is None or None in unwanted:
+            raise _Undecided("patternProperties")
+        return wanted and not any(unwanted)
+
+    def _value(self, name: str, extra: Claims, of_name: Claims = ()) -> Task[Found | None]:
+        """A value for the field, if both it and its name can meet all that is asked of them."""
+        facts, search = self._facts, self._search
+        naming = Found(name)
+        if of_name := (*of_name, *facts["names"]):
+            just_it = Claim(search.other_than([name]).node, Mode.HOLDS)
+            if not (naming := (yield search.solve((*of_name, just_it), "string"))):
+                return None
+        claims = [Claim(node.properties[name], mode) for node, mode in facts["object"] if name in node.properties]
+        claims += [claim for fields, claim in facts["every"] if self._is_among(name, fields)]
+        found: Found | None = yield search.solve((*claims, *extra))
+        return found and found._replace(doubt=found.doubt or naming.doubt)
+
+    def _names_in_use(self, chosen: _Chosen) -> list[str]:
+        groups = [fields.names for fields, *_ in self._facts["every"] + self._facts["some"]]
+        listed = (each.node.properties for each in self._facts["object"])
+        return list(
+            dict.fromkeys(chain(chosen, *listed, sorted(self._only or ()), *map(sorted, groups), self._facts["absent"]))
+        )
+
+    def _with_some(self, chosen: _Chosen, wanted: list[Any]) -> Task[Found | None]:
+        """Tries each field, named or new, as the one that the first "some" fact asks for."""
+        if len(chosen) > self._most:
+            return None
+        if not wanted:
+            return (yield from self._filled(chosen))
+        (fields, name_claim, value_claim, asker), *rest = wanted
+        of_name, of_value = ((claim,) if claim else () for claim in (name_claim, value_claim))
+        known, guess = self._names_in_use(chosen), None
+        for name in known:
+            self._search.spend(1)
+            claims = chosen.get(name, ()) + of_value
+            is_fit = self._may_add(name, asker) and self._is_among(name, fields)
+            if is_fit and (yield from self._value(name, claims, of_name)):
+                found = yield from self._with_some(chosen | {name: claims}, rest)
+                if found and not found.doubt:
+                    return found
+                guess = guess or found
+        if guess or not (self._only is None or asker.schema.is_sender):
+            return guess
+        if (new := (yield from self._new_name(known, fields, of_name, of_value))) is None:
+            return None
+        self._has_guessed |= bool(rest)  # another new name might have served the rest too
+        return (yield from self._with_some(chosen | {new: of_value}, rest))
+
+    def _new_name(self, known: list[str], within: Fields, of_name: Claims, of_value: Claims) -> Task[str | None]:
+        """Names differ only in which patterns they fit, so one is sought for each choice of patterns."""
+        facts, search = self._facts, self._search
+        groups = [within, *(fields for fields, _ in facts["every"])]
+        patterns = list(dict.fromkeys(p for each in groups for p in (each.pattern, *each.patterns) if p is not None))
+        for modes in product((Mode.FAILS, Mode.HOLDS), repeat=len(patterns)):
+            search.spend(1 + len(known) // 10)
+            fitted = {None, *(pattern for pattern, mode in zip(patterns, modes, strict=True) if mode is Mode.HOLDS)}
+            is_in = [each.pattern in fitted and fitted.isdisjoint(each.patterns) for each in groups]
+            claims = [claim for (_, claim), applies in zip(facts["every"], is_in[1:], strict=True) if applies]
+            if is_in[0] and (yield search.solve((*claims, *of_value))):
+                naming = (*of_name, *facts["names"], *map(search.matching, patterns, modes))
+                for taken in ([*known, ""], known):  # an empty name reads badly in an example
+                    if found := (yield search.solve((*naming, search.other_than(taken)), "string")):
+                        if found.doubt:
+                            raise _Undecided(found.doubt)
+                        return str(found.value)
+        return None
+
+    def _filled(self, chosen: _Chosen) -> Task[Found | None]:
+        """With as many more fields as the least size asks for."""
+        values: dict[str, Found] = {}
+        for name, claims in chosen.items():
+            if not (found := (yield from self._value(name, claims))):
+                return None
+            values[name] = found
+        if len(values) < self._least:
+            if self._only is None and self._least > limits.EXAMPLE_ITEMS:
+                return unknown("maxProperties")
+            asker = max(self._facts["least"], key=lambda each: (each[0], each[1].schema.is_sender))[1]
+            known = self._names_in_use(chosen)
+            for name in known:
+                is_wanted = len(values) < self._least and name not in values and self._may_add(name, asker)
+                if is_wanted and (found := (yield from self._value(name, ()))):
+                    values[name] = found
+            while len(values) < self._least:
+                is_open = self._only is None or asker.schema.is_sender
+                if not is_open or (new := (yield from self._new_name(known, Fields(), (), ()))) is None:
+                    return None
+                known.append(new)
+                values[new] = (yield from self._value(new, ())) or unknown("propertyNames")
+        return assembled({name: each.value for name, each in values.items()}, values.values())

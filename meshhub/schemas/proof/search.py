@@ -1,0 +1,112 @@
+"""Splits claims into cases until one has a value or none is left.
+
+Values are finite, so a question that comes up again inside its own answer is taken to have no value there. If it then
+turns out to have one, every "none" that was found meanwhile is taken back.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from meshhub.common import limits
+from meshhub.schemas.keywords import KINDS, identity
+from meshhub.schemas.nodes import Node, Schema
+from meshhub.schemas.proof.cases import Cases
+from meshhub.schemas.proof.formulas import formula_of
+from meshhub.schemas.proof.logic import All, Some
+from meshhub.schemas.proof.terms import OUT_OF_STEPS, Claim, Claims, Found, Mode, Task, run, unknown
+from meshhub.schemas.sameness import Sameness
+from meshhub.schemas.validator import Validator
+
+_Question = tuple[frozenset[Claim], str | None]
+
+
+class _OutOfSteps(Exception):
+    pass
+
+
+class Search:
+    """All its questions share one allowance of steps."""
+
+    def __init__(self) -> None:
+        self.sameness = Sameness()
+        self._steps = 0
+        self._answers: dict[_Question, Found | None] = {}
+        self._leaned_on: dict[_Question, bool] = {}  # the questions being answered
+        self._without_value: list[_Question] = []
+        self._formulas: dict[tuple[Claim, str], All | Some] = {}
+        self._validators: dict[Node, Validator] = {}
+        self._own = Schema(True, is_sender=False)
+        self._made: dict[Any, Node] = {}
+
+    def find(self, claims: Iterable[Claim], kind: str | None = None) -> Found | None:
+        settled = len(self._without_value)
+        try:
+            return run(self.solve(claims, kind))
+        except (_OutOfSteps, RecursionError):
+            self._take_back(settled)
+            self._leaned_on.clear()
+            return unknown(OUT_OF_STEPS)
+
+    def renew(self) -> None:
+        """Gives a new allowance, and keeps what is known."""
+        self._steps = 0
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > limits.SCHEMA_COMPARISONS:
+            raise _OutOfSteps
+
+    def validator(self, node: Node) -> Validator:
+        if node not in self._validators:
+            self._validators[node] = Validator(node)
+        return self._validators[node]
+
+    def other_than(self, values: Iterable[Any]) -> Claim:
+        listed = list(values)
+        self.spend(len(listed) // 10)
+        return Claim(self._made.setdefault(identity(listed), Node(self._own, {"enum": listed})), Mode.FAILS)
+
+    def matching(self, pattern: str, mode: Mode) -> Claim:
+        return Claim(self._made.setdefault(pattern, Node(self._own, {"pattern": pattern})), mode)
+
+    def formula(self, claim: Claim, kind: str) -> All | Some:
+        if (claim, kind) not in self._formulas:
+            self._formulas[claim, kind] = formula_of(claim, kind)
+        return self._formulas[claim, kind]
+
+    def solve(self, claims: Iterable[Claim], kind: str | None = None) -> Task[Found | None]:
+        self.spend(1)
+        asked = tuple(each for each in dict.fromkeys(claims) if not _says_nothing(each))
+        question = (frozenset(asked), kind)
+        if question in self._answers:
+            return self._answers[question]
+        if question in self._leaned_on:
+            self._leaned_on[question] = True
+            return None
+        self._leaned_on[question], settled = False, len(self._without_value)
+        found = None
+        for each in self._kinds_left(asked, kind):
+            outcome = yield Cases(self, asked, each).first_value()
+            found = outcome if not found or (outcome and not outcome.doubt) else found
+            if found and not found.doubt:
+                break
+        if self._leaned_on.pop(question) and found:
+            self._take_back(settled)
+        self._answers[question] = found
+        self._without_value += [] if found else [question]
+        return found
+
+    def _kinds_left(self, claims: Claims, only: str | None) -> list[str]:
+        holding = [each.node for each in claims if each.mode is not Mode.FAILS]
+        failing = [each.node for each in claims if each.mode is Mode.FAILS]
+        if any(node.is_anything or any(self.sameness.holds(node, each) for each in holding) for node in failing):
+            return []
+        return [kind for kind in ([only] if only else KINDS) if all(kind in node.kinds for node in holding)]
+
+    def _take_back(self, settled: int) -> None:
+        while len(self._without_value) > settled:
+            del self._answers[self._without_value.pop()]
+
+
+def _says_nothing(claim: Claim) -> bool:
+    return claim.node.values == {} if claim.mode is Mode.FAILS else claim.node.is_anything

@@ -1,0 +1,105 @@
+"""The formulas of the keywords that concern just one kind of value."""
+
+from fractions import Fraction
+
+from meshhub.schemas.nodes import Node
+from meshhub.schemas.proof.logic import ALWAYS, NEVER, All, Fact, Fields, Rules, Some, must_fail, must_hold
+from meshhub.schemas.proof.terms import Claim, Mode
+from meshhub.schemas.proof.unevaluated import evaluated_items, evaluated_names
+
+
+def _numbers(node: Node, _: Mode) -> Rules:
+    exact = {name: Fraction(str(value)) for name, value in node.keywords.items() if name in _OF_NUMBERS}
+    if "number" not in node.keywords.get("type", ["number"]):
+        yield Fact("multiple", Fraction(1)), Fact("no multiple", Fraction(1))
+    for name, number in exact.items():
+        if name == "multipleOf":
+            yield Fact("multiple", number), Fact("no multiple", number)
+        else:
+            holds, fails = ("above", "below") if name.endswith("inimum") else ("below", "above")
+            is_open = name.startswith("exclusive")
+            yield Fact(holds, (number, is_open)), Fact(fails, (number, not is_open))
+
+
+def _strings(node: Node, _: Mode) -> Rules:
+    for name in ("pattern", "format"):
+        if name in node.keywords:
+            yield Fact(name, node.keywords[name]), Fact(f"not {name}", node.keywords[name])
+    if node.schema.is_sender and "pattern" in node.keywords and isinstance(node.written.get("format"), str):
+        yield Fact("called", node.written["format"]), NEVER
+
+
+def _arrays(node: Node, mode: Mode) -> Rules:
+    """An "each" fact holds from one index up to another. A "count" is of the items from an index that meet a claim."""
+    keywords, prefix = node.keywords, node.listed("prefixItems")
+    for index, item in enumerate(prefix):
+        is_there = Fact("least", (index + 1, node))
+        yield (
+            Fact("each", (index, index + 1, Claim(item, mode))),
+            All([is_there, _each(index, must_fail(item), index + 1)]),
+        )
+    if "items" in keywords:
+        yield (
+            _each(len(prefix), Claim(node.one("items"), mode)),
+            _count(must_fail(node.one("items")), 1, start=len(prefix)),
+        )
+    if "unevaluatedItems" in keywords:
+        surely, perhaps = evaluated_items(node)
+        rest = node.one("unevaluatedItems")
+        fails = NEVER if surely is None else _count(must_fail(rest), 1, start=surely)
+        doubt = [] if surely == perhaps else [Fact("doubt", "unevaluatedItems")]
+        yield ALWAYS if perhaps is None else _each(perhaps, must_hold(rest)), All([fails, *doubt])
+    if keywords.get("uniqueItems"):
+        yield Fact("unique"), Fact("repeats")
+    if "contains" in keywords:
+        wanted, least, most = (
+            must_hold(node.one("contains")),
+            keywords.get("minContains", 1),
+            keywords.get("maxContains"),
+        )
+        too_few = [_count(wanted, 0, least - 1)] if least else []
+        yield _count(wanted, least, most), Some(too_few + ([] if most is None else [_count(wanted, most + 1)]))
+
+
+def _each(start: int, claim: Claim, stop: int | None = None) -> Fact:
+    return Fact("each", (start, stop, claim))
+
+
+def _count(claim: Claim, least: int, most: int | None = None, start: int = 0) -> Fact:
+    return Fact("count", (start, claim, least, most))
+
+
+def _objects(node: Node, mode: Mode) -> Rules:
+    """A "present" fact comes with the node that asks for it, since only the sender may add to the fields it names."""
+    keywords, patterns = node.keywords, node.named("patternProperties")
+    yield Fact("object", Claim(node, mode)), NEVER
+    yield from ((ALWAYS, Fact("absent", name)) for name in keywords.get("required", ()))
+    for name, field in node.properties.items():
+        yield ALWAYS, All([Fact("present", (name, node)), Fact("field", (name, must_fail(field)))])
+    groups = [(Fields(pattern), each) for pattern, each in patterns.items()]
+    if "additionalProperties" in keywords:
+        groups.append((Fields(None, node.properties, tuple(patterns)), node.one("additionalProperties")))
+    for fields, each in groups:
+        yield Fact("every", (fields, Claim(each, mode))), Fact("some", (fields, None, must_fail(each), node))
+    if "unevaluatedProperties" in keywords:
+        surely, perhaps = evaluated_names(node)
+        rest = node.one("unevaluatedProperties")
+        fails = NEVER if surely is None else Fact("some", (Fields(None, *surely), None, must_fail(rest), node))
+        doubt = [] if surely == perhaps else [Fact("doubt", "unevaluatedProperties")]
+        yield (
+            ALWAYS if perhaps is None else Fact("every", (Fields(None, *perhaps), must_hold(rest))),
+            All([fails, *doubt]),
+        )
+    if "propertyNames" in keywords:
+        names = node.one("propertyNames")
+        yield Fact("names", must_hold(names)), Fact("some", (Fields(), must_fail(names), None, node))
+    for name, others in keywords.get("dependentRequired", {}).items():
+        holds = Some([Fact("absent", name), All([Fact("present", (each, node)) for each in (name, *others)])])
+        yield holds, All([Fact("present", (name, node)), Some([Fact("absent", each) for each in others])])
+    for name, then in node.named("dependentSchemas").items():
+        present = Fact("present", (name, node))
+        yield Some([Fact("absent", name), All([present, must_hold(then)])]), All([present, must_fail(then)])
+
+
+_OF_NUMBERS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+OF_KIND = {"number": _numbers, "string": _strings, "array": _arrays, "object": _objects}

@@ -1,0 +1,168 @@
+"""The refusals at one place of two schemas, and the places below it that have more."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from meshhub.schemas.branches import UNIONS, Branch, field_of, item_of, receiver_parts, sender_branches
+from meshhub.schemas.keywords import KINDS
+from meshhub.schemas.nodes import Node
+from meshhub.schemas.proof.objects import only_fields
+from meshhub.schemas.proof.search import Search
+from meshhub.schemas.proof.terms import Claim, Claims, Found, Mode
+from meshhub.schemas.ways import Place, Refusal, Step, reason_on
+from meshhub.schemas.wording import doubt_words, refusal_words, type_words
+
+# Keywords that have a meaning only beside others.
+_WITH = {
+    "if": ("then", "else"),
+    "contains": ("minContains", "maxContains"),
+    "items": ("prefixItems",),
+    "additionalProperties": ("properties", "patternProperties"),
+}
+_NO_RULE_ALONE = {"$ref", "allOf", *UNIONS, "then", "else", "minContains", "maxContains"}
+_OF_PARTS = {"properties", "required", "additionalProperties", "patternProperties", "prefixItems", "items"}
+_SIZES = ("minItems", "maxItems", "minProperties", "maxProperties", "uniqueItems")
+_FEW_FIELDS = 50  # of more, a field's refusal is not confirmed against its whole object, which would be quadratic
+
+
+class Walk:
+    def __init__(self, search: Search) -> None:
+        self._search = search
+
+    def _refused(self, sent: Claims, demand: Node, kind: str | None = None) -> Found | None:
+        return self._search.find((*sent, Claim(demand, Mode.FAILS)), kind)
+
+    def at(self, place: Place) -> Iterator[Refusal | Place]:
+        way, sender, receiver = place
+        whole = (Claim(sender, Mode.SENT),)
+        for kind in sender.kinds:
+            if not self._refused(whole, receiver, kind):
+                continue
+            if kind not in ("object", "array"):
+                # What is refused of a plain value is one set, whichever keywords refuse it.
+                found = self._of_branch(place, kind, Branch([], whole, {}))
+                yield from (each._replace(demand=receiver) if isinstance(each, Refusal) else each for each in found)
+                continue
+            branches = list(sender_branches(sender, kind))
+            names = [each.name for each in branches]
+            for at, (branch, name) in enumerate(zip(branches, names, strict=True)):
+                if self._refused(branch.claims, receiver, kind):
+                    taken = (name, names[:at].count(name), len(branches) == 1)
+                    yield from self._of_branch(place._replace(way=(*way, (taken, ""))), kind, branch)
+
+    def _of_branch(self, place: Place, kind: str, branch: Branch) -> Iterator[Refusal | Place]:
+        way, sent = place.way, branch.claims
+        nodes, unions = receiver_parts(place.receiver, kind, branch.tags)
+        is_listed = not branch.nodes or any(each.values is not None for each in branch.nodes)
+        shut = [(node, name) for node, name, has_any in unions if not has_any]
+        shut += [(node, "type") for node in nodes if not node.only("type").may_be(kind)]
+        shut += [(node, "const" if "const" in node.keywords else "enum") for node in nodes if not node.may_be(kind)]
+        for node, name in shut[:1]:
+            rule = "false" if node.written is False else name
+            reason = reason_on(
+                way, rule, self._type_words(place, node) if name == "type" else refusal_words(name, node)
+            )
+            yield Refusal(way, kind, reason, False, sent, place.receiver if is_listed else None)
+        if shut:
+            return
+        rules = [
+            (node, name) for node in nodes for name in (*node.keywords, *node.others) if name not in _NO_RULE_ALONE
+        ]
+        rules += [(node, name) for node, name, _ in unions] + [
+            (node, "$ref") for node in nodes if "$ref" in node.others
+        ]
+        for node, name in rules:
+            if is_listed or name not in _OF_PARTS or name in node.others:
+                yield from self._of_keyword(way, kind, sent, node, name)
+        if not is_listed:
+            yield from (self._fields if kind == "object" else self._items)(place, branch, nodes)
+
+    def _type_words(self, place: Place, node: Node) -> str:
+        sent = [kind for kind in KINDS if self._search.find([Claim(place.sender, Mode.SENT)], kind)]
+        refused = [kind for kind in sent if not node.only("type").may_be(kind)]
+        return type_words(["of any type"] if len(sent) == len(KINDS) else refused, node)
+
+    def _of_keyword(self, way: tuple[Step, ...], kind: str, sent: Claims, node: Node, name: str) -> Iterator[Refusal]:
+        beside = {each: node.keywords[each] for each in _WITH.get(name, ()) if each in node.keywords}
+        if name in node.others:
+            demand = node.only(name)
+        elif name.startswith("unevaluated"):  # it fails if the node does, and the rest of the node does not
+            demand = node
+            sent = (*sent, Claim(node.only(*(each for each in node.keywords if each != name)), Mode.HOLDS))
+        elif name in ("items", "additionalProperties"):  # the others only say which items or fields it is about
+            emptied = {k: [True] * len(v) if isinstance(v, list) else dict.fromkeys(v, True) for k, v in beside.items()}
+            demand = node.schema.node(emptied | {name: node.keywords[name]})
+        else:
+            demand = node.only(name, *beside)
+        if found := self._refused(sent, demand, kind):
+            if doubt := found.doubt:
+                reason = reason_on(way, doubt, doubt_words(doubt))
+            else:
+                reason = reason_on(way, name, type_words([kind], node) if name == "type" else refusal_words(name, node))
+            sizes = tuple(Claim(each.node.only(*_SIZES), each.mode) for each in sent)
+            yield Refusal(way, kind, reason, bool(doubt), sizes if name in _SIZES else sent, demand)
+
+    def _fields(self, place: Place, branch: Branch, nodes: list[Node]) -> Iterator[Refusal | Place]:
+        way, ours, theirs = place.way, place.sender.schema, place.receiver.schema
+        promised, demanded = (
+            dict.fromkeys(name for node in each for name in node.keywords.get("required", ()))
+            for each in (branch.nodes, nodes)
+        )
+        named = {name: None for node in branch.nodes for name in node.properties} | promised
+        only = only_fields(branch.claims)
+        names = named | {name: None for node in nodes for name in node.properties if only is None or name in only}
+
+        def is_refused(demand: dict[str, Any]) -> bool:
+            return len(names) > _FEW_FIELDS or bool(self._refused(branch.claims, theirs.node(demand), "object"))
+
+        for name in demanded:
+            if name not in promised and is_refused({"required": [name]}):
+                habit = "may leave it out" if name in named or only is None else "does not send it"
+                reason = reason_on(way, "required", f"is now required; the sender {habit}", name)
+                yield Refusal((*way, (None, f"!{name}")), None, reason)
+        for name in names:
+            sent, accepted = ours.together(field_of(branch.nodes, name)), theirs.together(field_of(nodes, name))
+            below = (*way, (None, f".{name}"))
+            if self._refused((Claim(sent, Mode.SENT),), accepted) and is_refused(
+                {"properties": {name: accepted.written}}
+            ):
+                if accepted.written is False and not any(name in node.properties for node in nodes):
+                    yield Refusal(below, None, reason_on(way, "additionalProperties", "is no longer accepted", name))
+                else:
+                    yield Place(below, sent, accepted)
+        yield from self._other_fields(place, branch, nodes, names)
+
+    def _other_fields(self, place: Place, branch: Branch, nodes: list[Node], names: Any) -> Iterator[Refusal | Place]:
+        way, ours, theirs = place.way, place.sender.schema, place.receiver.schema
+        is_patterned = any("patternProperties" in node.keywords for node in (*branch.nodes, *nodes))
+        sent, accepted = (
+            schema.together([node.one("additionalProperties") for node in each])
+            for schema, each in ((ours, branch.nodes), (theirs, nodes))
+        )
+        if is_patterned or accepted.written is False:
+            for node in nodes:
+                for name in (name for name in ("patternProperties", "additionalProperties") if name in node.keywords):
+                    rest = dict.fromkeys(names, True) | node.keywords.get("properties", {})
+                    widened = theirs.node(node.only("patternProperties", name).keywords | {"properties": rest})
+                    yield from self._of_keyword(way, "object", branch.claims, widened, name)
+        elif not accepted.is_anything:
+            demand = {"properties": dict.fromkeys(names, True), "additionalProperties": accepted.written}
+            if self._refused(branch.claims, theirs.node(demand), "object"):
+                yield Place((*way, (None, ".*")), sent, accepted)
+
+    def _items(self, place: Place, branch: Branch, nodes: list[Node]) -> Iterator[Place]:
+        ours, theirs = place.sender.schema, place.receiver.schema
+        listed = max(len(node.keywords.get("prefixItems", ())) for node in (*branch.nodes, *nodes))
+        for index in range(listed + 1):
+            sent, accepted = ours.together(item_of(branch.nodes, index)), theirs.together(item_of(nodes, index))
+            if not self._refused((Claim(sent, Mode.SENT),), accepted):
+                continue
+            before = [True] * index
+            is_rest = index == listed
+            demand = (
+                {"prefixItems": before, "items": accepted.written}
+                if is_rest
+                else {"prefixItems": [*before, accepted.written]}
+            )
+            if self._refused(branch.claims, theirs.node(demand), "array"):
+                yield Place((*place.way, (None, "[]" if is_rest else f"[{index}]")), sent, accepted)
