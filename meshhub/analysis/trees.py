@@ -10,7 +10,7 @@ from meshhub.analysis.forest import PLACE_COLUMNS, place_nodes
 from meshhub.analysis.tree_assembly import assemble
 from meshhub.analysis.tree_marks import mark_causes, mark_critical_path, mark_unpriced
 from meshhub.engine.engine import Engine
-from meshhub.model.trees import Caller, Tree, TreeSummary
+from meshhub.model.trees import Caller, RequestTotals, Tree, TreeSummary
 
 
 class Forest:
@@ -68,10 +68,13 @@ class Forest:
                 row["node_id"]: [row] for row in self._engine.dicts("trees/lone_executions", node_ids=json.dumps(lone))
             }
         callers = {root: Caller(*caller) for root, *caller in self._engine.tuples("trees/origins", root_ids=wanted)}
+        totals = {root: RequestTotals(*sums) for root, *sums in self._engine.tuples("trees/totals", root_ids=wanted)}
         mark_unpriced(self._engine, rows)
         causes, times = mark_causes(self._engine, rows), mark_critical_path(self._engine, rows)
         trees = {root: assemble(rows[root], self._files, callers.get(root), whole=whole) for root in rows}
-        return [replace(trees[root], **causes.get(root, {}), time=times.get(root)) for root in root_ids]
+        return [
+            replace(trees[root], **causes.get(root, {}), time=times.get(root), totals=totals[root]) for root in root_ids
+        ]
 
     def preferred(self, most: int | None, first: Sequence[int] = ()) -> dict[int, Tree]:
         """By root: the requests in `first`, then listed trees up to that many in all, or all of them.

@@ -55,8 +55,19 @@ class Caller(Value, frozen=True):
     execution_id: str
 
 
+class RequestTotals(Value, frozen=True):
+    """What all the executions of a request used, with no dollar counted twice. A count that none states is None."""
+
+    spend_usd: float
+    unpriced_calls: int
+    model_calls: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+
+
 class Tree(Value, frozen=True):
-    """With `truncated`, `root` holds only the top of the tree; the counts are always those of the whole.
+    """With `truncated`, `root` holds only the top of the tree; the counts and `totals` are always those of the whole.
 
     `cause` is why the root failed. `handled` has the first few other causes in it, which did not fail the root.
     """
@@ -70,6 +81,7 @@ class Tree(Value, frozen=True):
     cause: TreeCause | None = None
     handled: list[TreeCause] | None = None
     time: TimeSplit | None = None
+    totals: RequestTotals | None = None
 
 
 class TreeSummary(Value, frozen=True):

@@ -6,6 +6,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from meshhub.common.errors import InputError, MeshhubError
+from meshhub.model.trees import Tree
 from meshhub.report.html.page import frame_of
 from meshhub.report.html.rendering import encoded, render
 from meshhub.report.html.waterfall import waterfall_of
@@ -14,7 +15,7 @@ from meshhub.ui.calls import find_calls, unmatched_calls
 from meshhub.ui.execution import detail_of, locate
 from meshhub.ui.paging import paging_of
 from meshhub.ui.periods import BadTimeError
-from meshhub.ui.search import Found, filters_of, search
+from meshhub.ui.search import Found, Record, filters_of, search
 from meshhub.ui.watching import State
 
 _ORDERS = {"oldest": "Oldest first", "newest": "Newest first", "spend": "Costliest first", "duration": "Slowest first"}
@@ -74,9 +75,15 @@ def execution(state: State, request: Request) -> Response:
         "execution.html",
         located=located,
         detail=detail_of(located),
+        totals=tree.totals if tree and _begins_with(tree, record) and tree.executions > 1 else None,
         fall=None if tree is None or is_alone else waterfall_of(tree),
         unmatched=unmatched_calls(state.dataset, state.routes, record.application, located.node_id),
     )
+
+
+def _begins_with(tree: Tree, record: Record) -> bool:
+    top = tree.root.application, tree.root.tenant_id, tree.root.execution_id
+    return top == (record.application, record.tenant_id, record.execution_id)
 
 
 def fault(links: Links, error: MeshhubError, status: int) -> Response:

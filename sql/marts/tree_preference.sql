@@ -2,13 +2,14 @@
 -- One row per listed tree. The page prefers failed trees, then the slowest and the costliest in turn.
 with ranked as (
     select
-        root_id,
-        has_failure,
-        row_number() over (order by started_at, execution_id, application, tenant_id) as age,
-        duration_ms,
-        spend_usd
-    from marts.trees
-    where is_listed
+        trees.root_id,
+        trees.has_failure,
+        row_number() over (order by trees.started_at, trees.execution_id, trees.application, trees.tenant_id) as age,
+        trees.duration_ms,
+        totals.spend_usd
+    from marts.trees as trees
+    inner join marts.request_totals as totals on trees.root_id = totals.request_id
+    where trees.is_listed
 ),
 
 placed as (

@@ -1,16 +1,17 @@
 -- One page of the listed trees.
-select root_id
-from marts.trees
-where is_listed
+select trees.root_id
+from marts.trees as trees
+inner join marts.request_totals as totals on trees.root_id = totals.request_id
+where trees.is_listed
 order by
     case $sort
-        when 'failed' then has_failure::int
-        when 'newest' then epoch_ms(started_at)
-        when 'spend' then spend_usd::double
-        when 'duration' then duration_ms
+        when 'failed' then trees.has_failure::int
+        when 'newest' then epoch_ms(trees.started_at)
+        when 'spend' then totals.spend_usd::double
+        when 'duration' then trees.duration_ms
     end desc nulls last,
-    started_at asc,
-    execution_id asc,
-    application asc,
-    tenant_id asc
+    trees.started_at asc,
+    trees.execution_id asc,
+    trees.application asc,
+    trees.tenant_id asc
 limit $most offset $skipped

@@ -28,16 +28,11 @@
 --   slowest_application_ms bigint: How much it took.
 --   origin_application varchar: The application that called it, though that execution is not in the inputs. Null for a
 --       request from outside the mesh.
-with sums as (
-    select
-        request_id,
-        count(*) as executions,
-        sum(own_spend_usd) as spend_usd,
-        sum(unpriced_calls) as unpriced_calls
-    from marts.request_members
-    group by request_id
-)
-
+--   model_calls bigint: The model calls of all its executions. Null if none of them says, as are the tokens.
+--   input_tokens bigint: The input tokens of all its executions.
+--   output_tokens bigint: Their output tokens.
+--   cache_read_tokens bigint: The tokens that they read from the provider's cache.
+--   thread_id varchar: The conversation of the execution at its top, or null.
 select
     roots.application,
     roots.workflow as entry,
@@ -48,8 +43,9 @@ select
     make_timestamp(epoch_us(roots.started_at))::date as day,
     roots.duration_ms,
     roots.origin_application,
+    roots.thread_id,
     coalesce(reached.applications, [roots.application]) as applications,
-    sums.* exclude (request_id),
+    totals.* exclude (request_id),
     failures.cause_application,
     failures.cause_code,
     failures.cause_workflow,
@@ -58,7 +54,7 @@ select
     failures.cause_message,
     times.* exclude (request_id)
 from staging.executions as roots
-inner join sums on roots.node_id = sums.request_id
+inner join marts.request_totals as totals on roots.node_id = totals.request_id
 left join given.request_times as times on roots.node_id = times.request_id
 left join marts.tree_applications as reached on roots.node_id = reached.root_id
 left join marts.failures as failures on roots.node_id = failures.node_id

@@ -1,6 +1,6 @@
 -- One row per execution tree that reaches more than one application, or whose root was called by an execution that is
 -- not in the inputs. Oldest first. Its spend_usd is the root's own, which may hold what the others in the tree spent:
--- never add theirs to it.
+-- never add theirs to it. `requests` has the totals of the whole tree.
 -- key: tree_id
 --   tree_id
 --   application varchar: The root's application.

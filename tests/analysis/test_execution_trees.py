@@ -116,6 +116,12 @@ def test_failed_trees_are_preferred_then_the_slowest_and_the_costliest():
         assert (preferred(hub, 3), preferred(hub, 0)) == (["failed", "timed out", "slow"], [])
 
 
+def test_the_costliest_tree_is_that_of_the_costliest_request():
+    receiver = record("b", "9", usd=9, origin=origin("a", "costly below", "costly below"))
+    with loaded(calling("slow", seconds=9), calling("costly on top", usd=5), calling("costly below"), receiver) as hub:
+        assert preferred(hub, 2) == ["slow", "costly below"]
+
+
 def test_the_trees_drawn_cover_every_edge_where_their_number_allows():
     failed = [calling(f"failed {seconds}", status="failed", seconds=seconds) for seconds in (3, 2, 1)]
     both = record("a", "both", toolCalls=[call("j", ("b", "9")), call("k", ("c", "9"))])

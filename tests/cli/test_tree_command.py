@@ -31,6 +31,7 @@ def test_the_text(cli, mesh):
         "│  └─ ask (succeeded) → bank › flow · b · failed (limit.budget) · 1.0 s · $0.00  ←",
         "├─ tool (failed) → bank · no (refused)",
         r"└─ tool (succeeded) → far\x1b[2J · f (not exported)",
+        "whole request: $2.00",
         "critical path: 1.0 s other; most in shop (1.0 s)",
         "handled: bank · limit.budget in flow (b)",
     ]
@@ -65,6 +66,7 @@ def test_the_critical_path_is_marked_and_the_root_cause_comes_last(cli):
     assert cli("tree", "top", file).out.splitlines()[2:] == [
         "├─ tool (succeeded) → quick › flow · q · finished · 1.0 s · unpriced",
         "└─ tool (failed) → slow › flow · s · failed (step.failed) · 7.0 s · $0.00 · critical",
+        "whole request: at least $1.00",
         "critical path: 6.0 s in models, 1.0 s in tools, 3.0 s other; most in slow (8.0 s)",
         "root cause: slow · model.unavailable in writer (s): it says model.unavailable",
     ]

@@ -86,8 +86,8 @@ def without_files(answers):
 
 
 def unmarked(whole_trees):
-    """As JSON, without causes and times: those are compared on meshes in which no two pieces tie."""
-    marks = ("cause", "handled", "time", "isCause", "isCritical", "criticalSteps", "unpricedCalls")
+    """As JSON, without causes, times and totals: those are compared on meshes in which no two pieces tie."""
+    marks = ("cause", "handled", "time", "totals", "isCause", "isCritical", "criticalSteps", "unpricedCalls")
     return without(msgspec.to_builtins(whole_trees), *marks)
 
 

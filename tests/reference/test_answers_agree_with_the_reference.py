@@ -81,6 +81,7 @@ def test_causes_spend_and_time(seed, spread, since):
             (root,) = (each for each in plain.requests if answers.identity(each.record) == key_of(tree.root))
             assert (tree.cause and tree.cause.code) == (plain.causes[root].code if root in plain.causes else None)
             split = msgspec.structs.astuple(tree.time) if tree.time else (None,) * 6
+            assert tree.totals.spend_usd == float(plain.request(root)[1])
             assert split == critical_path.time_split(root, plain.starts)
 
 

@@ -1,4 +1,4 @@
-"""A tree as rows on one time axis, depth first. Each row shows its own spend, and nothing adds them up."""
+"""A tree as rows on one time axis, depth first. A row's spend may hold that of the rows below it."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from meshhub.model.critical_path import Stretch
 from meshhub.model.trees import Call, Execution, Stub, Tree
 from meshhub.report.html.axis import Axis, Span, span_of
 from meshhub.report.links import anchor
+from meshhub.report.text.wording import totals_words
 
 FAILED_CALLS = ("failed", "timed-out", "refused")
 _STEPS_NAMED = 2
@@ -46,6 +47,10 @@ class Waterfall(NamedTuple):
     anchor: str
     rows: list[Row]
     axis: Axis
+
+    @property
+    def totals_words(self) -> str:
+        return totals_words(self.tree.totals) if self.tree.totals else ""
 
     @property
     def time_words(self) -> str:

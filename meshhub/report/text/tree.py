@@ -8,7 +8,7 @@ from meshhub.model.causes import TreeCause
 from meshhub.model.critical_path import TimeSplit
 from meshhub.model.trees import Call, Execution, Stub, Tree
 from meshhub.report.text.failures import cause_words
-from meshhub.report.text.wording import amount
+from meshhub.report.text.wording import amount, totals_words
 
 INDENTED_LEVELS = 20
 
@@ -35,6 +35,8 @@ def tree_lines(tree: Tree, asked: str) -> Iterator[str]:
             if depth and is_indented:
                 indent += "   " if is_last else "│  "
             pending += [(each, depth + 1, indent, number == 0) for number, each in enumerate(reversed(below))]
+    if tree.totals:
+        yield f"whole request: {totals_words(tree.totals)}"
     if tree.time:
         yield _time_words(tree.time)
     yield from (f"handled: {_cause_words(each)}" for each in tree.handled or ())

@@ -7,6 +7,7 @@ from meshhub.common.nearest import did_you_mean as did_you_mean
 from meshhub.common.text import counted, format_usd
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Inputs
+from meshhub.model.trees import RequestTotals
 
 
 def inputs_words(inputs: Inputs) -> str:
@@ -27,6 +28,18 @@ def amount(usd: float, unpriced_calls: int | None = 0, overlap_usd: float = 0) -
     if unpriced_calls and not usd:
         return "unpriced"
     return f"{'at least ' if unpriced_calls else ''}{'about ' if overlap_usd else ''}{format_usd(usd)}"
+
+
+def totals_words(totals: RequestTotals) -> str:
+    """Such as `$0.0785 · 4 model calls · 9,120 tokens in, 310 out`, without the counts that are not known."""
+    parts = [amount(totals.spend_usd, totals.unpriced_calls)]
+    if totals.model_calls:
+        parts.append(counted(totals.model_calls, "model call"))
+    if totals.input_tokens or totals.output_tokens:
+        parts.append(
+            f"{counted(totals.input_tokens or 0, 'token', grouped=True)} in, {totals.output_tokens or 0:,} out"
+        )
+    return " · ".join(parts)
 
 
 def blast_radius_words(affected: Iterable[Affected]) -> str:
