@@ -8,26 +8,30 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Self
 
+from msgspec.structs import replace
+
 from meshhub.analysis.causes import find_causes
 from meshhub.analysis.changes.finding import daily_figures, find_changes
-from meshhub.analysis.given import given_tables
+from meshhub.analysis.given import application_tables, given_tables
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
-from meshhub.analysis.prices import price_list_stamp
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.suites import latest_suites
-from meshhub.analysis.traces import Traced, provide_for_spans, span_warnings, traced_applications
+from meshhub.analysis.traces import Traced, traced_applications
 from meshhub.analysis.trees import Forest
 from meshhub.common.errors import UsageError
 from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
+from meshhub.common.shared_names import SharedNames, with_full_names
 from meshhub.common.times import format_time
 from meshhub.contracts.drift import find_drift
 from meshhub.contracts.federation import check_contracts, unstable_reach
 from meshhub.contracts.refusals import find_refusals
 from meshhub.contracts.usage import with_usage
 from meshhub.contracts.versions import newest_snapshots
-from meshhub.engine.startup import start_engine
+from meshhub.engine.startup import provide_given, start_engine
+from meshhub.formats.contract import Remarks
+from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.ingest.reading import Reading
@@ -36,7 +40,7 @@ from meshhub.model.changes import Change, DayFigures
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
-from meshhub.model.inputs import Described, Inputs, Narrowing, Window
+from meshhub.model.inputs import Described, Inputs, Narrowing, Window, narrowing_of
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
@@ -70,10 +74,12 @@ class Dataset:
         self.sources, self.files, self.eval_runs = reading.sources, reading.files, reading.eval_runs
         self.newest = newest_snapshots(reading.snapshots)
         self.suites = latest_suites(self.eval_runs)
-        self.engine = start_engine(
-            reading, given_tables(reading, self.settings, self.suites), self.settings, loader.pool
-        )
-        provide_for_spans(self.engine)
+        self.formats = reading.sql_formats()
+        self._given = given_tables(reading, self.settings, self.suites)
+        self.engine = start_engine(reading, self._given, self.settings, loader.pool)
+        if (self.settings.applications or self.settings.config.teams) and self.shared_names:
+            self.settings = with_full_names(self.settings, self.shared_names)
+            provide_given(self.engine, application_tables(self.settings))
         self.forest = Forest(self.engine, [source.name for source in self.sources])
         self._closed = threading.Lock()
         loader.hold()
@@ -96,7 +102,7 @@ class Dataset:
 
     def without(self, files: Sequence[str]) -> "Dataset":
         """The same paths read again, with these files set aside."""
-        return read_dataset(self._loader.paths, dataclasses.replace(self.settings, set_aside=files), None)
+        return read_dataset(self._loader.paths, dataclasses.replace(self._loader.settings, set_aside=files), None)
 
     def refreshed(self) -> "Dataset":
         """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
@@ -132,7 +138,7 @@ class Dataset:
             return make()
         settings = {name: each for name, each in vars(self.settings).items() if name != "now"}
         inputs = (reading.sources, reading.passed_over, reading.warnings)
-        question = release() + ascii([name, inputs, settings, price_list_stamp()]).encode()
+        question = release() + ascii([name, inputs, settings, self._given]).encode()
         if (content := cache.recall(question)) is None:
             cache.remember(question, content := make())
         return content
@@ -147,9 +153,29 @@ class Dataset:
         return record_health(self.engine)
 
     @cached_property
+    def _remarks(self) -> list[Remarks]:
+        """An `--environment` is judged by every format, so that one which matches nothing is refused."""
+        formats = self.formats if self.settings.environment is None else SQL_FORMATS
+        return [each.remarks(self.engine, self.settings) for each in formats]
+
+    @cached_property
+    def shared_names(self) -> SharedNames:
+        return {name: full for each in self.formats for name, full in each.shared_names(self.engine).items()}
+
+    @cached_property
+    def sampled(self) -> dict[str, float]:
+        """By application, the share of its requests that was kept, where that is known not to be all."""
+        return {name: share for each in self.formats for name, share in each.sampled(self.engine).items()}
+
+    @cached_property
+    def traces_lack_model_calls(self) -> bool:
+        """Then their spend of 0 may only mean that model calls are not traced."""
+        return bool(self.formats) and not any(each.has_model_calls(self.engine) for each in self.formats)
+
+    @cached_property
     def warnings(self) -> list[str]:
-        of_spans = span_warnings(self.engine, self.reading, self.settings.environment)
-        return [*self.reading.warnings, *of_spans, *(masked_id_warnings(self.engine) if self.reading.segments else [])]
+        of_formats = (warning for each in self._remarks for warning in each.warnings)
+        return [*self.reading.warnings, *of_formats, *(masked_id_warnings(self.engine) if self.reading.segments else [])]
 
     @property
     def window(self) -> Window | None:
@@ -158,8 +184,7 @@ class Dataset:
 
     @property
     def narrowing(self) -> Narrowing | None:
-        names = [list(each or ()) or None for each in (self.settings.tenants, self.settings.focus, self.settings.teams)]
-        return Narrowing(*names) if any(names) else None
+        return narrowing_of(self.settings)
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -174,6 +199,8 @@ class Dataset:
             window=self.window,
             narrowing=self.narrowing,
             skipped_lines=sum(each.skipped_lines or 0 for each in reading.files) or None,
+            in_flight=sum(each.in_flight for each in self._remarks) or None,
+            housekeeping=sum(each.housekeeping for each in self._remarks) or None,
         )
 
     @cached_property
@@ -233,7 +260,7 @@ class Dataset:
 
     @property
     def spend(self) -> Spend:
-        return self.ledger.total
+        return replace(self.ledger.total, is_sampled=(self.reports_on(*self.sampled) and bool(self.sampled)) or None)
 
     def spend_by(self, keys: Sequence[str]) -> GroupedSpend:
         return group_spend(self.engine, keys, self.focus)

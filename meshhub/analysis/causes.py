@@ -31,7 +31,9 @@ def causes_by_victim(causes: Iterable[CauseEvidence]) -> dict[str, list[CauseCou
 def _evidence(row: dict[str, Any]) -> CauseEvidence:
     examples = [Example(**each) for each in row["examples"]]
     cause = Cause(
-        **{key: row[key] for key in ("application", "code", "workflow", "component", "requests", "executions")},
+        **{key: row[key] for key in ("application", "code", "workflow", "component", "dependency")},
+        requests=row["requests"],
+        executions=row["executions"],
         first_at=format_epoch_ms(row["first_ms"]),
         last_at=format_epoch_ms(row["last_ms"]),
         entry_applications=sorted(row["entry_applications"] or ()),

@@ -1,4 +1,4 @@
-"""Reads the settings file that `--config` names: teams, prices, and the gate's limits and acceptances.
+"""Reads the settings file that `--config` names: teams, prices, how spans are read, and the gate's limits and acceptances.
 
 Every command refuses a key that it does not know, since a setting that is ignored looks as if it held. The values of
 the gate's keys are judged by the gate.
@@ -7,8 +7,9 @@ the gate's keys are judged by the gate.
 import contextlib
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +17,14 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError
 from meshhub.common.nearest import did_you_mean
 from meshhub.common.small_files import read_small_text
+from meshhub.common.span_settings import SECTIONS, SpanSettings, read_span_settings
 from meshhub.common.text import well_formed
+from meshhub.common.times import parse_time
 
 LIMIT_KEYS = (
     "max-failure-rate", "max-p95", "max-daily-spend", "max-lost-pass-hat-k", "max-undeclared-calls", "max-record-age",
 )  # fmt: skip
-APPLICATION_KEYS = (*LIMIT_KEYS, "team", "version")
+APPLICATION_KEYS = (*LIMIT_KEYS, "team", "version", "pass-through")
 ACCEPT_KEYS = ("code", "application", "contract", "message", "reason", "expires", "ceiling")
 _PRICE_KEYS = ("input", "output", "cache-read", "cache-write")
 
@@ -32,12 +35,13 @@ Table = Mapping[str, Any]
 
 
 class Price(NamedTuple):
-    """Dollars for a million tokens. `None` where the file gives none."""
+    """Dollars for a million tokens. `None` where the file gives none. It holds from `since` on, or always."""
 
     input: float
     output: float | None
     cache_read: float | None
     cache_write: float | None
+    since: datetime | None = None
 
 
 class TypedFloat:
@@ -52,14 +56,20 @@ class TypedFloat:
 
 @dataclass(frozen=True)
 class Config:
-    """`limits`, `applications` and `accept` are the gate's tables, with their keys checked and without `team`."""
+    """`limits`, `applications` and `accept` are the gate's tables, with their keys checked and no others."""
 
     file: str | None = None
     teams: Mapping[str, str] = field(default_factory=dict)  # by application
-    prices: Mapping[str, Price] = field(default_factory=dict)  # by model
+    prices: Mapping[str, Sequence[Price]] = field(default_factory=dict)  # by model, the oldest first
     limits: Table = field(default_factory=dict)
     applications: Mapping[str, Table] = field(default_factory=dict)
     accept: tuple[Table, ...] = ()
+    pass_through: tuple[str, ...] = ()  # the applications that are only proxies
+    spans: SpanSettings = SpanSettings()  # noqa: RUF009 (it is a tuple)
+
+    @property
+    def is_only_for_the_gate(self) -> bool:
+        return not (self.teams or self.prices or self.pass_through or any(self.spans))
 
     def members_of(self, team: str) -> list[str]:
         return sorted(application for application, own in self.teams.items() if own == team)
@@ -104,7 +114,7 @@ def _document(path: Path, name: str) -> dict[str, Any]:
 def _config(document: dict[str, Any], name: str) -> Config:
     for key in sorted(document.keys() & set(LIMIT_KEYS)):
         raise ValueError(f"{key} belongs under [limits] or [applications.NAME]")
-    _table(document, "the file", ("limits", "applications", "accept", "prices"))
+    _table(document, "the file", ("limits", "applications", "accept", "prices", *SECTIONS))
     accepted = document.get("accept", [])
     if not isinstance(accepted, list):
         raise ValueError("accept is not a list of tables: begin each with [[accept]]")
@@ -113,13 +123,16 @@ def _config(document: dict[str, Any], name: str) -> Config:
         for each, own in _table(document.get("applications", {}), "applications").items()
     }
     teams = {each: _team(own.pop("team"), each) for each, own in applications.items() if "team" in own}
+    proxies = {each: _flag(own.pop("pass-through"), each) for each, own in applications.items() if "pass-through" in own}
     return Config(
         name,
         teams,
-        {model: _price(own, f"prices.{model}") for model, own in _table(document.get("prices", {}), "prices").items()},
+        {model: _prices(own, f"prices.{model}") for model, own in _table(document.get("prices", {}), "prices").items()},
         _table(document.get("limits", {}), "limits", LIMIT_KEYS),
-        {each: own for each, own in applications.items() if own or each not in teams},
+        {each: own for each, own in applications.items() if own or not (each in teams or each in proxies)},
         tuple(_table(entry, f"accept[{number}]", ACCEPT_KEYS) for number, entry in enumerate(accepted)),
+        tuple(sorted(each for each, is_proxy in proxies.items() if is_proxy)),
+        read_span_settings({each: _table(document.get(each, {}), each, keys) for each, keys in SECTIONS.items()}),
     )
 
 
@@ -140,12 +153,38 @@ def _team(value: Any, application: str) -> str:
     return value.strip()
 
 
+def _flag(value: Any, application: str) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"applications.{application}.pass-through is not true or false, without quotes")
+    return value
+
+
+def _prices(value: Any, place: str) -> list[Price]:
+    """A model has one table, or a list of tables that begin on different days."""
+    prices = [_price(each, place) for each in (value if isinstance(value, list) and value else [value])]
+    if len({each.since for each in prices}) < len(prices):
+        raise ValueError(f"{place} has two prices with the same `from`, or with none")
+    return sorted(prices, key=lambda each: each.since or datetime.min.replace(tzinfo=UTC))
+
+
+def _since(value: Any, place: str) -> datetime:
+    """A date means its UTC midnight, with or without quotes."""
+    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    with contextlib.suppress(ValueError):
+        return datetime.combine(date.fromisoformat(text), time(), UTC)
+    try:
+        return parse_time(text)
+    except ValueError:
+        raise ValueError(f"{place}.from is not a date such as 2026-10-16, or a time with its zone") from None
+
+
 def _price(value: Any, place: str) -> Price:
-    dollars = {}
-    for key, typed in _table(value, place, _PRICE_KEYS).items():
+    dollars, table = {}, _table(value, place, (*_PRICE_KEYS, "from"))
+    since = _since(table.pop("from"), place) if "from" in table else None
+    for key, typed in table.items():
         if not (found := _PRICE.fullmatch(str(typed).strip())):
             raise ValueError(f"{place}.{key} is not an amount of dollars for a million tokens, such as 3 or 0.25")
         dollars[key] = float(found[1])
     if "input" not in dollars:
         raise ValueError(f"{place} has no input price")
-    return Price(dollars["input"], *map(dollars.get, _PRICE_KEYS[1:]))
+    return Price(dollars["input"], dollars.get("output"), dollars.get("cache-read"), dollars.get("cache-write"), since)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.common.version import VERSION
 
-_CODE = (".py", ".so", ".sql")
+_CODE = (".py", ".so", ".sql", ".toml")
 
 
 @functools.cache

@@ -5,6 +5,9 @@ MIB = 1024 * 1024
 # Input of the hub: past one, the run ends with `hub.input-limit`
 LINE_BYTES = 128 * MIB  # A line of a record file
 DOCUMENT_BYTES = 128 * MIB  # A snapshot, an eval run, or traces in one document
+LINE_SPANS = 1_000_000  # Spans, events and links together, in one line or document of traces
+LINE_FREE_SPANS = 10_000  # Those that a line may have, however short it is
+LINE_BYTES_A_SPAN = 40  # Beyond those, the bytes that the line must have for each; no real span is that short
 ZIP_MEMBERS = 100_000  # Members of one zip archive
 ZIP_FREE_BYTES = 1024 * MIB  # What a zip archive may unpack to, however small it is
 ZIP_EXPANSION = 200  # Beyond that, how many times its own size a zip archive may unpack to
@@ -15,6 +18,7 @@ LARGEST_NUMBER = 10**15  # A number that is read, so that sums of money and toke
 SCHEMA_DEPTH = 100  # Levels of one JSON Schema, not counting `$ref`s
 SCHEMA_COMPARISONS = 500_000  # Pairs of places compared in two schemas, for one payload
 GATE_CONFIG_BYTES = MIB  # The gate's settings file
+CONFIGURED_KEYS = 50  # Keys under `[keys]` in that file
 QUERY_BYTES = 4 * MIB  # SQL from a file or stdin
 
 # Input of the signal mesh: past one, the input is refused and the log stays as it was
@@ -35,6 +39,7 @@ PAGE_CAUSES = 200  # Root causes on the page
 PAGE_OWN_ROWS = 12  # Rows of one list in an application's view; down to 3 as there are more applications
 PAGE_NEIGHBOURS = 16  # Callers, and receivers, drawn beside an application
 PAGE_NAMES = 200  # Names in one list on the page, such as a workflow's tools
+ATTRIBUTE_BYTES = 100  # The value of a span's attribute; a longer one is not kept
 TREE_NODES = 500  # Rows of one tree that are drawn or served
 TREE_DEPTH = 50  # Levels of one tree that are drawn or served
 EXAMPLE_BYTES = 10_000  # The example of a broken contract; a longer one is left out

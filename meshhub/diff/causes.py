@@ -37,7 +37,7 @@ def grown_causes(old_hub: Dataset, new_hub: Dataset) -> list[GrownCause]:
 
 
 def _key(cause: Cause) -> tuple[str | None, ...]:
-    return cause.application, cause.code, cause.workflow, cause.component
+    return cause.application, cause.code, cause.workflow, cause.component, cause.dependency
 
 
 def _sample(dataset: Dataset, applications: Iterable[str], failed: int) -> Sample | None:

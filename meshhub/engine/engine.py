@@ -1,7 +1,7 @@
 """Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
 
 `staging.x` is `sql/staging/x.sql`, and likewise `marts.x`. It is a view, or a table if its first line says
-`-- materialized`. A format's own relations, such as `otlp.x`, are in `sql/sources/otlp`. `flat.x`, `loaded.x` and
+`-- materialized`. A format's own relations, `<format>.x`, are in `sql/sources/<format>`. `flat.x`, `loaded.x` and
 `given.x` come from Python: the flat tables, and what `provide` was told of.
 Joins run as written, so the smaller side goes on the right.
 """
@@ -21,13 +21,14 @@ from meshhub.engine.answers import Answer, Answers, answer_of
 from meshhub.engine.background import Background, Once
 from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
 from meshhub.engine.thrift import Thrift
+from meshhub.formats.registry import SQL_FORMATS
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 Row = TypeVar("Row")
 
-SOURCES = ("database", "otlp")  # the formats that add to the flat tables by SQL
+SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # the formats that add to the flat tables by SQL
 _SCHEMAS = ("parts", "loaded", "flat", "given", "staging", "marts", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 

@@ -2,7 +2,7 @@
 
 A format that is among the inputs adds the rows of `sql/sources/<format>/<table>.sql`, if it has such a file. Columns
 match by name, and one that a source lacks is null. A format that is absent is not even planned. `loaded.<table>` is
-the same without the rows made from spans, for the SQL that makes those. A format that knows more of the
+the same without those rows, for the SQL that makes them. A format that knows more of the
 loaded rows gives them again, in `completed_<table>.sql`.
 
 Node numbers count within a block. Here they become ids that are distinct in the hub: `node` turns into `node_id`.
@@ -18,7 +18,6 @@ from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine, path_of
 from meshhub.engine.exports import Exports, export_scans
 from meshhub.ingest.batch import Batch
-from meshhub.ingest.reading import Reading
 from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 
 _NODES_A_PART = 2**32
@@ -28,16 +27,10 @@ Parts = Sequence[tuple[Batch, int]]
 
 def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str]) -> None:
     """`formats` are those among the inputs that make their rows by SQL."""
-    for schema, sources in (("flat", formats), ("loaded", set(formats) - {"otlp"})):
+    for schema, sources in (("flat", formats), ("loaded", ())):
         for table in TABLES:
             build = functools.partial(_build, engine, parts, exports, schema, table, sources)
             engine.provide(f"{schema}.{table}", build)
-
-
-def holds_spans(reading: Reading) -> bool:
-    parts = (batch.parts[number] for batch, number in reading.parts)
-    is_in_files = any("spans" in part.checksums or "spans" in part.tables for part in parts)
-    return is_in_files or any("spans" in export.filled for export in reading.exports.values())
 
 
 def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str, sources: Collection[str]) -> None:

@@ -12,10 +12,10 @@ from meshhub.common.errors import UsageError, reason_of
 from meshhub.common.lock_files import holding
 from meshhub.common.text import counted
 from meshhub.dataset import Dataset
-from meshhub.export.history import narrowed_to
 from meshhub.formats.database.exports import Export, executions_in
 from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
 from meshhub.ingest.sources import Source
+from meshhub.model.inputs import chosen_by
 from meshhub.views.catalog import RAW_RECORDS, public_views
 
 
@@ -64,13 +64,13 @@ def export_at(dataset: Dataset, target: Path) -> Export | None:
 
 
 def refuse_losses(dataset: Dataset, target: Path, paths: Sequence[str], *, with_raw_records: bool) -> None:
-    """Refuses to rewrite an input export with less than it holds."""
-    earlier = export_at(dataset, target)
+    """Refuses to rewrite an input export with less than it holds. It loses nothing to the narrowing that made it."""
+    earlier, chosen = export_at(dataset, target), chosen_by(dataset.settings)
     is_read = any(_is_at(source, target) for source in dataset.sources if source.is_named)
     if not is_read and is_among(target, paths) and _file_of(target).exists():
         loss = "--exclude leaves it out, so all that it holds would be lost"
-    elif earlier and (dataset.window or narrowed_to(dataset)):
-        loss = f"keeping only {dataset.window or narrowed_to(dataset)} would drop the rest for good"
+    elif earlier and (dataset.window or chosen not in (None, earlier.narrowed_to)):
+        loss = f"keeping only {dataset.window or chosen} would drop the rest for good"
     elif earlier and RAW_RECORDS in earlier.tables and not with_raw_records:
         loss = "without --raw-records its raw_records would be lost"
     else:

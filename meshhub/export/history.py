@@ -1,11 +1,15 @@
 """The queries for an export's `history_*` tables, by which it can be read as an input."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
+from meshhub.engine.engine import Engine
 from meshhub.formats.database.documents import Content, rows_of
 from meshhub.formats.database.layout import FLAT_TABLES, HISTORY_VERSION, OWN_TABLES, PREFIX, Columns
+from meshhub.formats.registry import SQL_FORMATS
+from meshhub.model.inputs import chosen_by
 
 COMMENT = "Kept so that meshhub can read this export as an input. Its layout is meshhub's own: query the other tables."
 
@@ -16,6 +20,7 @@ _ORDER = ("node", "source", "position", "depth")  # those that a table has tell 
 
 def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
     """Each table's name and query."""
+    dataset.engine.provide("database.format_rows", partial(_create_format_rows, dataset.engine))
     for name, columns in FLAT_TABLES.items():
         yield name, _flat_rows(name.removeprefix(PREFIX), columns)
     snapshots = (each for each in dataset.reading.snapshots if dataset.reports_on(each.name))
@@ -23,30 +28,30 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
     dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))
     yield "history_documents", "from given.documents order by position"
     yield "history_files", "from database.files order by piece"
-    narrowing = literal(words) if (words := narrowed_to(dataset)) else "null"
+    narrowing = literal(words) if (words := chosen_by(dataset.settings)) else "null"
     flat_rows = " + ".join(f"(select count(*) from {_numbered(name.removeprefix(PREFIX))})" for name in FLAT_TABLES)
     values = (HISTORY_VERSION, narrowing, "(select count(*) from database.executions)", flat_rows)
     about = zip(values, OWN_TABLES["history_info"].items(), strict=True)
     yield "history_info", "select " + ", ".join(f"({value})::{kind} as {name}" for value, (name, kind) in about)
 
 
-def narrowed_to(dataset: Dataset) -> str | None:
-    """How the executions were chosen, other than by time."""
-    environment = dataset.settings.environment
-    ways = [environment is not None and f"the environment {environment}", dataset.narrowing]
-    return " · ".join(str(each) for each in ways if each) or None
-
-
 def _flat_rows(table: str, columns: Columns) -> str:
     """The rows that count, under their numbers and places in the export."""
     changed = {name: f"numbers.{name}" for name in _NUMBERS} | _PLACES
     values = ", ".join(f'({changed.get(name, "flat." + name)})::{kind} as "{name}"' for name, kind in columns.items())
-    places = "inner join database.places as places using (part, piece)" if "piece" in columns else ""
+    places = "inner join database.places as places on flat.part = places.part and flat.piece = places.piece" if "piece" in columns else ""
     order = ", ".join(f'"{name}"' for name in _ORDER if name in columns)
     rows = f"select {values} from {_numbered(table)} {places}"
     return f"from ({rows}) order by {order}"
 
 
 def _numbered(table: str) -> str:
-    numbers = "database.span_numbers" if table == "spans" else "database.numbers"
+    numbers = next((f"{each.name}.exported" for each in SQL_FORMATS if each.table == table), "database.numbers")
     return f"loaded.{table} as flat inner join {numbers} as numbers using (node_id)"
+
+
+def _create_format_rows(engine: Engine) -> None:
+    """The rows that are kept of the formats' own tables."""
+    query = " union all ".join(f"select part, piece from {each.name}.exported" for each in SQL_FORMATS)
+    with engine.connection(query) as connection:
+        connection.execute(f"create view database.format_rows as {query}")

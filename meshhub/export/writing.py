@@ -15,6 +15,7 @@ from meshhub.engine.connection import joins_as_written, literal
 from meshhub.export.growing import beside, drop_or_restore
 from meshhub.export.history import COMMENT, history_queries
 from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
+from meshhub.formats.registry import SQL_FORMATS
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.interrupts import on_ctrl_c
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
@@ -24,7 +25,9 @@ STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
-    return [view for view in public_views().values() if with_raw_records or view.name != RAW_RECORDS]
+    """A format's own whole rows are never copied, since they hold prompts and answers."""
+    left_out = {each.raw_view for each in SQL_FORMATS} | (set() if with_raw_records else {RAW_RECORDS})
+    return [view for view in public_views().values() if view.name not in left_out]
 
 
 def check_target(target: Path, form: str) -> None:

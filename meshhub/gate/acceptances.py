@@ -24,7 +24,8 @@ class Judged(NamedTuple):
 def with_acceptances(judged: Iterable[Judged], policy: Policy, now: datetime) -> Iterator[Finding]:
     by_owner: defaultdict[tuple[str, str | None], list[Acceptance]] = defaultdict(list)
     for each in policy.acceptances:
-        by_owner[each.code, each.application].append(each)
+        for application in policy.shared_names.get(each.application, [each.application]):
+            by_owner[each.code, application].append(each)
     used: set[Acceptance] = set()
     for finding, messages in judged:
         known_by = {None, *([finding.message] if messages is None else messages)}

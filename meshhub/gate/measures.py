@@ -69,13 +69,17 @@ class Meter:
     def daily_spend(self, name: str) -> Measured:
         if name not in self._records:
             return Measured(None, _NO_RECORDS)
+        if name in self._dataset.traced and self._dataset.traces_lack_model_calls:
+            return Measured(None, "the traces hold no model call at all, so what was spent is not known")
         days = self._records[name].spend_by_day
         most = max(days, key=lambda day: day.usd)
         words = f"on {most.day}, the highest of {counted(len(days), 'day')}"
         if unpriced := self._unpriced_calls.get(name):
             words = f"{counted(unpriced, 'unpriced model call')}; {format_usd(most.usd)} is known {words}"
+        if is_sampled := name in self._dataset.sampled:
+            words += "; only a sample of its traces was kept"
         # The sum is exact, but may be a last bit off as a float, which must not tip it over an equal limit.
-        return Measured(float(f"{most.usd:.15g}"), words, is_lower_bound=bool(unpriced))
+        return Measured(float(f"{most.usd:.15g}"), words, is_lower_bound=bool(unpriced) or is_sampled)
 
     def lost_pass_hat_k(self, name: str) -> Measured:
         suites = self._dataset.suites.get(name, [])

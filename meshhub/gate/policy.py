@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple, Self
 
 from meshhub.common.errors import UsageError
+from meshhub.common.shared_names import SharedNames, by_full_name
 from meshhub.gate.measures import MEASURES
 
 OFF = "off"
@@ -29,6 +30,7 @@ class Policy:
     applications: Mapping[str, Limits] = field(default_factory=dict)
     acceptances: Sequence[Acceptance] = ()
     versions: Mapping[str, str] = field(default_factory=dict)  # that are deployed, by application
+    shared_names: SharedNames = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -43,6 +45,15 @@ class Policy:
             except ValueError as error:
                 raise UsageError("usage.option-value", f"--{name} {error}") from None
         return replace(self, limits=limits)
+
+    def with_full_names(self, shared: SharedNames) -> Self:
+        """An application's own limit goes before one under the name that it shares with others."""
+        limits = {
+            full: {**self.applications.get(name, {}), **self.applications.get(full, {})}
+            for name in self.applications.keys() & shared.keys()
+            for full in shared[name]
+        }
+        return replace(self, applications=by_full_name(self.applications, shared) | limits, shared_names=shared)
 
     def limits_of(self, application: str) -> dict[str, float]:
         own = {**self.limits, **self.applications.get(application, {})}

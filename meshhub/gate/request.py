@@ -24,7 +24,7 @@ def read_request(
     config: Config, flags: Mapping[str, str | None], candidate_paths: Sequence[str], deployed: Sequence[str]
 ) -> Request:
     policy = policy_of(config)
-    is_idle = config.file and policy.is_empty and not (config.teams or config.prices)
+    is_idle = config.file and policy.is_empty and config.is_only_for_the_gate
     warnings = [f"{policy.file}: sets no limit and accepts nothing"] if is_idle else []
     policy = policy.with_flags(flags)
     candidates = read_candidates(candidate_paths)

@@ -19,7 +19,7 @@ from meshhub.model.inputs import Described
 
 
 def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
-    whole, policy, now = dataset.whole, request.policy, dataset.settings.now
+    whole, policy, now = dataset.whole, request.policy.with_full_names(dataset.shared_names), dataset.settings.now
     snapshots = [candidate.snapshot for candidate in request.candidates]
     deployment = Deployment(dataset, snapshots, stated_snapshots(whole, request.deployed, policy))
     of_limits = list(limit_findings(own_applications(dataset), policy, Meter(dataset, now)))

@@ -37,7 +37,7 @@ class BatchPool:
             self.workspace = Workspace()
         self.cache: Cache | None = None
         try:
-            self.cache = Cache() if settings.cache else None
+            self.cache = Cache(ascii(settings.config.spans)) if settings.cache else None
         except OSError as error:
             if settings.scheduler:
                 raise UsageError("hub.cluster", f"--scheduler needs a cache folder it can write: {error}") from None
@@ -97,13 +97,14 @@ class BatchPool:
         """In order, with few enough under way that memory stays flat."""
         from meshhub.ingest.parquet import make_part
 
+        config = self._settings.config
         pending: deque[tuple[Block, Batch, Future[Part]]] = deque()
         with workers_for(self._settings, (self.cache or self).workspace.path) as workers:
             for block in blocks:
                 if block.number == 0:
                     batch = self._new_batch()
                 folder = batch.folder if self.cache or self._arrow_room <= 0 else None
-                future = workers.executor.submit(make_part, block.pieces, on_fault, folder, block.number)
+                future = workers.executor.submit(make_part, block.pieces, on_fault, config, folder, block.number)
                 pending.append((block, batch, future))
                 if on_fault == "stop" and any(each.stops_inside_a_line for each in block.pieces):
                     break  # the next block lies beyond that line's end, which may be gigabytes away

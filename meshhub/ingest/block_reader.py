@@ -4,14 +4,15 @@ import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from meshhub.common.config import Config
 from meshhub.common.errors import reason_of
 from meshhub.formats.agboss.record_lines import LINE_TOO_LONG
 from meshhub.ingest.blocks import Piece
 from meshhub.ingest.chunks import OverlongLineError, chunks_of
 from meshhub.ingest.findings import Findings, LineFault, OnFault
-from meshhub.ingest.line_formats import LINE_FORMATS
+from meshhub.ingest.line_formats import line_format_of
 from meshhub.scanner.choice import chosen_parser
-from meshhub.scanner.line_format import LINES, VALUES, Chunk, Line, Tables
+from meshhub.scanner.line_format import LINES, VALUES, Chunk, Line, LineFormat, Tables
 from meshhub.scanner.parsing import Parsing
 from meshhub.scanner.shapes import MASKED, MISTYPED, ShapeError
 
@@ -20,12 +21,12 @@ class _StoppedError(Exception):
     """A bad line ends the block."""
 
 
-def read_block(pieces: Sequence[Piece], on_fault: OnFault) -> tuple[Tables, list[Findings]]:
+def read_block(pieces: Sequence[Piece], on_fault: OnFault, config: Config) -> tuple[Tables, list[Findings]]:
     """The block's tables, and what was found in each piece. Told to stop at a bad line, it gives no tables then."""
     reader = _BlockReader(pieces, on_fault)
     tables: Tables = {}
     with contextlib.suppress(_StoppedError):
-        tables = reader.read()
+        tables = reader.read(line_format_of(pieces[0].layout.kind, config))
     return tables, reader.findings()
 
 
@@ -37,9 +38,9 @@ class _BlockReader:
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._position = 0
 
-    def read(self) -> Tables:
+    def read(self, line_format: LineFormat) -> Tables:
         """The pieces are all of one format."""
-        parsing = Parsing(LINE_FORMATS[self._pieces[0].layout.kind], chosen_parser(), self._counts, self._note)
+        parsing = Parsing(line_format, chosen_parser(), self._counts, self._note)
         overlong = []
         for number, piece in enumerate(self._pieces):
             try:

@@ -66,9 +66,13 @@ def clear(folder: Path) -> list[Entry]:
 
 
 class Cache:
-    """Raises `OSError` if the folder cannot be written, or is not the user's alone."""
+    """Raises `OSError` if the folder cannot be written, or is not the user's alone.
 
-    def __init__(self) -> None:
+    `read_with` names the settings that decide what a file's lines become. A batch serves only under the same.
+    """
+
+    def __init__(self, read_with: str = "") -> None:
+        self._read_with = read_with.encode()
         self._limit = size_limit()
         self._folder = cache_folder()
         if "\\" in (name := str(self._folder)) or name != well_formed(name):
@@ -90,11 +94,15 @@ class Cache:
     def batches_of(self, sources: Sequence[Source]) -> Iterator[Batch]:
         """Sound batches that each hold at least one more of the files. Newest first, since it holds the most."""
         wanted = {source.stamp for source in sources}
-        homes = {_home(folder) for folder in {os.path.dirname(source.path) for source in sources}}
+        homes = {self._home(folder) for folder in {os.path.dirname(source.path) for source in sources}}
         for entry in reversed(entries(self._folder) if wanted else []):
             if wanted and entry.path.name.partition("-")[0] in homes and (batch := self._borrow(entry.path, wanted)):
                 wanted -= batch.stamps
                 yield batch
+
+    def _home(self, folder: str) -> str:
+        """Entries are named after their files' folder, so a run opens only those that may serve it."""
+        return _digest(release() + self._read_with + os.fsencode(os.path.realpath(folder)))
 
     def _borrow(self, entry: Path, wanted: set[str]) -> Batch | None:
         try:
@@ -119,7 +127,7 @@ class Cache:
         with contextlib.suppress(OSError):
             draft = self.new_folder()
             size = sum(os.path.getsize(file) for file, _ in _link(batch.parts, batch.folder, draft))
-            self._publish(draft, _home(os.path.dirname(first.path)), msgspec.msgpack.encode(batch.parts), size)
+            self._publish(draft, self._home(os.path.dirname(first.path)), msgspec.msgpack.encode(batch.parts), size)
 
     def _publish(self, draft: Path, key: str, manifest: bytes, size: int = 0) -> None:
         (draft / _MANIFEST).write_bytes(manifest)
@@ -163,11 +171,6 @@ def _link(parts: Sequence[Part], source: Path, target: Path) -> Iterator[tuple[s
         for table, checksum in part.checksums.items():
             os.link(part_file(source, number, table), file := part_file(target, number, table))
             yield file, checksum
-
-
-def _home(folder: str) -> str:
-    """Entries are named after their record files' folder, so a run opens only those that may serve it."""
-    return _digest(release() + os.fsencode(os.path.realpath(folder)))
 
 
 def _digest(content: bytes) -> str:

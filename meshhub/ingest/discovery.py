@@ -11,6 +11,7 @@ from meshhub.common.text import well_formed
 from meshhub.formats.database.layout import PARQUET_MARKER
 from meshhub.ingest import file_names
 from meshhub.ingest.archives import members_of
+from meshhub.ingest.kinds import unread_content
 from meshhub.ingest.other_kinds import HEAD_BYTES, starts_as_database, starts_as_zip
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of, source_of
 from meshhub.ingest.standard_input import STDIN_NAME, STDIN_PATH
@@ -118,24 +119,33 @@ class _Walk:
             name = f"{archive.name}/{well_formed(member.name)}"
             if self._is_excluded(name) or any(_matches(member.name, f"{glob}/*") for glob in self._globs):
                 continue
-            if file_names.is_input(name) and not member.name.startswith("__MACOSX/"):  # where Finder keeps attributes
-                stamp = f"{archive.stamp}#{member.number}"
-                yield archive._replace(name=name, size=member.size, stamp=stamp, is_named=False, member=member.number)
+            stamp = f"{archive.stamp}#{member.number}"
+            source = archive._replace(name=name, size=member.size, stamp=stamp, is_named=False, member=member.number)
+            is_of_finder = member.name.startswith("__MACOSX/")  # where it keeps files' attributes
+            if file_names.is_input(name) and not is_of_finder:
+                yield source
             else:
-                yield _passed_over(name, archive.path)
+                yield _passed_over(source, is_regular=not is_of_finder)
 
     def _pass_over(self, name: str, path: str) -> PassedOver:
-        found = _passed_over(name, path)
-        self.passed_over.update((found, identity) for identity in identities_of([path], self._base))
+        try:
+            status = os.stat(path)
+        except OSError:
+            return _passed_over(Source(name, path, 0, "", True), is_regular=False)
+        found = _passed_over(source_of(name, path, status), is_regular=stat.S_ISREG(status.st_mode))
+        self.passed_over[found] = (status.st_dev, status.st_ino)
         return found
 
     def _is_excluded(self, name: str) -> bool:
         return any(_matches(name, glob) for glob in self._globs)
 
 
-def _passed_over(name: str, path: str) -> PassedOver:
-    advice = "may hold records, and is not read: unpack or rename it, or leave it out with --exclude"
-    return PassedOver(name, path, f"{name}: {advice}" if file_names.may_hold_records(name) else None)
+def _passed_over(source: Source, *, is_regular: bool) -> PassedOver:
+    """Only a regular file is looked into, since opening a pipe would wait for its writer."""
+    problem = unread_content(source) if is_regular else None
+    if not problem and file_names.may_hold_records(source.name):
+        problem = "may hold records, and is not read: unpack or rename it, or leave it out with --exclude"
+    return PassedOver(source.name, source.path, problem and f"{source.name}: {problem}")
 
 
 def _parquet_export(folder: str, name: str) -> Source:

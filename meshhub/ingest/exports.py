@@ -14,7 +14,7 @@ from meshhub.ingest.batch_pool import BatchPool
 from meshhub.ingest.kept_documents import merge_documents
 from meshhub.ingest.reading import Reading, Segment
 from meshhub.ingest.sources import Found, Source
-from meshhub.model.inputs import InputFile
+from meshhub.model.inputs import InputFile, chosen_by
 
 
 def is_export(found: Found) -> bool:
@@ -76,7 +76,7 @@ def _gaps(export: Export, settings: Settings) -> list[str]:
         gaps.append(f"was exported with --since, and has no records from before {format_time(export.since)}")
     if export.until and not (settings.until and settings.until <= export.until):
         gaps.append(f"was exported with --until, and has no records from {format_time(export.until)} on")
-    if export.narrowed_to:
+    if export.narrowed_to not in (None, chosen_by(settings)):
         gaps.append(f"was exported for {export.narrowed_to} only")
     if export.skipped_lines:
         gaps.append(f"was exported without {counted(export.skipped_lines, 'bad line')}")

@@ -3,8 +3,10 @@
 import re
 
 _PACKED = r"(\.gz|\.zst)?"
-_INPUT = re.compile(rf"\.(json|jsonl|ndjson){_PACKED}\Z", re.IGNORECASE)
-_LINES = re.compile(rf"\.(jsonl|ndjson){_PACKED}\Z", re.IGNORECASE)
+# A Collector that rotates a file puts the time, and perhaps a reason, before the last ending of its name.
+_PACKED_AND_ROTATED = r"((-\d{4}-\d\d-\d\dT[-.\d]+(-[a-z]+)?)?\.(gz|zst))?"
+_INPUT = re.compile(rf"\.(json|jsonl|ndjson){_PACKED_AND_ROTATED}\Z", re.IGNORECASE)
+_LINES = re.compile(rf"\.(jsonl|ndjson){_PACKED_AND_ROTATED}\Z", re.IGNORECASE)
 _ARCHIVE = re.compile(rf"(\.(tar|tgz|tbz2?|txz|tzst|bz2|xz|7z|rar|lz4|br|zip){_PACKED}|^[^.]+\.(gz|zst))\Z", re.I)
 _ROTATED = re.compile(r"\.(jsonl|ndjson)[-._~](?!(sha\d*|md5|sig|asc|crc|lock)\Z)|\.json[-._]\d", re.IGNORECASE)
 _OWN_WORK = re.compile(r"meshhub-parts|meshhub-run-\w+|\.meshhub-[0-9a-f]+\.(draft|old|lock)(\.wal)?")

@@ -1,30 +1,42 @@
-"""Lets a server read a file that is still being appended to, as far as its last whole line."""
+"""Reads a file that is still being appended to as far as its last whole line.
 
+Every command does that for a format whose writers never finish a file, and a server does it for all.
+"""
+
+import codecs
 import os
 import time
 
 import msgspec
 
 from meshhub.common import limits
+from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.sources import Found, PassedOver, Source
+from meshhub.ingest.standard_input import STDIN_NAME
 from meshhub.ingest.streams import codec_of
 
-RECENT_SECONDS = 60  # a file that was last written longer before the start is finished, or else cut off
+RECENT_SECONDS = 60  # a server takes a file that was last written longer before its start as finished, or cut off
+BEING_WRITTEN_SECONDS = 300  # how near the clock a file's last write and its newest row are while it is being written
 _SEAM_BYTES = 256
-_FIRST_LOOK_BYTES = 64 * 1024
+_HEAD_BYTES = 512
+_FIRST_LOOK_BYTES = 256 * 1024
 
 
 class Follower:
-    def __init__(self) -> None:
-        self._written_since = time.time() - RECENT_SECONDS
+    """With `follows_all`, records are followed too, and the age of their rows is not asked."""
+
+    def __init__(self, *, follows_all: bool = True) -> None:
+        self._written_since = time.time() - RECENT_SECONDS if follows_all else float("inf")
 
     def so_far(self, found: Found) -> Found:
         """A file of JSON lines without its unfinished last line, and free to grow. Anything else as it is."""
-        if not isinstance(found, Source) or found.export_form or codec_of(found):
+        if not isinstance(found, Source) or found.export_form or codec_of(found) or found.name == STDIN_NAME:
             return found
         try:
-            return _whole_lines(found) if os.stat(found.path).st_mtime >= self._written_since else found
+            written_at = os.stat(found.path).st_mtime
+            source = _as_never_finished(found) if _is_near_the_clock(written_at) else found
+            return _whole_lines(source) if source.is_being_written or written_at >= self._written_since else source
         except OSError:
             return found  # reading it will name the fault
 
@@ -33,14 +45,38 @@ def unfinished_line(source: Source) -> str:
     return f"{source.name}: its last line is not written to its end yet, and is left out"
 
 
+def _is_near_the_clock(moment: float) -> bool:
+    return abs(time.time() - moment) <= BEING_WRITTEN_SECONDS
+
+
+def _as_never_finished(source: Source) -> Source:
+    """A file of such a format is free to grow after a whole line. Its newest rows are looked for at its end."""
+    with open(source.path, "rb") as stream:
+        start = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+    if not (recognition := next((each.recognition for each in SQL_FORMATS if each.recognition.by_start(start)), None)):
+        return source
+    before, last_line = _around_last_line(source)
+    if not _is_of_lines(source, before):
+        return source
+    is_being_written = any(map(_is_near_the_clock, recognition.times_in(before + last_line)))
+    return source._replace(seam=b"" if last_line else before[-_SEAM_BYTES:], is_being_written=is_being_written)
+
+
+def _is_of_lines(source: Source, before_last_line: bytes) -> bool:
+    """An indented document has a line that ends in a brace too, but not its last."""
+    last_whole_line = before_last_line[before_last_line.rfind(b"\n", 0, -1) + 1 :]
+    is_whole = last_whole_line.endswith((b"}\n", b"}\r\n")) and not last_whole_line.startswith((b" ", b"\t", b"}"))
+    return is_json_lines(source.name) or is_whole
+
+
 def _whole_lines(source: Source) -> Found:
     before, last_line = _around_last_line(source)
-    if not (is_json_lines(source.name) or before.endswith((b"}\n", b"}\r\n"))):
+    if not _is_of_lines(source, before):
         return source
     if not _is_unfinished(last_line):
         return source._replace(seam=(before + last_line)[-_SEAM_BYTES:])
     if len(last_line) == source.size:
-        return PassedOver(source.name, source.path, unfinished_line(source))
+        return PassedOver(source.name, source.path, None if source.is_being_written else unfinished_line(source))
     # Under a stamp of its own, so that the cache never gives these lines for the whole file.
     size, stamp = source.size - len(last_line), f"{source.stamp}#whole-lines"
     return source._replace(size=size, stamp=stamp, seam=before[-_SEAM_BYTES:], is_cut=True)
@@ -53,7 +89,7 @@ def _around_last_line(source: Source) -> tuple[bytes, bytes]:
             start = stream.seek(max(source.size - most, 0))
             end = stream.read(source.size - start)
             cut = end.rfind(b"\n") + 1
-            if cut > _SEAM_BYTES or not start:
+            if not start or (cut > _SEAM_BYTES and end.find(b"\n", 0, cut - 1) >= 0):
                 break
     return end[:cut], end[cut:]
 

@@ -10,12 +10,11 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
 from meshhub.formats.agboss.record_lines import banner_advice, quoted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
-from meshhub.formats.otlp import recognition
-from meshhub.formats.otlp.span_shape import TRACES_KIND
+from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.other_kinds import compressed_ending, other_kind
 from meshhub.ingest.sources import Source
-from meshhub.ingest.streams import BLANK_UTF16, open_bytes
+from meshhub.ingest.streams import BLANK_UTF16, open_bytes, peek, text_start
 from meshhub.scanner.json_values import NESTED_TOO_DEEP, refuse_constant
 from meshhub.scanner.shapes import ShapeError
 
@@ -50,6 +49,18 @@ def identify(source: Source) -> Identity:
         raise InputError(error.code, f"{source.name}: {error.problem}") from None
 
 
+def unread_content(source: Source) -> str | None:
+    """What to say of a file that is passed over for its name, if it is of a format that its user would want read."""
+    head = peek(source)
+    if any(each.recognition.by_start(text_start(head)) for each in SQL_FORMATS):
+        return "holds traces, and is not read: name it *.jsonl or *.json, or leave it out with --exclude"
+    return _unread_form(head)
+
+
+def _unread_form(head: bytes) -> str | None:
+    return next(filter(None, (each.recognition.unread_form(head, text_start(head)) for each in SQL_FORMATS)), None)
+
+
 def _is_record(line: bytes) -> bool:
     try:
         return msgspec.json.decode(line, type=_Marker).kind == RECORD_KIND
@@ -61,16 +72,17 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     def refusal(problem: str, code: str = "hub.input-schema") -> InputError:
         return InputError(code, f"{source.name}: {problem}")
 
-    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    start = text_start(head)
     first_line = start.partition(b"\n")[0].rstrip()
     # An optional file with no record in it is left out at once, and not after each of its lines was refused.
     is_named_export = is_json_lines(source.name) and not source.is_optional
     has_records = f'"{RECORD_KIND}"'.encode() in head.replace(b"\0", b"")
-    if recognition.starts_as_traces(start):
-        return Identity(TRACES_KIND, is_one_value=recognition.is_one_document(start, rest))
+    for each in SQL_FORMATS:
+        if each.recognition.by_start(start):
+            return Identity(each.kind, is_one_value=each.recognition.is_one_document(start, rest))
     if words := other_kind(head):
         raise refusal(f"is {words}")
-    if problem := recognition.unread_traces(head, start):
+    if problem := _unread_form(head):
         raise refusal(problem)
     if compressed_ending(head):
         raise refusal("is compressed: name it *.jsonl.gz or *.jsonl.zst, after its codec")
@@ -89,9 +101,9 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
         return Identity(EVAL_RUN_KIND, document)
     if isinstance(document, dict) and document.get("kind") == BASELINE_KIND and not source.is_named:
         return Identity(BASELINE_KIND, document)
-    if f'"{RECORD_KIND}"'.encode() not in content and recognition.holds_traces(document, content):
-        text = content.removeprefix(codecs.BOM_UTF8).lstrip()
-        return Identity(TRACES_KIND, is_one_value=recognition.is_one_document(text, rest))
+    for each in SQL_FORMATS if f'"{RECORD_KIND}"'.encode() not in content else ():
+        if each.recognition.by_content(document, content):
+            return Identity(each.kind, is_one_value=each.recognition.is_one_document(text_start(content), rest))
     if has_records and first_line == b"{":
         raise refusal(f"holds pretty-printed records; {_ONE_A_LINE}")
     if is_named_export or f'"{RECORD_KIND}"'.encode() in content:

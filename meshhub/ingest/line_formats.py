@@ -1,6 +1,10 @@
-"""The formats that are read in blocks, by their kind. A new one is entered here, and told apart in `kinds`."""
+"""The formats that are read in blocks, by their kind."""
 
+from meshhub.common.config import Config
 from meshhub.formats.agboss.records import RECORDS
-from meshhub.formats.otlp.spans import SPANS
+from meshhub.formats.registry import BY_KIND
+from meshhub.scanner.line_format import LineFormat
 
-LINE_FORMATS = {each.kind: each for each in (RECORDS, SPANS)}
+
+def line_format_of(kind: str, config: Config) -> LineFormat:
+    return RECORDS if kind == RECORDS.kind else BY_KIND[kind].line_format(config)

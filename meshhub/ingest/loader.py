@@ -33,7 +33,7 @@ class Loader:
         self.pool = BatchPool(dataclasses.replace(settings, cache=False) if is_never_read_again else settings)
         self._base = str(Path.cwd())
         self._holders = 0
-        self._follower = Follower() if settings.follows_files else None
+        self._follower = Follower(follows_all=settings.follows_files)
         self._stdin: str | None = None
 
     def hold(self) -> None:
@@ -50,7 +50,7 @@ class Loader:
             self._stdin = save_standard_input((shared or self.pool).workspace.path)
         settings = self.settings
         found = find_sources(self.paths, settings.exclude, self._base, stdin=self._stdin, set_aside=settings.set_aside)
-        return list(map(self._follower.so_far, found)) if self._follower else found
+        return list(map(self._follower.so_far, found))
 
     def is_as_read(self, reading: Reading) -> bool:
         """Whether the files are still just those of the reading. One that was then too fresh to tell is not."""
@@ -81,7 +81,7 @@ class Loader:
             reading.faults[:0] = changed.values()
         close_archives()
         self._tell_of_passed_over(reading)
-        reading.warnings += [unfinished_line(each) for each in reading.sources if each.is_cut]
+        reading.warnings += [unfinished_line(each) for each in reading.sources if each.is_cut and not each.is_being_written]
         if not (reading.files or reading.faults):
             reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
         return reading

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from meshhub.common.config import Config
 from meshhub.ingest.batch import Part, part_file
 from meshhub.ingest.block_reader import read_block
 from meshhub.ingest.blocks import Piece
@@ -16,9 +17,9 @@ from meshhub.model.tables import REPETITIVE, TABLES, TIME, WHOLE
 _PAGE_ROWS = 65_536  # smaller pages only take longer to write
 
 
-def make_part(pieces: Sequence[Piece], on_fault: OnFault, folder: Path | None, number: int) -> Part:
+def make_part(pieces: Sequence[Piece], on_fault: OnFault, config: Config, folder: Path | None, number: int) -> Part:
     """Reads a block. Its tables go into `folder`; without one, or if that fails, they come back in memory."""
-    tables, findings = read_block(pieces, on_fault)
+    tables, findings = read_block(pieces, on_fault, config)
     part = Part([piece.source.stamp for piece in pieces], findings)
     try:
         part.checksums = write_tables(tables, folder, number) if folder else {}

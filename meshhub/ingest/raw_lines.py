@@ -1,6 +1,8 @@
 """Fetches whole lines of a record file again, for the parts of a record that are not kept."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from meshhub.common.errors import unreadable
 from meshhub.ingest.discovery import Source
@@ -9,12 +11,22 @@ from meshhub.ingest.streams import open_bytes
 _SKIP_BYTES = 1024 * 1024
 
 
-def read_lines(source: Source, spans: Iterable[tuple[int, int]]) -> Iterator[str]:
+def read_rows(
+    source: Source, places: Iterable[tuple[int, int, str]], rows_in: Callable[[str], Mapping[str, Any]]
+) -> Iterator[Any]:
+    """The row at each (byte offset, byte length, key within the line). A line with several of them is read once."""
+    by_line = ((line, [key for *_, key in own]) for line, own in itertools.groupby(places, lambda place: place[:2]))
+    wanted, ahead = itertools.tee(by_line)
+    for (_, keys), line in zip(wanted, read_lines(source, (line for line, _ in ahead)), strict=True):
+        yield from map(rows_in(line).get, keys)
+
+
+def read_lines(source: Source, places: Iterable[tuple[int, int]]) -> Iterator[str]:
     """The line at each (byte offset, byte length), which must ascend. A compressed file is read up to the last one."""
     try:
         with open_bytes(source) as stream:
             position = 0
-            for offset, length in spans:
+            for offset, length in places:
                 if stream.seekable():
                     position = stream.seek(offset)
                 while position < offset and (skipped := stream.read(min(_SKIP_BYTES, offset - position))):

@@ -9,7 +9,8 @@ from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.database.exports import Export
-from meshhub.formats.otlp.left_out import LEFT_OUT
+from meshhub.formats.contract import SqlFormat
+from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.blocks import Layout
@@ -22,6 +23,7 @@ from meshhub.model.declared import EvalRun, Snapshot
 from meshhub.model.inputs import InputFile
 
 FILES_NAMED = 20  # in warnings of one kind
+_LEFT_OUT = {cause: words for each in SQL_FORMATS for cause, words in each.left_out.items()}
 
 
 class Segment(NamedTuple):
@@ -52,6 +54,13 @@ class Reading:
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
+
+    def sql_formats(self) -> list[SqlFormat]:
+        """Those of which the files or the exports have any rows."""
+        parts = [batch.parts[number] for batch, number in self.parts]
+        tables = {name for part in parts for name in (*part.checksums, *part.tables)}
+        tables.update(*(export.filled for export in self.exports.values()))
+        return [each for each in SQL_FORMATS if each.table in tables]
 
 
 def read_inputs(
@@ -103,7 +112,7 @@ class _Tally:
         self._on_fault = on_fault
         self._masked_times: Counter[str] = Counter()
         self._mistyped: Counter[str] = Counter()
-        self._left_out: dict[str, Counter[str]] = {cause: Counter() for cause in LEFT_OUT}
+        self._left_out: dict[str, Counter[str]] = {cause: Counter() for cause in _LEFT_OUT}
         self._pieces: dict[str, list[tuple[int, int, Findings]]] = {}
         # In the order of the files, not of the cache's use, which would give the same parts other numbers each run.
         for batch in dict.fromkeys(batches[stamp] for stamp in stamps if stamp in batches):
@@ -176,7 +185,7 @@ class _Tally:
         if lenient := +self._mistyped:
             fields = counted(lenient.total(), "optional field")
             self.reading.warnings.append(f"{fields} had the wrong type, now absent: {_listed(lenient)}")
-        for cause, (thing, trait) in LEFT_OUT.items():
+        for cause, (thing, trait) in _LEFT_OUT.items():
             if by_file := +self._left_out[cause]:
                 self.reading.warnings.append(f"left out {counted(by_file.total(), thing)} {trait}: {_listed(by_file)}")
         documents = self.reading.documents.items()

@@ -23,6 +23,7 @@ class Source(NamedTuple):
     member: int | None = None  # its place in the archive
     seam: bytes = b""  # of a file that may grow: the bytes that end at `size`
     is_cut: bool = False  # an unfinished line follows `size`
+    is_being_written: bool = False  # as by a Collector, so what its newest rows belong to may still be arriving
     export_form: Literal["duckdb", "parquet"] | None = None  # of what `meshhub export` wrote
     kept_in: str | None = None  # the export that holds the rows of this file, which itself is not read
 

@@ -1,11 +1,13 @@
 """Opens an input as a stream of bytes: out of its archive, and decompressed if its name says so."""
 
+import codecs
 import io
 import re
 
 from meshhub.ingest.archives import open_member
 from meshhub.ingest.sources import Source
 
+_PEEK_BYTES = 8192
 _CODECS = {"gz": "gzip", "zst": "zstd"}
 # What PowerShell's `>` leaves of a command that printed nothing.
 BLANK_UTF16 = re.compile(rb"\xff\xfe(?:[ \r\n]\0){0,64}|\xfe\xff(?:\0[ \r\n]){0,64}")
@@ -29,3 +31,21 @@ def open_bytes(source: Source) -> io.BufferedReader:
     import pyarrow as pa
 
     return io.BufferedReader(pa.CompressedInputStream(stored, codec))
+
+
+def peek(source: Source) -> bytes:
+    """The first bytes of its content, or as they are stored if they do not unpack. Nothing if it cannot be read."""
+    try:
+        with open_bytes(source) as stream:
+            return stream.read(_PEEK_BYTES)
+    except OSError:
+        try:
+            with open(source.path, "rb") as stream:
+                return stream.read(_PEEK_BYTES)
+        except OSError:
+            return b""
+
+
+def text_start(head: bytes) -> bytes:
+    """What follows any byte order mark and blanks."""
+    return head.removeprefix(codecs.BOM_UTF8).lstrip()

@@ -18,12 +18,16 @@ class CauseCount(Value, frozen=True):
 
 
 class Cause(Value, frozen=True, kw_only=True):
-    """A root cause. `requests` is 0 for one that callers always handled. `examples` are execution ids."""
+    """A root cause. `requests` is 0 for one that callers always handled. `examples` are execution ids.
+
+    `dependency` is the database, queue or outside service whose call failed, if it began with one.
+    """
 
     application: str
     code: str
     workflow: str | None = None
     component: str | None = None
+    dependency: str | None = None
     requests: int
     executions: int
     first_at: str
@@ -65,6 +69,7 @@ class TreeCause(Value, frozen=True, kw_only=True):
     workflow: str | None = None
     component: str | None = None
     tool: str | None = None
+    dependency: str | None = None
     seen_by: str
     execution_id: str
     message: str | None = None

@@ -1,5 +1,6 @@
 """What was read."""
 
+from meshhub.common.settings import Settings
 from meshhub.common.value import Value
 
 
@@ -35,6 +36,17 @@ class Narrowing(Value, frozen=True):
         return " · ".join(f"{noun}{'s' * (len(each) > 1)} {', '.join(each)}" for noun, each in named.items() if each)
 
 
+def narrowing_of(settings: Settings) -> Narrowing | None:
+    names = [list(each or ()) or None for each in (settings.tenants, settings.focus, settings.teams)]
+    return Narrowing(*names) if any(names) else None
+
+
+def chosen_by(settings: Settings) -> str | None:
+    """How the executions are chosen, other than by time."""
+    ways = [settings.environment is not None and f"the environment {settings.environment}", narrowing_of(settings)]
+    return " · ".join(str(each) for each in ways if each) or None
+
+
 class Inputs(Value, frozen=True):
     """`records` counts executions, and `duplicates` their extra copies."""
 
@@ -47,6 +59,8 @@ class Inputs(Value, frozen=True):
     skipped_lines: int | None = None
     passed_over: list[str] | None = None  # the files under the paths that were not read
     narrowing: Narrowing | None = None
+    in_flight: int | None = None  # traces that are still arriving in a file that is being written, and are left out
+    housekeeping: int | None = None  # health checks, listings and the like, which are left out
 
 
 class Described(Value, frozen=True):

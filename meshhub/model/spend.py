@@ -10,7 +10,8 @@ SPEND_KEYS = ("application", "team", "tenant", "workflow", "model", "day", "entr
 class Spend(Value, frozen=True):
     """The four parts after `total_usd` add up to it.
 
-    With unpriced calls the true total is higher. It may be lower by up to `possible_overlap_usd`.
+    With unpriced calls, or if it `is_sampled`, the true total is higher. It may be lower by up to
+    `possible_overlap_usd`.
     """
 
     total_usd: float
@@ -20,6 +21,7 @@ class Spend(Value, frozen=True):
     untraced_usd: float
     unpriced_calls: int
     possible_overlap_usd: float
+    is_sampled: bool | None = None
 
 
 class SpendRow(Value, frozen=True, kw_only=True):

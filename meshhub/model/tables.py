@@ -157,22 +157,38 @@ RECORD_TABLES: dict[str, dict[str, Column]] = {
 TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
     "spans": {  # as they were sent; `sql/sources/otlp` makes rows of the other tables from them
         **_NODE,
-        **dict.fromkeys(("piece", "line"), Column(WHOLE)),
+        **dict.fromkeys(LINE_PLACES, Column(WHOLE)),
         **dict.fromkeys(("trace_high", "trace_low", "span_id", "parent_span_id"), Column(WHOLE)),  # the ids' bits
         **dict.fromkeys(("started_at", "ended_at"), Column(TIME)),
         **dict.fromkeys(("name", "kind", "scope", "service", "service_version", "environment"), Column(TEXT)),
         "has_remote_parent": Column(FLAG),
+        "service_namespace": Column(TEXT),  # empty if it has none, and null in an export that did not keep it
+        "links": Column(TEXT),  # of a span with no parent: 48 hex digits for each, with commas between
+        "sampled_share": Column(NUMBER),  # of the traces that a sampler kept, if not all
+        "sdk_part": Column(TEXT),  # mcp.client, mcp.handler, a2a.client, a2a.handler, or the outcome of a tool
+        "is_housekeeping": Column(FLAG),  # by itself: a model call below it makes it work
         "role": Column(TEXT),  # model, tool, agent or null
         "is_failed": Column(FLAG),  # null if its status is unset
         **dict.fromkeys(("error_type", "error_message", "http_method", "http_route"), Column(TEXT)),
         "http_status": Column(WHOLE),
+        "rpc_code": Column(TEXT),  # grpc.<NAME> or rpc.<number>
+        **dict.fromkeys(("peer_service", "peer_target", "peer_host"), Column(TEXT)),  # whom a client says it called
+        "peer_kind": Column(TEXT),  # database or queue, if `peer_target` is that and not an RPC service
+        "peer_port": Column(WHOLE),
         **dict.fromkeys(("tenant_id", "resource_tenant_id", "thread_id", "resource_thread_id"), Column(TEXT)),
+        **dict.fromkeys(("user_id", "resource_user_id"), Column(TEXT)),
         **dict.fromkeys(("run_id", "workflow", "agent", "tool"), Column(TEXT)),
         **dict.fromkeys(("model", "requested_model", "provider", "response_id"), Column(TEXT)),
         **dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), Column(WHOLE)),
+        "total_tokens": Column(WHOLE),
         "cost_usd": Column(NUMBER),
+        "service_tier": Column(TEXT),
+        "usage_kind": Column(TEXT),  # own, running, or the last of a running total; null for the usual kind
+        "unread_keys": Column(TEXT),  # not null if it has no usage that was read, and yet may be a model call
         "input_hash": Column(WHOLE),
-        "decision": Column(TEXT),  # tools:<names> or answer:<hash>
+        "decision": Column(TEXT),  # tools:<names>#<hash of their arguments>, or answer:<hash>
+        # As JSON. `asked_attributes` are those that `[attributes] keep` names.
+        **dict.fromkeys(("attributes", "resource_attributes", "asked_attributes", "scores"), Column(TEXT)),
     },
 }
 
@@ -181,12 +197,17 @@ ADDED_BY_SOURCES = {
     "records": {
         "needs_no_snapshot": FLAG,  # its application may be of a framework that writes none
         "error_component": TEXT,  # where its failure began
+        "error_dependency": TEXT,  # the database, queue or outside service that it began with
+        "user_id": TEXT,
         "is_internal": FLAG,  # its origin is another execution of the same process or service, which is no edge
     },
+    "costs": {"duration_ms": WHOLE},
     "tool_calls": {
         "is_to_blame": FLAG,  # for its execution's failure
         "is_internal": FLAG,
         "is_tool": FLAG,  # false for a call to another execution that is not itself a tool's call
+        "is_model_call": FLAG,  # its receiver is a gateway, and the caller has a step for it
+        "is_linked": FLAG,  # its receiver took it from a queue, and is a request of its own
         "tool_status": TEXT,  # the tool's own outcome, where `status` is that of the call that it made
         "call_duration_ms": WHOLE,  # of the call that it made, where that is not the whole of the tool's time
     },
@@ -199,5 +220,7 @@ REPETITIVE = [
     "origin_application", "origin_workflow", "origin_component", "origin_tool",
     "caller", "model", "provider", "category", "cost_source", "source", "code", "name",
     "scope", "service", "service_version", "environment", "role", "error_type", "http_method", "http_route",
-    "resource_tenant_id", "agent", "requested_model",
+    "resource_tenant_id", "agent", "requested_model", "service_namespace", "sdk_part", "rpc_code", "peer_service",
+    "peer_target", "peer_host", "peer_kind", "resource_user_id", "service_tier", "usage_kind", "unread_keys",
+    "resource_attributes",
 ]  # fmt: skip

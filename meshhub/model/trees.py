@@ -6,7 +6,10 @@ from meshhub.model.critical_path import Stretch, TimeSplit
 
 
 class Stub(Value, frozen=True, tag="stub", tag_field="kind"):
-    """A receiver that is not drawn. `reason` is `not exported`, `refused`, `outside the window` or `cycle`."""
+    """A receiver that is not drawn. `reason` is `not exported`, `refused`, `outside the window` or `cycle`.
+
+    From traces it may also be `queued`, for a consumer that is a request of its own, or `no answer`, with an empty id.
+    """
 
     application: str
     execution_id: str

@@ -11,7 +11,7 @@ from meshhub.common import limits
 from meshhub.common.text import well_formed
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
-from meshhub.ingest.raw_lines import read_lines
+from meshhub.ingest.raw_lines import read_lines, read_rows
 
 _SIDES = ("input", "output")
 _Json = Mapping[str, Any]
@@ -32,9 +32,12 @@ class Sample(Value, frozen=True, kw_only=True):
 
 
 def read_samples(
-    dataset: Dataset, step: Mapping[str, Any], most: int | None, wanted: Mapping[str, str]
+    dataset: Dataset, step: Mapping[str, Any], most: int | None, wanted: Mapping[str, str], decisions: Mapping[str, str | None]
 ) -> dict[str, Sample]:
-    """By input hash. `wanted` gives the example execution of each. One whose record has no payload is left out."""
+    """By input hash. `wanted` gives the example execution of each, and `decisions` what it decided.
+
+    One that has no payload is left out.
+    """
     samples = {}
     places = dataset.engine.tuples("radar/sample_places", **step, most=most)
     for file_number, rows in groupby(places, key=lambda row: row[0]):
@@ -45,7 +48,22 @@ def read_samples(
                 holders = _holders(record, wanted[each], step["component"], each)
                 if found := next((pair for pair in holders if any(pair[1].get(s) is not None for s in _SIDES)), None):
                     samples[each] = Sample(of=found[0], file=source.name, line=number, **_payloads(found[1]))
-    return samples
+    return samples | dict(_of_formats(dataset, wanted, decisions))
+
+
+def _of_formats(
+    dataset: Dataset, wanted: Mapping[str, str], decisions: Mapping[str, str | None]
+) -> Iterator[tuple[str, Sample]]:
+    """The samples of executions that have no record of their own."""
+    examples = [{"input_hash": key, "execution_id": each, "decision": decisions[key]} for key, each in wanted.items()]
+    for own_format in dataset.formats:
+        places = dataset.engine.tuples(f"sources/{own_format.name}/sample_places", examples=json.dumps(examples))
+        for file_number, rows in groupby(places, key=lambda row: row[0]):
+            source, own = dataset.sources[file_number], list(rows)
+            found = read_rows(source, ((offset, length, key) for _, offset, length, _, key, _ in own), own_format.rows_in)
+            for (*_, number, _, input_hash), row in zip(own, found, strict=True):
+                if row and (payloads := _payloads(own_format.payloads_of(row))):
+                    yield input_hash, Sample(of="step", file=source.name, line=number, **payloads)
 
 
 def _number(text: str) -> int | float:

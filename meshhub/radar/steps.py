@@ -93,7 +93,8 @@ def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None, has_samp
     (backtest,) = engine.rows(Backtest, "radar/backtest", **step)
     decisions = engine.rows(Decision, "radar/decision_table", **step, most=most)
     if has_samples:
-        samples = read_samples(dataset, step, most, {each.input_hash: each.example_execution_id for each in decisions})
+        wanted = {each.input_hash: each.example_execution_id for each in decisions}
+        samples = read_samples(dataset, step, most, wanted, {each.input_hash: each.decision for each in decisions})
         decisions = [replace(each, sample=samples.get(each.input_hash)) for each in decisions]
     return StepStudy(_ranked(row, dataset), backtest, decisions, dataset.inputs)
 

@@ -14,7 +14,8 @@ def anchor(kind: str, *names: str) -> str:
 
 
 def cause_anchor(cause: Cause | TreeCause) -> str:
-    return anchor("cause", cause.application, cause.code, cause.workflow or "", cause.component or "")
+    place = [cause.workflow or "", cause.component or "", *filter(None, [cause.dependency])]
+    return anchor("cause", cause.application, cause.code, *place)
 
 
 class Links:
@@ -38,7 +39,7 @@ class Links:
 
     def caused_by(self, cause: Cause, application: str | None = None) -> str:
         """The failed executions with this root cause."""
-        place = {"causeWorkflow": cause.workflow, "causeStep": cause.component}
+        place = {"causeWorkflow": cause.workflow, "causeStep": cause.component, "causeDependency": cause.dependency}
         return self.records(cause=cause.code, causeApplication=cause.application, application=application, **place)
 
     def execution(self, execution_id: str, application: str | None = None, tenant_id: str | None = None) -> str:

@@ -11,6 +11,9 @@ def create(
     layouts: tuple[bytes, ...],
     largest_number: float,
     most_depth: int,
+    free_rows: int,
+    bytes_a_row: int,
+    most_rows: int,
     /,
 ) -> object: ...
 def scan(

@@ -2,7 +2,8 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -12,8 +13,9 @@ from meshhub.common.times import parse_time
 from meshhub.model.tables import TIME, Above, Column, Depth, Place
 from meshhub.scanner.arrow_types import schema_of
 from meshhub.scanner.json_values import NESTED_TOO_DEEP
-from meshhub.scanner.line_format import VALUES, Counts, Line, LineFormat, Tables
-from meshhub.scanner.shapes import Lenient, Maybe, Members, Nested, Rows, Shape, ShapeError, checked
+from meshhub.scanner.line_format import VALUES, Counts, Line, LineFormat, RowLimit, Tables
+from meshhub.scanner.pairs import Pairs, listed
+from meshhub.scanner.shapes import ANY, Lenient, Maybe, Members, Nested, Rows, Shape, ShapeError, checked
 
 _Enclosing = dict[str | Above, Any]  # the values of enclosing rows, and how often each `Nested` was taken
 
@@ -33,6 +35,8 @@ class CarefulParser:
         counts = Counter({VALUES: 1})
         try:
             given = self._format.load(content, line.is_unended)
+            if self._format.row_limit:
+                _refuse_too_many_rows(given, self._format.shape, self._format.row_limit, line.length)
             value = checked(given, self._format.shape, counts)
         except RecursionError:
             raise ShapeError(NESTED_TOO_DEEP, code="hub.input-limit") from None
@@ -69,11 +73,16 @@ class CarefulParser:
                 if name in shape and isinstance(field, dict | list):
                     self._add(value[name], field, shape[name], above, (0, None))
         elif isinstance(shape, list):
+            items = given if isinstance(given, list) else [given]
             for number, item in enumerate(value):
-                self._add(item, given[number], shape[0], above, (number + 1, None))
+                self._add(item, items[number], shape[0], above, (number + 1, None))
         elif isinstance(shape, Members):
             for number, (name, item) in enumerate(value.items(), 1):
                 self._add(item, given[name], shape.shape, above, (number, well_formed(name)))
+        elif isinstance(shape, Pairs) and shape.listing:
+            row = Rows(shape.listing.table, {})
+            for self._places[Place.KEY], word in listed(given, shape, shape.listing.most_bytes):
+                self._add_row({"value": word}, row, above)
 
     def _add_row(self, value: dict[str, Any], shape: Rows, above: _Enclosing) -> _Enclosing:
         """Gives the values that the rows within it may copy."""
@@ -95,6 +104,28 @@ class CarefulParser:
         if isinstance(source, Depth):
             return above.get(source.name, 0)
         return source and above.get(source)
+
+
+def _refuse_too_many_rows(given: Any, shape: Shape, limit: RowLimit, length: int) -> None:
+    most = min(limit.most, limit.free + length // limit.bytes_each)
+    if next(islice(_rows_in(given, shape), most, None), None):
+        problem = f"holds more {limit.things} than the limit of {most:,} for its size: write fewer on a line"
+        raise ShapeError(problem, code="hub.input-limit")
+
+
+def _rows_in(given: Any, shape: Shape) -> Iterator[str]:
+    """The table of each row that an unchecked value would give."""
+    if isinstance(shape, Maybe | Lenient):
+        shape = shape.shape
+    if isinstance(shape, Rows):
+        yield shape.table
+    if isinstance(shape, list):
+        for item in given if isinstance(given, list) else [given]:
+            yield from _rows_in(item, shape[0])
+    elif isinstance(shape, dict | Members) and isinstance(given, dict):
+        for name, field in given.items():
+            if isinstance(field, dict | list):
+                yield from _rows_in(field, shape.shape if isinstance(shape, Members) else shape.get(name, ANY))
 
 
 @functools.cache

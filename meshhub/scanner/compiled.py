@@ -18,7 +18,8 @@ class ScannerParser:
         self._format = line_format
         self._counts = counts
         self._refuse = refuse
-        self._scanner = _scanner.create(*program_of(line_format), limits.LARGEST_NUMBER, limits.JSON_DEPTH)
+        rows = line_format.row_limit[1:] if line_format.row_limit else (0, 0, 0)
+        self._scanner = _scanner.create(*program_of(line_format), limits.LARGEST_NUMBER, limits.JSON_DEPTH, *rows)
 
     def feed(self, chunk: Chunk) -> None:
         start, count = 0, self._counts[chunk.piece]

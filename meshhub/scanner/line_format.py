@@ -54,6 +54,19 @@ class Parser(Protocol):
     def finish(self) -> list[Tables]: ...
 
 
+class RowLimit(NamedTuple):
+    """Bounds the memory of a line, since a row takes as much for `{}` as for a full object.
+
+    A line may have `free` rows and one more for every `bytes_each` of its bytes, up to `most`. Listed pairs do not
+    count. `things` is what a message calls the rows.
+    """
+
+    things: str
+    free: int
+    bytes_each: int
+    most: int
+
+
 @dataclass(frozen=True, eq=False)
 class LineFormat:
     """`shape` leads every parser. Its `Rows` name the `tables`, which must also be in `model.tables.TABLES`.
@@ -71,3 +84,4 @@ class LineFormat:
     fallback: Callable[[Counts, Refuse], Parser] | None = None
     finish: Callable[[Tables, Counts], Tables] | None = None
     dictionaries: Collection[str] = ()  # text columns that the scanner gives as dictionaries
+    row_limit: RowLimit | None = None

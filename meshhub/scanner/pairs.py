@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from meshhub.common.text import well_formed
 from meshhub.scanner.digests import as_signed, digest_of, of_member
@@ -20,14 +20,26 @@ class Pick:
         self.keys = keys
 
 
+class Listing(NamedTuple):
+    """Each pair whose value is a text, a number or a flag of at most `most_bytes` becomes a row of `table`.
+
+    The row has the value as a word in its column `value`, and may have the pair's key as its `Place.KEY`.
+    """
+
+    table: str
+    most_bytes: int
+
+
 class Pairs:
     """A list of objects with a `key` and a `value`, which is read as if it were an object with the `fields`.
 
     A value that is an object stands for what it holds under the first of `boxes`, if there are any.
     """
 
-    def __init__(self, fields: dict[str, Pick], key: str, value: str, boxes: tuple[str, ...] = ()) -> None:
-        self.fields, self.key, self.value, self.boxes = fields, key, value, boxes
+    def __init__(
+        self, fields: dict[str, Pick], key: str, value: str, boxes: tuple[str, ...] = (), listing: Listing | None = None
+    ) -> None:
+        self.fields, self.key, self.value, self.boxes, self.listing = fields, key, value, boxes, listing
         self._exact: dict[str, list[tuple[str, int]]] = {}
         self._families: list[tuple[str, str, str, int]] = []
         for name, pick in fields.items():
@@ -68,6 +80,16 @@ def picked(pairs: Any, shape: Pairs) -> dict[str, Any]:
                 with contextlib.suppress(ShapeError):
                     values[name], ranks[name] = checked_scalar(value, kind), rank
     return values
+
+
+def listed(pairs: list[dict[str, Any]], shape: Pairs, most_bytes: int) -> Iterator[tuple[str, str]]:
+    """The key and the word of each pair with a short value. `picked` has checked the pairs already."""
+    for pair in pairs:
+        key, value = pair.get(shape.key), _unboxed(pair.get(shape.value), shape.boxes)
+        if key is not None and value is not None and not isinstance(value, dict | list):
+            word = checked_scalar(value, Scalar.WORD)
+            if len(word.encode()) <= most_bytes:
+                yield well_formed(key), word
 
 
 def _unboxed(value: Any, boxes: tuple[str, ...]) -> Any:

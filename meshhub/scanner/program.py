@@ -9,7 +9,7 @@ from typing import NamedTuple
 from meshhub.model.tables import FLAG, TEXT, Above, Column, Depth, Place
 from meshhub.scanner.line_format import LineFormat
 from meshhub.scanner.pairs import Pairs
-from meshhub.scanner.shapes import ANY, DIGEST, Exactly, Lenient, Maybe, Members, Nested, Rows, Scalar, Shape
+from meshhub.scanner.shapes import ANY, DIGEST, WORD, Exactly, Lenient, Maybe, Members, Nested, OneOrMany, Rows, Scalar, Shape
 
 _EXACT_TEXT, _EXACT_WHOLE, _OBJECT, _ROW, _LIST, _MEMBERS, _NESTED, _PAIRS = range(len(Scalar), len(Scalar) + 8)
 _REQUIRED, _MAYBE, _LENIENT = range(3)
@@ -101,7 +101,7 @@ class _Compiler:
         if isinstance(shape, Rows):
             return self._row(shape, wants)
         if isinstance(shape, list):
-            return _LIST, 0, 0, self._node(shape[0], ()), 0, 0
+            return _LIST, 0, 0, self._node(shape[0], ()), 0, isinstance(shape, OneOrMany)
         assert isinstance(shape, dict), "a field is `Maybe` or `Lenient`, not both"
         return _OBJECT, *self._object_fields(shape, wants), 0, 0, 0
 
@@ -156,7 +156,14 @@ class _Compiler:
         for keys in (shape.boxes, (shape.key, shape.value)):
             names = self._object_fields(dict.fromkeys(keys, ANY), ())
             inner = self._add_node((_OBJECT, _REQUIRED, *names, inner, 0, 0))
-        return _PAIRS, *_extend(self._fields, fields), inner, 0, 0
+        listing = (self._listed_row(shape.listing.table), shape.listing.most_bytes) if shape.listing else (0, 0)
+        return _PAIRS, *_extend(self._fields, fields), inner, *listing
+
+    def _listed_row(self, table: str) -> int:
+        """A row that is read from a single word, where other rows are read from an object."""
+        presets = _extend(self._presets, self._presets_of(Rows(table, {})))
+        word = self._node(WORD, (_Want((), 0, list(self._format.tables[table]).index("value"), 1),))
+        return self._add_node((_ROW, _REQUIRED, *presets, word, list(self._format.tables).index(table), 0))
 
     def _add_node(self, node: _Numbers) -> int:
         return _extend(self._nodes, [node])[0]

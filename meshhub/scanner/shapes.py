@@ -59,6 +59,10 @@ class Rows(dict[str, Shape]):
         self.constants = constants
 
 
+class OneOrMany(list[Shape]):
+    """An array of the one shape that this list holds, or one such value alone, which counts as an array of one."""
+
+
 def checked(value: Any, shape: Shape, nulled: Counter[str] | None = None) -> Any:
     """A copy of `value` with just the fields of `shape`; one that is absent is `None`.
 
@@ -95,6 +99,8 @@ def _checked(value: Any, shape: Shape, depths: dict[str, int], nulled: Counter[s
         if depths[shape.name] > shape.limit:
             raise ShapeError(f"nests {shape.name} past the limit of {shape.limit} levels", code="hub.input-limit")
         shape = shape.fields
+    if isinstance(shape, OneOrMany) and not isinstance(value, list):
+        return [_checked(value, shape[0], depths, nulled)]
     if isinstance(shape, Members) and isinstance(value, dict):
         shape = dict.fromkeys(value, shape.shape)
     key: str | int = ""

@@ -27,6 +27,7 @@ _PARAMETERS = {
     "causeApplication": "cause_application",
     "causeWorkflow": "cause_workflow",
     "causeStep": "cause_component",
+    "causeDependency": "cause_dependency",
     "step": "step",
     "stepWorkflow": "step_workflow",
     "sort": "sort",

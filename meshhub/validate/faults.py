@@ -12,7 +12,7 @@ from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.database.exports import Export, read_through
 from meshhub.formats.database.layout import EXPORT_KIND
-from meshhub.formats.otlp.span_shape import TRACES_KIND
+from meshhub.formats.registry import BY_KIND
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.model.declared import Snapshot
@@ -48,7 +48,7 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
     ]
     faults = [Fault(error.code, error.message) for error in errors]
     records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND))
-    spans = [file.count for file in reading.files if file.kind == TRACES_KIND]
+    spans = [file.count for file in reading.files if file.kind in BY_KIND]
     return Validation(not faults, records, reading.files, faults, sum(spans) if spans else None), reading.warnings
 
 

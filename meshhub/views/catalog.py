@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 from meshhub.common.sql_files import sql_text
 from meshhub.engine.connection import literal
+from meshhub.formats.registry import SQL_FORMATS
 
-RAW_RECORDS, SPANS = "raw_records", "spans"
+RAW_RECORDS = "raw_records"
+FORMAT_OF_VIEW = {name: each for each in SQL_FORMATS for name in each.views}
 
 GROUPS = {
     "Facts": (
         "executions", "child_executions", "steps", "tool_calls", "model_calls", "tool_costs", "errors", "calls",
-        SPANS, RAW_RECORDS,
+        RAW_RECORDS, *FORMAT_OF_VIEW,
     ),
     "Results": (
         "edges", "health", "daily_health", "daily_spend", "radar", "trees", "tree_executions", "tree_stubs",
@@ -83,11 +85,16 @@ def public_views() -> dict[str, View]:
         header = _header(name)
         columns = [Column(*found) if found[1] else shared[found[0]] for found in _COLUMN.findall(header)]
         key = [column for line in _KEY.findall(header) for column in line.split(", ")]
-        return View(name, " ".join(_PROSE.findall(header)), key, columns, sql_text(f"views/{name}"))
+        return View(name, " ".join(_PROSE.findall(header)), key, columns, _text(name))
 
     return {name: view(name) for names in GROUPS.values() for name in names}
 
 
+def _text(name: str) -> str:
+    own_format = FORMAT_OF_VIEW.get(name)
+    return sql_text(f"sources/{own_format.name}/views/{name}" if own_format else f"views/{name}")
+
+
 def _header(name: str) -> str:
-    lines = itertools.takewhile(lambda line: line.startswith("--"), sql_text(f"views/{name}").splitlines())
+    lines = itertools.takewhile(lambda line: line.startswith("--"), _text(name).splitlines())
     return "\n".join(lines).replace(_CONTINUATION, " ")

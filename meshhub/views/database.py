@@ -15,9 +15,9 @@ import duckdb
 from meshhub.common.errors import UsageError, unreadable
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
-from meshhub.engine.parts import holds_spans
+from meshhub.formats.contract import SqlFormat
 from meshhub.views.answers import create_request_times
-from meshhub.views.catalog import RAW_RECORDS, SPANS, View, public_views
+from meshhub.views.catalog import FORMAT_OF_VIEW, RAW_RECORDS, View, public_views
 from meshhub.views.declared import ROWS
 from meshhub.views.failures import QUERY_FAILED, query_failures
 from meshhub.views.frames import query_with
@@ -45,6 +45,8 @@ class Database:
             "file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names)
         )
         dataset.engine.provide("given.raw_lines", self._create_raw_lines)
+        for each in dataset.formats:
+            dataset.engine.provide(f"given.{each.name}_raw_rows", functools.partial(self._create_raw_rows, each))
         dataset.engine.provide("given.request_times", functools.partial(create_request_times, dataset.engine))
         for name in ROWS:
             columns = {column.name: column.type for column in public_views()[name].columns}
@@ -94,11 +96,12 @@ class Database:
     def prepare(self, names: Iterable[str]) -> None:
         """Makes these views real."""
         for name in names:
-            if name == RAW_RECORDS:
+            own_format = FORMAT_OF_VIEW.get(name)
+            if name == RAW_RECORDS or (own_format and name == own_format.raw_view):
                 self._refuse_changed_files()
             view = public_views()[name]
             query = view.query if self._dataset.focus is None else view.focused_query
-            if name == SPANS and not holds_spans(self._dataset.reading):  # spares planning all that is behind it
+            if own_format and own_format not in self._dataset.formats:  # spares planning all that is behind it
                 query = "select " + ", ".join(f'null as "{each.name}"' for each in view.columns) + " where false"
             with self._dataset.engine.connection(query) as connection:
                 if name not in self._real:
@@ -124,6 +127,12 @@ class Database:
 
         index = self._dataset.scratch_folder / f"lines-{id(self)}.parquet"
         create_raw_lines(self._dataset.engine, self._dataset.sources, index)
+
+    def _create_raw_rows(self, own_format: SqlFormat) -> None:
+        from meshhub.views.raw_lines import create_raw_rows
+
+        index = self._dataset.scratch_folder / f"{own_format.name}-{id(self)}.parquet"
+        create_raw_rows(self._dataset.engine, self._dataset.sources, index, own_format)
 
 
 def no_statement() -> UsageError:

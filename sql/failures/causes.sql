@@ -12,6 +12,7 @@ select
     cause_code as code,
     cause_workflow as workflow,
     cause_component as component,
+    cause_dependency as dependency,
     count(*) filter (where is_request) as requests,
     count(*) as executions,
     epoch_ms(min(started_at)) as first_ms,
@@ -33,5 +34,7 @@ select
         $examples
     ) filter (where node_id = cause_id) as examples
 from occurrences
-group by cause_application, cause_code, cause_workflow, cause_component
-order by requests desc, executions desc, cause_application asc, cause_code asc, cause_workflow asc, cause_component asc
+group by cause_application, cause_code, cause_workflow, cause_component, cause_dependency
+order by
+    requests desc, executions desc, cause_application asc, cause_code asc, cause_workflow asc, cause_component asc,
+    cause_dependency asc

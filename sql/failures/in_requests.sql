@@ -12,6 +12,7 @@ select
         'workflow': cause_workflow,
         'component': cause_component,
         'tool': cause_tool,
+        'dependency': cause_dependency,
         'seen_by': cause_seen_by,
         'execution_id': cause_execution_id,
         'message': cause_message

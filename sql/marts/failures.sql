@@ -96,6 +96,7 @@ select
         when cause.is_refused then 'refused'
         else 'call'
     end as cause_kind,
+    cause.error_dependency as cause_dependency,
     cause.message as cause_message,
     cause.application as cause_seen_by,
     cause.tenant_id as cause_tenant_id,

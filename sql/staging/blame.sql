@@ -10,7 +10,8 @@ with failed as (
         execution_id,
         workflow,
         started_at,
-        error_component
+        error_component,
+        error_dependency
     from staging.executions
     where status = 'failed'
 ),

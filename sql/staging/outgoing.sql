@@ -27,6 +27,7 @@ select
     tool_calls.remote_execution_id,
     tool_calls.is_refused,
     tool_calls.is_failed,
+    tool_calls.is_linked,
     tool_calls.is_mesh is false as is_foreign,
     coalesce(tool_calls.call_duration_ms, epoch_ms(tool_calls.ended_at) - epoch_ms(tool_calls.started_at))
         as duration_ms,

@@ -13,9 +13,11 @@ select
     outgoing.node_id,
     outgoing.position,
     outgoing.remote_application as application,
-    outgoing.remote_execution_id as execution_id,
+    coalesce(outgoing.remote_execution_id, '') as execution_id,
     case
         when outgoing.is_refused then 'refused'
+        when outgoing.is_linked then 'queued'
+        when outgoing.remote_execution_id is null then 'no answer'
         when exists (
             select 1 from cut_off
             where

@@ -50,6 +50,7 @@ activities as (
         if(graph_node is null, ['step'], ['node:' || graph_node, 'node:']) as seeks
     from flat.tool_calls
     semi join records using (record_id)
+    where is_model_call is not true  -- its time is that of its step
     union all by name
     select
         pauses.record_id,

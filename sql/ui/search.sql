@@ -44,6 +44,7 @@ with found as materialized (
                 and cause_application = coalesce($cause_application, cause_application)
                 and ($cause_workflow is null or cause_workflow = $cause_workflow)
                 and ($cause_component is null or cause_component = $cause_component)
+                and ($cause_dependency is null or cause_dependency = $cause_dependency)
         ))
         and ($step is null or node_id in (
             select record_id from marts.search_traits

@@ -36,6 +36,7 @@
 --   cause_code varchar: The innermost error code there: `unknown` with none, and `tool.<status>` for a call with none.
 --   cause_workflow varchar: The workflow there, or null.
 --   cause_component varchar: The step or local tool that failed there, or null.
+--   cause_dependency varchar: The database, queue or outside service whose call failed there, or null.
 --   cause_execution_id varchar: The root execution whose record shows the cause.
 --   cause_message varchar: The message of that error, or null. It may hold personal data.
 --   file varchar: The file that it was read from, relative to the working directory of the load.

@@ -10,4 +10,5 @@
 --   entry_applications varchar[]: Where the failed requests came in.
 --   affected_applications varchar[]: Those of the failed executions, the one with most first.
 --   examples varchar[]: The ids of a few executions that show it.
+--   dependency varchar: The database, queue or outside service whose call failed, or null.
 select * from given.public_causes

@@ -34,6 +34,7 @@
 --   origin_hops bigint: The hops that the request had made, or null.
 --   file
 --   line
+--   user_id varchar: The user that it ran for, where traces name one, or null.
 select
     executions.* exclude (root_execution_id),
     executions.execution_id as root_execution_id,

@@ -19,6 +19,7 @@
 --       nothing, and `call` if the receiver was too slow or its failure is not in the inputs.
 --   cause_seen_by varchar: The application of cause_execution_id. For `refused` and `call` it is the caller.
 --   cause_tool varchar: The tool whose call is to blame, or null.
+--   cause_dependency
 select
     *,
     make_timestamp(epoch_us(started_at))::date as day

@@ -19,6 +19,7 @@
 --   output_tokens bigint: Output tokens.
 --   cache_read_tokens
 --   cost_usd decimal(38, 12): What the call cost.
+--   duration_ms bigint: How long it took, where traces tell of it. Null for the line of a record.
 select *
 from marts.trace_lines
 where cost_source is distinct from 'tool'

@@ -33,6 +33,8 @@
 --   output_tokens bigint: Their output tokens.
 --   cache_read_tokens bigint: The tokens that they read from the provider's cache.
 --   thread_id varchar: The conversation of the execution at its top, or null.
+--   user_id varchar: Its user, where traces name one, or null.
+--   cause_dependency
 select
     roots.application,
     roots.workflow as entry,
@@ -44,6 +46,7 @@ select
     roots.duration_ms,
     roots.origin_application,
     roots.thread_id,
+    roots.user_id,
     coalesce(reached.applications, [roots.application]) as applications,
     totals.* exclude (request_id),
     failures.cause_application,
@@ -52,6 +55,7 @@ select
     failures.cause_component,
     failures.cause_execution_id,
     failures.cause_message,
+    failures.cause_dependency,
     times.* exclude (request_id)
 from staging.executions as roots
 inner join marts.request_totals as totals on roots.node_id = totals.request_id

@@ -33,3 +33,4 @@ select
     epoch_ms(tool_calls.ended_at) - epoch_ms(tool_calls.started_at) as duration_ms
 from staging.tool_calls as tool_calls
 inner join staging.nodes as nodes on tool_calls.node_id = nodes.node_id
+where tool_calls.is_model_call is not true

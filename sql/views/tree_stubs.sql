@@ -8,8 +8,8 @@
 --   tool varchar: The tool.
 --   idempotency_key varchar: The call's key.
 --   application varchar: The application that was called.
---   execution_id varchar: The execution there.
---   reason varchar: Why it is missing: not exported, refused, outside the window, or cycle.
+--   execution_id varchar: The execution there. Empty for a call that nobody answered.
+--   reason varchar: Why it is missing: not exported, refused, outside the window, cycle, no answer, or queued.
 select
     trees.tree_id,
     stubs.tree_order - tops.tree_order + 1 as parent_position,

@@ -9,7 +9,7 @@ from meshhub.model.tables import TABLES, TEXT, WHOLE
 EXPORT_KIND = "meshhub.export"
 FORMAT_VERSION = 1  # of the views in an export. Adding a view or a column keeps it.
 # Rises whenever these tables gain anything, since a release that did not know of it would drop it on rewriting them.
-HISTORY_VERSION = 1
+HISTORY_VERSION = 2
 
 PREFIX = "history_"
 PARQUET_MARKER = "hub_info.parquet"

@@ -1,6 +1,7 @@
 """Tells a file of traces by its content, and names the forms of traces that are not read."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import msgspec
@@ -11,9 +12,12 @@ from meshhub.scanner.shapes import ShapeError
 _KEYS = ("resourceSpans", "batches", "resourceLogs", "resourceMetrics")
 _OTLP = rb'"(?:%b)"\s*:\s*\[' % "|".join(_KEYS).encode()
 _JAEGER = rb'"data"\s*:\s*\[\s*\{\s*"(?:traceID|spans|processes)"'
-_START = re.compile(rb'\{\s*(?:(?:"(?:trace|result)"\s*:\s*\{\s*)?%b|%b)' % (_OTLP, _JAEGER))
-_NEXT_LINE = re.compile(rb"\s*^%b" % _START.pattern, re.MULTILINE)
+_ONE_OF_JAEGER = rb'(?:"data"\s*:\s*\{\s*)?"traceID"\s*:\s*"[^"]*"\s*,\s*"(?:spans|processes)"'
+_DOCUMENT = rb'\{\s*(?:(?:"(?:trace|result)"\s*:\s*\{\s*)?%b|%b|%b)' % (_OTLP, _JAEGER, _ONE_OF_JAEGER)
+_START = re.compile(rb"(?:\[\s*)?%b" % _DOCUMENT)
+_NEXT_LINE = re.compile(rb"\s*^%b" % _DOCUMENT, re.MULTILINE)
 _ANYWHERE = re.compile(rb'"(?:resourceSpans|scopeSpans|instrumentationLibrarySpans)"\s*:\s*\[|"spanID"\s*:\s*"')
+_OPENING = re.compile(rb"\{|\[\s*(?:\{|\Z)")
 _JAEGER_ANSWER = {"data", "total", "limit", "offset", "errors"}
 
 _WRITE_JSON = "set `format: json` on the Collector's file exporter"
@@ -24,11 +28,11 @@ _UNREAD = {
         "holds spans as the SDK's console exporter prints them: write them with an OTLP JSON file exporter"
     ),
     rb'\{\s*"resource_spans"': "holds OTLP with protobuf's own field names: OTLP JSON has resourceSpans",
-    rb"\[\s*%b" % _START.pattern: "holds traces wrapped in an array: `jq -c '.[]'` writes one a line",
     rb'\[\s*\[?\s*\{(?=.{0,2000}"traceId")(?=.{0,2000}"localEndpoint")': (
         f"holds Zipkin spans: pass them through a Collector, and {_WRITE_JSON}"
     ),
 }
+_SPAN_TIME = re.compile(rb'TimeUnixNano"\s*:\s*"?(\d{10})\d{9}\b')
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LOOKED_AT = 8192
 
@@ -38,13 +42,20 @@ def starts_as_traces(start: bytes) -> bool:
     return bool(_START.match(start))
 
 
+def span_times(lines: bytes) -> Iterator[int]:
+    """When the spans in these lines start and end, in seconds since 1970."""
+    return map(int, set(_SPAN_TIME.findall(lines)))
+
+
 def holds_traces(document: Any, content: bytes) -> bool:
     """For a file that starts otherwise. `document` is its value, or `None` if it is not one JSON value."""
+    if isinstance(document, list) and document:
+        document = next((each for each in document if each), {})
     if not isinstance(document, dict):
         return document is None and bool(_ANYWHERE.search(content))
     is_jaeger = isinstance(document.get("data"), list) and document.keys() <= _JAEGER_ANSWER and not document["data"]
     return is_jaeger or (
-        not document.keys().isdisjoint({*_KEYS, "trace", "result", "data"}) and bool(_ANYWHERE.search(content))
+        not document.keys().isdisjoint({*_KEYS, "trace", "result", "data", "spans"}) and bool(_ANYWHERE.search(content))
     )
 
 
@@ -64,7 +75,8 @@ def is_one_document(start: bytes, rest: BinaryIO) -> bool:
     if b"\n" not in start:
         start += rest.readline(limits.DOCUMENT_BYTES + 1 - len(start)) + rest.read(_LOOKED_AT)
     first_line, _, others = start.partition(b"\n")
-    is_document = bool(others.strip()) and not (_NEXT_LINE.match(others) or _looks_whole(first_line))
+    has_next = not first_line.startswith(b"[") and _NEXT_LINE.match(others)  # an array may have an item a line
+    is_document = bool(others.strip()) and not (has_next or _looks_whole(first_line))
     size = len(start) if is_document else len(first_line)
     while is_document and size <= limits.DOCUMENT_BYTES and (more := len(rest.read(limits.MIB))):
         size += more
@@ -76,9 +88,9 @@ def is_one_document(start: bytes, rest: BinaryIO) -> bool:
 
 
 def _looks_whole(line: bytes) -> bool:
-    """A line that does not open an object is no start of a document, and is better told of by itself."""
+    """A line that opens no object or array is no start of a document, and is better told of by itself."""
     try:
         msgspec.json.decode(line, type=msgspec.Raw)
     except (ValueError, RecursionError):
-        return not line.startswith(b"{")
+        return not _OPENING.match(line)
     return True

@@ -11,7 +11,7 @@ from meshhub.scanner.shapes import ShapeError
 _CUT_OFF = "the file ends inside it, as when it is copied while it is being written"
 
 
-def load_traces(line: bytearray, is_unended: bool) -> dict[str, Any]:
+def load_traces(line: bytearray, is_unended: bool) -> Any:
     """The unchecked value, or a `ShapeError`. A line `is_unended` if the file stops before its newline."""
     try:
         value = load_exactly(line.decode("utf-8-sig"))
@@ -25,19 +25,17 @@ def load_traces(line: bytearray, is_unended: bool) -> dict[str, Any]:
         raise ShapeError(f"is not JSON: {_cause_of(error, is_unended)}") from None
     except ValueError as error:
         raise ShapeError(f"is not JSON: {error}") from None
-    if not isinstance(value, dict):
-        raise ShapeError("is not an object")
-    if (kind := value.get("kind")) not in (None, TRACES_KIND):
+    if isinstance(value, dict) and (kind := value.get("kind")) not in (None, TRACES_KIND):
         raise ShapeError(f"is of kind {quoted(kind)}, in a file of traces: keep each kind in a file of its own")
     return value
 
 
 def _cause_of(error: json.JSONDecodeError, is_unended: bool) -> str:
-    if error.msg == "Extra data" and error.doc[error.pos] == "{":
+    if error.msg == "Extra data" and error.doc[error.pos] in "{[":
         return "it holds several documents; each needs a line of its own (`jq -c` writes that)"
     if is_unended and (error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")):
         return _CUT_OFF
     if "\n" in error.doc:
         return f"{error.msg} at line {error.lineno}, column {error.colno}"
-    is_last = is_unended and error.doc.startswith("{") and len(error.doc) - error.pos < len("false")
+    is_last = is_unended and error.doc.startswith(("{", "[")) and len(error.doc) - error.pos < len("false")
     return _CUT_OFF if is_last and error.msg != "Extra data" else f"{error.msg} at column {error.colno}"

@@ -1,81 +1,106 @@
 """Files of traces as a format that the block reader can read: what was scanned of a block becomes `flat.spans`."""
 
+import functools
+import re
 import threading
 from typing import TYPE_CHECKING
 
 from meshhub.common import limits
+from meshhub.common.span_settings import SpanSettings
 from meshhub.common.sql_files import sql_text
-from meshhub.formats.otlp import conventions
+from meshhub.formats.otlp import protocols
+from meshhub.formats.otlp.attributes import KeySorter
 from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_lines import load_traces
-from meshhub.formats.otlp.span_shape import SCANNED_TABLES, TRACES, TRACES_KIND
+from meshhub.formats.otlp.span_shape import TRACES_KIND, scanned_tables, shape_of_traces
+from meshhub.formats.otlp.vocabulary import Vocabulary
 from meshhub.model.tables import TABLES
-from meshhub.scanner.digests import as_signed, digest_of, of_member
-from meshhub.scanner.line_format import VALUES, Counts, LineFormat, Tables
+from meshhub.scanner.line_format import VALUES, Counts, LineFormat, RowLimit, Tables
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+    import pyarrow as pa
+    from duckdb import DuckDBPyConnection
 
 _of_this_thread = threading.local()
 
 
-def _spans_of(scanned: Tables, counts: Counts) -> Tables:
-    import pyarrow as pa
+@functools.lru_cache(8)
+def spans_format(settings: SpanSettings) -> LineFormat:
+    vocabulary = Vocabulary(dict(settings.keys))
+    span, resource = protocols.SPAN | vocabulary.span_picks, protocols.RESOURCE | vocabulary.resource_picks
+    tables = scanned_tables(span, resource)
+    rows = RowLimit("spans, events and links", limits.LINE_FREE_SPANS, limits.LINE_BYTES_A_SPAN, limits.LINE_SPANS)
+    return LineFormat(
+        TRACES_KIND,
+        shape_of_traces(span, resource),
+        tables,
+        load_traces,
+        finish=_Finisher(settings, vocabulary).spans_of,
+        dictionaries=["key"],
+        row_limit=rows,
+    )
 
-    from meshhub.scanner.arrow_types import schema_of
 
-    connection = _connection()
+class _Finisher:
+    def __init__(self, settings: SpanSettings, vocabulary: Vocabulary) -> None:
+        self._settings, self._vocabulary = settings, vocabulary
+        self._sorter = KeySorter(settings, vocabulary.read_keys)
 
-    def answer(query: str) -> "DuckDBPyRelation":
-        for name, columns in SCANNED_TABLES.items():
-            table = scanned.get(name) or pa.Table.from_batches([], schema_of(columns))
-            connection.register(name, table.__arrow_c_stream__())  # a table would import pandas, where there is one
-        return connection.sql(sql_text(f"sources/otlp/block/{query}"))
+    def spans_of(self, scanned: Tables, counts: Counts) -> Tables:
+        import pyarrow as pa
 
-    try:
-        spans = answer("spans").to_arrow_table()
-        connection.register("kept", spans.select(["piece", "bad_figures"]).__arrow_c_stream__())
-        for piece, *numbers in answer("counts").fetchall():
+        from meshhub.scanner.arrow_types import schema_of
+
+        tables = {
+            name: scanned.get(name) or pa.Table.from_batches([], schema_of(columns))
+            for name, columns in spans_format(self._settings).tables.items()
+        }
+        sent = tables["sent"]
+        filled = [name for name in sent.column_names if sent[name].null_count < len(sent)]
+        query = sql_text("sources/otlp/block/spans").replace("$figures", self._vocabulary.columns_sql(filled))
+        spans = _answer(query.replace("$housekeeping_paths", self._housekeeping_paths()), tables)
+        for row in _answer(sql_text("sources/otlp/block/counts"), tables | {"kept": spans}).to_pylist():
+            piece, *numbers = row.values()
             for name, number in zip((VALUES, *LEFT_OUT), numbers, strict=True):
                 counts[piece][name] = number
+        if not len(spans):
+            return {}
+        pairs = {name: self._sorter.sorted_pairs(tables[name]) for name in ("span_pairs", "resource_pairs")}
+        listed = _answer(sql_text("sources/otlp/block/attributes"), pairs | dict.fromkeys(("kept", "parents"), spans))
+        columns = [(listed if name in listed.column_names else spans)[name] for name in TABLES["spans"]]
+        return {"spans": pa.Table.from_arrays(columns, schema=schema_of(TABLES["spans"]))}
+
+    def _housekeeping_paths(self) -> str:
+        """A regular expression, as a literal of SQL."""
+        shipped = [each for each in protocols.HOUSEKEEPING_PATHS if each not in self._settings.not_housekeeping]
+        patterns = (".*".join(map(re.escape, each.split("*"))) for each in (*shipped, *self._settings.housekeeping))
+        return "'({})/?'".format("|".join(patterns).replace("'", "''") or r"\b\B")
+
+
+def _answer(query: str, tables: Tables) -> "pa.Table":
+    """The query may read each of the tables once."""
+    connection = _connection()
+    named = [name for name in tables if re.search(rf"(from|join) {name}\b", query)]
+    try:
+        for name in named:
+            connection.register(name, tables[name].__arrow_c_stream__())  # a table would import pandas, if installed
+        return connection.sql(query).to_arrow_table()
     finally:
-        for name in (*SCANNED_TABLES, "kept"):
+        for name in named:
             connection.unregister(name)
-    kept = pa.Table.from_arrays([spans[name] for name in TABLES["spans"]], schema=schema_of(TABLES["spans"]))
-    return {"spans": kept} if len(kept) else {}
 
 
 def _connection() -> "DuckDBPyConnection":
-    """This thread's own, in which `macros.sql` and the conventions are defined."""
+    """This thread's own, in which `macros.sql` is defined."""
     import duckdb
 
     if not hasattr(_of_this_thread, "connection"):
         settings = {"threads": 1, "autoinstall_known_extensions": False, "python_enable_replacements": False}
         connection = duckdb.connect(config={**settings, "temp_directory": ""})
-        connection.execute("set timezone = 'UTC'; set enable_progress_bar = false;" + _conventions_as_macros())
+        connection.execute(
+            "set timezone = 'UTC'; set enable_progress_bar = false;"
+            " set disabled_optimizers = 'join_order,build_side_probe_side';"
+            f" create macro largest_number() as {limits.LARGEST_NUMBER}"
+        )
         _of_this_thread.connection = connection.execute(sql_text("sources/otlp/block/macros"))
     return _of_this_thread.connection  # type: ignore[no-any-return]
-
-
-def _conventions_as_macros() -> str:
-    attributes = [f"role_{number}" for number in range(len(conventions.ROLES))]
-    cases = [
-        f"when lower(span.{attribute}) in {list(values)} then '{role}'"
-        for attribute, roles in zip(attributes, conventions.ROLES.values(), strict=True)
-        for role, values in roles.items()
-    ]
-    redacted = [
-        f"span.first_{side} = {as_signed(of_member(key, digest_of(conventions.REDACTED)))}"
-        for side, key in conventions.FIRST_MESSAGES.items()
-    ]
-    return f"""
-        create macro is_redacted(span) as {" or ".join(redacted)};
-        create macro role_of(span) as case {" ".join(cases)}
-            when coalesce({", ".join(f"span.{each}" for each in attributes)}) is not null then 'other' end;
-        create macro asked_of(span) as [{", ".join(f"span.asked_{n}" for n in range(conventions.TOOLS_ASKED))}];
-        create macro named(name) as nullif(nullif(name, ''), '{conventions.UNNAMED_AGENT}');
-        create macro largest_number() as {limits.LARGEST_NUMBER};
-    """
-
-
-SPANS = LineFormat(TRACES_KIND, TRACES, SCANNED_TABLES, load_traces, finish=_spans_of)

@@ -10,15 +10,16 @@ from meshhub.report.text.wording import inputs_words, listed, moment_words
 
 CSV_HEADER = (
     "application", "code", "workflow", "component", "requests", "executions", "first_at", "last_at",
-    "entry_applications", "examples",
+    "entry_applications", "examples", "dependency",
 )  # fmt: skip
 _LONGEST_MESSAGE = 200
 
 
 def cause_words(cause: Cause | TreeCause) -> str:
-    """Such as `model.unavailable in quote-agent`."""
+    """Such as `model.unavailable in quote-agent`, or `http.503 from payments in refund`."""
     place = cause.component or cause.workflow
-    return f"{cause.code} in {place}" if place else cause.code
+    error = f"{cause.code} from {cause.dependency}" if cause.dependency else cause.code
+    return f"{error} in {place}" if place else error
 
 
 def cause_sentence(cause: Cause) -> str:

@@ -10,7 +10,7 @@ from meshhub.report.text.wording import amount, inputs_words
 
 
 def total_words(spend: Spend) -> str:
-    return amount(spend.total_usd, spend.unpriced_calls, spend.possible_overlap_usd)
+    return amount(spend.total_usd, spend.unpriced_calls, spend.possible_overlap_usd, spend.is_sampled)
 
 
 def unpriced_words(calls: int) -> str:
@@ -49,6 +49,8 @@ def _notes(dataset: Dataset, keys: Sequence[str]) -> Iterator[str]:
         yield ", ".join(f"{format_usd(usd)} {words}" for words, usd in parts.items() if usd) + "."
     if spend.unpriced_calls:
         yield f"{unpriced_words(spend.unpriced_calls)}, so the true amount is higher."
+    if spend.is_sampled:
+        yield "Only a sample of the traces was kept, so the true amount is higher."
     if spend.possible_overlap_usd:
         yield f"Up to {format_usd(spend.possible_overlap_usd)} may count twice: some callers left no record."
     if "team" in keys and not dataset.settings.config.teams:

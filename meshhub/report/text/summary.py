@@ -6,7 +6,7 @@ from meshhub.model.health import Health
 from meshhub.report.attention import needs_attention
 from meshhub.report.text.headlines import headlines
 from meshhub.report.text.layout import Report, Table
-from meshhub.report.text.wording import amount, inputs_words
+from meshhub.report.text.wording import amount, inputs_words, left_out_notes
 
 _HEADER = ("application", "version", "executions", "failed", "p95", "own spend", "pass^k", "last record")
 _NUMBERS = range(2, 7)
@@ -25,6 +25,7 @@ def summary_lines(dataset: Dataset) -> list[str]:
         f"{counted(dataset.forest.count(), 'execution tree')} across applications"
         f" · {counted(candidates, 'crystallization candidate')}",
         f"snapshots {inputs.describe} · eval runs {inputs.eval_runs} · kept executions {inputs.records}",
+        *left_out_notes(inputs),
     ]
 
 
@@ -34,7 +35,7 @@ def application_lines(dataset: Dataset) -> list[str]:
 
 def summary_report(dataset: Dataset) -> Report:
     """All that the terminal shows, for Markdown."""
-    headline, trees, _ = summary_lines(dataset)
+    headline, trees, *_ = summary_lines(dataset)
     attention = [
         (item.label, item.subject, "; ".join([item.detail, *item.notes]))
         for item in needs_attention(dataset)
@@ -56,6 +57,6 @@ def _row(dataset: Dataset, health: Health) -> list[str]:
     if records is None:
         return [*named, "-", "-", "-", "-", passing, "-"]
     p95 = "-" if records.p95_duration_ms is None else format_duration(records.p95_duration_ms)
-    spend = amount(records.own_spend_usd or 0, records.unpriced_calls)
+    spend = amount(records.own_spend_usd or 0, records.unpriced_calls, is_sampled=health.application in dataset.sampled)
     figures = [str(records.executions), format_percent(records.failure_rate), p95, spend]
     return [*named, *figures, passing, records.last_started_at[:10]]

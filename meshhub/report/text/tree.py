@@ -59,7 +59,7 @@ def _cause_words(cause: TreeCause) -> str:
 def _words(node: Execution | Stub, asked: str, is_critical: bool) -> str:
     mark = " · critical" * is_critical
     if isinstance(node, Stub):
-        return f"{node.application} · {node.execution_id} ({node.reason}){mark}"
+        return f"{' · '.join(filter(None, (node.application, node.execution_id)))} ({node.reason}){mark}"
     words = [f"{node.application} › {node.workflow}", node.execution_id]
     words.append(f"{node.status} ({node.error_code})" if node.error_code else node.status)
     if node.started_at and node.ended_at:

@@ -20,14 +20,21 @@ def inputs_words(inputs: Inputs) -> str:
         parts.append(f"narrowed to {inputs.narrowing}")
     if inputs.skipped_lines:
         parts.append(f"{counted(inputs.skipped_lines, 'bad line')} skipped")
-    return "; ".join(parts)
+    return "; ".join([*parts, *left_out_notes(inputs)])
 
 
-def amount(usd: float, unpriced_calls: int | None = 0, overlap_usd: float = 0) -> str:
-    """Dollars, saying so if the true amount may be higher (unpriced calls) or lower (some of it counted twice)."""
+def left_out_notes(inputs: Inputs) -> list[str]:
+    """What is rightly in no figure, and so gets a note and no warning."""
+    counts = {"trace": (inputs.in_flight, "still in flight"), "call": (inputs.housekeeping, "of housekeeping")}
+    parts = [f"{counted(number, noun, grouped=True)} {words}" for noun, (number, words) in counts.items() if number]
+    return [f"left out {' and '.join(parts)}"] if parts else []
+
+
+def amount(usd: float, unpriced_calls: int | None = 0, overlap_usd: float = 0, is_sampled: bool | None = None) -> str:
+    """Dollars, saying so if the true amount may be higher (unpriced calls, sampling) or lower (counted twice)."""
     if unpriced_calls and not usd:
         return "unpriced"
-    return f"{'at least ' if unpriced_calls else ''}{'about ' if overlap_usd else ''}{format_usd(usd)}"
+    return f"{'at least ' if unpriced_calls or is_sampled else ''}{'about ' if overlap_usd else ''}{format_usd(usd)}"
 
 
 def totals_words(totals: RequestTotals) -> str:

@@ -53,8 +53,10 @@ static PyObject *create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *layouts;
     double largest_number;
     int most_depth;
-    if (!PyArg_ParseTuple(arguments, "y#y#y#y#y#O!di", &parts[0], &sizes[0], &parts[1], &sizes[1], &parts[2], &sizes[2],
-                          &parts[3], &sizes[3], &parts[4], &sizes[4], &PyTuple_Type, &layouts, &largest_number, &most_depth))
+    long long free_rows, bytes_a_row, most_rows;
+    if (!PyArg_ParseTuple(arguments, "y#y#y#y#y#O!diLLL", &parts[0], &sizes[0], &parts[1], &sizes[1], &parts[2], &sizes[2],
+                          &parts[3], &sizes[3], &parts[4], &sizes[4], &PyTuple_Type, &layouts, &largest_number, &most_depth,
+                          &free_rows, &bytes_a_row, &most_rows))
         return NULL;
     Scanner *scanner = calloc(1, sizeof(Scanner));
     if (!scanner) return PyErr_NoMemory();
@@ -62,6 +64,7 @@ static PyObject *create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!capsule) return free(scanner), NULL;
     size_t node_count = (size_t)sizes[0] / sizeof(Node);
     scanner->largest_number = largest_number;
+    scanner->free_rows = free_rows, scanner->bytes_a_row = bytes_a_row, scanner->most_rows = most_rows;
     scanner->most_depth = most_depth < MOST_DEPTH ? most_depth : MOST_DEPTH;
     bool is_made = (scanner->nodes = padded_copy(parts[0], sizes[0])) && (scanner->fields = padded_copy(parts[1], sizes[1])) &&
                    (scanner->targets = padded_copy(parts[2], sizes[2])) && (scanner->presets = padded_copy(parts[3], sizes[3])) &&

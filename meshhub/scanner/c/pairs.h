@@ -1,6 +1,9 @@
 /* Picks wanted values out of a list of keys and values, by the rules of `pairs.py`.
  *
- * The list's node has the wanted keys as fields. Its inner node has the two fields of a pair, and that one's the boxes. */
+ * The list's node has the wanted keys as fields. Its inner node has the two fields of a pair, and that one's the boxes.
+ * If short values are listed too, `which` is the node of their rows, and `amount` the most bytes that they may have. */
+
+static Bytes read_row(Scanner *scanner, const Node *node, Bytes at);
 
 INLINE bool matches_pattern(const Scanner *scanner, const Field *field, Text key) {
     size_t length = (size_t)field->length, suffix_length = (size_t)field->suffix_length;
@@ -14,6 +17,8 @@ typedef struct {
     const Node *nodes[MOST_TAKERS];
     int count;
     uint64_t key_digest;
+    const Node *listing; /* the list, once the pair has a key, if it lists short values */
+    Text key;
 } Takers;
 
 INLINE bool add_taker(const Scanner *scanner, Takers *takers, int link, Text key) {
@@ -33,6 +38,16 @@ static bool find_takers(const Scanner *scanner, const Node *list, Text key, Take
     return true;
 }
 
+/* Whether the value from `start` to `end` is a text, a number or a flag of at most `most` bytes. */
+INLINE bool is_short(Scanner *scanner, Bytes start, Bytes end, size_t most) {
+    size_t length = (size_t)(end - start);
+    Text text;
+    if (*start != '"') return *start != '[' && *start != '{' && length <= most;
+    if (length <= most + 2) return true;
+    /* An escape of six bytes may stand for one. */
+    return length <= most * 6 + 2 && read_string(scanner, start, &text) && text.length <= most;
+}
+
 static Bytes offer(Scanner *scanner, const Takers *takers, Bytes start) {
     Bytes end = NULL;
     uint8_t *scratch = scanner->scratch_end, *kept = scratch;
@@ -48,12 +63,17 @@ static Bytes offer(Scanner *scanner, const Takers *takers, Bytes start) {
         if (scanner->scratch_end > kept) kept = scanner->scratch_end;
         scanner->scratch_end = scratch;
     }
-    scanner->scratch_end = kept;
+    if (!takers->count && !(end = skip(scanner, start))) return NULL;
+    if (takers->listing && is_short(scanner, start, end, (size_t)takers->listing->amount)) {
+        scanner->key = takers->key;
+        if (!read_row(scanner, &scanner->nodes[takers->listing->which], start)) return NULL;
+    }
+    if (kept > scanner->scratch_end) scanner->scratch_end = kept;
     return end;
 }
 
 static Bytes read_boxed(Scanner *scanner, const Node *boxes, const Takers *takers, Bytes at) {
-    if (!takers->count) return skip(scanner, at);
+    if (!takers->count && !takers->listing) return skip(scanner, at);
     if (*at != '{' || !boxes->count) return offer(scanner, takers, at);
     int taken = 0;
     EACH_ITEM(at, '{') {
@@ -74,7 +94,7 @@ static Bytes read_boxed(Scanner *scanner, const Node *boxes, const Takers *taker
 static Bytes read_pair(Scanner *scanner, const Node *list, Bytes at) {
     const Node *pair = &scanner->nodes[list->inner], *boxes = &scanner->nodes[pair->inner];
     Takers takers;
-    takers.count = 0, takers.key_digest = 0;
+    takers.count = 0, takers.key_digest = 0, takers.listing = NULL;
     Bytes value = NULL;
     bool has_key = false;
     EACH_ITEM(at, '{') {
@@ -90,7 +110,8 @@ static Bytes read_pair(Scanner *scanner, const Node *list, Bytes at) {
             if (has_key || *at != '"' || !(at = read_string(scanner, at, &text))) return NULL;
             has_key = true;
             if (!find_takers(scanner, list, text, &takers)) return NULL;
-            if (value && takers.count && !read_boxed(scanner, boxes, &takers, value)) return NULL;
+            if (list->which) keep(scanner, text), takers.key = text, takers.listing = list;
+            if (value && !read_boxed(scanner, boxes, &takers, value)) return NULL;
         }
     }
     return at;

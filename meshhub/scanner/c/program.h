@@ -61,6 +61,7 @@ typedef struct {
     Habit *habits;
     double largest_number;
     int most_depth;
+    int64_t free_rows, bytes_a_row, most_rows; /* as in a `RowLimit`; all are 0 where there is none */
 
     Table *tables;
     size_t table_count;
@@ -80,7 +81,8 @@ typedef struct {
     size_t handed_down[MOST_HANDED_DOWN]; /* cells, or 0 */
     int64_t piece, line, offset, node, position;
     Text key;
-    int64_t masked, mistyped;
+    Bytes line_start;
+    int64_t masked, mistyped, object_rows;
 } Scanner;
 
 INLINE size_t bucket_of(Text key) {

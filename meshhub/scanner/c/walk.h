@@ -85,7 +85,16 @@ static Bytes run_out_of_memory(Scanner *scanner) {
     return NULL;
 }
 
+/* Counts one more row. The line's end is not known yet, so it goes by the bytes so far. */
+INLINE bool is_past_row_limit(Scanner *scanner, Bytes at) {
+    int64_t rows = ++scanner->object_rows;
+    if (!scanner->most_rows || rows <= scanner->free_rows) return false;
+    return rows > scanner->most_rows || rows > scanner->free_rows + (at - scanner->line_start) / scanner->bytes_a_row;
+}
+
 static Bytes read_row(Scanner *scanner, const Node *node, Bytes at) {
+    const Node *inner = &scanner->nodes[node->inner];
+    if (inner->kind == OBJECT && is_past_row_limit(scanner, at)) return NULL;
     size_t cells = scanner->cell_count, width = (size_t)scanner->tables[node->which].width;
     if (!make_room(&scanner->rows, &scanner->row_room, scanner->row_count + 1, sizeof(Row)) ||
         !make_room(&scanner->cells, &scanner->cell_room, cells + width, sizeof(Cell)))
@@ -99,7 +108,7 @@ static Bytes read_row(Scanner *scanner, const Node *node, Bytes at) {
     scanner->rows[scanner->row] = (Row){node->which, outer, cells};
     for (const Preset *preset = scanner->presets + node->first, *end = preset + node->count; preset < end; preset++)
         apply_preset(scanner, preset, cells + (size_t)preset->column);
-    at = read_object(scanner, &scanner->nodes[node->inner], at);
+    at = inner->kind == OBJECT ? read_object(scanner, inner, at) : read_value(scanner, inner, at);
     scanner->row = outer;
     memcpy(scanner->handed_down, handed_down, sizeof handed_down);
     return at;
@@ -142,6 +151,10 @@ static Bytes read_container(Scanner *scanner, const Node *node, Bytes at) {
         EACH_ITEM(at, '[') at = read_pair(scanner, node, at);
         return at;
     default:
+        if (node->amount && *at != '[') { /* a list that may be written as its only item */
+            scanner->position = 1, scanner->key.bytes = NULL;
+            return read_value(scanner, &scanner->nodes[node->inner], at);
+        }
         EACH_ITEM(at, '[') {
             scanner->position = ++position, scanner->key.bytes = NULL;
             at = read_value(scanner, &scanner->nodes[node->inner], at);
@@ -152,6 +165,7 @@ static Bytes read_container(Scanner *scanner, const Node *node, Bytes at) {
 
 static Bytes read_line(Scanner *scanner, Bytes at) {
     scanner->row_count = scanner->member_count = 0, scanner->cell_count = 1;
+    scanner->line_start = at, scanner->object_rows = 0;
     scanner->scratch_end = scanner->scratch;
     scanner->room = scanner->most_depth, scanner->row = -1;
     scanner->position = scanner->masked = scanner->mistyped = 0, scanner->key.bytes = NULL;

@@ -8,10 +8,9 @@ with pieces as (
     semi join database.numbers as numbers on records.node_id = numbers.node_id
     union
     select
-        spans.part,
-        spans.piece
-    from loaded.spans as spans
-    semi join database.span_numbers as numbers on spans.node_id = numbers.node_id
+        part,
+        piece
+    from database.format_rows
 ),
 
 names as (

@@ -3,13 +3,13 @@
 -- In order of their starts, what encloses a span came before it and ends no sooner, so no two are ever compared.
 with traces as (
     select spans.trace_low
-    from otlp.kept_spans as spans
+    from otlp.sent_spans as spans
     semi join otlp.links as links on spans.node_id = links.node_id and links.is_orphan and not links.is_start
 ),
 
 in_traces as (
     select *
-    from otlp.kept_spans
+    from otlp.sent_spans
     semi join traces using (trace_low)
 ),
 
@@ -19,7 +19,7 @@ heads as (
         spans.trace_high,
         spans.trace_low,
         spans.span_id,
-        spans.service,
+        (spans.service, spans.service_namespace) as service,
         spans.started_at,
         coalesce(spans.ended_at, spans.started_at) as ended_at,
         links.is_start

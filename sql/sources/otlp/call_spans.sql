@@ -1,20 +1,63 @@
 -- materialized
--- One row per execution that was called, with the span that called it and that call's tool span, if it has one:
--- the nearest above, else the only one of the execution that encloses it in time.
-with calling as materialized (
+-- One row per call, with the span that sent it: the parent of a receiver, one that a consumer links to, or one that
+-- nobody answered. Its tool span is the nearest above, else the only one of the execution that encloses it in time.
+with sendings as (
     select
-        receivers.start_id as receiver_id,
-        spans.node_id,
+        caller_span_id as node_id,
+        start_id as receiver_id,
+        false as is_linked,
+        is_failed as is_receiver_failed,
+        started_at,
+        ended_at
+    from otlp.starts
+    where caller_span_id is not null
+    union all by name
+    select
+        links.target_id as node_id,
+        starts.start_id as receiver_id,
+        true as is_linked,
+        starts.is_failed as is_receiver_failed,
+        starts.started_at,
+        starts.ended_at
+    from otlp.starts as starts
+    inner join otlp.span_links as links on starts.start_id = links.node_id
+    where links.is_other_service and starts.caller_span_id is null
+    union all by name
+    select
+        *,
+        false as is_linked
+    from otlp.unanswered_calls
+),
+
+sent as materialized (
+    select
+        row_number() over () as call_id,
+        sendings.* exclude (started_at, ended_at),
         spans.start_id,
-        spans.tool_id,
+        spans.trace_high,
+        spans.trace_low,
+        spans.span_id,
+        coalesce(spans.http_method, spans.name) as name,
+        spans.tool_id as tool_above_id,
         spans.agent_id,
+        nullif(spans.client_id, spans.node_id) as client_id,
         spans.is_failed,
+        spans.is_model or spans.wrapper_id is not null as is_in_model_call,
+        spans.kind in ('client', 'producer') or spans.client_id is not null as is_client,
         -- Any other parent goes on for longer than the call, which the receiver then times better.
-        spans.kind in ('client', 'producer') or coalesce(spans.role = 'tool', false) as is_timed,
-        if(is_timed, spans.started_at, receivers.started_at) as started_at,
-        if(is_timed, spans.ended_at, receivers.ended_at) as ended_at
+        is_client or coalesce(spans.role = 'tool', false) as is_timed,
+        if(is_timed, spans.started_at, sendings.started_at) as started_at,
+        if(is_timed, spans.ended_at, sendings.ended_at) as ended_at
     from otlp.placed_spans as spans
-    inner join otlp.starts as receivers on spans.node_id = receivers.caller_span_id
+    inner join sendings on spans.node_id = sendings.node_id
+),
+
+clients as (
+    select
+        node_id,
+        is_failed
+    from otlp.sent_spans as spans
+    semi join sent on spans.node_id = sent.client_id
 ),
 
 timeline as (
@@ -23,32 +66,43 @@ timeline as (
         started_at,
         coalesce(ended_at, started_at) as ended_at,
         null::bigint as tool_id,
-        receiver_id
-    from calling
-    where tool_id is null
+        call_id
+    from sent
+    where tool_above_id is null
     union all
     select
         start_id,
         started_at,
         ended_at,
         node_id as tool_id,
-        null::bigint as receiver_id
+        null::bigint as call_id
     from otlp.named_spans as tools
-    semi join calling on tools.start_id = calling.start_id and calling.tool_id is null
+    semi join sent on tools.start_id = sent.start_id and sent.tool_above_id is null
     where is_tool
 ),
 
 enclosed as (
     select
-        receiver_id,
+        call_id,
         ended_at,
         max(if(tool_id is null, null, ended_at), 2) over so_far as latest_ends,
         arg_max(tool_id, ended_at) over so_far as enclosing_id
     from timeline
     window so_far as (partition by start_id order by started_at asc, tool_id asc nulls last rows unbounded preceding)
-    qualify receiver_id is not null and latest_ends[1] >= ended_at and coalesce(latest_ends[2] < ended_at, true)
+    qualify call_id is not null and latest_ends[1] >= ended_at and coalesce(latest_ends[2] < ended_at, true)
 )
 
-select calling.* exclude (is_timed) replace (coalesce(calling.tool_id, enclosed.enclosing_id) as tool_id)
-from calling
-left join enclosed on calling.receiver_id = enclosed.receiver_id
+select
+    sent.* replace (
+        coalesce(
+            if(sent.receiver_id is null, sent.is_failed or clients.is_failed, clients.is_failed),
+            sent.is_failed,
+            sent.is_receiver_failed,
+            false
+        ) as is_failed
+    ),
+    coalesce(clients.is_failed, sent.is_failed) is null as is_silent,
+    coalesce(sent.tool_above_id, enclosed.enclosing_id) as tool_id
+from sent
+left join clients on sent.client_id = clients.node_id
+left join enclosed on sent.call_id = enclosed.call_id

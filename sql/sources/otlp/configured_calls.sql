@@ -2,6 +2,8 @@
 with prices as (
     select
         model,
+        since,
+        until,
         {
             'input': input_usd_per_million,
             'output': output_usd_per_million,
@@ -16,5 +18,7 @@ select
     coalesce(calls.input_tokens, calls.output_tokens) is not null as has_tokens,
     if(has_tokens, coalesce(answered.rates, asked.rates), null) as configured_rates
 from otlp.counted_calls as calls
-left join prices as answered on calls.model = answered.model
-left join prices as asked on calls.requested_model = asked.model
+left join prices as answered
+    on calls.model = answered.model and calls.started_at >= answered.since and calls.started_at < answered.until
+left join prices as asked
+    on calls.requested_model = asked.model and calls.started_at >= asked.since and calls.started_at < asked.until

@@ -1,28 +1,39 @@
 -- materialized
--- One row per model call, once: its innermost report, with what that lacks taken from its twins.
+-- One row per model call, once: its innermost report, with what that lacks taken from its twins. A gateway knows better
+-- what it asked for and paid, so its figures go first.
 -- One with no usage is a step and no more, if it failed or if a span above it holds its usage.
-with sides as materialized (
+with ranked as (
     select
-        call_id,
-        unnest([call_id, node_id]) as node_id
-    from otlp.twins
-    where call_id not in (select yielding.node_id from otlp.twins as yielding)
+        reports.*,
+        members.call_id,
+        if(reports.node_id = members.call_id, 0, 1 + (reports.scope_hash >> 32)::bigint) as own_rank,
+        own_rank - (members.gateways::bigint << 40) as gateway_rank
+    from otlp.innermost as reports
+    inner join otlp.call_members as members on reports.node_id = members.node_id
 ),
 
 paired as (
     -- arg_min passes over nulls.
-    select arg_min(columns(reports.*), if(reports.node_id = sides.call_id, 0, reports.scope_hash))
-    from otlp.innermost as reports
-    inner join sides on reports.node_id = sides.node_id
-    group by sides.call_id
+    select
+        arg_min(columns('^(?:node_id|start_id|agent_id|span_id|.*_at|is_.*|agent|requested_model)$'), own_rank),
+        arg_min(columns('^(?:input_hash|decision)$'), own_rank),
+        arg_min(columns('^(?:model|provider|service_tier|.*_tokens|cost_usd)$'), gateway_rank)
+    from ranked
+    group by call_id
 ),
 
 calls as (
     select *
     from otlp.innermost
-    where node_id not in (select unnest([twins.call_id, twins.node_id]) from otlp.twins as twins)
-    union all
+    anti join otlp.call_members using (node_id)
+    union all by name
     select * from paired
+    union all by name
+    select
+        *,
+        false as is_failed,
+        false as is_summed_above
+    from otlp.unread_calls
 ),
 
 with_cached as (
@@ -46,7 +57,8 @@ select
     model,
     requested_model,
     provider,
-    -- Cached tokens are part of the input. Where there are more of them, the instrumentation left them out.
+    service_tier,
+    -- Cached tokens that came from another report may only now show that the input left them out.
     if(cached_tokens > coalesce(input_tokens, 0), coalesce(input_tokens, 0) + cached_tokens, input_tokens)
         as input_tokens,
     output_tokens,

@@ -1,20 +1,32 @@
 -- materialized
 -- One row per cycle of parent links: its earliest span, which is then taken to have no parent.
-with recursive reached (node_id) as (
-    select node_id from otlp.adopted_links
-    where parent_id is null
-    union all
-    select links.node_id
-    from reached
-    inner join otlp.adopted_links as links on reached.node_id = links.parent_id
-),
-
-unreached as materialized (
+-- Only the spans above one that may close a cycle are looked at, and in most inputs there are none.
+with recursive doubtful (node_id, parent_id) as (
     select
         node_id,
         parent_id
-    from otlp.adopted_links
-    where (select count(*) from reached) < (select count(*) from otlp.links) and node_id not in (from reached)
+    from otlp.mended_links
+    where may_close_cycle
+    union
+    select
+        links.node_id,
+        links.parent_id
+    from doubtful
+    inner join otlp.mended_links as links on doubtful.parent_id = links.node_id
+),
+
+reached (node_id) as (
+    select node_id from doubtful
+    where parent_id is null
+    union all
+    select doubtful.node_id
+    from reached
+    inner join doubtful on reached.node_id = doubtful.parent_id
+),
+
+unreached as materialized (
+    select * from doubtful
+    anti join reached using (node_id)
 ),
 
 -- Each span climbs until it meets one with a higher hash. Most stop at once; one in each cycle comes back to itself.
@@ -38,6 +50,6 @@ members as (
 )
 
 select arg_min(spans.node_id, (spans.started_at, spans.span_id)) as node_id
-from otlp.kept_spans as spans
+from otlp.sent_spans as spans
 inner join members on spans.node_id = members.node_id
 group by members.climber_id

@@ -1,11 +1,12 @@
 -- materialized
--- One row per execution, with the tenant and thread of its caller where it has none, or as its record names it.
+-- One row per execution, with the tenant, thread and user of its caller where it has none, or as its record names it.
 with recursive own as not materialized (
     select
         starts.start_id,
         starts.caller_span_id,
         coalesce(recorded.tenant_id, starts.tenant_id) as tenant_id,
-        coalesce(recorded.thread_id, starts.thread_id) as thread_id
+        coalesce(recorded.thread_id, starts.thread_id) as thread_id,
+        starts.user_id
     from otlp.starts as starts
     left join otlp.recorded_runs as recorded on starts.start_id = recorded.start_id
 ),
@@ -15,7 +16,8 @@ callers as materialized (
         own.start_id,
         places.start_id as caller_id,
         own.tenant_id,
-        own.thread_id
+        own.thread_id,
+        own.user_id
     from otlp.places as places
     inner join own on places.node_id = own.caller_span_id
 ),
@@ -26,7 +28,8 @@ inherited as (
         null::bigint as caller_id,
         0 as hops,
         tenant_id,
-        thread_id
+        thread_id,
+        user_id
     from own
     where caller_span_id is null
     union all
@@ -35,7 +38,8 @@ inherited as (
         callers.caller_id,
         inherited.hops + 1 as hops,
         coalesce(callers.tenant_id, inherited.tenant_id) as tenant_id,
-        coalesce(callers.thread_id, inherited.thread_id) as thread_id
+        coalesce(callers.thread_id, inherited.thread_id) as thread_id,
+        coalesce(callers.user_id, inherited.user_id) as user_id
     from inherited
     inner join callers on inherited.start_id = callers.caller_id
 )
@@ -47,7 +51,8 @@ select
         coalesce(recorded.workflow, starts.workflow) as workflow,
         coalesce(recorded.started_at, starts.started_at) as started_at,
         coalesce(inherited.tenant_id, 'default') as tenant_id,
-        inherited.thread_id as thread_id
+        inherited.thread_id as thread_id,
+        inherited.user_id as user_id
     ),
     inherited.caller_id,
     inherited.hops,

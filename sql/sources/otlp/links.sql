@@ -1,33 +1,62 @@
 -- materialized
 -- One row per span, with its parent's node and the little that the walk down a trace needs to know of it.
 -- An orphan's parent is not in the inputs. is_start is true where that alone shows that it starts an execution.
+-- A proxy's spans join the execution that called it, so a call through it goes from its caller to its receiver.
 with parents as (
     select
-        node_id,
-        trace_high,
-        trace_low,
-        span_id,
-        hash(service) as service_hash
-    from otlp.kept_spans
+        spans.node_id,
+        spans.trace_high,
+        spans.trace_low,
+        spans.span_id,
+        spans.started_at,
+        hash(spans.service) as service_hash,
+        if(spans.service_namespace is null, null, hash(spans.service_namespace)) as namespace_hash
+    from otlp.settled_spans as spans
+    anti join otlp.repeated_spans as repeated on spans.node_id = repeated.node_id and repeated.is_shared
+),
+
+proxies as (
+    select * from otlp.services
+    where is_proxy
 )
 
 select
     spans.node_id,
-    parents.node_id as parent_id,
-    spans.parent_span_id is not null and parents.node_id is null as is_orphan,
+    coalesce(others.parent_id, parents.node_id) as parent_id,
+    spans.parent_span_id is not null and coalesce(others.parent_id, parents.node_id) is null as is_orphan,
+    spans.kind = 'server' and spans.http_method is not null as serves_http,
     case
-        when spans.parent_span_id is null or spans.has_remote_parent then true
-        when parents.node_id is null then spans.kind = 'server' and spans.http_method is not null
-        else parents.service_hash != hash(spans.service)
+        when coalesce(others.parent_id, parents.node_id) is null
+            then spans.parent_span_id is null or spans.has_remote_parent or serves_http
+        when proxies.is_proxy then false
+        when spans.has_remote_parent and spans.parent_span_id is not null then true
+        else coalesce(
+            others.is_other_service,
+            parents.service_hash != hash(spans.service)
+            or (spans.service_namespace is not null and parents.namespace_hash != hash(spans.service_namespace)),
+            false
+        )
     end as is_start,
+    -- Each cycle of parents has a span that is no later than its parent.
+    others.parent_id is not null or parents.started_at > spans.started_at
+    or (parents.started_at = spans.started_at and parents.span_id >= spans.span_id) as may_close_cycle,
+    proxies.is_proxy is not null as is_proxy,
+    spans.is_failed,
     coalesce(spans.role = 'model', false) as is_model,
-    coalesce(spans.role = 'tool', false) as is_tool,
+    if(spans.role = 'tool', hash(spans.tool), null) as tool_hash,
     coalesce(spans.role = 'agent', false) as is_agent,
     coalesce(spans.role = 'agent', false) and spans.agent is not null as is_named_agent,
+    coalesce(spans.sdk_part in ('mcp.client', 'a2a.client'), false) as is_sdk_client,
+    coalesce(spans.sdk_part = 'mcp.handler', false) as is_mcp_handler,
+    coalesce(spans.is_housekeeping, false) as is_housekeeping,
+    coalesce(spans.peer_service, spans.peer_target, spans.peer_host) is not null as names_peer,
     coalesce(spans.input_tokens, spans.output_tokens, spans.cache_read_tokens, spans.cost_usd) is not null as has_usage
-from otlp.kept_spans as spans
+from otlp.settled_spans as spans
 left join parents
     on
         spans.trace_high = parents.trace_high
         and spans.trace_low = parents.trace_low
         and spans.parent_span_id = parents.span_id
+left join otlp.other_parents as others on spans.node_id = others.node_id
+left join proxies
+    on spans.service = proxies.service and spans.service_namespace is not distinct from proxies.service_namespace

@@ -3,10 +3,12 @@
 with listed as (
     select
         model,
+        requested_model,
         provider,
+        service_tier,
         list(listed_prices order by preference) as offers
     from given.listed_prices
-    group by model, provider
+    group by all
 ),
 
 rated as (
@@ -21,7 +23,12 @@ rated as (
             = (offer['from_time'] < offer['until_time'])
         )[1] as offer
     from otlp.configured_calls as calls
-    left join listed on calls.model = listed.model and calls.provider is not distinct from listed.provider
+    left join listed
+        on
+            calls.model = listed.model
+            and calls.requested_model is not distinct from listed.requested_model
+            and calls.provider is not distinct from listed.provider
+            and calls.service_tier is not distinct from listed.service_tier
 ),
 
 sourced as (
@@ -52,6 +59,7 @@ priced as (
         (coalesce(input_tokens, 0) - read_tokens - written_tokens) * rates.input
         + read_tokens * coalesce(rates.cache_read, rates.input)
         + written_tokens * coalesce(rates.cache_write, rates.input)
+        + if(configured_rates is null, offer.request, 0)
         + if(output_tokens > 0, output_tokens * rates.output, 0) as millionths,  -- null with no price for its output
         case when source = 'span' then cost_usd when source is not null then coalesce(millionths / 1e6, cost_usd) end
             as usd

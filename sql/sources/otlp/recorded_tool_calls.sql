@@ -2,7 +2,7 @@
 -- One row per call from a run that has a record, with that record's own row for it: of the same tool, begun nearest.
 with calls as materialized (
     select
-        calls.receiver_id,
+        calls.call_id,
         recorded.record_id,
         recorded.execution_id,
         tools.name as tool,
@@ -10,6 +10,7 @@ with calls as materialized (
     from otlp.named_spans as tools
     inner join otlp.call_spans as calls on tools.node_id = calls.tool_id
     inner join otlp.recorded_runs as recorded on calls.start_id = recorded.start_id
+    where not calls.is_linked
 ),
 
 tool_calls as materialized (
@@ -25,7 +26,7 @@ tool_calls as materialized (
 
 nearest as (
     select
-        calls.receiver_id,
+        calls.call_id,
         calls.execution_id,
         case
             when later.node_id is null or calls.started_at - earlier.started_at <= later.started_at - calls.started_at
@@ -40,7 +41,7 @@ nearest as (
 )
 
 select
-    nearest.receiver_id,
+    nearest.call_id,
     coalesce(children.execution_id, nearest.execution_id) as execution_id,
     nearest.tool_call.idempotency_key
 from loaded.children as children

@@ -6,28 +6,21 @@ with labels as (
         arg_min(workflow, (depth, started_at, span_id)) filter (where workflow is not null) as workflow,
         arg_min(run_id, (depth, started_at, span_id)) filter (where run_id is not null) as run_id,
         arg_min(tenant_id, (depth > 0, started_at, span_id)) filter (where tenant_id is not null) as tenant_id,
-        arg_min(thread_id, (depth > 0, started_at, span_id)) filter (where thread_id is not null) as thread_id
+        arg_min(thread_id, (depth > 0, started_at, span_id)) filter (where thread_id is not null) as thread_id,
+        arg_min(user_id, (depth > 0, started_at, span_id)) filter (where user_id is not null) as user_id
     from otlp.placed_spans
-    where coalesce(workflow, run_id, tenant_id, thread_id) is not null
+    where coalesce(workflow, run_id, tenant_id, thread_id, user_id) is not null
     group by start_id
 ),
 
--- Of agents side by side, as after a handoff or a retry, the first gives the name and the last the outcome.
+-- Of agents side by side, as after a handoff or a retry, the first gives the name.
 outermost_agents as (
     select
         start_id,
-        arg_min(name, (depth, started_at, span_id)) as name,
-        arg_max(coalesce(is_failed, false), (-depth, coalesce(ended_at, started_at), span_id)) as is_failed
+        arg_min(name, (depth, started_at, span_id)) as name
     from otlp.named_spans
     where not is_tool
     group by start_id
-),
-
--- A failed agent with no name of its own is the outermost, unless one with a name is above it.
-failed_unnamed as (
-    select distinct start_id
-    from otlp.placed_spans
-    where is_failed and role = 'agent' and agent_id is null
 )
 
 select
@@ -42,7 +35,8 @@ select
         ':',
         lower(lpad(hex(spans.span_id), 16, '0'))
     ) as execution_id,
-    spans.service as application,
+    services.application,
+    services.is_proxy,
     spans.service_version as application_version,
     coalesce(
         labels.workflow,
@@ -59,12 +53,15 @@ select
     labels.run_id,
     coalesce(labels.tenant_id, spans.resource_tenant_id) as tenant_id,
     coalesce(labels.thread_id, spans.resource_thread_id) as thread_id,
+    coalesce(labels.user_id, spans.resource_user_id) as user_id,
     spans.started_at,
     spans.ended_at,
-    coalesce(spans.is_failed or outermost_agents.is_failed or failed_unnamed.start_id is not null, false) as is_failed,
+    tops.start_id is not null as is_failed,
     if(spans.http_status >= 400, spans.http_status, null) as http_status
 from otlp.placed_spans as spans
 left join labels on spans.node_id = labels.start_id
 left join outermost_agents on spans.node_id = outermost_agents.start_id
-left join failed_unnamed on spans.node_id = failed_unnamed.start_id
+left join otlp.failed_tops as tops on spans.node_id = tops.start_id
+inner join otlp.services as services
+    on spans.service = services.service and spans.service_namespace is not distinct from services.service_namespace
 where spans.depth = 0

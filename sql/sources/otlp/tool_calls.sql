@@ -14,7 +14,9 @@ select
     calls.receiver_execution_id as remote_execution_id,
     actions.is_to_blame,
     calls.is_internal,
+    calls.is_model_call,
+    calls.is_linked,
     actions.is_tool
 from otlp.actions as actions
 inner join otlp.owners as owners on actions.start_id = owners.start_id
-left join otlp.calls as calls on actions.receiver_id = calls.receiver_id
+left join otlp.calls as calls on actions.call_id = calls.call_id

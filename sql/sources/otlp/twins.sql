@@ -1,62 +1,54 @@
 -- materialized
--- One row per two reports of one call from different scopes: node_id is that which gives way to call_id.
--- Within each stretch of overlapping reports, the first of one scope pairs with the first of the other, and so on.
-with neighboured as (
-    select
-        *,
-        coalesce(max(ended_at) over earlier <= started_at, true) as opens_stretch,
-        if(side, max(if(side, null, ended_at)) over earlier, max(if(side, ended_at, null)) over earlier)
-            as other_side_ended_at,
-        if(side, min(if(side, null, started_at)) over later, min(if(side, started_at, null)) over later)
-            as other_side_starts_at
-    from otlp.twin_candidates
-    window
-        earlier as (partition by contest order by started_at, span_id rows between unbounded preceding and 1 preceding),
-        later as (partition by contest order by started_at, span_id rows between 1 following and unbounded following)
+-- One row per two reports of one call: node_id is that which gives way to call_id, and may be a gateway's.
+with pairs as materialized (
+    select * from otlp.twin_pairs
 ),
 
-stretched as (
-    select
-        *,
-        count_if(opens_stretch) over (partition by contest order by started_at, span_id) as stretch
-    from neighboured
-    where other_side_ended_at > started_at or other_side_starts_at < ended_at
-),
-
-queued as materialized (
-    select
-        *,
-        row_number() over (partition by contest, stretch, side order by started_at, span_id) as turn
-    from stretched
-),
-
-pairs as materialized (
-    select
-        nearer.node_id as call_id,
-        nearer.scope_hash as call_scope_hash,
-        farther.node_id,
-        farther.scope_hash,
-        nearer.is_by_id
-    from queued as nearer
-    inner join queued as farther using (contest, stretch, turn)
-    where
-        (nearer.below_agent, nearer.scope_hash) < (farther.below_agent, farther.scope_hash)
-        and nearer.started_at < farther.ended_at and farther.started_at < nearer.ended_at
-),
-
--- A report has one twin in each other scope, and a response id says more than the token counts.
+-- A report has one twin on each other side, and a response id says more than the token counts.
 taken as materialized (
     select
+        is_gateway,
         unnest([call_id, node_id]) as node_id,
-        unnest([scope_hash, call_scope_hash]) as other_scope_hash
+        unnest([side_hash, call_side_hash]) as other_side_hash
     from pairs
     where is_by_id
+),
+
+repeated_ids as (
+    select hash(start_id, scope_hash, response_hash) as id_hash
+    from otlp.reports
+    where response_hash is not null
+    group by id_hash
+    having count(*) > 1
 )
 
 select
     pairs.call_id,
-    pairs.node_id
+    pairs.node_id,
+    pairs.is_gateway
 from pairs
-anti join taken on not pairs.is_by_id and pairs.call_id = taken.node_id and pairs.scope_hash = taken.other_scope_hash
+anti join taken
+    on
+        not pairs.is_by_id and pairs.is_gateway = taken.is_gateway
+        and pairs.call_id = taken.node_id and pairs.side_hash = taken.other_side_hash
 anti join taken as also_taken
-    on not pairs.is_by_id and pairs.node_id = also_taken.node_id and pairs.call_scope_hash = also_taken.other_scope_hash
+    on
+        not pairs.is_by_id and pairs.is_gateway = also_taken.is_gateway
+        and pairs.node_id = also_taken.node_id and pairs.call_side_hash = also_taken.other_side_hash
+union
+select
+    call_id,
+    node_id,
+    true as is_gateway
+from otlp.gateway_reports
+where repeats_call and is_likeliest
+union
+-- One scope may report a call twice, which only the response id can show.
+select
+    lag(node_id) over same_id as call_id,
+    node_id,
+    false as is_gateway
+from otlp.innermost as reports
+semi join repeated_ids on hash(reports.start_id, reports.scope_hash, reports.response_hash) = repeated_ids.id_hash
+window same_id as (partition by start_id, scope_hash, response_hash order by started_at, span_id)
+qualify lag(ended_at) over same_id > started_at

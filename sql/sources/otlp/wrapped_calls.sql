@@ -1,6 +1,6 @@
 -- materialized
 -- One row per innermost report that takes what it lacks from its wrappers, the nearest first.
--- A wrapper around several calls with usage is their sum, and gives nothing. One around attempts gives to the last.
+-- A wrapper around several answers with usage is their sum, and gives nothing. One around attempts gives to the last.
 with recursive heirs as materialized (
     select
         node_id,
@@ -8,7 +8,7 @@ with recursive heirs as materialized (
     from otlp.reports
     where wrapper_id is not null
     qualify
-        count_if(leads_to_usage) over (partition by wrapper_id) <= 1
+        count_if(leads_to_usage and not is_failed) over (partition by wrapper_id) <= 1
         and row_number() over (
             partition by wrapper_id order by leads_to_usage desc, is_failed asc, ended_at desc, span_id asc
         ) = 1

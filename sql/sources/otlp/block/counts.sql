@@ -16,6 +16,13 @@ with found as materialized (
     from other_signals
 ),
 
+distinct_lines as (
+    select distinct
+        piece,
+        line
+    from lines
+),
+
 by_piece as (
     select
         lines.piece,
@@ -23,7 +30,7 @@ by_piece as (
         coalesce(sum(found.without_start), 0) as without_start,
         count(*) filter (where found.has_other_signals) as of_other_signals,
         count(*) filter (where found.line is null) as without_spans
-    from lines
+    from distinct_lines as lines
     left join found on lines.piece = found.piece and lines.line = found.line
     group by lines.piece
 ),
@@ -40,10 +47,10 @@ kept_by_piece as (
 select
     by_piece.piece,
     coalesce(kept_by_piece.spans, 0) as kept_spans,
-    by_piece.without_start,
-    by_piece.spans - by_piece.without_start - kept_spans as without_id,
+    by_piece.without_start::bigint as without_start,
+    (by_piece.spans - by_piece.without_start - kept_spans)::bigint as without_id,
     by_piece.of_other_signals,
     by_piece.without_spans,
-    coalesce(kept_by_piece.bad_figures, 0) as bad_figures
+    coalesce(kept_by_piece.bad_figures, 0)::bigint as bad_figures
 from by_piece
 left join kept_by_piece on by_piece.piece = kept_by_piece.piece

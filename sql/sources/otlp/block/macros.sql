@@ -1,4 +1,4 @@
--- What spans.sql does to single values. The macros of the conventions come from meshhub/formats/otlp/spans.py.
+-- What the queries on a block do to single values.
 
 -- An id in hex, without the zeros in front that Jaeger drops. Tempo may write base64.
 create macro digits_of(id) as if(id like '%=', hex(from_base64(translate(id, '-_', '+/'))), id);
@@ -15,20 +15,75 @@ create macro amount_of(word) as if(try_cast(word as double) between 0 and larges
 
 create macro count_of(word) as if(regexp_full_match(word, '[0-9]{1,15}(\.0*)?'), word::double::bigint, null);
 
--- How many of these are not null.
-create macro known_of(a, b, c, d, e) as
-(a is not null)::int + (b is not null)::int + (c is not null)::int + (d is not null)::int + (e is not null)::int;
+-- 1 if a word was sent and gave no figure, else 0.
+create macro is_lost(word, figure) as (word is not null and figure is null)::int;
 
--- The names of the tools that an answer in JSON asks for, in the conventions' form or in Strands'.
-create macro tools_in(answer) as if(
-    (answer like '%tool_call%' or answer like '%toolUse%') and json_valid(answer),
-    json_extract_string(answer, '$[*].parts[*].name') || json_extract_string(answer, '$[*].toolUse.name'),
-    null
-);
+-- A field of JSON text, or of a dictionary of numbers as Python prints it.
+create macro field_in(text, path) as case
+    when text like '{''%' then try(json_extract_string(replace(replace(text, '''', '"'), 'None', 'null'), path))
+    when json_valid(text) then json_extract_string(text, path)
+end;
+
+create macro sum_in(text) as
+if(json_valid(text), list_sum(try_cast(json_extract_string(text, '$.*') as double[]))::varchar, null);
+
+-- The names and the arguments of the tools that an answer in JSON asks for. The forms are those of the conventions,
+-- Strands, OpenAI, Vercel and LangChain.
+create macro asked_in(answer, names, arguments) as
+{ 'names': json_extract_string(answer, names), 'arguments': json_extract_string(answer, arguments) };
+
+create macro tools_in(answer) as case
+    when answer is null or not contains(answer, 'tool') then null
+    when not json_valid(answer) then null
+    when contains(answer, '"parts"') then asked_in(answer, '$[*].parts[*].name', '$[*].parts[*].arguments')
+    when contains(answer, '"toolUse"') then asked_in(answer, '$[*].toolUse.name', '$[*].toolUse.input')
+    when contains(answer, '"function"') then asked_in(answer, '$..function.name', '$..function.arguments')
+    when contains(answer, '"toolName"') then asked_in(answer, '$[*].toolName', '$[*].input')
+    else asked_in(answer, '$.tool_calls[*].name', '$.tool_calls[*].args')
+end;
 
 -- With the capture of content turned off, some frameworks still write their messages, with nothing in the parts.
 create macro is_hollow(answer) as
 answer = '[]' or (answer like '%"parts"%' and answer not like '%"content"%' and answer not like '%"arguments"%');
 
 -- An enum comes as a number or a name. This gives the likes of `2` or `error`.
-create macro enum_of(word) as regexp_replace(lower(word), '^(span_kind|status_code)_|\.0*$', '');
+create macro enum_of(word) as
+if(length(word) > 1, regexp_replace(lower(word), '^(span_kind|status_code)_|\.0*$', ''), word);
+
+-- `Agent workflow` is what the OpenAI Agents SDK calls a run that was given no name.
+create macro named(name) as nullif(nullif(name, ''), 'Agent workflow');
+
+-- The last part of an error's type, unless that says nothing.
+create macro type_of(word) as if(
+    regexp_full_match(word, '_OTHER|-?[0-9]*'),
+    null,
+    nullif(split_part(regexp_replace(word, '^<class ''(.*)''>$', '\1'), '.', -1), '')
+);
+
+-- Whether a type or a message is that of an exception with which a framework pauses a run.
+create macro is_pause(word) as
+regexp_matches(word, '^(GraphInterrupt|NodeInterrupt|ParentCommand|ApprovalRequired|CallDeferred)\b');
+
+create macro grpc_errors() as [
+    'CANCELLED', 'UNKNOWN', 'INVALID_ARGUMENT', 'DEADLINE_EXCEEDED', 'NOT_FOUND', 'ALREADY_EXISTS',
+    'PERMISSION_DENIED', 'RESOURCE_EXHAUSTED', 'FAILED_PRECONDITION', 'ABORTED', 'OUT_OF_RANGE', 'UNIMPLEMENTED',
+    'INTERNAL', 'UNAVAILABLE', 'DATA_LOSS', 'UNAUTHENTICATED'
+];
+
+-- A client counts every code but OK as an error, and a server only those that are its own fault.
+create macro is_grpc_failure(code, kind) as code is not null and (
+    kind != 'server' or code in ('UNKNOWN', 'DEADLINE_EXCEEDED', 'UNIMPLEMENTED', 'INTERNAL', 'UNAVAILABLE', 'DATA_LOSS')
+);
+
+-- The host and port of a URL, without a user or a password.
+create macro authority_of(url) as regexp_extract(url, '^[A-Za-z][A-Za-z0-9+.-]*://(?:[^/?#]*@)?([^/?#]*)', 1);
+
+create macro path_of(url) as regexp_extract(url, '^(?:[A-Za-z]+://[^/?#]*)?([^?#]*)', 1);
+
+-- The share of traces that a sampler kept. Its threshold is the start of 14 hex digits, and those below it are dropped.
+create macro share_of(trace_state) as
+1 - ('0x' || rpad(nullif(regexp_extract(trace_state, '\bot=(?:[^,]*;)?th:([0-9a-f]{1,14})', 1), ''), 14, '0'))::ubigint
+/ 2 ** 56;
+
+-- An attribute as a member of a JSON object. A value that is a URL may hold a query or a password, whatever its key.
+create macro member_of(key, value) as if(contains(value, '://'), null, to_json(key) || ':' || to_json(value));

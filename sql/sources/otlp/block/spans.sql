@@ -1,13 +1,18 @@
 -- The rows of flat.spans, from what the scanner made of one block. Of prompts and answers only hashes are left.
--- bad_figures is only counted, and not kept.
+-- The writers' figures come from meshhub/formats/otlp/vocabulary.py. The last three columns are not kept.
 with of_events as (
     select
         span_node,
         arg_max(exception_type, position) as exception_type,
+        arg_max(exception_message, position) as exception_message,
         (bit_xor(hash(position, name, input_hash)) filter (where input_hash is not null and name like 'gen_ai.%') >> 1)
         ::bigint as input_hash,
         arg_max(answer_hash, position) filter (where name like 'gen_ai.%') as answer_hash,
-        arg_max(tools_in(answer), position) as tools_asked
+        arg_max(tools_in(answer), position) as asked,
+        to_json(
+            list({ 'name': score_name, 'value': score_value, 'label': score_label })
+            filter (where name = 'gen_ai.evaluation.result')
+        )::varchar as scores
     from events
     group by span_node
 ),
@@ -16,66 +21,113 @@ with of_events as (
 of_links as (
     select
         span_node,
-        ltrim(lower(trace_id), '0') as trace_id,
-        arg_min(span_id, if(kind = 'FOLLOWS_FROM', 1000000000, 0) + position) as span_id
+        list({
+            'trace_id': lpad(lower(digits_of(trace_id)), 32, '0'),
+            'span_id': lpad(lower(digits_of(span_id)), 16, '0'),
+            'is_reference': is_reference is not null
+        } order by kind is not distinct from 'FOLLOWS_FROM', position) as targets
     from links
-    group by all
+    where trace_id is not null and span_id is not null
+    group by span_node
+),
+
+scoped as (
+    select
+        sent.* replace (
+            coalesce(scopes.name, sent.scope) as scope, coalesce(scopes.version, sent.scope_version) as scope_version
+        )
+    from sent
+    left join scopes on sent.scope_node = scopes.node
+),
+
+told as (
+    select
+        columns(lambda name: name not like 'pick%'),
+        $figures
+    from scoped
 ),
 
 joined as (
     select
-        sent.* replace (
-            coalesce(of_links.span_id, sent.parent_span_id) as parent_span_id,
-            enum_of(sent.kind) as kind,
-            enum_of(sent.status) as status,
-            coalesce(scopes.name, sent.scope) as scope,
-            coalesce(sent.exception_type, of_events.exception_type) as exception_type,
-            coalesce(sent.input_hash, of_events.input_hash) as input_hash,
-            coalesce(sent.answer_hash, of_events.answer_hash) as answer_hash,
-            count_of(sent.input_tokens) as input_tokens,
-            count_of(sent.output_tokens) as output_tokens,
-            count_of(sent.cache_read_tokens) as cache_read_tokens,
-            count_of(sent.cache_write_tokens) as cache_write_tokens,
-            amount_of(sent.cost_usd) as cost_usd
+        told.* replace (
+            coalesce(
+                list_filter(
+                    of_links.targets, lambda link: link.is_reference and link.trace_id = lpad(lower(told.trace_id), 32, '0')
+                )[1].span_id,
+                told.parent_span_id
+            ) as parent_span_id,
+            case enum_of(told.kind)
+                when '1' then 'internal'
+                when '2' then 'server'
+                when '3' then 'client'
+                when '4' then 'producer'
+                when '5' then 'consumer'
+                else if(enum_of(told.kind) in ('server', 'client', 'producer', 'consumer'), enum_of(told.kind), 'internal')
+            end as kind,
+            enum_of(told.status) as status,
+            coalesce(told.name, '') as name,
+            coalesce(told.exception_type, of_events.exception_type) as exception_type,
+            coalesce(told.exception_message, of_events.exception_message) as exception_message,
+            coalesce(told.input_hash, of_events.input_hash) as input_hash,
+            coalesce(told.answer_hash, of_events.answer_hash) as answer_hash
         ),
-        known_of(sent.input_tokens, sent.output_tokens, sent.cache_read_tokens, sent.cache_write_tokens, sent.cost_usd)
-            as figures_sent,
-        digits_of(sent.trace_id) as trace_digits,
-        role_of(sent) as stated_role,
-        coalesce(is_redacted(sent) or is_hollow(sent.answer), false) as is_content_hidden,
+        count_of(coalesce(told.input_tokens, told.uncached_input_tokens)) as sent_input,
+        count_of(told.output_tokens) as sent_output,
+        count_of(told.total_tokens) as sent_total,
+        count_of(told.cache_read_tokens) as sent_read,
+        count_of(told.cache_write_tokens) as sent_written,
+        amount_of(told.cost) as sent_cost,
+        digits_of(told.trace_id) as trace_digits,
+        coalesce(told.is_redacted or is_hollow(told.answer), false) as is_content_hidden,
+        coalesce(tools_in(told.answer), of_events.asked) as asked,
         case
-            when sent.asked_0 is not null then list_filter(asked_of(sent), lambda name: name is not null)
-            else coalesce(tools_in(sent.answer), of_events.tools_asked)
-        end as tools_asked,
+            when told.grpc_status > 0 then grpc_errors()[told.grpc_status]
+            when told.rpc_status is not null then if(told.rpc_status in grpc_errors(), told.rpc_status, null)
+        end as grpc_error,
+        of_events.scores,
+        of_links.targets,
+        resources.node as own_resource_node,
         coalesce(nullif(resources.process_name, ''), nullif(resources.service, ''), 'unknown_service') as service,
+        coalesce(resources.service_namespace, '') as service_namespace,
         resources.service_version,
         resources.environment,
-        resources.tenant_id as resource_tenant_id,
-        resources.thread_id as resource_thread_id
-    from sent
+        resources.tenant as resource_tenant,
+        resources.thread as resource_thread,
+        resources."user" as resource_user
+    from told
     left join resources
         on
-            coalesce(sent.resource_node, sent.trace_node) = coalesce(resources.trace_node, resources.node)
-            and sent.process is not distinct from resources.process
-    left join scopes on sent.scope_node = scopes.node
-    left join of_events on sent.node = of_events.span_node
-    left join of_links on sent.node = of_links.span_node and ltrim(lower(sent.trace_id), '0') = of_links.trace_id
+            coalesce(told.resource_node, told.trace_node)
+            = if(resources.process is null, resources.node, resources.trace_node)
+            and told.process is not distinct from resources.process
+    left join of_events on told.node = of_events.span_node
+    left join of_links on told.node = of_links.span_node
 ),
 
 judged as (
     select
         *,
-        coalesce(nullif(answering_model, ''), nullif(requested_model, '')) as model,
+        coalesce(nullif(answering_model, ''), nullif(model, '')) as named_model,
         -- Some write zeros where the provider told them nothing.
-        greatest(input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd) > 0 as has_usage,
+        coalesce(greatest(sent_input, sent_output, sent_read, sent_written, sent_cost) > 0, false) as has_usage,
         case
-            when stated_role is not null then nullif(stated_role, 'other')
-            when model is not null and has_usage then 'model'
-        end as role,
+            when role is not null then if(role in ('other', 'outcome'), null, role)
+            when named_model is not null and has_usage then 'model'
+        end as own_role,
         case
-            when status in ('2', 'error') or lower(error_flag) = 'true' then true
+            -- A2A's SDK marks each of its server's functions, so an OK there does not speak for what is below it.
+            when starts_with(name, 'a2a.server.')
+                then if(status in ('2', 'error') and not starts_with(name, 'a2a.server.events.'), true, null)
+            when status in ('2', 'error') then true
             when status in ('1', 'ok') then false
-        end as is_failed
+            when lower(error_flag) = 'true' or lower(succeeded) = 'false' or http_status between 500 and 599 then true
+            when is_grpc_failure(grpc_error, kind) then true
+        end as says_failed,
+        if(says_failed, coalesce(type_of(error_type), type_of(exception_type)), null) as failure_type,
+        if(says_failed and is_pause(coalesce(failure_type, status_message)), null, says_failed) as is_failed,
+        kind in ('client', 'producer') as is_calling,
+        if(is_calling, authority_of(url), null) as authority,
+        if(own_role = 'model' and not is_content_hidden, coalesce(asked_tools, asked.names), null) as tools_asked
     from joined
 )
 
@@ -83,65 +135,132 @@ select
     node,
     piece,
     line,
+    byte_offset,
+    byte_length,
     bits_of(trace_digits[:-17]) as trace_high,
     bits_of(trace_digits[-16:]) as trace_low,
     span_id_of(judged.span_id) as span_id,
     span_id_of(judged.parent_span_id) as parent_span_id,
     time_of(coalesce(start_ns // 1000, start_us)) as started_at,
     time_of(coalesce(end_ns // 1000, try(start_us + coalesce(duration_us, 0)))) as ended_at,
-    coalesce(name, '') as name,
-    case
-        when judged.kind in ('2', 'server') then 'server'
-        when judged.kind in ('3', 'client') then 'client'
-        when judged.kind in ('4', 'producer') then 'producer'
-        when judged.kind in ('5', 'consumer') then 'consumer'
-        else 'internal'
-    end as kind,
+    name,
+    kind,
     scope,
     service,
+    service_namespace,
     nullif(service_version, '') as service_version,
     nullif(environment, '') as environment,
     coalesce(flags & 512 != 0, false) as has_remote_parent,
-    role,
+    case
+        when targets is not null and span_id_of(judged.parent_span_id) is null
+            then array_to_string(list_transform(targets, lambda link: link.trace_id || link.span_id), ',')
+    end as links,
+    if(trace_state is null, null, nullif(share_of(trace_state), 1)) as sampled_share,
+    own_role as role,
+    case
+        when mcp_method is not null
+            then if(kind = 'server' or (kind != 'client' and has_remote_parent), 'mcp.handler', 'mcp.client')
+        when starts_with(name, 'a2a.client.') then 'a2a.client'
+        when name like 'a2a.%RequestHandler%.on%' then if(contains(name, '.on_'), 'a2a.handler', null)
+        when judged.role = 'outcome' then 'outcome'
+    end as sdk_part,
+    case
+        when mcp_method is not null then mcp_method not in ('tools/call', 'resources/read', 'prompts/get')
+        when http_method in ('GET', 'HEAD')
+            then coalesce(
+                regexp_full_match(http_route, $housekeeping_paths)
+                or regexp_full_match(path_of(coalesce(http_path, url)), $housekeeping_paths),
+                false
+            )
+        else coalesce(rpc_service = 'grpc.health.v1.Health' or contains(name, 'grpc.health.v1.Health/'), false)
+    end as is_housekeeping,
     is_failed,
+    if(is_failed, failure_type, null) as error_type,
+    if(is_failed, coalesce(nullif(status_message, ''), nullif(exception_message, '')), null) as error_message,
     case
         when is_failed is not true then null
-        when not regexp_full_match(error_type, '_OTHER|-?[0-9]*') then nullif(split_part(error_type, '.', -1), '')
-        when not regexp_full_match(exception_type, '_OTHER|-?[0-9]*')
-            then nullif(split_part(exception_type, '.', -1), '')
-    end as error_type,
-    if(is_failed, nullif(status_message, ''), null) as error_message,
+        when grpc_error is not null then 'grpc.' || grpc_error
+        when regexp_full_match(rpc_status, '-?[0-9]+') then 'rpc.' || rpc_status
+        when regexp_full_match(judged.error_type, '-[0-9]+') then 'rpc.' || judged.error_type
+    end as rpc_code,
     http_method,
     nullif(http_route, '') as http_route,
-    coalesce(http_status, if(regexp_full_match(error_type, '[45][0-9][0-9]'), try_cast(error_type as bigint), null))
-        as http_status,
-    nullif(tenant_id, '') as tenant_id,
-    nullif(resource_tenant_id, '') as resource_tenant_id,
-    nullif(thread_id, '') as thread_id,
-    nullif(resource_thread_id, '') as resource_thread_id,
+    coalesce(
+        http_status, if(regexp_full_match(judged.error_type, '[45][0-9][0-9]'), try_cast(judged.error_type as bigint), null)
+    ) as http_status,
+    if(is_calling, nullif(peer_service, ''), null) as peer_service,
+    case
+        when not is_calling then null
+        when coalesce(database, database_system) is not null then 'database'
+        when queue is not null then 'queue'
+    end as peer_kind,
+    case
+        when not is_calling then null
+        -- Redis numbers its databases, and a number alone would name nothing.
+        when regexp_matches(database, '[^0-9]') then database
+        else nullif(coalesce(database_system, database, queue, rpc_service), '')
+    end as peer_target,
+    if(is_calling, nullif(coalesce(peer_host, regexp_replace(authority, ':[0-9]*$', '')), ''), null) as peer_host,
+    if(is_calling, coalesce(peer_port, try_cast(regexp_extract(authority, ':([0-9]+)$', 1) as bigint)), null)
+        as peer_port,
+    nullif(tenant, '') as tenant_id,
+    nullif(resource_tenant, '') as resource_tenant_id,
+    nullif(thread, '') as thread_id,
+    nullif(resource_thread, '') as resource_thread_id,
+    nullif("user", '') as user_id,
+    nullif(resource_user, '') as resource_user_id,
     run_id,
-    named(workflow) as workflow,
-    coalesce(named(agent), if(role = 'agent', named(regexp_replace(name, '^invoke_(agent|workflow) ', '')), null))
+    named(coalesce(stated_workflow, workflow)) as workflow,
+    coalesce(named(agent), if(own_role = 'agent', named(regexp_replace(name, '^invoke_(agent|workflow) ', '')), null))
         as agent,
-    if(role = 'tool', coalesce(nullif(tool, ''), name, ''), null) as tool,
-    model,
-    requested_model,
+    if(own_role = 'tool', coalesce(nullif(tool, ''), name), null) as tool,
+    named_model as model,
+    judged.model as requested_model,
     provider,
     nullif(response_id, '') as response_id,
-    if(has_usage, input_tokens, null) as input_tokens,
-    if(has_usage, output_tokens, null) as output_tokens,
-    if(has_usage, cache_read_tokens, null) as cache_read_tokens,
-    if(has_usage, cache_write_tokens, null) as cache_write_tokens,
-    if(has_usage, cost_usd, null) as cost_usd,
-    if(role = 'model' and not is_content_hidden, input_hash, null) as input_hash,
+    service_tier,
     case
-        when coalesce(role, '') != 'model' or is_content_hidden then null
-        when len(tools_asked) > 0 then 'tools:' || array_to_string(list_sort(tools_asked), ',')
-        else 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
+        when not has_usage then null
+        -- A total that has no room for the cached tokens shows that the input holds them after all.
+        when judged.input_tokens is null and sent_total is distinct from sent_input + sent_output
+            then sent_input + coalesce(sent_read, 0) + coalesce(sent_written, 0)
+        else sent_input
+    end as input_tokens,
+    if(has_usage, sent_output, null) as output_tokens,
+    if(has_usage, sent_total, null) as total_tokens,
+    if(has_usage, sent_read, null) as cache_read_tokens,
+    if(has_usage, sent_written, null) as cache_write_tokens,
+    if(has_usage, sent_cost, null) as cost_usd,
+    case
+        when not has_usage then null
+        -- A model's running total goes on only after an answer that asks for a tool.
+        when usage_kind = 'running' and own_role = 'model' and coalesce(finish_reason not ilike '%tool%', true)
+            then 'last'
+        else usage_kind
+    end as usage_kind,
+    if(own_role = 'model' and not is_content_hidden, input_hash, null) as input_hash,
+    case
+        when len(tools_asked) > 0
+            then concat(
+                'tools:',
+                array_to_string(list_sort(tools_asked), ','),
+                '#' || coalesce(
+                    lower(lpad(hex(arguments_hash), 16, '0')),
+                    left(md5(nullif(nullif(array_to_string(list_sort(asked.arguments), ','), ''), '{}')), 16)
+                )
+            )
+        when own_role = 'model' and not is_content_hidden then 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
     end as decision,
-    figures_sent - known_of(
-        judged.input_tokens, judged.output_tokens, judged.cache_read_tokens, judged.cache_write_tokens, judged.cost_usd
-    ) as bad_figures
+    scores,
+    own_resource_node as resource_node,
+    case
+        when has_usage then null
+        else coalesce((named_model is not null and judged.role is null) or sent_total > 0, false)
+    end as seems_a_model_call,  -- null if it has usage that was read
+    is_lost(coalesce(judged.input_tokens, uncached_input_tokens), sent_input)
+    + is_lost(judged.output_tokens, sent_output) + is_lost(judged.total_tokens, sent_total)
+    + is_lost(judged.cache_read_tokens, sent_read) + is_lost(judged.cache_write_tokens, sent_written)
+    + is_lost(cost, sent_cost) as bad_figures
 from judged
 where started_at is not null and span_id_of(judged.span_id) is not null and (trace_high != 0 or trace_low != 0)
 order by node

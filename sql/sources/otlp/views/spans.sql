@@ -1,6 +1,6 @@
 -- One row per OpenTelemetry span of an execution that counts, however often it was sent. Frameworks report a model call
 -- twice or more, so sum tokens only `where is_counted`. That gives the sum of `model_calls`.
--- key: trace_id, span_id
+-- key: trace_id, span_id, application
 --   trace_id varchar: 32 hex digits in lower case.
 --   span_id varchar: 16 hex digits in lower case.
 --   parent_span_id varchar: Its parent as it was sent, which may not be in the inputs. Null if it has none.
@@ -19,13 +19,13 @@
 --   started_at timestamptz: When it started.
 --   ended_at
 --   duration_ms
---   is_failed boolean: Whether its status is ERROR.
+--   is_failed boolean: Whether its status is ERROR or, with no status, its attributes say that it failed.
 --   error_type varchar: The last part of a failed span's `error.type` or exception type, or null.
---   error_message varchar: A failed span's status message, or null.
+--   error_message varchar: A failed span's status message or exception's message, or null.
 --   is_counted boolean: Whether it is a row of `model_calls`. If so, its model and tokens are those that count, with
 --       what it took from other reports of the call. If not, they are as it sent them.
 --   not_counted_as varchar: Why its usage does not count: it is a wrapper of a model span, a sum of what is below, the
---       twin of another scope's span, or part of a run that a record describes. Else null.
+--       twin of another span, a gateway's report of its caller's call, or part of a run that a record describes. Else null.
 --   model varchar: The model that it names, or null.
 --   input_tokens bigint: Input tokens, or null.
 --   output_tokens bigint: Output tokens, or null.
@@ -34,8 +34,14 @@
 --   cost_usd decimal(38, 12): What the call cost. Null unless it is counted.
 --   file
 --   line
+--   application_version varchar: Its execution's `service.version`, or null.
+--   service varchar: Its own `service.name`. That of a proxy which calls pass through is not its application.
 with twins as (
-    select distinct node_id from otlp.twins
+    select
+        node_id,
+        bool_or(is_gateway) as is_gateway
+    from otlp.twins
+    group by node_id
 ),
 
 calls as (
@@ -46,13 +52,15 @@ calls as (
 )
 
 select
-    lower(lpad(hex(spans.trace_high), 16, '0') || lpad(hex(spans.trace_low), 16, '0')) as trace_id,
-    lower(lpad(hex(spans.span_id), 16, '0')) as span_id,
+    spans.trace_hex as trace_id,
+    spans.span_hex as span_id,
     lower(lpad(hex(spans.parent_span_id), 16, '0')) as parent_span_id,
-    executions.application,
-    executions.tenant_id,
-    executions.execution_id,
-    executions.execution_id as root_execution_id,
+    spans.application,
+    spans.application_version,
+    spans.service,
+    spans.execution_tenant_id as tenant_id,
+    spans.execution_id,
+    spans.execution_id as root_execution_id,
     spans.depth,
     spans.name,
     spans.kind,
@@ -70,7 +78,8 @@ select
     calls.node_id is not null as is_counted,
     case
         when calls.node_id is not null or not spans.has_usage then null
-        when owners.is_recorded then 'record'
+        when spans.is_recorded then 'record'
+        when twins.is_gateway then 'gateway'
         when twins.node_id is not null then 'twin'
         when spans.is_model then 'wrapper'
         else 'sum'
@@ -82,12 +91,9 @@ select
     coalesce(calls.cache_write_tokens, spans.cache_write_tokens) as cache_write_tokens,
     calls.cost_usd,
     file_names.file,
-    segments.lines_before + spans.line as line
-from otlp.placed_spans as spans
-inner join otlp.owners as owners on spans.start_id = owners.start_id
-inner join staging.executions as executions on owners.record_id = executions.node_id
+    spans.line_number as line
+from otlp.counted_spans as spans
 left join otlp.named_spans as agents on spans.agent_id = agents.node_id
 left join calls on spans.node_id = calls.node_id
 left join twins on spans.node_id = twins.node_id
-inner join given.segments as segments on spans.part = segments.part and spans.piece = segments.piece
-inner join given.file_names as file_names on segments.file_number = file_names.file_number
+inner join given.file_names as file_names on spans.file_number = file_names.file_number

@@ -1,0 +1,47 @@
+"""OpenTelemetry traces, as they are entered in the list of formats."""
+
+import re
+
+from meshhub.common.settings import Settings
+from meshhub.formats.contract import Given, Recognition, SqlFormat
+from meshhub.formats.otlp import prices, raw, recognition, remarks
+from meshhub.formats.otlp.left_out import LEFT_OUT
+from meshhub.formats.otlp.span_shape import TRACES_KIND
+from meshhub.formats.otlp.spans import spans_format
+
+
+def _given(settings: Settings) -> Given:
+    config = settings.config
+    dropped = [".*".join(map(re.escape, glob.split("*"))) for glob in config.spans.drop]
+    return prices.given_prices(config) | {
+        "environment": ({"name": "varchar"}, [(settings.environment,)] if settings.environment is not None else []),
+        "pass_through": ({"application": "varchar"}, [(each,) for each in sorted(config.pass_through)]),
+        "dropped_attributes": ({"pattern": "varchar"}, [(each,) for each in dropped]),
+    }
+
+
+OTLP = SqlFormat(
+    name="otlp",
+    kind=TRACES_KIND,
+    table="spans",
+    bytes_a_row=140,  # the stages hold 700, and most are not read again
+    left_out=LEFT_OUT,
+    recognition=Recognition(
+        recognition.starts_as_traces,
+        recognition.holds_traces,
+        recognition.unread_traces,
+        recognition.is_one_document,
+        recognition.span_times,
+    ),
+    line_format=lambda config: spans_format(config.spans),
+    given=_given,
+    provide=prices.provide_listed_prices,
+    remarks=remarks.remarks_on_spans,
+    shared_names=lambda queries: dict(queries.tuples("sources/otlp/shared_names")),
+    sampled=remarks.sampled_shares,
+    has_model_calls=lambda queries: queries.tuples("sources/otlp/has_model_calls")[0][0],
+    views=("spans", "attributes", "scores", "raw_spans"),
+    raw_view="raw_spans",
+    rows_in=raw.spans_in,
+    payloads_of=raw.payloads_of,
+)

@@ -1,0 +1,5 @@
+-- One row per execution whose call was a model call: it is a gateway that repeated one, or a proxy before such.
+select distinct gateways.entry_id
+from otlp.reports as reports
+semi join otlp.twins as twins on reports.node_id = twins.node_id and twins.is_gateway
+inner join otlp.gateways as gateways on reports.start_id = gateways.gateway_id

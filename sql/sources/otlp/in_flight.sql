@@ -1,0 +1,34 @@
+-- materialized
+-- One row per trace that is still arriving: it has a recent span in a file that is being written, and a missing parent.
+with pieces as (
+    select
+        segments.part,
+        segments.piece,
+        files.recent_since
+    from given.segments as segments
+    inner join given.being_written as files on segments.file_number = files.file_number
+),
+
+recent as (
+    select spans.trace_low
+    from otlp.kept_spans as spans
+    inner join pieces on spans.part = pieces.part and spans.piece = pieces.piece
+    where greatest(spans.started_at, spans.ended_at) >= pieces.recent_since
+),
+
+in_traces as materialized (
+    select
+        trace_high,
+        trace_low,
+        span_id,
+        parent_span_id
+    from otlp.kept_spans
+    semi join recent using (trace_low)
+)
+
+select distinct
+    spans.trace_high,
+    spans.trace_low
+from in_traces as spans
+anti join in_traces as parents on spans.trace_low = parents.trace_low and spans.parent_span_id = parents.span_id
+where spans.parent_span_id is not null

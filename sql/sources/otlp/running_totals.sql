@@ -1,0 +1,28 @@
+-- materialized
+-- One row per span whose usage includes that of the one before it, with that earlier usage, which is taken off.
+-- A model's total runs among its siblings, and an agent's among its tasks in the execution.
+with series as (
+    select
+        node_id,
+        input_tokens,
+        output_tokens,
+        lag({
+            'kind': usage_kind,
+            'input': input_tokens,
+            'output': output_tokens,
+            'total': total_tokens,
+            'cache_read': cache_read_tokens,
+            'cache_write': cache_write_tokens
+        }) over (
+            partition by start_id, if(is_model, parent_id, null), if(is_model, requested_model, name)
+            order by started_at, span_id
+        ) as earlier
+    from otlp.placed_spans
+    where usage_kind in ('running', 'last')
+)
+
+select
+    node_id,
+    earlier
+from series
+where earlier.kind = 'running' and input_tokens >= earlier.input and output_tokens >= earlier.output

@@ -1,0 +1,24 @@
+-- materialized
+-- One row per service, with its name as an application. This is learned across traces, from all spans.
+-- An export that kept no namespaces has null there, which shares a name with no other service.
+with seen as (
+    select
+        service,
+        service_namespace,
+        min(sampled_share) as sampled_share
+    from otlp.sent_spans
+    group by service, service_namespace
+)
+
+select
+    *,
+    if(
+        service_namespace != '' and count(service_namespace) over (partition by service) > 1,
+        service_namespace || '/' || service,
+        service
+    ) as application,
+    exists (
+        select 1 from given.pass_through as marked
+        where marked.application in (seen.service, seen.service_namespace || '/' || seen.service)
+    ) as is_proxy
+from seen

@@ -1,0 +1,74 @@
+-- materialized
+-- One row per span that seems to be a model call whose usage was not read, and that no report of a call accounts for:
+-- none overlaps it in its execution, and none is above or below it.
+with recursive suspects as materialized (
+    select
+        node_id,
+        start_id,
+        trace_low,
+        started_at,
+        coalesce(ended_at, started_at) as ended_at
+    from otlp.placed_spans
+    where unread_keys is not null and not is_model and is_failed is not true
+),
+
+nearby as (
+    select
+        start_id,
+        started_at,
+        max(ended_at) over (partition by start_id order by started_at) as last_ended_at
+    from otlp.reports
+    semi join suspects using (start_id)
+),
+
+alone as materialized (
+    select suspects.*
+    from suspects
+    asof left join nearby on suspects.start_id = nearby.start_id and suspects.ended_at > nearby.started_at
+    where coalesce(nearby.last_ended_at <= suspects.started_at, true)
+),
+
+in_traces as materialized (
+    select
+        node_id,
+        parent_id
+    from otlp.placed_spans
+    semi join alone using (trace_low)
+),
+
+reported as materialized (
+    select node_id
+    from otlp.reports
+    semi join in_traces using (node_id)
+),
+
+above (node_id) as (
+    select node_id from reported
+    union
+    select in_traces.parent_id
+    from above
+    inner join in_traces on above.node_id = in_traces.node_id
+),
+
+below (node_id) as (
+    select node_id from reported
+    union
+    select in_traces.node_id
+    from below
+    inner join in_traces on below.node_id = in_traces.parent_id
+)
+
+select
+    spans.node_id,
+    spans.start_id,
+    coalesce(spans.agent_id, spans.start_id) as agent_id,
+    spans.span_id,
+    spans.started_at,
+    coalesce(spans.ended_at, spans.started_at) as ended_at,
+    spans.agent,
+    spans.model,
+    spans.provider
+from otlp.placed_spans as spans
+semi join alone on spans.node_id = alone.node_id
+anti join above on spans.node_id = above.node_id
+anti join below on spans.node_id = below.node_id
