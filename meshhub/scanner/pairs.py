@@ -24,6 +24,7 @@ class Listing(NamedTuple):
     """Each pair whose value is a text, a number or a flag of at most `most_bytes` becomes a row of `table`.
 
     The row has the value as a word in its column `value`, and may have the pair's key as its `Place.KEY`.
+    A pair that goes into a digest is not listed, since a digest is for what must not be kept.
     """
 
     table: str
@@ -86,7 +87,9 @@ def listed(pairs: list[dict[str, Any]], shape: Pairs, most_bytes: int) -> Iterat
     """The key and the word of each pair with a short value. `picked` has checked the pairs already."""
     for pair in pairs:
         key, value = pair.get(shape.key), _unboxed(pair.get(shape.value), shape.boxes)
-        if key is not None and value is not None and not isinstance(value, dict | list):
+        if key is None or any(shape.fields[name].kind is Scalar.DIGEST for name, _ in shape.takers(well_formed(key))):
+            continue
+        if value is not None and not isinstance(value, dict | list):
             word = checked_scalar(value, Scalar.WORD)
             if len(word.encode()) <= most_bytes:
                 yield well_formed(key), word

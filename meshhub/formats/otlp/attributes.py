@@ -39,17 +39,18 @@ class KeySorter:
         self._read_keys = read_keys
         self._traits = functools.lru_cache(_KEYS_REMEMBERED)(self._traits_of)
 
-    def sorted_pairs(self, pairs: "pa.Table") -> "pa.Table":
-        """The scanned pairs, each with its key's `is_kept`, `is_asked_for` and `is_unread`."""
+    def sorted_pairs(self, pairs: "pa.Table") -> "dict[str, pa.Table]":
+        """The scanned pairs that are `kept`, those of them that were `asked` for, and those that are `unread`."""
         import pyarrow as pa
 
         keys = pairs["key"].combine_chunks()
         keys = keys if isinstance(keys, pa.DictionaryArray) else keys.dictionary_encode()
         traits = [self._traits(key) for key in keys.dictionary.to_pylist()]
-        for place, name in enumerate(("is_kept", "is_asked_for", "is_unread")):
-            by_key = _flags(bytes(each[place] for each in traits))
-            pairs = pairs.append_column(name, by_key.take(keys.indices))
-        return pairs
+        flags = {name: bytes(each[place] for each in traits) for place, name in enumerate(("kept", "asked", "unread"))}
+        return {
+            name: pairs.filter(_flags(by_key).take(keys.indices)) if any(by_key) else pairs[:0]
+            for name, by_key in flags.items()
+        }
 
     def _traits_of(self, key: str) -> tuple[bool, bool, bool]:
         lowered = key.lower()

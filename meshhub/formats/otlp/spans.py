@@ -55,26 +55,42 @@ class _Finisher:
             name: scanned.get(name) or pa.Table.from_batches([], schema_of(columns))
             for name, columns in spans_format(self._settings).tables.items()
         }
-        sent = tables["sent"]
-        filled = [name for name in sent.column_names if sent[name].null_count < len(sent)]
-        query = sql_text("sources/otlp/block/spans").replace("$figures", self._vocabulary.columns_sql(filled))
-        spans = _answer(query.replace("$housekeeping_paths", self._housekeeping_paths()), tables)
+        spans = _answer(self._spans_query(tables["sent"]), tables)
+        if any(chunk.false_count for chunk in spans["is_sound"].chunks):
+            spans = spans.filter(spans["is_sound"])
         for row in _answer(sql_text("sources/otlp/block/counts"), tables | {"kept": spans}).to_pylist():
             piece, *numbers = row.values()
             for name, number in zip((VALUES, *LEFT_OUT), numbers, strict=True):
                 counts[piece][name] = number
         if not len(spans):
             return {}
-        pairs = {name: self._sorter.sorted_pairs(tables[name]) for name in ("span_pairs", "resource_pairs")}
+        pairs = {f"{name}_pairs": each for name, each in self._sorter.sorted_pairs(tables["span_pairs"]).items()}
+        pairs["resource_pairs"] = self._sorter.sorted_pairs(tables["resource_pairs"])["kept"]
         listed = _answer(sql_text("sources/otlp/block/attributes"), pairs | dict.fromkeys(("kept", "parents"), spans))
         columns = [(listed if name in listed.column_names else spans)[name] for name in TABLES["spans"]]
-        return {"spans": pa.Table.from_arrays(columns, schema=schema_of(TABLES["spans"]))}
+        return {"spans": pa.Table.from_arrays(list(map(_signed, columns)), schema=schema_of(TABLES["spans"]))}
+
+    def _spans_query(self, sent: "pa.Table") -> str:
+        """Most columns are empty in any one block. As constants they cost next to nothing."""
+        declared = spans_format(self._settings).tables["sent"]
+        filled = [name for name in declared if sent[name].null_count < len(sent)]
+        columns = (f'"{name}"' if name in filled else f'null::{each.type} as "{name}"' for name, each in declared.items())
+        query = sql_text("sources/otlp/block/spans").replace("$sent", ", ".join(columns))
+        query = query.replace("$figures", self._vocabulary.columns_sql(filled))
+        return query.replace("$housekeeping_paths", self._housekeeping_paths())
 
     def _housekeeping_paths(self) -> str:
         """A regular expression, as a literal of SQL."""
         shipped = [each for each in protocols.HOUSEKEEPING_PATHS if each not in self._settings.not_housekeeping]
         patterns = (".*".join(map(re.escape, each.split("*"))) for each in (*shipped, *self._settings.housekeeping))
         return "'({})/?'".format("|".join(patterns).replace("'", "''") or r"\b\B")
+
+
+def _signed(column: "pa.ChunkedArray") -> "pa.ChunkedArray":
+    import pyarrow as pa
+
+    is_unsigned = column.type == pa.uint64()
+    return pa.chunked_array([chunk.view(pa.int64()) for chunk in column.chunks]) if is_unsigned else column
 
 
 def _answer(query: str, tables: Tables) -> "pa.Table":

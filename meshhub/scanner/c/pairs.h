@@ -17,6 +17,7 @@ typedef struct {
     const Node *nodes[MOST_TAKERS];
     int count;
     uint64_t key_digest;
+    bool is_hashed;
     const Node *listing; /* the list, once the pair has a key, if it lists short values */
     Text key;
 } Takers;
@@ -24,7 +25,7 @@ typedef struct {
 INLINE bool add_taker(const Scanner *scanner, Takers *takers, int link, Text key) {
     if (takers->count == MOST_TAKERS) return false;
     const Node *node = takers->nodes[takers->count++] = &scanner->nodes[scanner->fields[link - 1].node];
-    if (node->kind == DIGEST) takers->key_digest = digest_of_text(key, OF_STRING);
+    if (node->kind == DIGEST) takers->is_hashed = true, takers->key_digest = digest_of_text(key, OF_STRING);
     return true;
 }
 
@@ -94,7 +95,7 @@ static Bytes read_boxed(Scanner *scanner, const Node *boxes, const Takers *taker
 static Bytes read_pair(Scanner *scanner, const Node *list, Bytes at) {
     const Node *pair = &scanner->nodes[list->inner], *boxes = &scanner->nodes[pair->inner];
     Takers takers;
-    takers.count = 0, takers.key_digest = 0, takers.listing = NULL;
+    takers.count = 0, takers.key_digest = 0, takers.is_hashed = false, takers.listing = NULL;
     Bytes value = NULL;
     bool has_key = false;
     EACH_ITEM(at, '{') {
@@ -110,7 +111,7 @@ static Bytes read_pair(Scanner *scanner, const Node *list, Bytes at) {
             if (has_key || *at != '"' || !(at = read_string(scanner, at, &text))) return NULL;
             has_key = true;
             if (!find_takers(scanner, list, text, &takers)) return NULL;
-            if (list->which) keep(scanner, text), takers.key = text, takers.listing = list;
+            if (list->which && !takers.is_hashed) keep(scanner, text), takers.key = text, takers.listing = list;
             if (value && !read_boxed(scanner, boxes, &takers, value)) return NULL;
         }
     }

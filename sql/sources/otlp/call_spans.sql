@@ -29,27 +29,32 @@ with sendings as (
     from otlp.unanswered_calls
 ),
 
+placed as (
+    select
+        sendings.*,
+        places.start_id,
+        places.tool_id as tool_above_id,
+        places.agent_id,
+        places.client_id,
+        places.is_model or places.wrapper_id is not null as is_in_model_call
+    from otlp.places as places
+    inner join sendings on places.node_id = sendings.node_id
+),
+
 sent as materialized (
     select
         row_number() over () as call_id,
-        sendings.* exclude (started_at, ended_at),
-        spans.start_id,
-        spans.trace_high,
-        spans.trace_low,
+        placed.* exclude (started_at, ended_at) replace (nullif(placed.client_id, placed.node_id) as client_id),
         spans.span_id,
         coalesce(spans.http_method, spans.name) as name,
-        spans.tool_id as tool_above_id,
-        spans.agent_id,
-        nullif(spans.client_id, spans.node_id) as client_id,
         spans.is_failed,
-        spans.is_model or spans.wrapper_id is not null as is_in_model_call,
-        spans.kind in ('client', 'producer') or spans.client_id is not null as is_client,
+        spans.kind in ('client', 'producer') or placed.client_id is not null as is_client,
         -- Any other parent goes on for longer than the call, which the receiver then times better.
         is_client or coalesce(spans.role = 'tool', false) as is_timed,
-        if(is_timed, spans.started_at, sendings.started_at) as started_at,
-        if(is_timed, spans.ended_at, sendings.ended_at) as ended_at
-    from otlp.placed_spans as spans
-    inner join sendings on spans.node_id = sendings.node_id
+        if(is_timed, spans.started_at, placed.started_at) as started_at,
+        if(is_timed, spans.ended_at, placed.ended_at) as ended_at
+    from otlp.sent_spans as spans
+    inner join placed on spans.node_id = placed.node_id
 ),
 
 clients as (

@@ -1,5 +1,5 @@
 -- The environments that the spans name.
 select distinct environment
-from otlp.sent_spans
+from (select unnest(environments) as environment from otlp.services)
 where environment is not null
 order by environment

@@ -6,18 +6,33 @@ with silent_calls as (
     where is_silent and is_failed and not is_linked
 ),
 
-failed_ids as (
+failed_ids as materialized (
     select node_id from otlp.links
     where is_failed
     union
     select node_id from silent_calls
 ),
 
-described as not materialized (
+troubled as (
+    select places.start_id
+    from otlp.places as places
+    semi join failed_ids on places.node_id = failed_ids.node_id
+),
+
+-- Only the executions with a failure are looked at, and they are few.
+nearby as (
+    select *
+    from otlp.places
+    semi join troubled using (start_id)
+),
+
+described as materialized (
     select
-        *,
+        spans.*,
+        nearby.* exclude (node_id),
         hash(name, coalesce(peer_service, peer_target, peer_host), tool, coalesce(requested_model, model)) as subject
-    from otlp.placed_spans
+    from otlp.sent_spans as spans
+    inner join nearby on spans.node_id = nearby.node_id
 ),
 
 failed as materialized (
@@ -49,7 +64,6 @@ successes as materialized (
         is_model,
         started_at
     from described
-    semi join failed using (start_id)
     anti join failed using (node_id)
     where depth > 0
 ),

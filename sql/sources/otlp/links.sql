@@ -9,6 +9,7 @@ with parents as (
         spans.trace_low,
         spans.span_id,
         spans.started_at,
+        spans.ended_at,
         hash(spans.service) as service_hash,
         if(spans.service_namespace is null, null, hash(spans.service_namespace)) as namespace_hash
     from otlp.settled_spans as spans
@@ -37,9 +38,14 @@ select
             false
         )
     end as is_start,
-    -- Each cycle of parents has a span that is no later than its parent.
-    others.parent_id is not null or parents.started_at > spans.started_at
-    or (parents.started_at = spans.started_at and parents.span_id >= spans.span_id) as may_close_cycle,
+    -- In any order of spans, a cycle has one that does not come after its parent. In this order nearly all others do.
+    case
+        when others.parent_id is not null then true
+        when parents.started_at != spans.started_at then parents.started_at > spans.started_at
+        when parents.ended_at is distinct from spans.ended_at
+            then coalesce(parents.ended_at < spans.ended_at, spans.ended_at is null)
+        else parents.span_id >= spans.span_id
+    end and coalesce(others.parent_id, parents.node_id) is not null as may_close_cycle,
     proxies.is_proxy is not null as is_proxy,
     spans.is_failed,
     coalesce(spans.role = 'model', false) as is_model,

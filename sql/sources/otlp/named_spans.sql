@@ -9,12 +9,12 @@ with found as materialized (
         span_id,
         role is distinct from 'agent' as is_tool,
         if(is_tool, tool, agent) as name,
-        if(is_tool and tool_id != node_id, tool_id, null) as outer_id,
+        if(is_tool, nullif(coalesce(tool_id, 0), node_id), null) as outer_id,
         started_at,
         ended_at,
         is_failed
     from otlp.placed_spans
-    where role = 'tool' or (role = 'agent' and agent is not null) or (sdk_part = 'outcome' and tool_id is not null)
+    where role = 'tool' or (role = 'agent' and agent is not null) or sdk_part = 'outcome'
 ),
 
 inner_outcomes as (

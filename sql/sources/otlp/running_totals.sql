@@ -1,7 +1,12 @@
 -- materialized
 -- One row per span whose usage includes that of the one before it, with that earlier usage, which is taken off.
 -- A model's total runs among its siblings, and an agent's among its tasks in the execution.
-with series as (
+with running as (
+    select * from otlp.sent_spans
+    where usage_kind in ('running', 'last')
+),
+
+series as (
     select
         node_id,
         input_tokens,
@@ -17,8 +22,8 @@ with series as (
             partition by start_id, if(is_model, parent_id, null), if(is_model, requested_model, name)
             order by started_at, span_id
         ) as earlier
-    from otlp.placed_spans
-    where usage_kind in ('running', 'last')
+    from otlp.places
+    inner join running using (node_id)
 )
 
 select

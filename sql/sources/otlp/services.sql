@@ -1,12 +1,22 @@
 -- materialized
 -- One row per service, with its name as an application. This is learned across traces, from all spans.
 -- An export that kept no namespaces has null there, which shares a name with no other service.
-with seen as (
+with resources as (
+    select distinct
+        service,
+        service_namespace,
+        environment,
+        sampled_share
+    from otlp.sent_spans
+),
+
+seen as (
     select
         service,
         service_namespace,
-        min(sampled_share) as sampled_share
-    from otlp.sent_spans
+        min(sampled_share) as sampled_share,
+        list(environment) as environments
+    from resources
     group by service, service_namespace
 )
 

@@ -1,15 +1,27 @@
 -- materialized
 -- One row per span that seems to be a model call whose usage was not read, and that no report of a call accounts for:
 -- none overlaps it in its execution, and none is above or below it.
-with recursive suspects as materialized (
+with recursive unread as (
     select
         node_id,
-        start_id,
         trace_low,
+        span_id,
         started_at,
-        coalesce(ended_at, started_at) as ended_at
-    from otlp.placed_spans
-    where unread_keys is not null and not is_model and is_failed is not true
+        coalesce(ended_at, started_at) as ended_at,
+        agent,
+        model,
+        provider
+    from otlp.sent_spans
+    where unread_keys is not null and role is distinct from 'model' and is_failed is not true
+),
+
+suspects as materialized (
+    select
+        unread.*,
+        places.start_id,
+        coalesce(places.agent_id, places.start_id) as agent_id
+    from otlp.places as places
+    inner join unread on places.node_id = unread.node_id
 ),
 
 nearby as (
@@ -32,8 +44,8 @@ in_traces as materialized (
     select
         node_id,
         parent_id
-    from otlp.placed_spans
-    semi join alone using (trace_low)
+    from otlp.places
+    where node_id in (select spans.node_id from otlp.sent_spans as spans semi join alone using (trace_low))
 ),
 
 reported as materialized (
@@ -58,17 +70,7 @@ below (node_id) as (
     inner join in_traces on below.node_id = in_traces.parent_id
 )
 
-select
-    spans.node_id,
-    spans.start_id,
-    coalesce(spans.agent_id, spans.start_id) as agent_id,
-    spans.span_id,
-    spans.started_at,
-    coalesce(spans.ended_at, spans.started_at) as ended_at,
-    spans.agent,
-    spans.model,
-    spans.provider
-from otlp.placed_spans as spans
-semi join alone on spans.node_id = alone.node_id
-anti join above on spans.node_id = above.node_id
-anti join below on spans.node_id = below.node_id
+select * exclude (trace_low)
+from alone
+anti join above using (node_id)
+anti join below using (node_id)

@@ -3,17 +3,21 @@
 -- An id in hex, without the zeros in front that Jaeger drops. Tempo may write base64.
 create macro digits_of(id) as if(id like '%=', hex(from_base64(translate(id, '-_', '+/'))), id);
 
--- Up to 16 hex digits as the bigint that has those bits.
-create macro bits_of(digits) as ('0x0' || digits)::ubigint::bit::bigint;
+-- Up to 16 hex digits as a number.
+create macro bits_of(digits) as ('0x0' || digits)::ubigint;
 
-create macro span_id_of(id) as nullif(bits_of(digits_of(id)[-16:]), 0);
+-- The lower 64 bits of an id, which are all of a span's. Nearly every span id is 16 hex digits, and needs no cutting.
+create macro low_bits_of(id) as bits_of(if(strlen(id) = 16, id, right(digits_of(id), 16)));
 
 -- Microseconds as a time. Zero is protobuf's way to say none, and no span is from after the year 2262.
 create macro time_of(us) as make_timestamptz(if(us between 1 and 9223372036854775, us, null));
 
 create macro amount_of(word) as if(try_cast(word as double) between 0 and largest_number(), word::double, null);
 
-create macro count_of(word) as if(regexp_full_match(word, '[0-9]{1,15}(\.0*)?'), word::double::bigint, null);
+create macro count_of(word) as case
+    when word is null then null
+    when regexp_full_match(word, '[0-9]{1,15}(\.0*)?') then word::double::bigint
+end;
 
 -- 1 if a word was sent and gave no figure, else 0.
 create macro is_lost(word, figure) as (word is not null and figure is null)::int;
@@ -48,7 +52,7 @@ answer = '[]' or (answer like '%"parts"%' and answer not like '%"content"%' and 
 
 -- An enum comes as a number or a name. This gives the likes of `2` or `error`.
 create macro enum_of(word) as
-if(length(word) > 1, regexp_replace(lower(word), '^(span_kind|status_code)_|\.0*$', ''), word);
+if(strlen(word) > 1, regexp_replace(lower(word), '^(span_kind|status_code)_|\.0*$', ''), word);
 
 -- `Agent workflow` is what the OpenAI Agents SDK calls a run that was given no name.
 create macro named(name) as nullif(nullif(name, ''), 'Agent workflow');
@@ -85,5 +89,12 @@ create macro share_of(trace_state) as
 1 - ('0x' || rpad(nullif(regexp_extract(trace_state, '\bot=(?:[^,]*;)?th:([0-9a-f]{1,14})', 1), ''), 14, '0'))::ubigint
 / 2 ** 56;
 
--- An attribute as a member of a JSON object. A value that is a URL may hold a query or a password, whatever its key.
-create macro member_of(key, value) as if(contains(value, '://'), null, to_json(key) || ':' || to_json(value));
+-- A group of attributes as a JSON object. A value that is a URL may hold a query or a password, whatever its key.
+create macro object_of(key, value) as
+'{' || string_agg(if(contains(value, '://'), null, to_json(key) || ':' || to_json(value)), ',') || '}';
+
+-- Jaeger's parent is the first span of the same trace that it is a child of, or else that it follows from.
+create macro parent_among(links, span) as coalesce(
+    list_filter(links, lambda link: link.is_reference and link.trace_id = lpad(lower(span.trace_id), 32, '0'))[1].span_id,
+    span.parent_span_id
+);

@@ -1,5 +1,6 @@
 -- The rows of flat.spans, from what the scanner made of one block. Of prompts and answers only hashes are left.
--- The writers' figures come from meshhub/formats/otlp/vocabulary.py. The last three columns are not kept.
+-- The writers' figures come from meshhub/formats/otlp/vocabulary.py. The last four columns are not kept.
+-- Ids are unsigned here, since Arrow can call them signed at no cost.
 with of_events as (
     select
         span_node,
@@ -17,7 +18,6 @@ with of_events as (
     group by span_node
 ),
 
--- Jaeger's parent is the first span of the same trace that it is a child of, or else that it follows from.
 of_links as (
     select
         span_node,
@@ -33,11 +33,11 @@ of_links as (
 
 scoped as (
     select
-        sent.* replace (
-            coalesce(scopes.name, sent.scope) as scope, coalesce(scopes.version, sent.scope_version) as scope_version
+        spans.* replace (
+            coalesce(scopes.name, spans.scope) as scope, coalesce(scopes.version, spans.scope_version) as scope_version
         )
-    from sent
-    left join scopes on sent.scope_node = scopes.node
+    from (select $sent from sent) as spans
+    left join scopes on spans.scope_node = scopes.node
 ),
 
 told as (
@@ -50,20 +50,9 @@ told as (
 joined as (
     select
         told.* replace (
-            coalesce(
-                list_filter(
-                    of_links.targets, lambda link: link.is_reference and link.trace_id = lpad(lower(told.trace_id), 32, '0')
-                )[1].span_id,
-                told.parent_span_id
-            ) as parent_span_id,
-            case enum_of(told.kind)
-                when '1' then 'internal'
-                when '2' then 'server'
-                when '3' then 'client'
-                when '4' then 'producer'
-                when '5' then 'consumer'
-                else if(enum_of(told.kind) in ('server', 'client', 'producer', 'consumer'), enum_of(told.kind), 'internal')
-            end as kind,
+            nullif(low_bits_of(told.span_id), 0) as span_id,
+            if(of_links.targets is null, told.parent_span_id, parent_among(of_links.targets, told)) as parent_span_id,
+            enum_of(told.kind) as kind,
             enum_of(told.status) as status,
             coalesce(told.name, '') as name,
             coalesce(told.exception_type, of_events.exception_type) as exception_type,
@@ -104,6 +93,21 @@ joined as (
     left join of_links on told.node = of_links.span_node
 ),
 
+decoded as (
+    select
+        * replace (
+            nullif(low_bits_of(parent_span_id), 0) as parent_span_id,
+            case
+                when kind in ('2', 'server') then 'server'
+                when kind in ('3', 'client') then 'client'
+                when kind in ('4', 'producer') then 'producer'
+                when kind in ('5', 'consumer') then 'consumer'
+                else 'internal'
+            end as kind
+        )
+    from joined
+),
+
 judged as (
     select
         *,
@@ -128,7 +132,7 @@ judged as (
         kind in ('client', 'producer') as is_calling,
         if(is_calling, authority_of(url), null) as authority,
         if(own_role = 'model' and not is_content_hidden, coalesce(asked_tools, asked.names), null) as tools_asked
-    from joined
+    from decoded
 )
 
 select
@@ -137,10 +141,10 @@ select
     line,
     byte_offset,
     byte_length,
-    bits_of(trace_digits[:-17]) as trace_high,
-    bits_of(trace_digits[-16:]) as trace_low,
-    span_id_of(judged.span_id) as span_id,
-    span_id_of(judged.parent_span_id) as parent_span_id,
+    bits_of(left(trace_digits, -16)) as trace_high,
+    bits_of(right(trace_digits, 16)) as trace_low,
+    span_id,
+    parent_span_id,
     time_of(coalesce(start_ns // 1000, start_us)) as started_at,
     time_of(coalesce(end_ns // 1000, try(start_us + coalesce(duration_us, 0)))) as ended_at,
     name,
@@ -152,7 +156,7 @@ select
     nullif(environment, '') as environment,
     coalesce(flags & 512 != 0, false) as has_remote_parent,
     case
-        when targets is not null and span_id_of(judged.parent_span_id) is null
+        when targets is not null and parent_span_id is null
             then array_to_string(list_transform(targets, lambda link: link.trace_id || link.span_id), ',')
     end as links,
     if(trace_state is null, null, nullif(share_of(trace_state), 1)) as sampled_share,
@@ -260,7 +264,6 @@ select
     is_lost(coalesce(judged.input_tokens, uncached_input_tokens), sent_input)
     + is_lost(judged.output_tokens, sent_output) + is_lost(judged.total_tokens, sent_total)
     + is_lost(judged.cache_read_tokens, sent_read) + is_lost(judged.cache_write_tokens, sent_written)
-    + is_lost(cost, sent_cost) as bad_figures
+    + is_lost(cost, sent_cost) as bad_figures,
+    coalesce(started_at is not null and span_id is not null and (trace_high != 0 or trace_low != 0), false) as is_sound
 from judged
-where started_at is not null and span_id_of(judged.span_id) is not null and (trace_high != 0 or trace_low != 0)
-order by node

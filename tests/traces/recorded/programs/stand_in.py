@@ -24,7 +24,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.batches = []
+        self.batches, self.question = [], None
         self.counts = Counter(dict.fromkeys([*COUNTS, "toolCalls", "failedToolCalls"], 0))
         self.asked, self.refused, self.models = set(), set(), set()
         self.texts = {INSTRUCTIONS, TOOL_DESCRIPTION}
@@ -36,7 +36,8 @@ class StandIn(ThreadingHTTPServer):
     def turn(self, request, writes_cache):
         """Decides and enters one model call. Returns None to refuse it. The input includes the cached tokens."""
         conversation = json.dumps(request["messages"])
-        question = next(question for question in QUESTIONS if question in conversation)
+        # Anthropic's tool runner leaves the conversation with the server, and sends only what is new.
+        question = self.question = next((each for each in QUESTIONS if each in conversation), self.question)
         self.asked.add(question)
         code = next((code for code in ANSWERS if code in question), None)
         if code is None:
