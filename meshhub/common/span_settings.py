@@ -1,7 +1,7 @@
 """The parts of `--config` that decide what is read from a span: `[keys]`, `[attributes]` and `[housekeeping]`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from meshhub.common import limits
@@ -53,3 +53,8 @@ def _texts(value: Any, place: str) -> tuple[str, ...]:
     if not all(isinstance(each, str) and each.strip() and each.isprintable() for each in items):
         raise ValueError(f'{place} is not a list of strings with something in them, such as ["a.b"]')
     return tuple(each.strip() for each in items)
+
+
+def pattern_of(globs: Iterable[str]) -> str:
+    """A regular expression, for Python or SQL, of what any of the globs matches. In a glob only `*` is special."""
+    return "|".join(".*".join(map(re.escape, re.split(r"\*+", each))) for each in globs) or r"\b\B"

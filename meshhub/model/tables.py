@@ -187,8 +187,9 @@ TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
         "unread_keys": Column(TEXT),  # not null if it has no usage that was read, and yet may be a model call
         "input_hash": Column(WHOLE),
         "decision": Column(TEXT),  # tools:<names>#<hash of their arguments>, or answer:<hash>
-        # As JSON. `asked_attributes` are those that `[attributes] keep` names.
-        **dict.fromkeys(("attributes", "resource_attributes", "asked_attributes", "scores"), Column(TEXT)),
+        # With U+001E between pairs and U+001F before a value. `asked_attributes` are those of `[attributes] keep`.
+        **dict.fromkeys(("attributes", "resource_attributes", "asked_attributes"), Column(TEXT)),
+        "scores": Column(TEXT),  # as JSON
     },
 }
 
@@ -222,5 +223,5 @@ REPETITIVE = [
     "scope", "service", "service_version", "environment", "role", "error_type", "http_method", "http_route",
     "resource_tenant_id", "agent", "requested_model", "service_namespace", "sdk_part", "rpc_code", "peer_service",
     "peer_target", "peer_host", "peer_kind", "resource_user_id", "service_tier", "usage_kind", "unread_keys",
-    "resource_attributes",
+    "attributes", "resource_attributes",
 ]  # fmt: skip

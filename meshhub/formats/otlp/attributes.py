@@ -1,71 +1,79 @@
-"""Sorts a block's short attributes by their keys: which may be kept, and which may be usage that is not read."""
+"""Packs a block's short attributes into one text for each span that needs them.
 
-import fnmatch
-import functools
-import re
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+Constants are made from buffers here, since Arrow imports pandas, where there is one, to convert a Python value.
+"""
 
-from meshhub.common.span_settings import SpanSettings
-from meshhub.formats.otlp.conventions import writers
+import pyarrow as pa
+import pyarrow.compute as pc
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+from meshhub.formats.otlp.attribute_keys import KeySorter, KeyTraits
 
-# A key holds content or a secret if it ends in one of these words, or has one of the next as a part before a dot.
-_LAST_WORDS = (
-    "prompt", "input", "output", "message", "msg", "content", "completion", "question", "answer", "text", "body",
-    "request", "response", "result", "payload", "argument", "arg", "parameter", "param", "variable", "instruction",
-    "description", "preview", "query", "statement", "url", "uri", "target", "path", "header", "command",
-    "command_line", "stacktrace", "authorization", "cookie", "password", "passwd", "secret", "credential", "token",
-    "api_?key", "access_?key", "private_?key", "connection_string",
-)  # fmt: skip
-_PARTS = ("message", "header", "cookie", "argument", "arg", "parameter", "param", "body", "input", "output", "url")
-_PRIVATE = rf".*(?:^|[._ -])(?:(?:{'|'.join(_LAST_WORDS)})s?(?<!tokens)|(?:{'|'.join(_PARTS)})s?\..*)"
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_USAGE = re.compile(r"tokens|token_?count")
-_NO_USAGE = re.compile(r"max|limit|budget|aggregate|remaining|per[._]?sec")
-_KEYS_REMEMBERED = 10_000
+# A value with a separator in it is not kept. Nor is a URL, whatever its key, since it may hold a query or a password.
+_BEFORE_VALUE, _BETWEEN_PAIRS = "\x1f", "\x1e"
+_NOT_KEPT = "://|[\x1e\x1f]"
+_ABOVE_ZERO = r"^[0-9.]*[1-9][0-9.]*$"
 
 
-class KeySorter:
-    """`read_keys` are those that some writer's table, or `--config`, gives a meaning."""
+def packed_columns(
+    spans: pa.Table, span_pairs: pa.Table, resource_pairs: pa.Table, sorter: KeySorter
+) -> dict[str, pa.Array]:
+    """The columns of `flat.spans` that are made of attributes, for the rows of `block/spans.sql`.
 
-    def __init__(self, settings: SpanSettings, read_keys: Collection[str]) -> None:
-        self._private = re.compile(_PRIVATE, re.S)
-        self._content = _any_of(glob for each in writers() for glob in each.content)
-        self._not_usage = _any_of(glob for each in writers() for glob in each.not_usage)
-        self._keep, self._drop = _any_of(settings.keep), _any_of(settings.drop)
-        self._read_keys = read_keys
-        self._traits = functools.lru_cache(_KEYS_REMEMBERED)(self._traits_of)
-
-    def sorted_pairs(self, pairs: "pa.Table") -> "dict[str, pa.Table]":
-        """The scanned pairs that are `kept`, those of them that were `asked` for, and those that are `unread`."""
-        import pyarrow as pa
-
-        keys = pairs["key"].combine_chunks()
-        keys = keys if isinstance(keys, pa.DictionaryArray) else keys.dictionary_encode()
-        traits = [self._traits(key) for key in keys.dictionary.to_pylist()]
-        flags = {name: bytes(each[place] for each in traits) for place, name in enumerate(("kept", "asked", "unread"))}
-        return {
-            name: pairs.filter(_flags(by_key).take(keys.indices)) if any(by_key) else pairs[:0]
-            for name, by_key in flags.items()
-        }
-
-    def _traits_of(self, key: str) -> tuple[bool, bool, bool]:
-        lowered = key.lower()
-        is_private = self._private.fullmatch(_WORD_START.sub("_", key).lower()) or self._content.match(lowered)
-        is_kept = not (is_private or self._drop.match(key))
-        is_usage = _USAGE.search(lowered) and not (_NO_USAGE.search(lowered) or self._not_usage.match(lowered))
-        return is_kept, is_kept and bool(self._keep.match(key)), bool(is_usage) and key not in self._read_keys
+    Only agents and the spans that start an execution need theirs. Which those are is not known until all files are
+    together, so a span goes without only if it was sent along with its parent.
+    """
+    has_parent_here = pc.is_in(spans["parent_hash"], value_set=spans["own_hash"].combine_chunks())
+    may_start = pc.or_(spans["may_start_under_parent"], pc.invert(has_parent_here))
+    described = spans["node"].filter(pc.or_(may_start, spans["is_agent"])).combine_chunks()
+    traits = _traits_of(span_pairs, sorter)
+    kept = span_pairs.filter(pc.and_(traits["is_kept"], pc.is_in(span_pairs["node"], value_set=described)))
+    unread = span_pairs.filter(traits["is_unread"])
+    unread = unread.filter(pc.match_substring_regex(unread["value"], _ABOVE_ZERO))
+    of_resources = _pairs_by_node(
+        resource_pairs.filter(_traits_of(resource_pairs, sorter)["is_kept"]), spans["resource_node"]
+    )
+    nothing = pa.nulls(len(spans), pa.string())
+    unread_keys = _joined_by_node(unread["node"], unread["key"].cast(pa.string()), ", ", spans["node"])
+    return {
+        "attributes": _pairs_by_node(kept, spans["node"]),
+        "asked_attributes": _pairs_by_node(span_pairs.filter(traits["is_asked_for"]), spans["node"]),
+        "resource_attributes": pc.if_else(may_start, of_resources, nothing),
+        "unread_keys": pc.if_else(spans["has_usage"], nothing, pc.coalesce(unread_keys, spans["unread_keys"])),
+    }
 
 
-def _any_of(globs: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)")
+def _traits_of(pairs: pa.Table, sorter: KeySorter) -> dict[str, pa.Array]:
+    """Each of `KeyTraits` for every pair. Python sees only the distinct keys."""
+    keys = pc.dictionary_encode(pairs["key"]).combine_chunks()
+    by_key = [sorter.traits_of(key) for key in keys.dictionary.to_pylist()]
+    return {
+        name: _flags(bytes(each[place] for each in by_key)).take(keys.indices)
+        for place, name in enumerate(KeyTraits._fields)
+    }
 
 
-def _flags(one_byte_each: bytes) -> "pa.Array":
-    """From a buffer, since an array from a list would import pandas where there is one."""
-    import pyarrow as pa
+def _pairs_by_node(pairs: pa.Table, wanted: pa.ChunkedArray) -> pa.Array:
+    is_not_kept = pc.match_substring_regex(pairs["value"], _NOT_KEPT)
+    if pc.any(is_not_kept).as_py():
+        pairs = pairs.filter(pc.invert(is_not_kept))
+    members = pc.binary_join_element_wise(pairs["key"].cast(pa.string()), pairs["value"], _text(_BEFORE_VALUE))
+    return _joined_by_node(pairs["node"], members, _BETWEEN_PAIRS, wanted)
 
+
+def _joined_by_node(nodes: pa.ChunkedArray, texts: pa.ChunkedArray, between: str, wanted: pa.ChunkedArray) -> pa.Array:
+    """For each wanted node its texts, or null. Those of one node follow each other."""
+    if not len(nodes):
+        return pa.nulls(len(wanted), pa.string())
+    runs = pc.run_end_encode(nodes.combine_chunks())
+    zero = pa.Array.from_buffers(pa.int32(), 1, [None, pa.py_buffer(bytes(4))])
+    lists = pa.ListArray.from_arrays(pa.concat_arrays([zero, runs.run_ends]), texts.combine_chunks())
+    return pc.binary_join(lists, _text(between)).take(pc.index_in(wanted, value_set=runs.values))
+
+
+def _flags(one_byte_each: bytes) -> pa.Array:
     return pa.Array.from_buffers(pa.uint8(), len(one_byte_each), [None, pa.py_buffer(one_byte_each)]).cast(pa.bool_())
+
+
+def _text(text: str) -> pa.Scalar:
+    content = pa.py_buffer(text.encode())
+    return pa.Array.from_buffers(pa.binary(len(content)), 1, [None, content]).cast(pa.string())[0]

@@ -1,8 +1,7 @@
 """OpenTelemetry traces, as they are entered in the list of formats."""
 
-import re
-
 from meshhub.common.settings import Settings
+from meshhub.common.span_settings import pattern_of
 from meshhub.formats.contract import Given, Recognition, SqlFormat
 from meshhub.formats.otlp import prices, raw, recognition, remarks
 from meshhub.formats.otlp.left_out import LEFT_OUT
@@ -12,11 +11,10 @@ from meshhub.formats.otlp.spans import spans_format
 
 def _given(settings: Settings) -> Given:
     config = settings.config
-    dropped = [".*".join(map(re.escape, glob.split("*"))) for glob in config.spans.drop]
     return prices.given_prices(config) | {
         "environment": ({"name": "varchar"}, [(settings.environment,)] if settings.environment is not None else []),
         "pass_through": ({"application": "varchar"}, [(each,) for each in sorted(config.pass_through)]),
-        "dropped_attributes": ({"pattern": "varchar"}, [(each,) for each in dropped]),
+        "dropped_attributes": ({"pattern": "varchar"}, [(pattern_of(config.spans.drop),)]),
     }
 
 

@@ -87,7 +87,7 @@ def _attributes(picks: Picks, listed_in: str | None = None) -> Pairs:
 def scanned_tables(span: Picks, resource: Picks) -> dict[str, dict[str, Column]]:
     line = _numbers(piece=Place.PIECE, line=Place.LINE)
     of_span = _numbers(span_node=Above("node", "sent"), position=Place.POSITION)
-    pair = {"key": Column(tables.TEXT, Place.KEY), "value": Column(tables.TEXT)}
+    pair = {"key": Column(tables.TEXT, Place.KEY), "value": Column(tables.TEXT, "value")}
     return {
         "lines": line | _numbers(node=Place.NODE),
         "other_signals": line,

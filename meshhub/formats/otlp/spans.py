@@ -6,10 +6,10 @@ import threading
 from typing import TYPE_CHECKING
 
 from meshhub.common import limits
-from meshhub.common.span_settings import SpanSettings
+from meshhub.common.span_settings import SpanSettings, pattern_of
 from meshhub.common.sql_files import sql_text
 from meshhub.formats.otlp import protocols
-from meshhub.formats.otlp.attributes import KeySorter
+from meshhub.formats.otlp.attribute_keys import KeySorter
 from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_lines import load_traces
 from meshhub.formats.otlp.span_shape import TRACES_KIND, scanned_tables, shape_of_traces
@@ -49,31 +49,30 @@ class _Finisher:
     def spans_of(self, scanned: Tables, counts: Counts) -> Tables:
         import pyarrow as pa
 
+        from meshhub.formats.otlp.attributes import packed_columns
         from meshhub.scanner.arrow_types import schema_of
 
         tables = {
             name: scanned.get(name) or pa.Table.from_batches([], schema_of(columns))
             for name, columns in spans_format(self._settings).tables.items()
         }
-        spans = _answer(self._spans_query(tables["sent"]), tables)
+        filled = [name for name in tables["sent"].column_names if tables["sent"][name].null_count < len(tables["sent"])]
+        spans = _answer(self._spans_query(filled), tables | {"sent": tables["sent"].select(filled or ["node"])})
         if any(chunk.false_count for chunk in spans["is_sound"].chunks):
             spans = spans.filter(spans["is_sound"])
-        for row in _answer(sql_text("sources/otlp/block/counts"), tables | {"kept": spans}).to_pylist():
+        for row in _answer(sql_text("sources/otlp/block/counts"), tables | {"kept": spans.select(["piece", "bad_figures"])}).to_pylist():
             piece, *numbers = row.values()
             for name, number in zip((VALUES, *LEFT_OUT), numbers, strict=True):
                 counts[piece][name] = number
         if not len(spans):
             return {}
-        pairs = {f"{name}_pairs": each for name, each in self._sorter.sorted_pairs(tables["span_pairs"]).items()}
-        pairs["resource_pairs"] = self._sorter.sorted_pairs(tables["resource_pairs"])["kept"]
-        listed = _answer(sql_text("sources/otlp/block/attributes"), pairs | dict.fromkeys(("kept", "parents"), spans))
-        columns = [(listed if name in listed.column_names else spans)[name] for name in TABLES["spans"]]
+        packed = packed_columns(spans, tables["span_pairs"], tables["resource_pairs"], self._sorter)
+        columns = [packed[name] if name in packed else spans[name] for name in TABLES["spans"]]
         return {"spans": pa.Table.from_arrays(list(map(_signed, columns)), schema=schema_of(TABLES["spans"]))}
 
-    def _spans_query(self, sent: "pa.Table") -> str:
+    def _spans_query(self, filled: list[str]) -> str:
         """Most columns are empty in any one block. As constants they cost next to nothing."""
         declared = spans_format(self._settings).tables["sent"]
-        filled = [name for name in declared if sent[name].null_count < len(sent)]
         columns = (f'"{name}"' if name in filled else f'null::{each.type} as "{name}"' for name, each in declared.items())
         query = sql_text("sources/otlp/block/spans").replace("$sent", ", ".join(columns))
         query = query.replace("$figures", self._vocabulary.columns_sql(filled))
@@ -82,8 +81,7 @@ class _Finisher:
     def _housekeeping_paths(self) -> str:
         """A regular expression, as a literal of SQL."""
         shipped = [each for each in protocols.HOUSEKEEPING_PATHS if each not in self._settings.not_housekeeping]
-        patterns = (".*".join(map(re.escape, each.split("*"))) for each in (*shipped, *self._settings.housekeeping))
-        return "'({})/?'".format("|".join(patterns).replace("'", "''") or r"\b\B")
+        return "'({})/?'".format(pattern_of([*shipped, *self._settings.housekeeping]).replace("'", "''"))
 
 
 def _signed(column: "pa.ChunkedArray") -> "pa.ChunkedArray":

@@ -101,15 +101,16 @@ class Vocabulary:
         """The first key that gives a role decides, but `other` gives way to any role that means something."""
         for is_other in (False, True):
             for key, roles in (each for writer in self._writers for each in writer.roles.items()):
-                cases = [
-                    f"when '{value.lower()}' then '{role}'"
+                of_values = {
+                    value.lower(): role
                     for role, values in roles.items()
                     for value in values
                     if (role == "other") == is_other
-                ]
+                }
                 pick, sql = _Clue(None, "name") if key == BY_SPAN_NAME else self._clue(key)
-                if cases:
-                    yield _Clue(pick, f"case when {sql} is not null then case lower({sql}) {' '.join(cases)} end end")
+                if of_values:
+                    word = sql if key == BY_SPAN_NAME else f"lower({sql})"
+                    yield _Clue(pick, f"{list(of_values.values())}[list_position({list(of_values)}, {word})]")
 
 
 def _condition(only: Only | None) -> str:

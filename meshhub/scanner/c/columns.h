@@ -56,7 +56,6 @@ static bool grow_table(Table *table) {
         if (!resize(&column->validity, room / 8) || !resize(&column->values, values_size(column->layout, room)))
             return false;
         memset(column->validity + table->room / 8, 0xFF, (room - table->room) / 8);
-        if (!table->room) memset(column->values, 0, 4);
     }
     table->room = room;
     return true;
@@ -117,6 +116,13 @@ INLINE bool look_up(Column *column, Text text) {
     return true;
 }
 
+/* Writes the nulls that came before a column's first value. */
+static void begin_column(Column *column, size_t rows) {
+    memset(column->validity, 0, rows / 8);
+    column->validity[rows / 8] = (uint8_t)(0xFF << rows % 8);
+    memset(column->values, 0, values_size(column->layout, rows));
+}
+
 /* `cells` are the row's own, among `all` those of the line. Rows come from the outside in, so a copy finds its value. */
 static bool append_row(Table *table, Cell *cells, const Cell *all) {
     if (RARELY(table->rows == table->room) && !grow_table(table)) return false;
@@ -125,6 +131,13 @@ static bool append_row(Table *table, Cell *cells, const Cell *all) {
     Cell *cell = cells;
     for (Column *column = table->columns, *last = column + table->width; column < last; column++, cell++) {
         if (cell->rank == COPY) *cell = all[cell->whole];
+        if (column->nulls == row) { /* Many columns never get a value, and so never touch their memory. */
+            if (cell->rank == ABSENT) {
+                column->nulls++;
+                continue;
+            }
+            begin_column(column, row);
+        }
         if (cell->rank == ABSENT) column->validity[row / 8] &= (uint8_t)~bit, column->nulls++;
         if (column->layout == WORD_COLUMN) {
             ((int64_t *)column->values)[row] = cell->whole;

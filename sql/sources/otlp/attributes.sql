@@ -17,8 +17,7 @@ with recursive packed as (
 unpacked as (
     select
         * exclude (packed),
-        unnest(json_keys(packed)) as key,
-        unnest(json_extract_string(packed, '$.*')) as value
+        unnest(string_split(packed, chr(30))) as pair
     from packed
     where packed is not null
 ),
@@ -26,14 +25,11 @@ unpacked as (
 own as materialized (
     select
         start_id,
-        key,
-        arg_min(value, (rank, depth, started_at, span_id, value)) as value,
+        split_part(pair, chr(31), 1) as key,
+        split_part(arg_min(pair, (rank, depth, started_at, span_id, pair)), chr(31), 2) as value,
         min(rank) = 2 as is_of_resource
     from unpacked
-    where not exists (
-        select 1 from given.dropped_attributes as dropped
-        where regexp_full_match(unpacked.key, dropped.pattern)
-    )
+    where not regexp_full_match(split_part(pair, chr(31), 1), (select dropped.pattern from given.dropped_attributes as dropped))
     group by start_id, key
 ),
 

@@ -54,6 +54,7 @@ select
     coalesce(spans.role = 'agent', false) and spans.agent is not null as is_named_agent,
     coalesce(spans.sdk_part in ('mcp.client', 'a2a.client'), false) as is_sdk_client,
     coalesce(spans.sdk_part = 'mcp.handler', false) as is_mcp_handler,
+    coalesce(spans.sdk_part = 'outcome', false) as is_outcome,
     coalesce(spans.is_housekeeping, false) as is_housekeeping,
     coalesce(spans.peer_service, spans.peer_target, spans.peer_host) is not null as names_peer,
     coalesce(spans.input_tokens, spans.output_tokens, spans.cache_read_tokens, spans.cost_usd) is not null as has_usage

@@ -1,3 +1,4 @@
+-- materialized
 -- The rows of flat.records for executions that only spans tell of.
 with spend as (
     select

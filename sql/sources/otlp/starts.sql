@@ -1,15 +1,20 @@
 -- materialized
 -- One row per execution, with what its own spans say of it.
-with labels as (
+with inner_spans as (
+    select * from otlp.placed_spans
+    where depth > 0 and coalesce(workflow, run_id, tenant_id, thread_id, user_id) is not null
+),
+
+-- These hold where the starting span itself says nothing. arg_min passes over nulls.
+labels as (
     select
         start_id,
-        arg_min(workflow, (depth, started_at, span_id)) filter (where workflow is not null) as workflow,
-        arg_min(run_id, (depth, started_at, span_id)) filter (where run_id is not null) as run_id,
-        arg_min(tenant_id, (depth > 0, started_at, span_id)) filter (where tenant_id is not null) as tenant_id,
-        arg_min(thread_id, (depth > 0, started_at, span_id)) filter (where thread_id is not null) as thread_id,
-        arg_min(user_id, (depth > 0, started_at, span_id)) filter (where user_id is not null) as user_id
-    from otlp.placed_spans
-    where coalesce(workflow, run_id, tenant_id, thread_id, user_id) is not null
+        arg_min(workflow, (depth, started_at, span_id)) as workflow,
+        arg_min(run_id, (depth, started_at, span_id)) as run_id,
+        arg_min(tenant_id, (started_at, span_id)) as tenant_id,
+        arg_min(thread_id, (started_at, span_id)) as thread_id,
+        arg_min(user_id, (started_at, span_id)) as user_id
+    from inner_spans
     group by start_id
 ),
 
@@ -39,6 +44,7 @@ select
     services.is_proxy,
     spans.service_version as application_version,
     coalesce(
+        spans.workflow,
         labels.workflow,
         outermost_agents.name,
         nullif(concat_ws(' ', spans.http_method, spans.http_route), concat(spans.http_method)),
@@ -50,10 +56,10 @@ select
             'g'
         )
     ) as workflow,
-    labels.run_id,
-    coalesce(labels.tenant_id, spans.resource_tenant_id) as tenant_id,
-    coalesce(labels.thread_id, spans.resource_thread_id) as thread_id,
-    coalesce(labels.user_id, spans.resource_user_id) as user_id,
+    coalesce(spans.run_id, labels.run_id) as run_id,
+    coalesce(spans.tenant_id, labels.tenant_id, spans.resource_tenant_id) as tenant_id,
+    coalesce(spans.thread_id, labels.thread_id, spans.resource_thread_id) as thread_id,
+    coalesce(spans.user_id, labels.user_id, spans.resource_user_id) as user_id,
     spans.started_at,
     spans.ended_at,
     tops.start_id is not null as is_failed,

@@ -51,7 +51,7 @@ likenesses as materialized (
         -- The counts are alike as they were stated, or once the cached tokens are in the input.
         unnest([
             if(response_hash is null, null, hash(venue, response_hash)),
-            hash(venue, hash(input_tokens, output_tokens)),
+            if(is_gateway and stated_counts_hash is null, null, hash(venue, hash(input_tokens, output_tokens))),
             if(stated_counts_hash != hash(input_tokens, output_tokens), hash(venue, stated_counts_hash), null)
         ]) as likeness
     from entrants

@@ -1,7 +1,7 @@
 -- materialized
 -- One row per span, with what lies above it. An execution is known by start_id, the node of its starting span.
 -- Within the execution, and perhaps the span itself:
---   agent_id, tool_id: the nearest. A tool span just inside another of the same name is that same call.
+--   agent_id, tool_id: the nearest. A tool span just inside another of the same name is_part_of_tool, as is an outcome.
 --   client_id: the span that says how a call from here went: an SDK's outermost client, or the one before a proxy.
 -- Within the execution, and above the span:
 --   failed_above_id: the nearest failed span, with only spans of no status between.
@@ -31,6 +31,7 @@ walk as (
         if(is_agent, 0, null) as below_agent,
         if(is_tool, node_id, null) as tool_id,
         tool_hash as open_tool_hash,
+        false as is_part_of_tool,
         if(is_sdk_client, node_id, null) as client_id,
         null::bigint as failed_above_id,
         null::bigint as wrapper_id,
@@ -61,6 +62,8 @@ walk as (
             when not below.is_start then walk.tool_id
         end as tool_id,
         coalesce(below.tool_hash, if(below.is_start or below.is_agent, null, walk.open_tool_hash)) as open_tool_hash,
+        not below.is_start and coalesce(below.is_outcome or below.tool_hash = walk.open_tool_hash, false)
+            as is_part_of_tool,
         case
             when below.is_start or ((below.is_tool or below.is_agent or below.is_model) and not below.is_proxy)
                 then if(below.is_sdk_client, below.node_id, null)

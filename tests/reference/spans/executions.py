@@ -39,26 +39,25 @@ class Execution:
         return min(filter(test, self.spans), key=lambda span: len(span.above()), default=None)
 
     @property
-    def handler(self):
-        """The span in which the server of MCP or A2A handles the method, or None."""
-        return self.outermost(
-            lambda span: (
-                (span.mcp_method and span.kind == SERVER) or fnmatchcase(span.name, "a2a.*RequestHandler*.on_*")
-            )
-        )
-
-    @property
     def failed_span(self):
         """The outermost failed span of those that decide whether the execution failed, or None."""
-        deciding = self.start, self.outermost(lambda span: span.agent), self.handler
-        return self.outermost(lambda span: span in deciding and span.failed)
+        named = [span for span in self.spans if _is_named_agent(span)]
+        last_agent = max(named, key=lambda span: (-len(span.above()), span.end), default=None)
+
+        def decides(span):
+            is_on_top = not any(map(_is_named_agent, (span, *span.above_here())))
+            serves_the_caller = is_on_top and not any(it.tool or it.is_sdk_client for it in span.above_here())
+            return span in (self.start, last_agent) or (span.agent and is_on_top) or (_is_handler(span) and serves_the_caller)
+
+        failed = [span for span in self.spans if span.failed and decides(span)]
+        return min(failed, key=lambda span: (len(span.above()), -span.end), default=None)
 
     @property
     def workflow(self):
         for key in ("agboss.workflow.name", "gen_ai.workflow.name"):
             if stating := self.outermost(lambda span, key=key: span.get(key) not in (None, "Agent workflow")):
                 return stating.get(key)
-        if agent := self.outermost(lambda span: span.agent not in (None, "Agent workflow")):
+        if agent := self.outermost(_is_named_agent):
             return agent.agent
         if self.start.http_method and self.start.get("http.route"):
             return f"{self.start.http_method} {self.start.get('http.route')}"
@@ -81,15 +80,27 @@ class Execution:
     def user(self):
         return self.inherited("user.id", "enduser.id")
 
-    @property
-    def is_housekeeping(self):
-        """Whether it only keeps the mesh running, or works for an execution that does."""
-        if self.caller and self.caller.is_housekeeping:
-            return True
-        asking = [self.start, self.handler, *self.start.above()[:2]]
-        if any(span and span.mcp_method not in (None, *MCP_WORK) for span in asking):
-            return True
-        return is_probe(self.start) and not any(span.role == "model" for span in (self.start, *self.start.below()))
+
+def _is_named_agent(span):
+    return span.agent not in (None, "Agent workflow")
+
+
+def _is_handler(span):
+    """Whether it is the span in which a server of MCP or A2A handles a method."""
+    return (span.mcp_method and span.kind == SERVER) or fnmatchcase(span.name, "a2a.*RequestHandler*.on_*")
+
+
+def chores_of(spans):
+    """The topmost span of each piece of housekeeping."""
+
+    def seems_a_chore(span):
+        return is_probe(span) or span.mcp_method not in (None, *MCP_WORK)
+
+    def is_work(span):
+        return span.role == "model" or span.has_usage or span.mcp_method in MCP_WORK or span.name.startswith("a2a.client.")
+
+    tops = [span for span in spans if seems_a_chore(span) and not any(map(seems_a_chore, span.above()))]
+    return [span for span in tops if not any(map(is_work, (span, *span.below())))]
 
 
 def is_probe(span):
@@ -103,8 +114,6 @@ def executions_of(spans):
     """Puts the spans, which come oldest first, into executions."""
     for span in spans:
         _hang_under_a_running_link(span)
-    for span in spans:
-        _cut_if_on_a_cycle(span)
     starts = {span for span in spans if _starts_one(span)}
     for span in sorted(spans, key=lambda span: (span.start, -span.end, span.id)):
         if not span.parent and span not in starts:
@@ -112,6 +121,8 @@ def executions_of(spans):
     for span in spans:
         if span in starts and span.mcp_method and span.parent:
             _take_in_the_http_request(span, starts)
+    for span in spans:
+        _cut_if_on_a_cycle(span, starts)
     found = {span: Execution(span) for span in spans if span in starts}
     for span in spans:
         span.execution = next(found[each] for each in (span, *span.above()) if each in found)
@@ -127,17 +138,20 @@ def _hang_under_a_running_link(span):
         span.parent = first(running)
 
 
-def _cut_if_on_a_cycle(span):
+def _cut_if_on_a_cycle(span, starts):
     """The oldest span on a cycle is asked first, and so becomes the top."""
     seen, above = [], span.parent
     while above and above not in seen:
         seen.append(above)
         above = above.parent
     if span in seen:
-        span.parent = span.parent_id = None
+        span.parent = None
+        starts.add(span)
 
 
 def _starts_one(span):
+    if span.is_proxy and span.parent:
+        return False
     if span.flags & REMOTE_PARENT:
         return True
     if span.parent:
@@ -152,7 +166,6 @@ def _adopt(orphan, starts):
         for start in starts
         if (start.trace, start.service) == (orphan.trace, orphan.service)
         and start.encloses(orphan)
-        and orphan not in start.above()
     ]
     if len(homes) == 1:
         orphan.parent = homes[0]
@@ -163,7 +176,7 @@ def _adopt(orphan, starts):
 def _take_in_the_http_request(handler, starts):
     """An MCP server's own span and the HTTP request that carried the method are one execution."""
     for start in list(starts):
-        is_beside = start.parent and start.parent.parent is handler.parent and start.service == handler.service
-        if is_beside and start.http_method:
+        senders = (start.parent, start.parent not in starts and start.parent and start.parent.parent)
+        if handler.parent in senders and start.service == handler.service and start.http_method and start.kind == SERVER:
             starts.remove(start)
             start.parent = handler

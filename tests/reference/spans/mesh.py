@@ -3,31 +3,28 @@
 import tomllib
 
 from tests.reference.spans import calls, failures, prices, tokens
-from tests.reference.spans.executions import executions_of
+from tests.reference.spans.executions import chores_of, executions_of
 from tests.reference.spans.reading import spans_of
 
 
 class Mesh:
     def __init__(self, lines, settings=""):
-        configured = tomllib.loads(settings)
-        everything = executions_of(spans_of(lines))
-        self.housekeeping = [each for each in everything if each.is_housekeeping]
-        self.executions = [each for each in everything if not each.is_housekeeping]
+        configured, spans = tomllib.loads(settings), spans_of(lines)
+        proxies = {name for name, its in configured.get("applications", {}).items() if its.get("pass-through")}
+        for span in spans:
+            span.is_proxy = not proxies.isdisjoint([span.application, span.service[1]])
+        everything = executions_of(spans)
+        self.housekeeping = chores_of(spans)
+        left_out = {span for top in self.housekeeping for span in (top, *top.below())}
+        self.executions = [each for each in everything if each.start not in left_out]
+        for each in self.executions:
+            each.spans = [span for span in each.spans if span not in left_out]
         self.requests = [each for each in self.executions if not each.caller]
+        self.calls = calls.calls_of(self.executions, spans)
+        self.crossings = [call for call in self.calls if call.draws_an_edge]
 
-        left_out = set(self.housekeeping)
-        self.calls = [call for call in calls.calls_of(everything) if left_out.isdisjoint([call.caller, call.receiver])]
-        marked = [name for name, its in configured.get("applications", {}).items() if its.get("pass-through")]
-        proxies = {each.application for each in everything if {each.application, each.start.service[1]} & {*marked}}
-        self.crossings = calls.crossings(self.calls, proxies)
-
-        by_caller = {each: [] for each in self.executions}
-        for call in self.calls:
-            by_caller[call.caller].append(call)
-        failed = [each for each in self.executions if each.failed_span]
-        self.paths = {each: failures.path_of(each, by_caller[each]) for each in failed}
-        self.causes = {each: failures.root_cause(each, by_caller) for each in failed}
-
+        by_caller = {each: [call for call in self.calls if call.caller is each] for each in self.executions}
+        self.causes = {each: failures.root_cause(each, by_caller) for each in self.executions if each.failed_span}
         self.model_calls = tokens.model_calls(self.executions, self.calls)
         self.costs = {call: prices.priced(call, configured.get("prices", {})) for call in self.model_calls}
 

@@ -75,7 +75,7 @@ def spans_of(lines):
         namespace, name = span.service
         is_shared = sum(other == name for _, other in services) > 1
         span.application = f"{namespace}/{name}" if namespace and is_shared else name
-        span.parent = _parent(span, by_id)
+        span.parent = span.sent_parent = _parent(span, by_id)
         span.links = [by_id[key][0] for key in dict.fromkeys(span.link_ids) if key in by_id]
     return spans
 

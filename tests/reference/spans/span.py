@@ -63,6 +63,8 @@ class Span:
 
     # These are filled in as the forest is put together.
     application: str = ""
+    is_proxy: bool = False
+    sent_parent: "Span | None" = field(default=None, repr=False)  # before any span is moved
     parent: "Span | None" = field(default=None, repr=False)
     children: list = field(default_factory=list, repr=False)
     links: list = field(default_factory=list, repr=False)
@@ -133,7 +135,8 @@ class Span:
 
     @property
     def http_status(self):
-        return int(self.get("http.response.status_code", "http.status_code") or 0)
+        as_a_type = self.get("error.type") if str(self.get("error.type")).isdigit() else 0
+        return int(self.get("http.response.status_code", "http.status_code") or as_a_type)
 
     @property
     def url(self):
@@ -162,6 +165,10 @@ class Span:
         return self.get("mcp.method.name")
 
     @property
+    def is_sdk_client(self):
+        return self.name.startswith("a2a.client.") or bool(self.mcp_method and self.kind == CLIENT)
+
+    @property
     def grpc_error(self):
         code = int(self.get("rpc.grpc.status_code") or 0)
         return GRPC_NAMES[code] if code else None
@@ -176,7 +183,7 @@ class Span:
 
     @property
     def message(self):
-        return self.status_message or self.exception.get("exception.message")
+        return (self.status_message or self.exception.get("exception.message")) if self.failed else None
 
     @property
     def failed(self):
@@ -186,9 +193,12 @@ class Span:
             return self.status == ERROR
         # A client counts every gRPC code but OK as an error, and a server only those that are its own fault.
         by_grpc = self.grpc_error in GRPC_SERVER_ERRORS if self.kind == SERVER else bool(self.grpc_error)
-        return self.get("error") in (True, "true") or self.http_status >= 500 or by_grpc
+        has_5xx = self.get("http.response.status_code", "http.status_code") and self.http_status >= 500
+        return self.get("error") in (True, "true") or has_5xx or by_grpc
 
     @property
     def is_silent(self):
         """Whether it says neither that it failed nor that it did not."""
-        return self.status == UNSET and not self.failed
+        # A pause is no outcome, and A2A's server marks every function that returns as OK.
+        says_ok = self.status == OK and not self.name.startswith("a2a.server.")
+        return not (self.failed or says_ok)

@@ -63,7 +63,7 @@ def tally(outcomes):
 
 
 def edges(mesh):
-    return tally([((call.caller.application, last.application), call.failed) for call, last in mesh.crossings])
+    return tally([((call.caller.application, call.application), call.failed) for call in mesh.crossings])
 
 
 def health(mesh):
@@ -105,7 +105,7 @@ def test_four_frameworks_that_call_each_other():
     used = {name: (it["modelCalls"], it["inputTokens"]) for name, it in applications}
     assert {name: figures[:2] for name, figures in spend(mesh).items()} == used
     assert edges(mesh) == {(it["from"], it["to"]): (it["calls"], it["failedCalls"]) for it in truth["edges"]}
-    assert {call.tool for call, _ in mesh.crossings} == {"ask_billing", "ask_catalog", "ask_shipping"}
+    assert {call.tool for call in mesh.crossings} == {"ask_billing", "ask_catalog", "ask_shipping"}
 
 
 @pytest.mark.parametrize(("protocol", "causes"), [("mcp", []), ("a2a", [("billing", "ValueError")])])

@@ -50,7 +50,8 @@ def model_calls(executions, calls):
     found = {each: _without_twins(_innermost(each)) + _sums(each) for each in executions}
     for receiver in sorted(executions, key=lambda each: -len(each.start.above())):
         _hand_to_the_caller(receiver, found, calls)
-    counted = [call for each in found.values() for call in each if any(call.counts) or not call.span.failed]
+    reported = [call for each in found.values() for call in each]
+    counted = [call for call in reported if any(call.counts) or not (call.span.failed or _is_held_above(call.span))]
     spans = {call.span for call in counted}
     unread = [span for each in executions for span in each.spans if _is_not_understood(span, spans)]
     return counted + [ModelCall(span, {}, span.model, None, [span]) for span in unread]
@@ -68,7 +69,8 @@ def _innermost(execution):
     calls = [ModelCall.of(span) for span in models if not any(span in _wrappers(other) for other in models)]
     for call in calls:
         for wrapper in _wrappers(call.span):
-            if [each for each in calls if wrapper in _wrappers(each.span) and not each.span.failed] == [call]:
+            inside = [each for each in calls if wrapper in _wrappers(each.span)]
+            if ([each for each in inside if not each.span.failed] or inside[-1:]) == [call]:
                 call.take_what_it_lacks(ModelCall.of(wrapper))
     return calls
 
@@ -79,8 +81,26 @@ def _sums(execution):
         ModelCall.of(span)
         for span in execution.spans
         if span.role != "model" and span.has_usage
-        if span.scope == OWN_USAGE_SCOPE or not any(each.has_usage for each in span.below_here())
+        if span.scope == OWN_USAGE_SCOPE or not _has_usage_below(span)
     ]
+
+
+def _has_usage_below(span, is_past_a_tool=False):
+    """No caller sums up what a remote tool used."""
+    return any(
+        each.has_usage or _has_usage_below(each, is_past_a_tool or bool(each.tool))
+        for each in span.children
+        if not (is_past_a_tool and each.execution is not span.execution)
+    )
+
+
+def _is_held_above(span):
+    """Whether the usage of a model span that states none is in a span above it, which is all that has any."""
+    holder = first(each for each in span.above() if each.has_usage)
+    if not holder or _has_usage_below(holder):
+        return False
+    between = span.above()[: span.above().index(holder)]
+    return not any(each.tool and each.execution is not span.execution for each in between)
 
 
 def _are_twins(one, other):
@@ -93,10 +113,10 @@ def _are_twins(one, other):
 
 
 def _likeliest_first(pair):
-    """Pairs with one response id come first, and then those whose times differ least."""
+    """Pairs with one response id come first, and then the earliest."""
     one, other = pair
     has_one_id = bool(one.response_id) and one.response_id == other.response_id
-    return not has_one_id, abs(one.span.start - other.span.start) + abs(one.span.end - other.span.end)
+    return not has_one_id, sorted((one.span.start, other.span.start))
 
 
 def _steps_to_an_agent(call):

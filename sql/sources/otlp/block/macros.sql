@@ -89,10 +89,6 @@ create macro share_of(trace_state) as
 1 - ('0x' || rpad(nullif(regexp_extract(trace_state, '\bot=(?:[^,]*;)?th:([0-9a-f]{1,14})', 1), ''), 14, '0'))::ubigint
 / 2 ** 56;
 
--- A group of attributes as a JSON object. A value that is a URL may hold a query or a password, whatever its key.
-create macro object_of(key, value) as
-'{' || string_agg(if(contains(value, '://'), null, to_json(key) || ':' || to_json(value)), ',') || '}';
-
 -- Jaeger's parent is the first span of the same trace that it is a child of, or else that it follows from.
 create macro parent_among(links, span) as coalesce(
     list_filter(links, lambda link: link.is_reference and link.trace_id = lpad(lower(span.trace_id), 32, '0'))[1].span_id,

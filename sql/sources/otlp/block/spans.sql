@@ -1,5 +1,5 @@
 -- The rows of flat.spans, from what the scanner made of one block. Of prompts and answers only hashes are left.
--- The writers' figures come from meshhub/formats/otlp/vocabulary.py. The last four columns are not kept.
+-- The writers' figures come from meshhub/formats/otlp/vocabulary.py. Those after `scores` are not kept as they are.
 -- Ids are unsigned here, since Arrow can call them signed at no cost.
 with of_events as (
     select
@@ -119,11 +119,10 @@ judged as (
             when named_model is not null and has_usage then 'model'
         end as own_role,
         case
-            -- A2A's SDK marks each of its server's functions, so an OK there does not speak for what is below it.
-            when starts_with(name, 'a2a.server.')
-                then if(status in ('2', 'error') and not starts_with(name, 'a2a.server.events.'), true, null)
+            when starts_with(name, 'a2a.server.events.') then null
             when status in ('2', 'error') then true
-            when status in ('1', 'ok') then false
+            -- A2A's SDK marks each of its server's functions, so an OK there does not speak for what is below it.
+            when status in ('1', 'ok') then if(starts_with(name, 'a2a.server.'), null, false)
             when lower(error_flag) = 'true' or lower(succeeded) = 'false' or http_status between 500 and 599 then true
             when is_grpc_failure(grpc_error, kind) then true
         end as says_failed,
@@ -256,11 +255,13 @@ select
         when own_role = 'model' and not is_content_hidden then 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
     end as decision,
     scores,
+    if((named_model is not null and judged.role is null) or sent_total > 0, '', null) as unread_keys,
+    has_usage,
+    own_role is not distinct from 'agent' as is_agent,
+    has_remote_parent or kind = 'server' as may_start_under_parent,
     own_resource_node as resource_node,
-    case
-        when has_usage then null
-        else coalesce((named_model is not null and judged.role is null) or sent_total > 0, false)
-    end as seems_a_model_call,  -- null if it has usage that was read
+    hash(own_resource_node, trace_low, span_id) as own_hash,
+    hash(own_resource_node, trace_low, parent_span_id) as parent_hash,
     is_lost(coalesce(judged.input_tokens, uncached_input_tokens), sent_input)
     + is_lost(judged.output_tokens, sent_output) + is_lost(judged.total_tokens, sent_total)
     + is_lost(judged.cache_read_tokens, sent_read) + is_lost(judged.cache_write_tokens, sent_written)
