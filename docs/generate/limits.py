@@ -26,7 +26,7 @@ def limit_lines() -> Iterator[str]:
 
 def _amount(name: str) -> str:
     value = getattr(limits, name)
-    units = (("GB", 10**9), ("MiB", 2**20), ("MB", 10**6), ("KiB", 2**10), ("kB", 10**3))
+    units = (("GB", 10**9), ("MiB", 2**20), ("MB", 10**6), ("KiB", 2**10), ("kB", 10**3), ("bytes", 1))
     if not name.endswith("_BYTES"):
         return f"{value:,}"
     return next(f"{value // size} {unit}" for unit, size in units if value % size == 0)

@@ -116,7 +116,7 @@ def test_a_chain_of_2000(cli):
         for n in range(2000)
     )
     file = export(Path("in.jsonl"), *chain)
-    lines = cli("tree", "e1999", file).out.splitlines()[:-1]
+    lines = cli("tree", "e1999", file).out.splitlines()[:-2]
     assert len(lines) == 2002 and max(map(len, lines)) < 160
     assert lines[-1].strip().startswith("[depth 1999] tool (succeeded) → a1 › flow · e1999")
     result = cli("tree", "e1999", file, "--json").result
@@ -129,7 +129,7 @@ def test_a_chain_of_2000(cli):
 
 def test_50000_calls(cli):
     file = export(Path("in.jsonl"), record("a", "e", toolCalls=[call(f"k{n}", ("b", f"r{n}")) for n in range(50_000)]))
-    lines = cli("tree", "e", file).out.splitlines()[:-1]
+    lines = cli("tree", "e", file).out.splitlines()[:-2]
     assert (len(lines), lines[-1]) == (50_002, "└─ tool (succeeded) → b · r49999 (not exported)")
     result = cli("tree", "e", file, "--json").result
     assert (result["stubs"], result["truncated"], len(result["root"]["calls"])) == (50_000, True, limits.TREE_NODES - 1)

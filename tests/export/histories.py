@@ -7,9 +7,10 @@ import meshhub
 from meshhub.views.catalog import public_views
 from tests.support.declared import a2a_export, a2a_import, eval_run, fields, save, snapshot
 from tests.support.records import at, call, child, export, origin, record, step
+from tests.support.spans import CLIENT, agent, chat, span, tool, trace, traces_file
 
 STORED = Path(__file__).parent / "stored"
-ABOUT_THE_INPUTS = {"files", "hub_info", "raw_records"}
+ABOUT_THE_INPUTS = {"files", "hub_info", "raw_records", "raw_spans"}
 
 
 def write_mesh():
@@ -36,6 +37,18 @@ def write_mesh():
         snapshot("bank", "2.0.0", exports=[a2a_export(accepts=fields({"n": {"type": "number"}}))]),
     )
     save(Path("monday/evals.json"), eval_run("shop", passed=(3, 1)))
+
+
+def write_traces():
+    """`spans.jsonl` has a request through two services, of which the second fails."""
+    spans = (
+        span(1, None, agent("helper") | {"user.id": "user-1", "plan": "gold"}, error="gave up"),
+        span(2, 1, chat(9, cost=0.25), at=(0, 1)),
+        span(3, 1, tool("ask"), error=""),
+        span(4, 3, kind=CLIENT, error=""),
+        span(5, 4, {"error.type": "Closed"}, service="stock", error="closed"),
+    )
+    return traces_file("spans.jsonl", trace("desk", *spans))
 
 
 def views_of(*paths, but=(), **options):

@@ -17,7 +17,7 @@ from meshhub.views.catalog import public_views
 from tests.support.places import DEMO
 
 VIEWS = public_views()
-TABLES = sorted({*VIEWS, *HISTORY_TABLES} - {"raw_records"})
+TABLES = sorted({*VIEWS, *HISTORY_TABLES} - {"raw_records", "raw_spans"})
 FORMAT_1 = Path(__file__).parent / "format-1"
 OF_VIEWS = "where schema_name = 'main' and not internal and table_name not like 'history%'"
 COLUMNS = f"select table_name, column_name, data_type from duckdb_columns() {OF_VIEWS}"

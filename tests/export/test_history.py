@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import meshhub
-from tests.export.histories import selected, shown, unpacked, views_of, write_mesh
+from tests.export.histories import selected, shown, unpacked, views_of, write_mesh, write_traces
 from tests.support.declared import eval_run, save, snapshot
 from tests.support.places import DEMO
 from tests.ui.serving import serving
@@ -98,6 +98,16 @@ def test_what_a_narrowed_export_left_out_is_gone_and_is_said_to_be(cli):
         assert within.warnings == hub.warnings[1:]
 
 
+def test_an_export_grows_under_the_narrowing_that_made_it_and_under_no_other(cli):
+    for night, other in ("1a", "2b"):
+        for trace, name in ((night, "prod"), (other, "test")):
+            write_span(f"{night}.jsonl", f"app{trace}", "a", trace=trace, **{"deployment.environment.name": name})
+        grown = cli("export", "h.duckdb", f"{night}.jsonl", "--environment", "prod", "--out", "h.duckdb")
+        assert grown.status == 0 and "warning" not in grown.err
+    assert selected("select application from executions order by 1", "h.duckdb") == [("app1",), ("app2",)]
+    assert "for good" in cli("export", "h.duckdb", "2.jsonl", "--environment", "test", "--out", "h.duckdb").err
+
+
 def test_an_export_for_one_application_holds_no_record_or_snapshot_of_another(cli):
     cli("export", "monday", "tuesday", "--application", "bank", "--out", "h.duckdb")
     with meshhub.load("h.duckdb") as hub:
@@ -124,6 +134,15 @@ def test_the_local_server_shows_an_execution_whole_or_as_far_as_it_was_kept(made
 def test_a_stored_export_gives_what_its_files_give(cli):
     """If this fails after a change to the flat tables, see stored/README.md."""
     assert shown(cli, unpacked("history-1.duckdb")) == shown(cli, "monday", "tuesday")
+    assert views_of(unpacked("history-2.duckdb")) == views_of("monday", "tuesday", write_traces())
+
+
+def test_older_spans_give_what_was_kept_of_them_and_their_files_make_up_for_the_rest(cli):
+    old, file = unpacked("history-1-spans.duckdb"), write_traces()
+    assert shown(cli, old) == shown(cli, file)
+    users = "select distinct user_id from executions"
+    assert cli("export", old, "--out", old).status == 0
+    assert (selected(users, old), selected(users, old, file)) == ([(None,)], [("user-1",)])
 
 
 def test_one_of_the_first_release_gives_what_it_can_and_says_what_not(cli):

@@ -1,13 +1,19 @@
-"""A made-up format that uses every kind of shape, and a full line of it and of a record, to mutate."""
+"""A made-up format that uses every kind of shape, and a full line of it, of a record and of spans, to mutate."""
 
+import dataclasses
+
+from benchmarks.traces.telling import boxed
+from meshhub.common.span_settings import SpanSettings
+from meshhub.formats.otlp.spans import spans_format
 from meshhub.model import tables
 from meshhub.model.tables import Above, Column, Depth, Place
 from meshhub.scanner import shapes
 from meshhub.scanner.json_values import load_exactly
 from meshhub.scanner.line_format import LineFormat
-from meshhub.scanner.pairs import Pairs, Pick
-from meshhub.scanner.shapes import Exactly, Lenient, Maybe, Members, Nested, Rows, Scalar, ShapeError
+from meshhub.scanner.pairs import Listing, Pairs, Pick
+from meshhub.scanner.shapes import Exactly, Lenient, Maybe, Members, Nested, OneOrMany, Rows, Scalar, ShapeError
 from tests.support.records import at, call, child, origin, record, step
+from tests.support.spans import CLIENT, agent, chat, span, trace
 
 _TYPES = {
     **dict.fromkeys((shapes.TEXT, shapes.ID, shapes.WORD), tables.TEXT),
@@ -22,13 +28,13 @@ _PICKS = {
     "count": Pick(shapes.INTEGER, "count", "*.count"),
     "prompt": Pick(shapes.DIGEST, "name", "prompt.*"),
 }
-_TAGS = Pairs(_PICKS, "key", "value", ("stringValue", "intValue", "arrayValue"))
+_TAGS = Pairs(_PICKS, "key", "value", ("stringValue", "intValue", "arrayValue"), Listing("pairs", 8))
 _ITEM = Rows("items", {"tags": Maybe(_TAGS), "more": Maybe(_TAGS), "note": Maybe(shapes.TEXT)}, origin="nested")
 _ITEM["inner"] = Maybe([Nested(_ITEM, "inner", 3)])
 _LINE = {kind.name.lower(): Maybe(kind) for kind in Scalar} | {
     "version": Exactly(1),
     "lenient": Lenient(shapes.WHOLE),
-    "grid": Maybe([[Maybe(_ITEM)]]),
+    "grid": Maybe([OneOrMany([Maybe(_ITEM)])]),
     "named": Maybe(Members(Rows("items", {"note": Lenient(shapes.TEXT)}))),
     "own": Maybe(Rows("items", {"note": Maybe(shapes.TEXT)}, position=-1)),
 }
@@ -47,6 +53,11 @@ _TABLES = {
         "depth": Column(tables.WHOLE, Depth("inner")),
         "origin": Column(tables.TEXT),
         "note": Column(tables.TEXT, "note"),
+    },
+    "pairs": {
+        "node": Column(tables.WHOLE, Above("node")),
+        "key": Column(tables.TEXT, Place.KEY),
+        "value": Column(tables.TEXT, "value"),
     },
 }
 
@@ -106,3 +117,28 @@ FULL_RECORD = record(
     },
     **_WORK,
 )
+
+SPANS = spans_format(SpanSettings(keep=("k*",)))
+SCANNED_SPANS = dataclasses.replace(SPANS, finish=None)
+_SAID = chat(9, cost=0.5, total_tokens=12) | {
+    "gen_ai.output.messages": '[{"parts": [{"type": "tool_call", "name": "t", "arguments": {"a": 1}}]}]',
+    "langfuse.observation.cost_details": '{"a": 1}',
+    "url.full": "https://a:b@c:80/d?e",
+    "rpc.grpc.status_code": 14,
+    "k": "é",
+}
+_EVENT = {"name": "gen_ai.evaluation.result", "attributes": boxed({"gen_ai.evaluation.name": "n"})}
+_LINK = {"traceId": "ab" * 16, "spanId": "cd" * 8}
+_JAEGER = {"traceID": "a1", "spanID": "b2", "startTime": 10**15, "duration": 5, "processID": "p"}
+_SENT = trace(
+    "a",
+    span(1, None, agent("a") | {"x.tokens": 3}, links=[_LINK], traceState="ot=th:8", flags=0x301),
+    span(2, 1, _SAID, kind=CLIENT, error="no", events=[_EVENT]),
+)
+FULL_SPANS = {
+    "resourceSpans": [line["resourceSpans"][0] for line in _SENT],
+    "data": {
+        "spans": [_JAEGER | {"references": [{"traceID": "a1", "spanID": "1"}], "tags": [{"key": "error", "value": True}]}],
+        "processes": {"p": {"serviceName": "b", "tags": [{"key": "ip", "value": "c"}]}},
+    },
+}

@@ -4,6 +4,8 @@ Each round has a seed of its own, which is printed if the round fails, and which
 """
 
 import argparse
+import contextlib
+import ctypes
 import importlib.util
 import os
 import random
@@ -17,6 +19,7 @@ from tests.support.places import ROOT
 
 _MODULE = "meshhub.scanner._scanner"
 _SANITIZED = ["-O2", "-g", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+_FAILING = [ROOT / "tests/scanner/failing_allocations.c", "-Wl,--wrap=realloc,--wrap=calloc"]
 
 
 def build_and_rerun(is_plain):
@@ -24,7 +27,7 @@ def build_and_rerun(is_plain):
     with tempfile.TemporaryDirectory() as folder:
         library, source = f"{folder}/_scanner.so", ROOT / "meshhub/scanner/c/module.c"
         flags = ["-shared", "-fPIC", "-isystem", sysconfig.get_path("include"), *["-DSCANNER_PLAIN"] * is_plain]
-        subprocess.run(["gcc", *_SANITIZED, *flags, source, "-o", library], check=True)
+        subprocess.run(["gcc", *_SANITIZED, *flags, source, *_FAILING, "-o", library], check=True)
         runtimes = [["gcc", f"-print-file-name={name}"] for name in ("libasan.so", "libstdc++.so")]
         preload = " ".join(subprocess.check_output(each, text=True).strip() for each in runtimes)
         settings = {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1", "PYTHONMALLOC": "malloc"}
@@ -39,13 +42,32 @@ def run_round(seed):
     from tests.scanner import formats, mutants, parsing
 
     chance = random.Random(seed)
-    line_format, full = [(RECORDS, formats.FULL_RECORD), (formats.EVERYTHING, formats.FULL_EVERYTHING)][seed % 2]
+    line_format, full = [
+        (RECORDS, formats.FULL_RECORD),
+        (formats.EVERYTHING, formats.FULL_EVERYTHING),
+        (formats.SCANNED_SPANS, formats.FULL_SPANS),
+    ][seed % 3]
     lines = [mutants.mutant(chance, full) for _ in range(40)]
     for content, is_document in [(b"".join(lines), False), *((each, True) for each in lines[:4])]:
         content = content[: chance.choice([None, chance.randrange(len(content))])]
         found = [parsing.parsed(line_format, each, content, is_document=is_document) for each in (SCANNER, PYTHON)]
         assert found[0] == found[1], "the scanner and the careful parser differ"
+    _run_out_of_memory(line_format, b"".join(lines), chance)
     return len(lines), _scan_only(line_format, [mutants.damaged(chance, each) for each in lines * 25], chance)
+
+
+def _run_out_of_memory(line_format, content, chance):
+    """Whichever allocation fails, the scanner raises a `MemoryError` and breaks nothing."""
+    from meshhub.scanner.choice import SCANNER
+    from tests.scanner import parsing
+
+    countdown = ctypes.c_long.in_dll(ctypes.CDLL(sys.modules[_MODULE].__file__), "allocations_until_failure")
+    for _ in range(5):
+        countdown.value = int(2 ** chance.uniform(0, 10))
+        with contextlib.suppress(MemoryError):
+            parsing.parsed(line_format, SCANNER, content)
+            assert countdown.value, "an allocation failed, and the scanner went on"
+    countdown.value = 0
 
 
 def _scan_only(line_format, lines, chance):
@@ -78,7 +100,7 @@ def main():
     spec.loader.exec_module(sys.modules[_MODULE])
     end, rounds = time.monotonic() + options.seconds, []
     print(f"rounds from seed {options.seed} on", flush=True)
-    while time.monotonic() < end or len(rounds) < 2:
+    while time.monotonic() < end or len(rounds) < 3:
         try:
             rounds.append(run_round(seed := options.seed + len(rounds)))
         except Exception as error:

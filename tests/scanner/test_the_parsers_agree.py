@@ -8,7 +8,7 @@ import pytest
 from meshhub.formats.agboss.records import RECORDS
 from meshhub.scanner.choice import ARROW, PYTHON, SCANNER
 from tests.scanner import mutants
-from tests.scanner.formats import EVERYTHING, FULL_EVERYTHING, FULL_RECORD
+from tests.scanner.formats import EVERYTHING, FULL_EVERYTHING, FULL_RECORD, FULL_SPANS, SPANS
 from tests.scanner.parsing import fed, parsed, rows_of
 
 FORMATS = pytest.mark.parametrize(
@@ -33,6 +33,13 @@ def test_on_valid_and_mutated_lines(line_format, full, seed):
     chance = random.Random(seed)
     found = agreed(line_format, b"".join(mutants.mutant(chance, full) for _ in range(800)))
     assert min(len(found.faults), found.counts["values"]) > 200
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 30))])
+def test_on_mutated_spans_up_to_their_flat_table(seed):
+    chance = random.Random(seed)
+    found = agreed(SPANS, b"".join(mutants.mutant(chance, FULL_SPANS) for _ in range(300)))
+    assert min(len(found.faults), len(found.rows["spans"])) > 50
 
 
 @FORMATS

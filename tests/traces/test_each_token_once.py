@@ -33,7 +33,16 @@ COUNTS = {
     "same-scope": ([ROOT, span(2, 1, chat(9)), span(3, 1, chat(9))], [9, 9]),
     "apart-in-time": ([ROOT, span(2, 1, chat(9), at=(0, 1)), span(3, 1, chat(9), at=(1, 2), scope="other")], [9, 9]),
     "other-counts": ([ROOT, span(2, 1, chat(9, 1)), span(3, 1, chat(9, 2), scope="other")], [9, 9]),
-    "other-executions": ([ROOT, span(2, 1, chat(9)), span(3, 1, chat(9), scope="other", flags=0x300)], [9, 9]),
+    "gateway-beside": ([ROOT, span(2, 1, chat(9)), span(3, 1, chat(9), scope="other", flags=0x300)], [9]),
+    "other-agent": ([ROOT, span(2, 1, chat(9)), span(3, 1, agent("b"), flags=0x300), span(4, 3, chat(9))], [9, 9]),
+    "twins-with-gaps": (
+        [
+            span(1, None, agent("a"), at=(0, 99)),
+            *(span(10 + n, 1, chat(9), at=(4 * n, 4 * n + 5)) for n in range(6)),
+            *(span(20 + n, 1, chat(9), at=(4 * n + 1.5, 4 * n + 3.5), scope="other") for n in (0, 2, 3, 5)),
+        ],
+        [9] * 6,
+    ),
     "failed": ([ROOT, span(2, 1, chat(), error="no"), span(3, 1, chat(9), error="late")], [9]),
     "retried": ([ROOT, span(2, 1, chat(9)), span(3, 2, chat(), error="no"), span(4, 2, chat(), kind=CLIENT)], [9]),
     "no-role": ([ROOT, span(2, 1, {"llm.model_name": "m", "gen_ai.usage.prompt_tokens": "6"})], [6]),

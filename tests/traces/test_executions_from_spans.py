@@ -56,7 +56,11 @@ _ASKED = [span(2, 1, tool("ask")), span(3, 2, kind=CLIENT, error="500"), _BROKEN
 # By case: its spans, and its call's tool, whether that failed, and the root cause of its own failure.
 CALLS = {
     "to-blame": ([span(1, error=""), span(2, 1, tool("ask"), error=""), *_ASKED[1:]], ("ask", True, "Deep")),
-    "off-the-path": ([span(1, None, {TYPE: "Own"}, error=""), *_ASKED], ("ask", True, "Own")),
+    "silent-tool": ([span(1, None, {TYPE: "Own"}, error=""), *_ASKED], ("ask", True, "Deep")),
+    "off-the-path": (
+        [span(1, None, {TYPE: "Own"}, error=""), span(2, 1, tool("ask"), status={"code": 1}), *_ASKED[1:]],
+        ("ask", True, "Own"),
+    ),
     "receiver-tells": ([span(1), span(3, 1), _BROKEN], ("serve", True, None)),
     "caller-tells": ([span(1), span(3, 1, status={"code": 1}), _BROKEN], ("serve", False, None)),
     "enclosing-tool": (

@@ -5,6 +5,7 @@ import gzip
 import json
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import meshhub
@@ -83,6 +84,11 @@ DIALECTS = {
     "names.json": text({"resourceSpans": _NAMES}),
     "unknown-fields.json": text({"new": [1], "resourceSpans": [each | {"new": {}} for each in RESOURCES]}),
     "jaeger.json": text(jaeger(), indent=1),
+    "jaeger-bare.json": text(jaeger()["data"][0], indent=1),
+    "jaeger-one.json": text({"data": jaeger()["data"][0]}),
+    "jaeger-array.json": text(jaeger()["data"]),
+    "array.json": b"[\n" + LINES.strip().replace(b"\n", b",\n") + b"\n]",
+    "spans.jsonl-2026-10-16T09-00-00.000.zst": pa.compress(LINES, "zstd", asbytes=True),
 }
 
 
@@ -109,6 +115,7 @@ def test_every_dialect_gives_the_same_spans(monkeypatch, parser):
     ]
 
 
+BINARY = b"\n\x90\x01\n\x1c\n\x1a\n\x0cservice.name\x12\x0a\n\x08shop"
 _PLACE = "resourceSpans[0].scopeSpans[0].spans[0]"
 
 
@@ -134,13 +141,12 @@ def test_a_bad_line_is_named_with_its_field(line, words):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"\n\x90\x01\n\x1c\n\x1a\n\x0cservice.name\x12\x0a\n\x08shop", "`format: json`"),
+        (BINARY, "`format: json`"),
         (b"\0\0\0\x09\x28\xb5\x2f\xfd\x20\0\x01\0\0", "take `compression` off"),
-        (b"[" + LINES.strip().replace(b"\n", b",") + b"]", "jq -c"),
         (LINES.decode().encode("utf-16"), "save it as UTF-8"),
         (text({"name": "a", "context": {"trace_id": "0x1"}}, indent=4), "console exporter"),
     ],
-    ids=["binary", "zstd-batches", "array", "utf-16", "console"],
+    ids=["binary", "zstd-batches", "utf-16", "console"],
 )
 def test_a_form_that_is_not_read_is_named_with_the_way_out(content, words):
     assert words in refusal(written("traces.json", content), cache=False)
@@ -177,6 +183,26 @@ def test_environments_get_a_warning_unless_one_is_picked(cli):
     with meshhub.load(file, environment="live") as hub:
         assert (hub.applications, hub.warnings) == (["live"], [])
     assert "live, staging" in cli("show", file, "--environment", "lvie", "--json").error["message"]
+
+
+def test_a_folder_says_what_it_passes_over_that_holds_traces():
+    written("hub/spans.jsonl-2026-10-16T09-00-00.000-size.zst", pa.compress(LINES, "zstd", asbytes=True))
+    written("hub/spans.pb", BINARY)
+    written("hub/spans.log", LINES)
+    with meshhub.load("hub") as hub:
+        of_a_log, of_protobuf = hub.warnings
+        assert hub.applications == ["shop"] and "name it *.jsonl" in of_a_log and "`format: json`" in of_protobuf
+
+
+@pytest.mark.parametrize("parser", ["python", *["scanner"] * is_scanner_built()])
+def test_a_short_line_with_very_many_spans_is_refused(monkeypatch, parser):
+    def line(count):
+        return b'{"resourceSpans":[{"scopeSpans":[{"spans":[%b]}]}]}' % b",".join([b"{}"] * count)
+
+    monkeypatch.setenv("MESHHUB_PARSER", parser)
+    assert refusal(written("many.jsonl", line(400_000))).startswith("[hub.input-limit] many.jsonl: line 1 holds more")
+    with meshhub.load(written("few.jsonl", line(200))) as hub:
+        assert hub.warnings == ["left out 200 spans with no start time: few.jsonl (200)"]
 
 
 def test_a_document_has_no_line_to_name():

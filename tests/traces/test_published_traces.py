@@ -65,3 +65,29 @@ def test_public_samples(name, figures, warning):
         assert figures in [row[:6] for row in hub.sql(FIGURES).fetchall()] if figures else hub.applications == []
         if "tempo" in name:
             assert ("kagent-controller", "helm_agent", 1) in [(each.from_, each.to, each.calls) for each in hub.edges]
+
+
+@pytest.mark.parametrize(("protocol", "causes"), [("mcp", []), ("a2a", [("billing", "ValueError")])])
+def test_three_calls_through_an_official_sdk(protocol, causes):
+    with meshhub.load(TRACES / protocol) as hub:
+        assert [(each.from_, each.to, each.calls, each.failed_calls) for each in hub.edges] == [("desk", "billing", 3, 1)]
+        assert ("billing", 3, 1) in [row[:3] for row in hub.sql(FIGURES).fetchall()]
+        assert [(each.application, each.code) for each in hub.causes if each.requests] == causes
+
+
+def test_the_causes_in_the_opentelemetry_demo():
+    with meshhub.load(TRACES / "public" / "otel-demo.jsonl.gz") as hub:
+        query = "select cause_application, cause_dependency, count(*) from requests where status = 'failed'"
+        assert hub.sql(f"{query} group by all order by 3").fetchall() == [
+            ("adservice", None, 2),
+            ("checkoutservice", "oteldemo.CartService", 4),
+            ("frontend", "oteldemo.CartService", 14),
+            ("frontend-proxy", None, 19),
+        ]
+
+
+@pytest.mark.parametrize(("name", "figures"), [("jaeger-bare.json", (9, 8280, 1180)), ("otlp-array.json", (0, 629, 19))])
+def test_a_bare_trace_and_an_array(name, figures):
+    with meshhub.load(TRACES / "public" / name) as hub:
+        tokens = hub.sql("select sum(input_tokens), sum(output_tokens) from model_calls").fetchall()[0]
+        assert (len(hub.edges), *tokens) == figures

@@ -3,7 +3,7 @@
 import pytest
 
 import meshhub
-from meshhub.views.catalog import public_views
+from meshhub.views.catalog import FORMAT_OF_VIEW, public_views
 from tests.support.loading import use_blocks_of
 from tests.support.places import DEMO, ROOT
 from tests.support.records import record
@@ -13,7 +13,7 @@ VIEWS = public_views()
 
 
 def test_every_file_is_a_listed_view():
-    assert {file.stem for file in (ROOT / "sql" / "views").glob("[!_]*.sql")} == set(VIEWS)
+    assert {file.stem for file in (ROOT / "sql").glob("**/views/[!_]*.sql")} == set(VIEWS)
 
 
 def test_show_tables_lists_the_views_and_nothing_else(tmp_path):
@@ -49,7 +49,7 @@ def test_every_view_exists_empty_for_a_hub_with_no_input(tmp_path, demo):
             assert relation.description == demo.sql(f"from {name}").description
 
 
-@pytest.mark.parametrize("name", [name for name, view in VIEWS.items() if view.key and name != "spans"])
+@pytest.mark.parametrize("name", [name for name, view in VIEWS.items() if view.key and name not in FORMAT_OF_VIEW])
 def test_the_key_tells_the_rows_of_the_demo_apart(demo, name):
     keys = rows(demo, f"select {', '.join(VIEWS[name].key)} from {name}")
     assert len(set(keys)) == len(keys) > 0

@@ -30,7 +30,7 @@ def test_a_tree_is_a_waterfall_and_each_row_keeps_its_own_spend(page_of):
     assert receiver.text == "b flow via ask · b1 began here: unknown failed 4.0 s $5.00"
     assert bars(receiver) == [("20.0%", "60.0%"), ("30.0%", "40.0%")]
     assert ["failed" in row.classes for row in rows_of(page)] == [False, False, False, True, True]
-    assert page.one(".tree").one("summary").text.endswith("$7.00")
+    assert page.one(".tree").one("summary").text.endswith("$12.00")
 
 
 def test_a_folded_tree_names_a_failure_that_was_handled(page_of):
@@ -55,7 +55,7 @@ def test_of_two_calls_side_by_side_the_one_that_ended_last_is_on_the_critical_pa
         record("slow", "slow", start=1, seconds=8, origin=origin("a", "a1", "slow")),
     )
     assert [row.one("b").text for row in rows_of(page) if "critical" in row.classes] == ["a", "slow"]
-    assert page.one(".time").text == "Critical path 10.0 s other. slow took 80.0%."
+    assert page.all(".time")[-1].text == "Critical path 10.0 s other. slow took 80.0%."
 
 
 def test_a_cause_gets_its_example_before_any_other_tree_even_if_it_called_nobody(page_of):
