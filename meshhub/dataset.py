@@ -175,7 +175,11 @@ class Dataset:
     @cached_property
     def warnings(self) -> list[str]:
         of_formats = (warning for each in self._remarks for warning in each.warnings)
-        return [*self.reading.warnings, *of_formats, *(masked_id_warnings(self.engine) if self.reading.segments else [])]
+        return [
+            *self.reading.warnings,
+            *of_formats,
+            *(masked_id_warnings(self.engine) if self.reading.segments else []),
+        ]
 
     @property
     def window(self) -> Window | None:

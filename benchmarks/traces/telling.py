@@ -22,6 +22,8 @@ def boxed(attributes: Attributes) -> list[Json]:
 def _box(value: Any) -> Json:
     if isinstance(value, str):
         return {"stringValue": value}
+    if isinstance(value, bool):
+        return {"boolValue": value}
     return {"intValue": str(value)} if isinstance(value, int) else {"doubleValue": value}
 
 

@@ -1,4 +1,4 @@
-"""Reads the settings file that `--config` names: teams, prices, how spans are read, and the gate's limits and acceptances.
+"""Reads the file that `--config` names: teams, prices, how spans are read, and the gate's limits and acceptances.
 
 Every command refuses a key that it does not know, since a setting that is ignored looks as if it held. The values of
 the gate's keys are judged by the gate.
@@ -123,7 +123,9 @@ def _config(document: dict[str, Any], name: str) -> Config:
         for each, own in _table(document.get("applications", {}), "applications").items()
     }
     teams = {each: _team(own.pop("team"), each) for each, own in applications.items() if "team" in own}
-    proxies = {each: _flag(own.pop("pass-through"), each) for each, own in applications.items() if "pass-through" in own}
+    proxies = {
+        each: _flag(own.pop("pass-through"), each) for each, own in applications.items() if "pass-through" in own
+    }
     return Config(
         name,
         teams,

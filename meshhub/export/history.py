@@ -39,7 +39,11 @@ def _flat_rows(table: str, columns: Columns) -> str:
     """The rows that count, under their numbers and places in the export."""
     changed = {name: f"numbers.{name}" for name in _NUMBERS} | _PLACES
     values = ", ".join(f'({changed.get(name, "flat." + name)})::{kind} as "{name}"' for name, kind in columns.items())
-    places = "inner join database.places as places on flat.part = places.part and flat.piece = places.piece" if "piece" in columns else ""
+    places = (
+        "inner join database.places as places on flat.part = places.part and flat.piece = places.piece"
+        if "piece" in columns
+        else ""
+    )
     order = ", ".join(f'"{name}"' for name in _ORDER if name in columns)
     rows = f"select {values} from {_numbered(table)} {places}"
     return f"from ({rows}) order by {order}"

@@ -31,7 +31,7 @@ class Remarks:
 
 
 class Recognition(NamedTuple):
-    """How its files are told. `head` is a file's first bytes, and `start` is those past a byte order mark and blanks."""
+    """How its files are told. `head` is a file's first bytes, and `start` those past a byte order mark and blanks."""
 
     by_start: Callable[[bytes], bool]
     by_content: Callable[[Any, bytes], bool]  # from the file's JSON value, if it is one, and its bytes

@@ -12,7 +12,7 @@ MOST_GROWTH = 3  # each part adds to every query, so blocks grow where there is 
 
 
 class Layout(NamedTuple):
-    """A file's kind, which `line_format_of` knows. If it `is_document`, all of it is one value, however many lines it has."""
+    """A file's kind. If it `is_document`, all of it is one value, however many lines it has."""
 
     kind: str
     is_document: bool = False

@@ -81,7 +81,9 @@ class Loader:
             reading.faults[:0] = changed.values()
         close_archives()
         self._tell_of_passed_over(reading)
-        reading.warnings += [unfinished_line(each) for each in reading.sources if each.is_cut and not each.is_being_written]
+        reading.warnings += [
+            unfinished_line(each) for each in reading.sources if each.is_cut and not each.is_being_written
+        ]
         if not (reading.files or reading.faults):
             reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
         return reading

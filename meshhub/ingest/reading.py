@@ -8,8 +8,8 @@ from typing import NamedTuple
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
-from meshhub.formats.database.exports import Export
 from meshhub.formats.contract import SqlFormat
+from meshhub.formats.database.exports import Export
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress

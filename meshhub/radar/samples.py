@@ -32,7 +32,11 @@ class Sample(Value, frozen=True, kw_only=True):
 
 
 def read_samples(
-    dataset: Dataset, step: Mapping[str, Any], most: int | None, wanted: Mapping[str, str], decisions: Mapping[str, str | None]
+    dataset: Dataset,
+    step: Mapping[str, Any],
+    most: int | None,
+    wanted: Mapping[str, str],
+    decisions: Mapping[str, str | None],
 ) -> dict[str, Sample]:
     """By input hash. `wanted` gives the example execution of each, and `decisions` what it decided.
 
@@ -60,7 +64,9 @@ def _of_formats(
         places = dataset.engine.tuples(f"sources/{own_format.name}/sample_places", examples=json.dumps(examples))
         for file_number, rows in groupby(places, key=lambda row: row[0]):
             source, own = dataset.sources[file_number], list(rows)
-            found = read_rows(source, ((offset, length, key) for _, offset, length, _, key, _ in own), own_format.rows_in)
+            found = read_rows(
+                source, ((offset, length, key) for _, offset, length, _, key, _ in own), own_format.rows_in
+            )
             for (*_, number, _, input_hash), row in zip(own, found, strict=True):
                 if row and (payloads := _payloads(own_format.payloads_of(row))):
                     yield input_hash, Sample(of="step", file=source.name, line=number, **payloads)

@@ -38,10 +38,10 @@ class ScannerParser:
             rows, columns = _scanner.take(self._scanner, number)
             if rows:
                 schema = schema_of(declared, self._format.dictionaries)
-                empty = {kind: pa.nulls(rows, kind) for kind in set(schema.types)}  # the scanner left those unwritten
+                empty = {kind: pa.nulls(rows, kind) for kind in set(schema.types)}  # for columns with only nulls
                 arrays = [
-                    empty[kind] if nulls == rows else _array(kind, rows, nulls, *buffers)
-                    for kind, (nulls, *buffers) in zip(schema.types, columns, strict=True)
+                    empty[kind] if column[0] == rows else _array(kind, rows, *column)
+                    for kind, column in zip(schema.types, columns, strict=True)
                 ]
                 tables[name] = pa.Table.from_arrays(arrays, schema=schema)
         return [tables]

@@ -9,7 +9,20 @@ from typing import NamedTuple
 from meshhub.model.tables import FLAG, TEXT, Above, Column, Depth, Place
 from meshhub.scanner.line_format import LineFormat
 from meshhub.scanner.pairs import Pairs
-from meshhub.scanner.shapes import ANY, DIGEST, WORD, Exactly, Lenient, Maybe, Members, Nested, OneOrMany, Rows, Scalar, Shape
+from meshhub.scanner.shapes import (
+    ANY,
+    DIGEST,
+    WORD,
+    Exactly,
+    Lenient,
+    Maybe,
+    Members,
+    Nested,
+    OneOrMany,
+    Rows,
+    Scalar,
+    Shape,
+)
 
 _EXACT_TEXT, _EXACT_WHOLE, _OBJECT, _ROW, _LIST, _MEMBERS, _NESTED, _PAIRS = range(len(Scalar), len(Scalar) + 8)
 _REQUIRED, _MAYBE, _LENIENT = range(3)

@@ -55,7 +55,9 @@ def _register(engine: Engine, places: str, name: str, index: Path, lines: Callab
 
 
 class _Lines(pyarrow.dataset.Dataset):  # type: ignore[misc]
-    def __init__(self, sources: Sequence[Source], index: Path, rows_in: Callable[[str], Mapping[str, Any]] | None = None) -> None:
+    def __init__(
+        self, sources: Sequence[Source], index: Path, rows_in: Callable[[str], Mapping[str, Any]] | None = None
+    ) -> None:
         self._rows_in = rows_in
         self._sources = sources
         self._index = index

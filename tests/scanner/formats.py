@@ -138,7 +138,9 @@ _SENT = trace(
 FULL_SPANS = {
     "resourceSpans": [line["resourceSpans"][0] for line in _SENT],
     "data": {
-        "spans": [_JAEGER | {"references": [{"traceID": "a1", "spanID": "1"}], "tags": [{"key": "error", "value": True}]}],
+        "spans": [
+            _JAEGER | {"references": [{"traceID": "a1", "spanID": "1"}], "tags": [{"key": "error", "value": True}]}
+        ],
         "processes": {"p": {"serviceName": "b", "tags": [{"key": "ip", "value": "c"}]}},
     },
 }

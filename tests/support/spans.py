@@ -59,7 +59,10 @@ def trace(service, *spans, resource=()):
 
 def _line(identifier, fields, service, resource):
     attributes = boxed({"service.name": fields.pop("service") or service} | resource)
-    scoped = {"scope": {"name": fields.pop("scope"), "version": fields.pop("scope_version", "")}, "spans": [{"traceId": identifier} | fields]}
+    scoped = {
+        "scope": {"name": fields.pop("scope"), "version": fields.pop("scope_version", "")},
+        "spans": [{"traceId": identifier} | fields],
+    }
     return {"resourceSpans": [{"resource": {"attributes": attributes}, "scopeSpans": [scoped]}]}
 
 

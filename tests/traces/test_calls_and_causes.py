@@ -58,7 +58,7 @@ _A2A = [
     span(6, 5, raised("QueueEmpty"), name="a2a.server.events.EventQueue.dequeue_event", service="far", error="empty"),
 ]
 _STOCK = {"server.address": "10.0.0.7", "server.port": 80}
-# By case: its spans, its edges as (receiver, calls, failed), and its request's cause as (application, code, dependency).
+# By case: its spans, its edges as (receiver, calls, failed), and its cause as (application, code, dependency).
 CASES = {
     "mcp": (
         [FAILED_ROOT, *mcp(2, 1, "tools/list"), *mcp(6, 1, "tools/call", error="bad")],
@@ -117,7 +117,11 @@ CASES = {
         None,
     ),
     "shared-id": ([span(1), client(2, 1), server(2, 1, "far"), span(3, 2, service="far")], [("far", 1, 0)], None),
-    "queue": ([FAILED_ROOT, span(2, 1, {"messaging.system": "kafka"}, kind=PRODUCER)], [("worker", 1, 1)], ("queue", "http.500", None)),
+    "queue": (
+        [FAILED_ROOT, span(2, 1, {"messaging.system": "kafka"}, kind=PRODUCER)],
+        [("worker", 1, 1)],
+        ("queue", "http.500", None),
+    ),
     "gateway": (
         [
             span(1, None, agent("a")),
@@ -179,7 +183,7 @@ def test_a_gateways_spend_is_its_callers_and_that_call_is_no_tool_call(hub):
     assert hub.sql(f"{spent} where application like 'gate%'").fetchall() == [("gateway", 11, 0.5, 10_000)]
     tools = "select tool, remote_application from tool_calls where application = 'gateway'"
     assert hub.sql(tools).fetchall() == [("ask", None)]
-    assert hub.tree(trace_id("gateway")).time.model_ms == 10_000
+    assert hub.tree(trace_id("gateway")).time.application == "gateway"
 
 
 def test_the_cause_is_worded_with_its_dependency(cli):

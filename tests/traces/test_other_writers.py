@@ -4,6 +4,7 @@ import genai_prices
 import pytest
 
 import meshhub
+from meshhub.common.errors import EXIT_GATE
 from meshhub.formats.otlp.conventions import writers
 from tests.support import places
 from tests.support.loading import refusal, written
@@ -93,7 +94,10 @@ CALLS = {
         [span(1), task(2, "writer", 100), task(3, "critic", 500), task(4, "writer", 300)],
         [(100, 10, None), (200, 20, None), (500, 50, None)],
     ),
-    "vercel-embedding": ([span(1, None, _EMBEDDING)], [(500, 0, 500 * 0.02)]),
+    "vercel-embedding": (
+        [span(1, None, _EMBEDDING | {"ai.model.provider": "openai.embedding"})],
+        [(500, 0, 500 * 0.02)],
+    ),
     "langfuse-buckets": (
         langfuse('{"input": 10, "input_cache_read": 5, "output": 2, "output_reasoning": 4, "total": 21}'),
         [(15, 6, None)],
@@ -169,7 +173,7 @@ def test_a_warning_names_the_service_the_scope_the_keys_and_the_setting(hub):
 def test_the_setting_that_the_warning_proposes_is_not_served_from_the_cache(cli):
     file = cases_file("spans.jsonl", {"desk": [span(1, None, {"house.in_tokens": 30, "house.cost": 2.0})]})
     limit = ("check", file, "--max-daily-spend", "5", "--strict")
-    assert cli(*limit).status == 1
+    assert cli(*limit).status == EXIT_GATE
     config = written("keys.toml", b'[keys]\ninput-tokens = "house.in_tokens"\ncost = "house.cost"\n')
     assert cli(*limit, "--config", config).status == 0
 
@@ -185,7 +189,10 @@ def test_a_limit_on_spend_that_traces_cannot_vouch_for_is_unchecked(spans, words
 
 
 def test_a_sampled_trace_is_not_scaled_and_reads_at_least(cli):
-    spans = {"desk": [span(1, None, chat(9, cost=2.0), traceState="a=b,ot=rv:1;th:c")], "all": [span(1, traceState="ot=th:0")]}
+    spans = {
+        "desk": [span(1, None, chat(9, cost=2.0), traceState="a=b,ot=rv:1;th:c")],
+        "all": [span(1, traceState="ot=th:0")],
+    }
     shown = cli("show", cases_file("spans.jsonl", spans))
     assert "spend: at least $2.00" in shown.out and "in desk (25.0%):" in shown.err
 

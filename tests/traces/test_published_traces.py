@@ -70,7 +70,9 @@ def test_public_samples(name, figures, warning):
 @pytest.mark.parametrize(("protocol", "causes"), [("mcp", []), ("a2a", [("billing", "ValueError")])])
 def test_three_calls_through_an_official_sdk(protocol, causes):
     with meshhub.load(TRACES / protocol) as hub:
-        assert [(each.from_, each.to, each.calls, each.failed_calls) for each in hub.edges] == [("desk", "billing", 3, 1)]
+        assert [(each.from_, each.to, each.calls, each.failed_calls) for each in hub.edges] == [
+            ("desk", "billing", 3, 1)
+        ]
         assert ("billing", 3, 1) in [row[:3] for row in hub.sql(FIGURES).fetchall()]
         assert [(each.application, each.code) for each in hub.causes if each.requests] == causes
 
@@ -86,7 +88,9 @@ def test_the_causes_in_the_opentelemetry_demo():
         ]
 
 
-@pytest.mark.parametrize(("name", "figures"), [("jaeger-bare.json", (9, 8280, 1180)), ("otlp-array.json", (0, 629, 19))])
+@pytest.mark.parametrize(
+    ("name", "figures"), [("jaeger-bare.json", (9, 8280, 1180)), ("otlp-array.json", (0, 629, 19))]
+)
 def test_a_bare_trace_and_an_array(name, figures):
     with meshhub.load(TRACES / "public" / name) as hub:
         tokens = hub.sql("select sum(input_tokens), sum(output_tokens) from model_calls").fetchall()[0]

@@ -12,7 +12,9 @@ import pytest
 import meshhub
 
 RECORDED = Path(__file__).parent / "recorded"
-LEDGERS = {file.name.partition(".")[0]: json.loads(file.read_bytes()) for file in sorted(RECORDED.glob("*.ledger.json"))}
+LEDGERS = {
+    file.name.partition(".")[0]: json.loads(file.read_bytes()) for file in sorted(RECORDED.glob("*.ledger.json"))
+}
 # Dollars for a million tokens: input, output, read from the cache, and written to it.
 LIST_PRICES = {"gpt-4o-mini-2024-07-18": (0.15, 0.6, 0.075, 0), "claude-haiku-4-5-20251001": (1, 5, 0.1, 1.25)}
 FIGURES = """

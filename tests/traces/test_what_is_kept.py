@@ -20,7 +20,11 @@ PRIVATE = {
     "callback": "https://example.test/?said",
     "long": "said" * 25 + "!",
 }
-_SCORE = {"gen_ai.evaluation.name": "helpful", "gen_ai.evaluation.score.value": 0.5, "gen_ai.evaluation.explanation": "said"}
+_SCORE = {
+    "gen_ai.evaluation.name": "helpful",
+    "gen_ai.evaluation.score.value": 0.5,
+    "gen_ai.evaluation.explanation": "said",
+}
 _ASKED = {
     "gen_ai.input.messages": '[{"role": "user", "parts": [{"type": "text", "content": "said"}]}]',
     "gen_ai.output.messages": '[{"role": "assistant", "parts": [{"type": "text", "content": "heard"}]}]',
@@ -53,14 +57,23 @@ def test_an_execution_has_its_own_attributes_and_those_of_its_caller(hub):
         rows = hub.sql("select key, value, source from attributes where application = ?", [application]).fetchall()
         return {key: (value, source) for key, value, source in rows}
 
-    own = {"plan": "gold", "seats": "3", "is_trial": "false", "exact": "é" * 50, "prompt.version": "7", "flag.variant": "b"}
+    own = {
+        "plan": "gold",
+        "seats": "3",
+        "is_trial": "false",
+        "exact": "é" * 50,
+        "prompt.version": "7",
+        "flag.variant": "b",
+    }
     region = {"region": ("north", "resource")}
     assert of("desk") == {key: (value, "span") for key, value in own.items()} | region
     assert of("stock") == {key: (value, "caller") for key, value in own.items()} | region | {"seats": ("9", "span")}
 
 
 def test_nothing_private_is_in_the_flat_table_whatever_keep_says(hub):
-    assert hub.sql("select count(*), count_if(spans::varchar like '%said%') from flat.spans as spans").fetchall()[0] == (5, 0)
+    assert hub.sql("select count(*), count_if(spans::varchar like '%said%') from flat.spans as spans").fetchall()[
+        0
+    ] == (5, 0)
 
 
 def test_a_score(hub):

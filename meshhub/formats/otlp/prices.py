@@ -31,7 +31,9 @@ _LISTED_PRICES = {
     "request": "double",  # dollars for a million requests
 }
 # A model that runs on one's own machine may have the name of a hosted one, and not its price.
-_LOCAL = re.compile(r"(ollama|vllm|hosted_vllm|lm[_-]?studio|llama[._-]?cpp|llamafile|gpt4all|localai|sglang)([._/-]|$)")
+_LOCAL = re.compile(
+    r"(ollama|vllm|hosted_vllm|lm[_-]?studio|llama[._-]?cpp|llamafile|gpt4all|localai|sglang)([._/-]|$)"
+)
 _BEDROCK_ID = re.compile(
     r"(?:.*/)?((?:[a-z-]{2,6}\.)?(?:anthropic|amazon|meta|mistral|cohere|ai21|deepseek|openai|qwen|writer)\..+)"
 )

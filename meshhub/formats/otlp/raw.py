@@ -75,7 +75,11 @@ def _unboxed(value: Any) -> Any:
     box, held = next(((box, held) for box, held in value.items() if held is not None), (None, None))
     if box == "intValue":
         return _parsed(held)
-    if box in ("arrayValue", "kvlistValue") and isinstance(held, dict) and isinstance(items := held.get("values", []), list):
+    if (
+        box in ("arrayValue", "kvlistValue")
+        and isinstance(held, dict)
+        and isinstance(items := held.get("values", []), list)
+    ):
         return list(map(_unboxed, items)) if box == "arrayValue" else _unboxed_pairs(items)
     return held
 

@@ -60,7 +60,9 @@ class _Finisher:
         spans = _answer(self._spans_query(filled), tables | {"sent": tables["sent"].select(filled or ["node"])})
         if any(chunk.false_count for chunk in spans["is_sound"].chunks):
             spans = spans.filter(spans["is_sound"])
-        for row in _answer(sql_text("sources/otlp/block/counts"), tables | {"kept": spans.select(["piece", "bad_figures"])}).to_pylist():
+        for row in _answer(
+            sql_text("sources/otlp/block/counts"), tables | {"kept": spans.select(["piece", "bad_figures"])}
+        ).to_pylist():
             piece, *numbers = row.values()
             for name, number in zip((VALUES, *LEFT_OUT), numbers, strict=True):
                 counts[piece][name] = number
@@ -73,7 +75,9 @@ class _Finisher:
     def _spans_query(self, filled: list[str]) -> str:
         """Most columns are empty in any one block. As constants they cost next to nothing."""
         declared = spans_format(self._settings).tables["sent"]
-        columns = (f'"{name}"' if name in filled else f'null::{each.type} as "{name}"' for name, each in declared.items())
+        columns = (
+            f'"{name}"' if name in filled else f'null::{each.type} as "{name}"' for name, each in declared.items()
+        )
         query = sql_text("sources/otlp/block/spans").replace("$sent", ", ".join(columns))
         query = query.replace("$figures", self._vocabulary.columns_sql(filled))
         return query.replace("$housekeeping_paths", self._housekeeping_paths())

@@ -41,7 +41,9 @@ select
         partition by together.start_id order by together.started_at, together.span_id, together.idempotency_key
     ) as position,
     coalesce(
-        if(together.call_id is null, together.tool_id = errors.blamed_tool_id, together.call_id = errors.blamed_call_id),
+        if(
+            together.call_id is null, together.tool_id = errors.blamed_tool_id, together.call_id = errors.blamed_call_id
+        ),
         false
     ) as is_to_blame,
     case

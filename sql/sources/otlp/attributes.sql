@@ -7,7 +7,9 @@ with recursive packed as (
         started_at,
         span_id,
         unnest([
-            if(depth = 0 or role = 'agent', attributes, null), asked_attributes, if(depth = 0, resource_attributes, null)
+            if(depth = 0 or role = 'agent', attributes, null),
+            asked_attributes,
+            if(depth = 0, resource_attributes, null)
         ]) as packed,
         unnest([0, 1, 2]) as rank
     from otlp.placed_spans
@@ -29,7 +31,10 @@ own as materialized (
         split_part(arg_min(pair, (rank, depth, started_at, span_id, pair)), chr(31), 2) as value,
         min(rank) = 2 as is_of_resource
     from unpacked
-    where not regexp_full_match(split_part(pair, chr(31), 1), (select dropped.pattern from given.dropped_attributes as dropped))
+    where
+        not regexp_full_match(
+            split_part(pair, chr(31), 1), (select dropped.pattern from given.dropped_attributes as dropped)
+        )
     group by start_id, key
 ),
 

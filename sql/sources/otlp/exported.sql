@@ -41,6 +41,8 @@ select
     spans.part,
     spans.piece,
     (select count(*) from database.numbers)
-    + row_number() over (order by spans.started_at, spans.trace_high, spans.trace_low, spans.span_id, spans.kind) as node
+    + row_number()
+        over (order by spans.started_at, spans.trace_high, spans.trace_low, spans.span_id, spans.kind)
+        as node
 from otlp.kept_spans as spans
 semi join traces on spans.trace_high = traces.trace_high and spans.trace_low = traces.trace_low

@@ -95,6 +95,8 @@ select
     ) as is_handled
 from failed
 left join failed as above on failed.above_id = above.node_id
-left join last_tries on failed.depth > 0 and failed.parent_id = last_tries.parent_id and failed.subject = last_tries.subject
+left join
+    last_tries
+    on failed.depth > 0 and failed.parent_id = last_tries.parent_id and failed.subject = last_tries.subject
 asof left join model_successes as next_model
     on failed.start_id = next_model.start_id and failed.ended_at <= next_model.started_at

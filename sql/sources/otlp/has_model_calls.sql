@@ -1,6 +1,6 @@
 -- One row, which says whether the traces hold any model call that counts.
 select
-    exists (
+    exists(
         select 1 from otlp.counted_calls
         where is_counted
     ) as has_any

@@ -25,6 +25,8 @@ select
 from otlp.sent_spans as receivers
 inner join addressed on receivers.node_id = addressed.node_id
 inner join otlp.services as services
-    on receivers.service = services.service and receivers.service_namespace is not distinct from services.service_namespace
+    on
+        receivers.service = services.service
+        and receivers.service_namespace is not distinct from services.service_namespace
 group by addressed.peer_host, addressed.peer_port
 having count(distinct services.application) = 1

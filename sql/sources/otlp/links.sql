@@ -42,7 +42,7 @@ select
     case
         when others.parent_id is not null then true
         when parents.started_at != spans.started_at then parents.started_at > spans.started_at
-        when parents.ended_at is distinct from spans.ended_at
+        when (parents.ended_at is distinct from spans.ended_at)
             then coalesce(parents.ended_at < spans.ended_at, spans.ended_at is null)
         else parents.span_id >= spans.span_id
     end and coalesce(others.parent_id, parents.node_id) is not null as may_close_cycle,

@@ -36,7 +36,10 @@ select
     (spans.service, spans.service_namespace) != (pairs.service, pairs.service_namespace) as is_other_service
 from otlp.settled_spans as spans
 inner join pairs
-    on spans.trace_high = pairs.trace_high and spans.trace_low = pairs.trace_low and spans.parent_span_id = pairs.span_id
+    on
+        spans.trace_high = pairs.trace_high
+        and spans.trace_low = pairs.trace_low
+        and spans.parent_span_id = pairs.span_id
 anti join pairs as moved on spans.node_id = moved.node_id
 where (spans.service, spans.service_namespace) != pairs.client_service
 union all

@@ -1,6 +1,7 @@
 -- For each example, the span that has its input and its decision, in the order in which the files can be read.
 with wanted as (
-    select unnest($examples::json::struct(input_hash varchar, execution_id varchar, decision varchar)[], recursive := true)
+    select
+        unnest($examples::json::struct(input_hash varchar, execution_id varchar, decision varchar)[], recursive := true)
 )
 
 select
@@ -14,8 +15,9 @@ from otlp.counted_spans as spans
 inner join wanted
     on spans.execution_id = wanted.execution_id and lower(lpad(hex(spans.input_hash), 16, '0')) = wanted.input_hash
 where spans.byte_offset is not null
-qualify row_number() over (
-    partition by wanted.input_hash
-    order by spans.decision is not distinct from wanted.decision desc, spans.started_at asc, spans.span_id asc
-) = 1
+qualify
+    row_number() over (
+        partition by wanted.input_hash
+        order by spans.decision is not distinct from wanted.decision desc, spans.started_at asc, spans.span_id asc
+    ) = 1
 order by spans.file_number, spans.byte_offset

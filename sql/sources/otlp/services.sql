@@ -27,7 +27,7 @@ select
         service_namespace || '/' || service,
         service
     ) as application,
-    exists (
+    exists(
         select 1 from given.pass_through as marked
         where marked.application in (seen.service, seen.service_namespace || '/' || seen.service)
     ) as is_proxy

@@ -38,7 +38,9 @@ steps (stretch, our_turn, their_turn, was_pair) as (
         ours.started_at < theirs.ended_at and theirs.started_at < ours.ended_at as was_pair
     from steps
     inner join waiting as ours on steps.stretch = ours.stretch and steps.our_turn = ours.turn and ours.side
-    inner join waiting as theirs on steps.stretch = theirs.stretch and steps.their_turn = theirs.turn and not theirs.side
+    inner join
+        waiting as theirs
+        on steps.stretch = theirs.stretch and steps.their_turn = theirs.turn and not theirs.side
 ),
 
 turns as (

@@ -31,4 +31,6 @@ anti join otlp.recorded_runs as recorded on spans.start_id = recorded.start_id
 left join applications as by_service on spans.peer_service = by_service.application
 left join applications as by_target on spans.peer_target = by_target.application
 left join applications as by_host on spans.peer_host = by_host.application
-left join addresses on spans.peer_host = addresses.peer_host and spans.peer_port is not distinct from addresses.peer_port
+left join
+    addresses
+    on spans.peer_host = addresses.peer_host and spans.peer_port is not distinct from addresses.peer_port

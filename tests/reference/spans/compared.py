@@ -46,7 +46,15 @@ def _of_the_reference(mesh):
     calls_by_execution = Counter(call.span.execution for call in mesh.model_calls)
     facts = {
         "executions": [
-            (it.id, it.application, it.workflow, it.tenant, it.thread, it.user, "failed" if it.failed_span else "finished")
+            (
+                it.id,
+                it.application,
+                it.workflow,
+                it.tenant,
+                it.thread,
+                it.user,
+                "failed" if it.failed_span else "finished",
+            )
             for it in mesh.executions
         ],
         "calls": [(it.caller.id, it.caller.application, it.application, it.failed) for it in mesh.crossings],

@@ -47,7 +47,11 @@ class Execution:
         def decides(span):
             is_on_top = not any(map(_is_named_agent, (span, *span.above_here())))
             serves_the_caller = is_on_top and not any(it.tool or it.is_sdk_client for it in span.above_here())
-            return span in (self.start, last_agent) or (span.agent and is_on_top) or (_is_handler(span) and serves_the_caller)
+            return (
+                span in (self.start, last_agent)
+                or (span.agent and is_on_top)
+                or (_is_handler(span) and serves_the_caller)
+            )
 
         failed = [span for span in self.spans if span.failed and decides(span)]
         return min(failed, key=lambda span: (len(span.above()), -span.end), default=None)
@@ -97,7 +101,9 @@ def chores_of(spans):
         return is_probe(span) or span.mcp_method not in (None, *MCP_WORK)
 
     def is_work(span):
-        return span.role == "model" or span.has_usage or span.mcp_method in MCP_WORK or span.name.startswith("a2a.client.")
+        return (
+            span.role == "model" or span.has_usage or span.mcp_method in MCP_WORK or span.name.startswith("a2a.client.")
+        )
 
     tops = [span for span in spans if seems_a_chore(span) and not any(map(seems_a_chore, span.above()))]
     return [span for span in tops if not any(map(is_work, (span, *span.below())))]
@@ -164,8 +170,7 @@ def _adopt(orphan, starts):
     homes = [
         start
         for start in starts
-        if (start.trace, start.service) == (orphan.trace, orphan.service)
-        and start.encloses(orphan)
+        if (start.trace, start.service) == (orphan.trace, orphan.service) and start.encloses(orphan)
     ]
     if len(homes) == 1:
         orphan.parent = homes[0]
@@ -177,6 +182,11 @@ def _take_in_the_http_request(handler, starts):
     """An MCP server's own span and the HTTP request that carried the method are one execution."""
     for start in list(starts):
         senders = (start.parent, start.parent not in starts and start.parent and start.parent.parent)
-        if handler.parent in senders and start.service == handler.service and start.http_method and start.kind == SERVER:
+        if (
+            handler.parent in senders
+            and start.service == handler.service
+            and start.http_method
+            and start.kind == SERVER
+        ):
             starts.remove(start)
             start.parent = handler

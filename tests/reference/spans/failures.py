@@ -53,7 +53,9 @@ def _was_handled(failure, calls):
         return False
     has_another_type = above.error_type not in (None, _type_of(failure))
     was_contained = above.error_type is None and not failure.parent.failed
-    if any(each.role == "model" and each.start < above.end for each in successes) and (has_another_type or was_contained):
+    if any(each.role == "model" and each.start < above.end for each in successes) and (
+        has_another_type or was_contained
+    ):
         return True
     return failure.http_status == 404 and has_another_type
 

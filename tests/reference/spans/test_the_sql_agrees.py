@@ -25,7 +25,11 @@ BREAKS = {
     "a database is a dependency": ("unanswered_calls", "spans.peer_kind is null", "true"),
     "a gateway's figures go first": ("counted_calls", "own_rank - (members", "own_rank + (members"),
     "twins pair around gaps": ("twin_pairs", "where not is_overlapping", "where false"),
-    "the rest of a total is output": ("reports", "total_tokens - whole_input, output_tokens", "output_tokens, output_tokens"),
+    "the rest of a total is output": (
+        "reports",
+        "total_tokens - whole_input, output_tokens",
+        "output_tokens, output_tokens",
+    ),
 }
 
 

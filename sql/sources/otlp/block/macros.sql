@@ -76,7 +76,8 @@ create macro grpc_errors() as [
 
 -- A client counts every code but OK as an error, and a server only those that are its own fault.
 create macro is_grpc_failure(code, kind) as code is not null and (
-    kind != 'server' or code in ('UNKNOWN', 'DEADLINE_EXCEEDED', 'UNIMPLEMENTED', 'INTERNAL', 'UNAVAILABLE', 'DATA_LOSS')
+    kind != 'server'
+    or code in ('UNKNOWN', 'DEADLINE_EXCEEDED', 'UNIMPLEMENTED', 'INTERNAL', 'UNAVAILABLE', 'DATA_LOSS')
 );
 
 -- The host and port of a URL, without a user or a password.
@@ -91,6 +92,8 @@ create macro share_of(trace_state) as
 
 -- Jaeger's parent is the first span of the same trace that it is a child of, or else that it follows from.
 create macro parent_among(links, span) as coalesce(
-    list_filter(links, lambda link: link.is_reference and link.trace_id = lpad(lower(span.trace_id), 32, '0'))[1].span_id,
+    list_filter(links, lambda link: link.is_reference and link.trace_id = lpad(lower(span.trace_id), 32, '0'))[
+        1
+    ].span_id,
     span.parent_span_id
 );

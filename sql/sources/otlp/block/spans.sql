@@ -82,7 +82,7 @@ joined as (
         resources.environment,
         resources.tenant as resource_tenant,
         resources.thread as resource_thread,
-        resources."user" as resource_user
+        resources.user as resource_user
     from told
     left join resources
         on
@@ -210,7 +210,7 @@ select
     nullif(resource_tenant, '') as resource_tenant_id,
     nullif(thread, '') as thread_id,
     nullif(resource_thread, '') as resource_thread_id,
-    nullif("user", '') as user_id,
+    nullif(judged.user, '') as user_id,
     nullif(resource_user, '') as resource_user_id,
     run_id,
     named(coalesce(stated_workflow, workflow)) as workflow,
@@ -225,7 +225,7 @@ select
     case
         when not has_usage then null
         -- A total that has no room for the cached tokens shows that the input holds them after all.
-        when judged.input_tokens is null and sent_total is distinct from sent_input + sent_output
+        when judged.input_tokens is null and coalesce(sent_total != sent_input + sent_output, true)
             then sent_input + coalesce(sent_read, 0) + coalesce(sent_written, 0)
         else sent_input
     end as input_tokens,

@@ -33,7 +33,7 @@ def find_parcel(code: str) -> str:
 
 
 def converse(question, complete, tool):
-    """An agent's loop over a function like OpenAI's `chat.completions.create`. The model is told when the tool fails."""
+    """An agent's loop over a function like OpenAI's `chat.completions.create`. The model is told if the tool fails."""
     messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": question}]
     while True:
         message = complete(model=MODEL, messages=list(messages), tools=TOOLS).choices[0].message
