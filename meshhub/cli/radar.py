@@ -21,7 +21,7 @@ def command(
         str | None, typer.Option(metavar="COMPONENT", help="Give this agent's or router's decision table and backtest.")
     ] = None,
     samples: Annotated[
-        bool, typer.Option("--samples", help="With --step: an input and an output for each row, from the record files.")
+        bool, typer.Option("--samples", help="With --step: an input and an output for each row, from the files.")
     ] = False,
     application: Annotated[str | None, typer.Option(metavar="NAME", help="Only this application's steps.")] = None,
     workflow: Annotated[str | None, typer.Option(metavar="NAME", help="Only this workflow's steps.")] = None,

@@ -60,7 +60,8 @@ class Impact(Value, frozen=True):
 def impact_of(application: str, dataset: Dataset, most_executions: int) -> Impact:
     whole = dataset.whole  # a path may lead through applications that are not reported on
     if application not in whole.applications:
-        advice = did_you_mean(application, whole.applications)
+        sharing = whole.shared_names.get(application)
+        advice = f": name one of {', '.join(sharing)}" if sharing else did_you_mean(application, whole.applications)
         raise UsageError("usage.option-value", f"no input names the application {application}{advice}")
     links = _links(whole)
     paths = _paths_to(application, links)

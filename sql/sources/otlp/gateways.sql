@@ -24,7 +24,8 @@ climb as (
         ways_in.receiver_id as gateway_id,
         ways_in.receiver_id as entry_id,
         ways_in.start_id as caller_id,
-        ways_in.tool_id
+        ways_in.tool_id,
+        0 as proxies
     from ways_in
     semi join working on ways_in.receiver_id = working.start_id and not working.has_agent
     union
@@ -32,13 +33,14 @@ climb as (
         climb.gateway_id,
         ways_in.receiver_id as entry_id,
         ways_in.start_id as caller_id,
-        ways_in.tool_id
+        ways_in.tool_id,
+        climb.proxies + 1 as proxies
     from climb
     anti join working on climb.caller_id = working.start_id
     inner join ways_in on climb.caller_id = ways_in.receiver_id
-    where climb.tool_id = 0
+    where climb.tool_id = 0 and climb.proxies < 16  -- without a bound the rows could grow as their square
 )
 
-select climb.*
+select distinct climb.* exclude (proxies)
 from climb
 semi join working on climb.caller_id = working.start_id

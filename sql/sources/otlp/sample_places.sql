@@ -1,7 +1,10 @@
 -- For each example, the span that has its input and its decision, in the order in which the files can be read.
-with wanted as (
-    select
-        unnest($examples::json::struct(input_hash varchar, execution_id varchar, decision varchar)[], recursive := true)
+with examples as (
+    select unnest($examples::json::struct(input_hash varchar, execution_id varchar, decision varchar)[]) as example
+),
+
+wanted as (
+    select unnest(example) from examples
 )
 
 select

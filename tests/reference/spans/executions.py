@@ -125,7 +125,7 @@ def executions_of(spans):
         if not span.parent and span not in starts:
             _adopt(span, starts)
     for span in spans:
-        if span in starts and span.mcp_method and span.parent:
+        if span in starts and span.mcp_method and span.parent and span.parent.is_sdk_client:
             _take_in_the_http_request(span, starts)
     for span in spans:
         _cut_if_on_a_cycle(span, starts)

@@ -189,7 +189,8 @@ select
     http_method,
     nullif(http_route, '') as http_route,
     coalesce(
-        http_status, if(regexp_full_match(judged.error_type, '[45][0-9][0-9]'), try_cast(judged.error_type as bigint), null)
+        http_status,
+        if(regexp_full_match(judged.error_type, '[45][0-9][0-9]'), try_cast(judged.error_type as bigint), null)
     ) as http_status,
     if(is_calling, nullif(peer_service, ''), null) as peer_service,
     case
@@ -257,7 +258,7 @@ select
     scores,
     if((named_model is not null and judged.role is null) or sent_total > 0, '', null) as unread_keys,
     has_usage,
-    own_role is not distinct from 'agent' as is_agent,
+    coalesce(own_role = 'agent', false) as is_agent,
     has_remote_parent or kind = 'server' as may_start_under_parent,
     own_resource_node as resource_node,
     hash(own_resource_node, trace_low, span_id) as own_hash,

@@ -25,7 +25,8 @@
 --   is_counted boolean: Whether it is a row of `model_calls`. If so, its model and tokens are those that count, with
 --       what it took from other reports of the call. If not, they are as it sent them.
 --   not_counted_as varchar: Why its usage does not count: it is a wrapper of a model span, a sum of what is below, the
---       twin of another span, a gateway's report of its caller's call, or part of a run that a record describes. Else null.
+--       twin of another span, a gateway's report of its caller's call, or part of a run that a record describes.
+--       Else null.
 --   model varchar: The model that it names, or null.
 --   input_tokens bigint: Input tokens, or null.
 --   output_tokens bigint: Output tokens, or null.
