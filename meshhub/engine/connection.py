@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # The other two cost more than they save: they pack and unpack strings, and keep copies of what is quicker read again.
 _JOINS_AS_WRITTEN = (
     "set disabled_optimizers = 'join_order, build_side_probe_side, compressed_materialization, common_subplan';"
-    " set global asof_loop_join_threshold = 0"  # without estimates every side looks small enough for a loop over all pairs
+    " set global asof_loop_join_threshold = 0"  # or it would take a large side for small, and try all pairs
 )
 JOINS_AS_PLANNED = "reset disabled_optimizers"
 
