@@ -1,5 +1,5 @@
 -- materialized
--- One row per piece of housekeeping, by its topmost span. With a model call or an SDK's call in it, it is work after all.
+-- One row per piece of housekeeping, by its topmost span. With a model call or an SDK's call in it, it is work.
 select chore_id
 from otlp.walk
 where chore_id is not null
