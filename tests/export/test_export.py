@@ -16,8 +16,9 @@ from meshhub.formats.database.layout import HISTORY_TABLES
 from meshhub.views.catalog import public_views
 from tests.support.places import DEMO
 
-VIEWS = public_views()
-TABLES = sorted({*VIEWS, *HISTORY_TABLES} - {"raw_records", "raw_spans"})
+# No export has `raw_spans`, which holds prompts and answers.
+VIEWS = {name: view for name, view in public_views().items() if name != "raw_spans"}
+TABLES = sorted({*VIEWS, *HISTORY_TABLES} - {"raw_records"})
 FORMAT_1 = Path(__file__).parent / "format-1"
 OF_VIEWS = "where schema_name = 'main' and not internal and table_name not like 'history%'"
 COLUMNS = f"select table_name, column_name, data_type from duckdb_columns() {OF_VIEWS}"
@@ -29,7 +30,7 @@ def test_a_database_holds_every_view_and_needs_no_input(cli):
     assert (outcome.result["formatVersion"], outcome.envelope["created"]) == (1, ["it's [a]/mesh.duckdb"])
     with meshhub.load("hub") as hub:
         expected = {name: hub.sql(f"from {name} order by all").fetchall() for name in VIEWS}
-        columns = hub.sql(COLUMNS).fetchall()
+        columns = hub.sql(f"{COLUMNS} and table_name <> 'raw_spans'").fetchall()
     shutil.rmtree("hub")
     Path("it's [a]/mesh.duckdb").rename("moved.duckdb")
     assert os.listdir("it's [a]") == []  # noqa: PTH208
