@@ -92,12 +92,13 @@ class ModelSpans:
                 self.trace.now = max(self.trace.now, draft.end - 20)
 
     def crowded(self):
-        """Calls with equal counts, each overlapping the next, of which a second scope reports only some."""
-        for _ in range(self.trace.random.randint(2, 4)):
-            with self.trace.span("chat", self.chat | self.used, scope="framework") as draft:
+        """Calls with equal counts, each overlapping the next, of which each of two scopes reports only some."""
+        for _ in range(self.trace.random.randint(2, 5)):
+            scope, other_scope = self.trace.random.sample(("framework", "client"), 2)
+            with self.trace.span("chat", self.chat | self.used, scope=scope) as draft:
                 self.trace.now += 1000
-            if self.trace.chance(0.7):
-                self.trace.beside(draft, "chat", self.chat | self.used, scope="client")
+            if self.trace.chance(0.4):
+                self.trace.beside(draft, "chat", self.chat | self.used, scope=other_scope)
             self.trace.now = draft.end - 200
         self.trace.now += 300
 
@@ -121,6 +122,8 @@ class ModelSpans:
 
     def _serve_in_the_gateway(self):
         said = self.report() if self.trace.chance(0.85) else self.chat | usage(self.trace)
+        if self.trace.chance(0.3):
+            said["gen_ai.usage.cost"] = 0.05  # its own price, which no caller states
         with self.trace.span("POST /chat", resource=GATEWAY, kind=SERVER, scope="gateway"):
             with self.trace.span("chat", said, scope="gateway"):
                 self.trace.now += 200

@@ -70,9 +70,17 @@ def _innermost(execution):
     for call in calls:
         for wrapper in _wrappers(call.span):
             inside = [each for each in calls if wrapper in _wrappers(each.span)]
-            if ([each for each in inside if not each.span.failed] or inside[-1:]) == [call]:
+            if _heir_among(inside) is call:
                 call.take_what_it_lacks(ModelCall.of(wrapper))
     return calls
+
+
+def _heir_among(calls):
+    """The one call that a wrapper around `calls` tells of. Around several answers with usage it is their sum."""
+    with_usage = [each for each in calls if each.span.has_usage]
+    if sum(not each.span.failed for each in with_usage) > 1:
+        return None
+    return max(with_usage or calls, key=lambda each: (not each.span.failed, each.span.end))
 
 
 def _sums(execution):
