@@ -29,7 +29,6 @@ from meshhub.contracts.federation import check_contracts, unstable_reach
 from meshhub.contracts.refusals import find_refusals
 from meshhub.contracts.usage import with_usage
 from meshhub.contracts.versions import newest_snapshots
-from meshhub.engine.startup import provide_given, start_engine
 from meshhub.formats.contract import Remarks
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch_pool import Progress
@@ -44,6 +43,7 @@ from meshhub.model.inputs import Described, Inputs, Narrowing, Window, narrowing
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
+from meshhub.shards.startup import start_hub_engine
 
 # The trees come first, since most else waits for them.
 _AHEAD = ("causes", "radar", "model_spend", "drift", "changes", "contract_evidence", "health", "days")
@@ -76,10 +76,10 @@ class Dataset:
         self.suites = latest_suites(self.eval_runs)
         self.formats = reading.sql_formats()
         self._given = given_tables(reading, self.settings, self.suites)
-        self.engine = start_engine(reading, self._given, self.settings, loader.pool)
+        self.engine = start_hub_engine(reading, self._given, self.settings, loader.pool)
         if (self.settings.applications or self.settings.config.teams) and self.shared_names:
             self.settings = with_full_names(self.settings, self.shared_names)
-            provide_given(self.engine, application_tables(self.settings))
+            self._given |= application_tables(self.settings)
         self.forest = Forest(self.engine, [source.name for source in self.sources])
         self._closed = threading.Lock()
         loader.hold()

@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from meshhub.analysis.forest import PLACE_COLUMNS, place_nodes
 from meshhub.analysis.tree_assembly import assemble
 from meshhub.analysis.tree_marks import mark_causes, mark_critical_path, mark_unpriced
 from meshhub.engine.engine import Engine
@@ -17,13 +16,6 @@ class Forest:
     def __init__(self, engine: Engine, files: Sequence[str]) -> None:
         self._engine = engine
         self._files = files
-        engine.provide_rows("tree_places", PLACE_COLUMNS, self._places)
-
-    def _places(self) -> list[tuple[int, int, int, int]]:
-        def records_oldest_first() -> list[int]:
-            return [node for (node,) in self._engine.tuples("trees/records_oldest_first")]
-
-        return place_nodes(self._engine.tuples("trees/branches_in_order"), records_oldest_first)
 
     def count(self) -> int:
         """Of the listed trees."""

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 
 SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # the formats that add to the flat tables by SQL
-_SCHEMAS = ("parts", "loaded", "flat", "given", "staging", "marts", *SOURCES)
+_SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "marts", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 
 
@@ -98,6 +98,16 @@ class Engine:
     def provide(self, relation: str, build: Callable[[], object]) -> None:
         """`build` creates the relation, if a query ever names it."""
         self._builders[relation] = build
+
+    def provide_union(self, relation: str, members: Sequence[str]) -> None:
+        """Makes `relation` of the rows of several that have the same columns."""
+        query = " union all ".join(f"select * from {each}" for each in members)
+
+        def build() -> None:
+            with self.connection(query) as connection:
+                connection.execute(f"create view {relation} as {query}")
+
+        self.provide(relation, build)
 
     def provide_rows(self, name: str, columns: Mapping[str, str], rows: Callable[[], Iterable[Sequence[Any]]]) -> None:
         """Makes `given.<name>` of `rows`, whose values are in the order of `columns`, a map of names to SQL types."""

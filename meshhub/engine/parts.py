@@ -10,19 +10,19 @@ Node numbers count within a block. Here they become ids that are distinct in the
 
 import functools
 import glob
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine, path_of
 from meshhub.engine.exports import Exports, export_scans
-from meshhub.ingest.batch import Batch
 from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 
 _NODES_A_PART = 2**32
 
-Parts = Sequence[tuple[Batch, int]]
+PartTables = Mapping[str, Any]  # by name, the path of a Parquet file or an Arrow table
+Parts = Callable[[], Mapping[int, PartTables]]
 
 
 def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str]) -> None:
@@ -41,28 +41,26 @@ def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: s
     loaded, added = queries(f"completed_{table}"), queries(table)
     with engine.connection(" ".join(loaded + added)) as connection:
         if not loaded:
-            rows = _scan(connection, parts, exports, table, f"{schema}_{table}_in_memory")
+            rows = _scan(connection, parts(), exports, table, f"{schema}_{table}_in_memory")
             loaded = [f"select {_columns(table)} from ({rows})"]
         connection.execute(f"create view {schema}.{table} as {' union all by name '.join(loaded + added)}")
 
 
-def _scan(connection: Any, parts: Parts, exports: Exports, table: str, name_in_memory: str) -> str:
+def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, table: str, name_in_memory: str) -> str:
     """A query for the table's rows in all the parts, with each one's `part`."""
-    files: dict[int, str] = {}
-    in_memory: dict[int, Any] = {}
-    for part_number, (batch, number) in enumerate(parts):
-        if table in batch.parts[number].checksums:
-            files[part_number] = batch.file_of(number, table)
-        elif table in batch.parts[number].tables:
-            in_memory[part_number] = batch.parts[number].tables[table]
+    held = {number: tables[table] for number, tables in parts.items() if table in tables}
+    files = {number: each for number, each in held.items() if isinstance(each, str)}
+    in_memory: dict[Any, dict[int, Any]] = {}  # by schema, since text may be held plain or as a dictionary
+    for number in (each for each in held if each not in files):
+        in_memory.setdefault(held[number].schema, {})[number] = held[number]
     scans = []
     if files:
         paths = ", ".join(literal(glob.escape(file)) for file in files.values())
         scan = f"read_parquet([{paths}], hive_partitioning = false)"
         scans.append(f"select *, ({list(files)})[file_index::bigint + 1]::bigint as part from {scan}")
-    if in_memory:
-        register_in(connection, "parts", name_in_memory, _numbered(in_memory))
-        scans.append(f"from parts.{name_in_memory}")
+    for number, alike in enumerate(in_memory.values()):
+        register_in(connection, "parts", f"{name_in_memory}_{number}", _numbered(alike))
+        scans.append(f"from parts.{name_in_memory}_{number}")
     scans += export_scans(exports, table)
     nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
     return " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
@@ -87,4 +85,5 @@ def _columns(table: str) -> str:
 def _numbered(tables: dict[int, Any]) -> Any:
     import pyarrow as pa
 
-    return pa.concat_tables(each.append_column("part", pa.repeat(part, len(each))) for part, each in tables.items())
+    numbered = (each.append_column("part", pa.repeat(part, len(each))) for part, each in tables.items())
+    return pa.concat_tables(numbered)

@@ -40,12 +40,25 @@ class Recognition(NamedTuple):
     times_in: Callable[[bytes], Iterable[float]]  # of the rows in some lines, in seconds since 1970
 
 
+class ByShard(NamedTuple):
+    """Its relations that a large hub takes from its shards, by the kits of `shards/kits.py`.
+
+    No query over the whole hub may need any other of its relations, unless that is made of these alone.
+    """
+
+    lessons: Sequence[str]
+    facts: Sequence[str]
+    census: Sequence[str]
+    details: Sequence[str]
+
+
 @dataclass(frozen=True, eq=False)
 class SqlFormat:
     name: str  # of its two folders, and of the schema of its relations
     kind: str  # of its files
     table: str  # the flat table that its lines fill
-    bytes_a_row: int  # the memory that its SQL should have before it spills
+    bytes_a_row: int  # the memory that resolving takes, for each row of that table
+    by_shard: ByShard
     left_out: Mapping[str, tuple[str, str]]  # by the name of a count of its files, the thing and what is said of it
     recognition: Recognition
     line_format: Callable[[Config], LineFormat]

@@ -20,6 +20,7 @@ class Part(msgspec.Struct):
     findings: list[Findings]
     checksums: dict[str, int] = {}
     tables: dict[str, Any] = {}
+    rows: dict[str, int] = {}  # of each table
 
     @property
     def is_clean(self) -> bool:
@@ -47,6 +48,11 @@ class Batch:
 
     def file_of(self, number: int, table: str) -> str:
         return part_file(self.overflow.get(number, self.folder), number, table)
+
+    def tables_of(self, number: int) -> dict[str, Any]:
+        """Each table of a part, as the path of its file or as it is in memory."""
+        part = self.parts[number]
+        return part.tables or {table: self.file_of(number, table) for table in part.checksums}
 
     @property
     def stamps(self) -> set[str]:

@@ -33,7 +33,7 @@ class BatchPool:
         self._settings = settings
         self._held: weakref.WeakValueDictionary[str, Batch] = weakref.WeakValueDictionary()
         self._arrow_room = 0
-        with _room_on_disk():
+        with room_on_disk():
             self.workspace = Workspace()
         self.cache: Cache | None = None
         try:
@@ -55,6 +55,26 @@ class BatchPool:
             known = dict.fromkeys(batch.stamps, batch) | known
         self._held.update(known)
         return known
+
+    def may_use_again(self, batch: Batch) -> bool:
+        """Whether its files were read whole and held still, so that their stamps stand for its rows."""
+        return any(self._held.get(stamp) is batch for stamp in batch.parts[0].stamps)
+
+    def derived(self, key: str) -> Batch | None:
+        """The batch that `keep_derived` was given for this key, in this run or an earlier one."""
+        if batch := self._held.get(key) or (self.cache.batch_for(key) if self.cache else None):
+            self._held[key] = batch
+        return batch
+
+    def keep_derived(self, key: str, batch: Batch) -> None:
+        """For a batch that is made from other batches and not from a file. `key` is its only stamp."""
+        self._held[key] = batch
+        if self.cache:
+            self.cache.keep_for(key, batch)
+
+    def trim_cache(self) -> None:
+        if self.cache:
+            self.cache.trim()
 
     def read(
         self, files: Mapping[Source, Layout], on_fault: OnFault, progress: Progress | None
@@ -102,7 +122,7 @@ class BatchPool:
         with workers_for(self._settings, (self.cache or self).workspace.path) as workers:
             for block in blocks:
                 if block.number == 0:
-                    batch = self._new_batch()
+                    batch = self.new_batch()
                 folder = batch.folder if self.cache or self._arrow_room <= 0 else None
                 future = workers.executor.submit(make_part, block.pieces, on_fault, config, folder, block.number)
                 pending.append((block, batch, future))
@@ -113,14 +133,17 @@ class BatchPool:
             while pending:
                 yield self._finished(*pending.popleft())
 
-    def _new_batch(self) -> Batch:
+    def new_batch(self) -> Batch:
         if self.cache:
             with contextlib.suppress(OSError):
                 return Batch([], self.cache.new_folder())
+        return self.temporary_batch()
+
+    def temporary_batch(self) -> Batch:
         return Batch([], self._temporary_folder())
 
     def _temporary_folder(self) -> Path:
-        with _room_on_disk():
+        with room_on_disk():
             return Path(tempfile.mkdtemp(dir=self.workspace.path))
 
     def _finished(self, block: Block, batch: Batch, future: Future[Part]) -> tuple[Block, Batch, Part]:
@@ -130,7 +153,7 @@ class BatchPool:
             from meshhub.ingest.parquet import write_tables
 
             folder = batch.add_overflow(block.number, self._temporary_folder())
-            with _room_on_disk():
+            with room_on_disk():
                 part.checksums, part.tables = write_tables(part.tables, folder, block.number), {}
         return block, batch, part
 
@@ -143,12 +166,11 @@ class BatchPool:
                 self._held.update(dict.fromkeys(batch.stamps, batch))
                 if self.cache:
                     self.cache.keep(batch, source)
-        if self.cache:
-            self.cache.trim()
+        self.trim_cache()
 
 
 @contextlib.contextmanager
-def _room_on_disk() -> Iterator[None]:
+def room_on_disk() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -6,6 +6,7 @@ another run nor `clear` can take a part away from under it.
 
 import contextlib
 import hashlib
+import itertools
 import os
 import shutil
 import zlib
@@ -83,11 +84,10 @@ class Cache:
             raise PermissionError(f"{self._folder} belongs to another user")
         self._folder.chmod(0o700)
         self.workspace = Workspace(self._folder)
-        self._folders_made = 0
+        self._folder_numbers = itertools.count(1)
 
     def new_folder(self) -> Path:
-        self._folders_made += 1
-        folder = self.workspace.path / str(self._folders_made)
+        folder = self.workspace.path / str(next(self._folder_numbers))
         folder.mkdir()
         return folder
 
@@ -122,12 +122,22 @@ class Cache:
 
     def keep(self, batch: Batch, first: Source) -> None:
         """`first` is one of the batch's files. If the batch cannot be kept, the next run reads them again."""
+        self._keep_in(self._home(os.path.dirname(first.path)), batch)
+
+    def keep_for(self, key: str, batch: Batch) -> None:
+        self._keep_in(_digest(key.encode()), batch)
+
+    def batch_for(self, key: str) -> Batch | None:
+        found = (self._borrow(entry, {key}) for entry in self._folder.glob(f"{_digest(key.encode())}-*"))
+        return next(filter(None, found), None)
+
+    def _keep_in(self, home: str, batch: Batch) -> None:
         if batch.overflow or any(part.tables for part in batch.parts):
             return
         with contextlib.suppress(OSError):
             draft = self.new_folder()
             size = sum(os.path.getsize(file) for file, _ in _link(batch.parts, batch.folder, draft))
-            self._publish(draft, self._home(os.path.dirname(first.path)), msgspec.msgpack.encode(batch.parts), size)
+            self._publish(draft, home, msgspec.msgpack.encode(batch.parts), size)
 
     def _publish(self, draft: Path, key: str, manifest: bytes, size: int = 0) -> None:
         (draft / _MANIFEST).write_bytes(manifest)

@@ -16,7 +16,7 @@ executions as (
         unnest(['version', 'config', 'tenant']) as kind,
         unnest(['', executions.workflow, '']) as scope,
         unnest([executions.application_version, executions.config_hash, executions.tenant_id]) as value
-    from staging.executions as executions
+    from marts.own_spend as executions
     inner join windows
         on
             executions.application = windows.application

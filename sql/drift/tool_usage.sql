@@ -1,8 +1,10 @@
+-- One row per application, workflow and tool.
 select
     application,
     workflow,
     tool,
-    calls,
-    failed_calls,
-    last_seen_at
-from marts.tool_usage
+    sum(calls)::bigint as calls,
+    sum(failed_calls)::bigint as failed_calls,
+    max(last_seen_at) as last_seen_at
+from staging.tool_sums
+group by all

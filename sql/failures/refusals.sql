@@ -79,12 +79,11 @@ refusals as (
         executions.application,
         executions.application_version,
         executions.tenant_id,
-        coalesce(places.root_id, calls.record_id) as request_id,
+        executions.request_id,
         failures.node_id is not null as failed_a_request
-    from staging.executions as executions
+    from marts.own_spend as executions
     inner join calls on executions.node_id = calls.record_id and calls.is_refusal
     inner join starts on calls.number = starts.number and calls.called_at >= starts.called_at
-    left join staging.tree_places as places on calls.record_id = places.node_id
     left join marts.failures as failures
         on
             calls.node_id = failures.cause_node_id and calls.position = failures.cause_call_position
@@ -118,7 +117,7 @@ versions as (
     select
         summed.number,
         arg_min(executions.application_version, (executions.started_at, executions.execution_id)) as producer_version
-    from staging.executions as executions
+    from marts.own_spend as executions
     inner join summed on executions.application = summed.producer
     inner join starts on summed.number = starts.number and executions.started_at >= starts.called_at
     group by summed.number

@@ -1,6 +1,7 @@
 select
     application,
     code,
-    executions
+    sum(executions)::bigint as executions
 from marts.error_codes
+group by application, code
 order by application, code

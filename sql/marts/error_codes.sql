@@ -1,4 +1,4 @@
--- One row per application and limit or mesh code, with the root executions whose error or its causes have it.
+-- The root executions whose error or its causes have a limit or mesh code, counted by application and that code.
 select
     executions.application,
     errors.code,

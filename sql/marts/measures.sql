@@ -5,7 +5,7 @@ select
     workflow,
     epoch_ms(started_at) as started_ms,
     status = 'failed' as is_failed,
-    status = 'failed' or ended_at is not null as is_ended,
+    status = 'failed' or duration_ms is not null as is_ended,
     if(duration_ms >= 0, duration_ms, null) as duration_ms,
     -- Whole numbers add up the same in any order. With an unpriced call the spend is not known, and has not fallen.
     if(unpriced_calls = 0, round(own_spend_usd::double * 1e9)::bigint, null) as nano_usd

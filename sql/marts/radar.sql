@@ -1,26 +1,20 @@
 -- One row per model step: an application, a workflow and a component.
-with early_runs as (
-    select distinct
-        model_steps.component,
-        model_steps.node_id
-    from staging.model_steps as model_steps
-    inner join staging.step_totals as totals using (application, workflow, component)
-    where model_steps.record_started_at <= totals.examples_until
-),
-
-examples as (
+with totals as (
     select
         application,
         workflow,
         component,
-        min_by(execution_id, (record_started_at, record_execution_id, tenant_id, node_id), 20) as executions
-    from staging.nodes
-    inner join early_runs using (node_id)
+        min(kind) as kind,
+        sum(calls)::bigint as calls,
+        sum(failed_calls)::bigint as failed_calls,
+        sum(spend_usd) as spend_usd,
+        list_sort(flatten(list(first_runs)))[:20] as first_runs
+    from staging.step_sums
     group by all
 )
 
 select
-    totals.* exclude (examples_until),
+    totals.* exclude (first_runs),
     coalesce(repeats.repeated_inputs, 0) as repeated_inputs,
     coalesce(repeats.repeated_calls, 0) as repeated_calls,
     repeats.usual_calls / repeats.repeated_calls as stability,
@@ -32,9 +26,8 @@ select
     and coalesce(evals.pass_hat_k, true) as is_candidate,
     if(totals.failed_calls * 2 > totals.calls, ['failing'], [])
     || if(coalesce(repeats.repeated_calls, 0) < greatest(totals.calls / 2, 20), ['few-repeats'], []) as cautions,
-    examples.executions
-from staging.step_totals as totals
-inner join examples using (application, workflow, component)
+    [run.execution_id for run in totals.first_runs] as executions
+from totals
 left join staging.step_repeats as repeats using (application, workflow, component)
 left join given.workflow_evals as evals using (application, workflow)
 cross join given.radar_thresholds as thresholds

@@ -10,5 +10,5 @@ select
     sum(input_tokens)::bigint as input_tokens,
     sum(output_tokens)::bigint as output_tokens,
     sum(cache_read_tokens)::bigint as cache_read_tokens
-from marts.request_members
+from marts.own_spend
 group by request_id

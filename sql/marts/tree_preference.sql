@@ -4,6 +4,7 @@ with ranked as (
     select
         trees.root_id,
         trees.has_failure,
+        trees.edges,
         row_number() over (order by trees.started_at, trees.execution_id, trees.application, trees.tenant_id) as age,
         trees.duration_ms,
         totals.spend_usd
@@ -16,6 +17,7 @@ placed as (
     select
         root_id,
         has_failure,
+        edges,
         least(
             row_number() over (partition by has_failure order by duration_ms desc nulls last, age asc) * 2,
             row_number() over (partition by has_failure order by spend_usd desc, age asc) * 2 + 1
@@ -25,5 +27,6 @@ placed as (
 
 select
     root_id,
+    edges,
     row_number() over (order by has_failure desc, place asc) as preference
 from placed

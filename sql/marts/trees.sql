@@ -1,66 +1,19 @@
--- materialized
--- One row per tree. It is listed if it reaches another application, or if its root was called, and it
--- touches an application that is reported on.
--- The spend is the root's own, which may hold what others in the tree spent: it is never their sum.
-with members as (
-    select
-        root_id,
-        application,
-        false as is_stub,
-        status = 'failed' as is_failed
-    from marts.tree_nodes
-    union all
-    select
-        root_id,
-        application,
-        true as is_stub,
-        false as is_failed
-    from marts.tree_stubs
-),
-
-totals as (
-    select
-        root_id,
-        count(*) filter (where not is_stub) as executions,
-        count(*) filter (where is_stub) as stubs,
-        count(*) filter (where is_failed) as failed_executions,
-        min(application) != max(application) as is_across,
-        bool_or(application in (select application from given.focus)) or not exists (select 1 from given.focus)
-            as is_in_focus
-    from members
-    group by root_id
-),
-
-failed_calls as (
-    select distinct places.root_id
-    from staging.outgoing as outgoing
-    inner join staging.tree_places as places on outgoing.node_id = places.node_id
-    where outgoing.is_failed
-),
-
-called_roots as (
-    select receivers.*
-    from staging.receivers as receivers
-    semi join totals on receivers.node_id = totals.root_id
+-- One row per tree. It is listed if it reaches another application, or if its root was called, and it touches an
+-- application that is reported on.
+with touching as (
+    select root_id from marts.tree_nodes
+    semi join given.focus using (application)
+    union
+    select root_id from marts.tree_stubs
+    semi join given.focus using (application)
 )
 
 select
-    totals.* exclude (is_across, is_in_focus),
-    roots.application,
-    roots.tenant_id,
-    roots.execution_id,
-    roots.workflow,
-    roots.status,
-    roots.record_started_at as started_at,
-    epoch_ms(roots.record_ended_at) - epoch_ms(roots.record_started_at) as duration_ms,
-    roots.spend_usd,
-    receivers.origin_application,
-    receivers.origin_execution_id,
-    totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure,
-    (totals.is_across or receivers.origin_application is not null)
-    and (totals.is_in_focus or receivers.origin_application in (select application from given.focus) is true)
-        as is_listed
-from staging.branches as roots
-inner join totals on roots.node_id = totals.root_id
-left join failed_calls on totals.root_id = failed_calls.root_id
-left join called_roots as receivers on roots.node_id = receivers.node_id
+    trees.* exclude (is_across),
+    (trees.is_across or trees.origin_application is not null) and (
+        not exists (select 1 from given.focus)
+        or touching.root_id is not null
+        or trees.origin_application in (select application from given.focus) is true
+    ) as is_listed
+from staging.trees as trees
+left join touching on trees.root_id = touching.root_id

@@ -2,5 +2,4 @@
 select distinct
     application,
     tenant_id
-from staging.copies
-where file_number is not null
+from staging.last_starts

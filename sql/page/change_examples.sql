@@ -20,7 +20,7 @@ fits as (
         end as distance,
         members.tenant_id,
         members.execution_id
-    from marts.request_members as members
+    from marts.own_spend as members
     inner join changes on members.application = changes.application
     where if(
         changes.figure = 'traffic',

@@ -4,8 +4,8 @@ select
     model_name as model,
     sum(calls) as calls,
     sum(unpriced_calls) as unpriced_calls,
-    coalesce(sum(input_tokens), 0) as input_tokens,
-    coalesce(sum(output_tokens), 0) as output_tokens,
+    coalesce(sum(input_tokens), 0)::hugeint as input_tokens,
+    coalesce(sum(output_tokens), 0)::hugeint as output_tokens,
     sum(usd)::double as spend_usd
 from staging.cost_sums
 where kind = 'model'

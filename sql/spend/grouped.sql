@@ -2,7 +2,7 @@
 -- By model, what an execution spent on anything else is in the row without one, so the total stays the same.
 with executions as (
     select *
-    from marts.request_members
+    from marts.own_spend
     where $applications is null or application in (select unnest($applications::json::varchar[]))
 ),
 

@@ -10,8 +10,8 @@ with cells as (
         sum(unpriced_calls) as unpriced_calls,
         sum(own_spend_usd) as usd,
         sum(passed_on_usd) as passed_on_usd,
-        sum(spend_usd) filter (where is_request and origin_application is not null) as orphans_usd
-    from marts.request_members
+        sum(own_spend_usd + passed_on_usd) filter (where is_request and origin_application is not null) as orphans_usd
+    from marts.own_spend
     where $applications is null or application in (select unnest($applications::json::varchar[]))
     group by all
 ),

@@ -10,8 +10,8 @@ select
     if(kind = 'bill' or is_unpriced, record_id, null) as record_id,
     count(*) as calls,
     count(*) filter (where is_unpriced) as unpriced_calls,
-    sum(input_tokens) as input_tokens,
-    sum(output_tokens) as output_tokens,
+    sum(input_tokens)::decimal(38, 0) as input_tokens,
+    sum(output_tokens)::decimal(38, 0) as output_tokens,
     sum(cost_usd) as usd
 from staging.cost_lines
 group by all

@@ -1,5 +1,5 @@
 -- materialized
--- One row per tool call that may have left its application: it has a remote, or a receiver names its key.
+-- One row per tool call that may have left its application: it has a remote, or a receiver names it and its execution.
 with tool_calls as (
     select *
     from staging.tool_calls
@@ -34,3 +34,8 @@ select
     coalesce(tool_calls.is_internal, false) as is_internal
 from staging.nodes as nodes
 inner join tool_calls on nodes.node_id = tool_calls.node_id
+where
+    tool_calls.remote_application is not null
+    or hash(nodes.execution_id, tool_calls.idempotency_key) in (
+        select hash(receivers.origin_execution_id, receivers.origin_key) from staging.receivers as receivers
+    )

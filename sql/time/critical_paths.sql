@@ -15,9 +15,11 @@ with recursive records as materialized (
 ),
 
 children as materialized (
-    select children.*
-    from staging.children as children
-    semi join records on children.record_id = records.record_id
+    select
+        children.*,
+        records.application
+    from flat.children as children
+    inner join records on children.record_id = records.record_id
 ),
 
 -- A piece lies in one that offers a role which it seeks, if that one ran all the while. Else it lies in its execution.

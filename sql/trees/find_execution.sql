@@ -5,7 +5,7 @@ select
     places.root_id,
     nodes.execution_id
 from staging.nodes as nodes
-left join staging.tree_places as places on nodes.record_id = places.node_id
+left join marts.tree_nodes as places on nodes.record_id = places.node_id
 where
     (
         nodes.execution_id = $execution_id

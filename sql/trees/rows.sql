@@ -21,7 +21,8 @@ members as (
         file_number,
         node_id != record_id as is_child,
         record_started_at as started_at,
-        record_ended_at as ended_at
+        record_ended_at as ended_at,
+        if(depth = 0, null, columns('^(tool|idempotency_key|call_status|call_.*_at)$')) as "\1"
     from marts.tree_nodes
     semi join roots using (root_id)
     inner join given.segments using (part, piece)
@@ -33,19 +34,15 @@ members as (
         position as call_position,
         application,
         execution_id,
-        reason
+        reason,
+        tool,
+        idempotency_key,
+        call_status,
+        call_started_at,
+        call_ended_at
     from marts.tree_stubs
     semi join roots using (root_id)
 )
 
-select
-    members.*,
-    outgoing.tool,
-    outgoing.idempotency_key,
-    outgoing.status as call_status,
-    outgoing.started_at as call_started_at,
-    outgoing.ended_at as call_ended_at
-from staging.outgoing as outgoing
-right join members on outgoing.node_id = members.under_id and outgoing.position = members.call_position
-order by
-    members.node_id is null, members.tree_order, members.call_position, members.application, members.execution_id
+select * from members
+order by node_id is null, tree_order, call_position, application, execution_id

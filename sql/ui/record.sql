@@ -1,6 +1,6 @@
 select
     listed.* exclude (words),
-    passed.unpriced_calls
+    spend.unpriced_calls
 from marts.search_index as listed
-left join staging.passed_on as passed on listed.node_id = passed.record_id
+left join marts.own_spend as spend on listed.node_id = spend.node_id
 where listed.node_id = $node_id

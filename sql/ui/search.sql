@@ -65,9 +65,9 @@ select
     page.weight,
     failures.cause_code,
     failures.cause_application,
-    passed.unpriced_calls
+    spend.unpriced_calls
 from page
 inner join marts.search_index as listed on page.age = listed.age
 left join marts.failures as failures on listed.node_id = failures.node_id
-left join staging.passed_on as passed on listed.node_id = passed.record_id
+left join marts.own_spend as spend on listed.node_id = spend.node_id
 order by total asc nulls last, weight desc nulls last, age asc

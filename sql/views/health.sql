@@ -27,11 +27,20 @@ with spend as (
     group by application
 ),
 
+code_counts as (
+    select
+        application,
+        code,
+        sum(executions)::bigint as executions
+    from marts.error_codes
+    group by all
+),
+
 codes as (
     select
         application,
         map(list(code order by code), list(executions order by code)) as error_codes
-    from marts.error_codes
+    from code_counts
     group by application
 )
 

@@ -22,6 +22,6 @@ select
     teams.team,
     coalesce(trees.tenant_id, members.tenant_id) as request_tenant_id,
     coalesce(trees.execution_id, members.execution_id) as request_execution_id
-from marts.request_members as members
-left join marts.trees as trees on members.request_id = trees.root_id
+from marts.own_spend as members
+left join staging.trees as trees on members.request_id = trees.root_id
 left join given.teams as teams on members.application = teams.application

@@ -13,15 +13,14 @@
 select
     trees.tree_id,
     stubs.tree_order - tops.tree_order + 1 as parent_position,
-    outgoing.application as parent_application,
-    outgoing.execution_id as parent_execution_id,
+    stubs.caller_application as parent_application,
+    stubs.caller_execution_id as parent_execution_id,
     stubs.position as tool_call_position,
-    outgoing.tool,
-    outgoing.idempotency_key,
+    stubs.tool,
+    stubs.idempotency_key,
     stubs.application,
     stubs.execution_id,
     stubs.reason
 from marts.tree_stubs as stubs
 inner join marts.named_trees as trees on stubs.root_id = trees.root_id
-inner join staging.tree_places as tops on stubs.root_id = tops.node_id
-inner join staging.outgoing as outgoing on stubs.node_id = outgoing.node_id and stubs.position = outgoing.position
+inner join marts.tree_nodes as tops on stubs.root_id = tops.node_id and tops.depth = 0

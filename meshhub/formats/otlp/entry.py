@@ -2,17 +2,21 @@
 
 from meshhub.common.settings import Settings
 from meshhub.common.span_settings import pattern_of
-from meshhub.formats.contract import Given, Recognition, SqlFormat
+from meshhub.formats.contract import ByShard, Given, Recognition, SqlFormat
 from meshhub.formats.otlp import prices, raw, recognition, remarks
 from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_shape import TRACES_KIND
 from meshhub.formats.otlp.spans import spans_format
+
+_TOLD = {**dict.fromkeys(("service", "service_namespace", "peer_host"), "varchar"), "peer_port": "bigint"}
 
 
 def _given(settings: Settings) -> Given:
     config = settings.config
     return prices.given_prices(config) | {
         "environment": ({"name": "varchar"}, [(settings.environment,)] if settings.environment is not None else []),
+        # What other shards saw: a service, or one that answered at an address. One shard alone needs telling nothing.
+        "otlp_told": (_TOLD, []),
         "pass_through": ({"application": "varchar"}, [(each,) for each in sorted(config.pass_through)]),
         "dropped_attributes": ({"pattern": "varchar"}, [(pattern_of(config.spans.drop),)]),
     }
@@ -22,7 +26,13 @@ OTLP = SqlFormat(
     name="otlp",
     kind=TRACES_KIND,
     table="spans",
-    bytes_a_row=140,  # the stages hold 700, and most are not read again
+    bytes_a_row=350,
+    by_shard=ByShard(
+        lessons=("seen_services", "seen_addresses", "asked_peers"),
+        facts=("records", "origins", "steps", "tool_calls", "costs", "errors", "loose_counts", "unread_usage"),
+        census=("model_call_counts",),
+        details=("counted_spans", "execution_attributes", "spans_to_export"),
+    ),
     left_out=LEFT_OUT,
     recognition=Recognition(
         recognition.starts_as_traces,

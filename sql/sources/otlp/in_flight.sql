@@ -21,14 +21,18 @@ in_traces as materialized (
         trace_high,
         trace_low,
         span_id,
-        parent_span_id
+        parent_span_id,
+        started_at
     from otlp.kept_spans
     semi join recent using (trace_low)
 )
 
-select distinct
+select
     spans.trace_high,
-    spans.trace_low
+    spans.trace_low,
+    bool_or(spans.started_at >= time_window.since and spans.started_at < time_window.until) as is_in_window
 from in_traces as spans
-anti join in_traces as parents on spans.trace_low = parents.trace_low and spans.parent_span_id = parents.span_id
-where spans.parent_span_id is not null
+left join in_traces as parents on spans.trace_low = parents.trace_low and spans.parent_span_id = parents.span_id
+cross join given.time_window as time_window
+group by spans.trace_high, spans.trace_low
+having bool_or(spans.parent_span_id is not null and parents.span_id is null)

@@ -11,10 +11,10 @@ select
     spans.file_number,
     spans.byte_offset,
     spans.byte_length,
-    spans.line_number,
-    concat(spans.trace_hex, spans.span_hex, spans.kind = 'server') as row_key,
+    spans.line,
+    spans.row_key,
     wanted.input_hash
-from otlp.counted_spans as spans
+from otlp.filed_spans as spans
 inner join wanted
     on spans.execution_id = wanted.execution_id and lower(lpad(hex(spans.input_hash), 16, '0')) = wanted.input_hash
 where spans.byte_offset is not null

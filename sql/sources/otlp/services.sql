@@ -2,12 +2,9 @@
 -- One row per service, with its name as an application. This is learned across traces, from all spans.
 -- An export that kept no namespaces has null there, which shares a name with no other service.
 with resources as (
-    select distinct
-        service,
-        service_namespace,
-        environment,
-        sampled_share
-    from otlp.sent_spans
+    select * from otlp.seen_services
+    union all by name
+    select * from given.otlp_told
 ),
 
 seen as (
@@ -15,7 +12,7 @@ seen as (
         service,
         service_namespace,
         min(sampled_share) as sampled_share,
-        list(environment) as environments
+        list(distinct environment) as environments
     from resources
     group by service, service_namespace
 )

@@ -10,15 +10,6 @@
 --   source varchar: `span` for its starting span, an agent's or one that `[attributes] keep` reaches, `resource`, or
 --       `caller` where the execution lacks the key and its caller has it.
 select
-    executions.application,
-    executions.tenant_id,
-    executions.execution_id,
-    executions.execution_id as root_execution_id,
-    attributes.key,
-    attributes.value,
-    attributes.source
-from otlp.attributes as attributes
-inner join otlp.owners as owners on attributes.start_id = owners.start_id
-inner join staging.executions as executions on owners.record_id = executions.node_id
--- Several executions of spans may belong to one record.
-qualify row_number() over (partition by executions.node_id, attributes.key order by attributes.value) = 1
+    *,
+    execution_id as root_execution_id
+from otlp.execution_attributes

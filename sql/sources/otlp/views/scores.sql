@@ -22,10 +22,10 @@ with listed as (
 select
     application,
     application_version,
-    execution_tenant_id as tenant_id,
+    tenant_id,
     execution_id,
     execution_id as root_execution_id,
-    span_hex as span_id,
+    span_id,
     generate_subscripts(events, 1) as position,
     unnest(events).name as name,
     try_cast(unnest(events).value as double) as value,

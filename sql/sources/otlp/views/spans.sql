@@ -37,64 +37,10 @@
 --   line
 --   application_version varchar: Its execution's `service.version`, or null.
 --   service varchar: Its own `service.name`. That of a proxy which calls pass through is not its application.
-with twins as (
-    select
-        node_id,
-        bool_or(is_gateway) as is_gateway
-    from otlp.twins
-    group by node_id
-),
-
-calls as (
-    select model_calls.*
-    from otlp.model_calls as model_calls
-    semi join otlp.owners as owners on model_calls.start_id = owners.start_id and not owners.is_recorded
-    where model_calls.is_counted
-)
-
 select
-    spans.trace_hex as trace_id,
-    spans.span_hex as span_id,
-    lower(lpad(hex(spans.parent_span_id), 16, '0')) as parent_span_id,
-    spans.application,
-    spans.application_version,
-    spans.service,
-    spans.execution_tenant_id as tenant_id,
-    spans.execution_id,
+    spans.*,
     spans.execution_id as root_execution_id,
-    spans.depth,
-    spans.name,
-    spans.kind,
-    spans.scope,
-    spans.environment,
-    spans.role,
-    agents.name as agent,
-    spans.tool,
-    spans.started_at,
-    spans.ended_at,
     epoch_ms(spans.ended_at) - epoch_ms(spans.started_at) as duration_ms,
-    coalesce(spans.is_failed, false) as is_failed,
-    spans.error_type,
-    spans.error_message,
-    calls.node_id is not null as is_counted,
-    case
-        when calls.node_id is not null or not spans.has_usage then null
-        when spans.is_recorded then 'record'
-        when twins.is_gateway then 'gateway'
-        when twins.node_id is not null then 'twin'
-        when spans.is_model then 'wrapper'
-        else 'sum'
-    end as not_counted_as,
-    coalesce(calls.model, spans.model) as model,
-    coalesce(calls.input_tokens, spans.input_tokens) as input_tokens,
-    coalesce(calls.output_tokens, spans.output_tokens) as output_tokens,
-    coalesce(calls.cache_read_tokens, spans.cache_read_tokens) as cache_read_tokens,
-    coalesce(calls.cache_write_tokens, spans.cache_write_tokens) as cache_write_tokens,
-    calls.cost_usd,
-    file_names.file,
-    spans.line_number as line
-from otlp.counted_spans as spans
-left join otlp.named_spans as agents on spans.agent_id = agents.node_id
-left join calls on spans.node_id = calls.node_id
-left join twins on spans.node_id = twins.node_id
+    file_names.file
+from otlp.filed_spans as spans
 inner join given.file_names as file_names on spans.file_number = file_names.file_number

@@ -1,4 +1,4 @@
--- One row per application, workflow (a child's own) and tool. Every attempt counts, answered or not.
+-- The tool calls summed by application, workflow (a child's own) and tool. Every attempt counts, answered or not.
 select
     application,
     workflow,

@@ -2,7 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from meshhub.engine.engine import Engine
+
 PLACE_COLUMNS = {"node_id": "bigint", "root_id": "bigint", "tree_order": "bigint", "depth": "bigint"}
+
+
+def provide_tree_places(engine: Engine) -> None:
+    def records_oldest_first() -> list[int]:
+        return [node for (node,) in engine.tuples("trees/records_oldest_first")]
+
+    def places() -> list[tuple[int, int, int, int]]:
+        return place_nodes(engine.tuples("trees/branches_in_order"), records_oldest_first)
+
+    engine.provide_rows("tree_places", PLACE_COLUMNS, places)
 
 
 def place_nodes(

@@ -1,0 +1,79 @@
+"""Decides which rows make each shard: those of a period of time, with the exceptions that keep requests whole.
+
+Rows that share a key are a group, and a group belongs to the shard of its earliest row. Nearly every group lies within
+one period, so only the few rows that leave theirs are listed.
+"""
+
+import bisect
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+
+from meshhub.engine.engine import Engine
+from meshhub.shards.parts import NumberedPart
+
+TICK_US = 2**24  # about 17 seconds; no period is shorter
+_ALL_TICKS = range(-(2**36), 2**36)  # these cover the years 1 to 9999
+
+
+class Exceptions(msgspec.Struct):
+    """The nodes of one part that a shard has though they began outside its period, and those that it lacks."""
+
+    added: list[int] = []
+    removed: list[int] = []
+    is_whole_part: bool = False
+
+
+class Shard(msgspec.Struct):
+    """Times are in microseconds since 1970. `first_us` and `last_us` are the starts of its own first and last rows."""
+
+    since_us: int
+    until_us: int
+    first_us: int
+    last_us: int
+    parts: dict[int, Exceptions]  # by number, those that have any of its rows
+
+
+def plan_shards(engine: Engine, formats: Sequence[str], parts: Sequence[NumberedPart], most_weight: int) -> list[Shard]:
+    """Oldest first. `engine` has the flat tables of all `parts`."""
+    for name in ("lines", "ties"):
+        engine.provide_union(f"shards.{name}", [f"shards.record_{name}", *(f"{each}.shard_{name}" for each in formats)])
+    weights = [(each.number, each.weight / each.lines) for each in parts if each.lines]
+    engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
+    engine.provide_rows("tick", {"us": "bigint"}, lambda: [(TICK_US,)])
+    [(ticks, loads)] = engine.tuples("shards/loads")
+    periods = list(_periods(ticks, [0, *itertools.accumulate(loads)], _ALL_TICKS, most_weight))
+    starts = [(number, period.start) for number, period in enumerate(periods)]
+    engine.provide_rows("periods", {"shard": "int", "first_tick": "bigint"}, lambda: starts)
+    return _shards(periods, engine.dicts("shards/contents"))
+
+
+def _periods(ticks: Sequence[int], loads_before: Sequence[int], within: range, most_weight: int) -> Iterator[range]:
+    """Halves `within` until each half is light enough. So new rows move no bound of a period that they are not in."""
+    first, end = (bisect.bisect_left(ticks, each) for each in (within.start, within.stop))
+    if end - first > 1 and loads_before[end] - loads_before[first] > most_weight:
+        middle = len(within) // 2
+        for half in (within[:middle], within[middle:]):
+            yield from _periods(ticks, loads_before, half, most_weight)
+    elif end > first:
+        yield within
+
+
+def _shards(periods: Sequence[range], contents: Sequence[Mapping]) -> list[Shard]:  # type: ignore[type-arg]
+    homes: defaultdict[int, set[int]] = defaultdict(set)
+    shards: dict[int, Shard] = {}
+    for row in contents:
+        period = periods[row["shard"]]
+        shard = shards.setdefault(
+            row["shard"], Shard(period.start * TICK_US, period.stop * TICK_US, row["first_us"], row["last_us"], {})
+        )
+        shard.first_us, shard.last_us = min(shard.first_us, row["first_us"]), max(shard.last_us, row["last_us"])
+        shard.parts.setdefault(row["part"], Exceptions()).added += row["moved"]
+        homes[row["part"]].add(row["shard"])
+    for row in contents:
+        if row["period"] in homes[row["part"]]:
+            shards[row["period"]].parts[row["part"]].removed += row["moved"]
+        shards[row["shard"]].parts[row["part"]].is_whole_part = len(homes[row["part"]]) == 1
+    return list(shards.values())
