@@ -20,7 +20,6 @@ from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answer, Answers, answer_of
 from meshhub.engine.background import Background, Once
 from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
-from meshhub.engine.thrift import Thrift
 from meshhub.formats.registry import SQL_FORMATS
 
 if TYPE_CHECKING:
@@ -45,7 +44,6 @@ class Engine:
     def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
         self.answers = answers
         self.blaming: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext  # of failures
-        self.thrift = Thrift()
         self._connect = connect
         self._connection: DuckDBPyConnection | None = None
         self._is_closed = self._is_interactive = False
@@ -64,23 +62,24 @@ class Engine:
                 raise UsageError("hub.closed", "this hub is closed: load it again")
             if self._connection is None:
                 self._connection = self._connect().execute("".join(f"create schema {each};" for each in _SCHEMAS))
-                self.thrift.begin(self._connection)
             for relation in _RELATION.findall(sql):
                 self._built.get(relation, self._builders.get(relation, functools.partial(self._build, relation)))
             yield own or self._connection
 
     def _build(self, relation: str) -> None:
         text = sql_text(path_of(relation))
+        self._create(relation, text, text.startswith("-- materialized"))
+
+    def _create(self, relation: str, text: str, is_materialized: bool) -> None:
         with self.connection(text) as connection:
-            kind = "table" if text.startswith("-- materialized") else "view"
+            kind = "table" if is_materialized else "view"
             with joins_as_written(connection) if self._is_interactive else contextlib.nullcontext():
-                self.thrift.run(connection, lambda: connection.execute(f"create {kind} {relation} as\n{text}"))
+                connection.execute(f"create {kind} {relation} as\n{text}")
 
     def turn_interactive(self) -> None:
         """From now on queries come from a user, so DuckDB orders their joins and the cache keeps no answer."""
         with self.connection() as connection:
             connection.execute(JOINS_AS_PLANNED)
-            self.thrift.end(connection)
             self._is_interactive, self.answers = True, None
 
     def remembers(self, query: str) -> bool:
@@ -99,15 +98,9 @@ class Engine:
         """`build` creates the relation, if a query ever names it."""
         self._builders[relation] = build
 
-    def provide_union(self, relation: str, members: Sequence[str]) -> None:
-        """Makes `relation` of the rows of several that have the same columns."""
-        query = " union all ".join(f"select * from {each}" for each in members)
-
-        def build() -> None:
-            with self.connection(query) as connection:
-                connection.execute(f"create view {relation} as {query}")
-
-        self.provide(relation, build)
+    def provide_query(self, relation: str, query: str, *, is_materialized: bool = False) -> None:
+        """For a relation whose SQL depends on the inputs, and so is in no file."""
+        self.provide(relation, functools.partial(self._create, relation, query, is_materialized))
 
     def provide_rows(self, name: str, columns: Mapping[str, str], rows: Callable[[], Iterable[Sequence[Any]]]) -> None:
         """Makes `given.<name>` of `rows`, whose values are in the order of `columns`, a map of names to SQL types."""
@@ -139,7 +132,7 @@ class Engine:
     def _run(self, query: str, parameters: dict[str, Any]) -> Answer:
         text = sql_text(query)
         with self.connection(text) as connection:
-            answer = self.thrift.run(connection, lambda: answer_of(connection, text, parameters))
+            answer = answer_of(connection, text, parameters)
         if self.answers:
             self.answers.put(query, parameters, answer)
         return answer

@@ -19,31 +19,33 @@ from meshhub.engine.engine import Engine, path_of
 from meshhub.engine.exports import Exports, export_scans
 from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 
-_NODES_A_PART = 2**32
+NODES_A_PART = 2**32
 
 PartTables = Mapping[str, Any]  # by name, the path of a Parquet file or an Arrow table
 Parts = Callable[[], Mapping[int, PartTables]]
 
 
-def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str]) -> None:
-    """`formats` are those among the inputs that make their rows by SQL."""
-    for schema, sources in (("flat", formats), ("loaded", ())):
-        for table in TABLES:
-            build = functools.partial(_build, engine, parts, exports, schema, table, sources)
-            engine.provide(f"{schema}.{table}", build)
+def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str], schema: str) -> None:
+    """`formats` are those among the inputs that make their rows by SQL.
+
+    The parts' rows go into `schema`. If that is not `loaded`, the caller makes `loaded.<table>` of some of them.
+    """
+    for table in TABLES:
+        engine.provide(f"{schema}.{table}", functools.partial(_build, engine, parts, exports, schema, table))
+        loaded = _relations(formats, f"completed_{table}") or [f"loaded.{table}"]
+        queries = (f"select * from {each}" for each in loaded + _relations(formats, table))
+        engine.provide_query(f"flat.{table}", " union all by name ".join(queries))
 
 
-def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str, sources: Collection[str]) -> None:
-    def queries(name: str) -> list[str]:
-        relations = (f"{source}.{name}" for source in sources)
-        return [f"select * from {each}" for each in relations if (SQL_FOLDER / f"{path_of(each)}.sql").is_file()]
+def _relations(formats: Collection[str], name: str) -> list[str]:
+    relations = (f"{each}.{name}" for each in formats)
+    return [each for each in relations if (SQL_FOLDER / f"{path_of(each)}.sql").is_file()]
 
-    loaded, added = queries(f"completed_{table}"), queries(table)
-    with engine.connection(" ".join(loaded + added)) as connection:
-        if not loaded:
-            rows = _scan(connection, parts(), exports, table, f"{schema}_{table}_in_memory")
-            loaded = [f"select {_columns(table)} from ({rows})"]
-        connection.execute(f"create view {schema}.{table} as {' union all by name '.join(loaded + added)}")
+
+def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str) -> None:
+    with engine.connection() as connection:
+        rows = _scan(connection, parts(), exports, table, f"{table}_in_memory")
+        connection.execute(f"create view {schema}.{table} as select {_columns(table)} from ({rows})")
 
 
 def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, table: str, name_in_memory: str) -> str:
@@ -77,7 +79,7 @@ def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:
 
 def _columns(table: str) -> str:
     numbers = [name for name in TABLES[table] if name in ("node", "record_node", "parent_node")]
-    ids = (f"part * {_NODES_A_PART} + {name} as {name.removesuffix('_node')}_id" for name in numbers)
+    ids = (f"part * {NODES_A_PART} + {name} as {name.removesuffix('_node')}_id" for name in numbers)
     unknown = (f"null::{kind} as {name}" for name, kind in ADDED_BY_SOURCES.get(table, {}).items())
     return f"* exclude ({', '.join(numbers)}), {', '.join([*ids, *unknown])}"
 

@@ -7,7 +7,6 @@ from meshhub.engine.answers import Answers
 from meshhub.engine.connection import Room, connect
 from meshhub.engine.engine import Engine
 from meshhub.engine.exports import Exports, attach_exports
-from meshhub.engine.forest import provide_tree_places
 from meshhub.engine.parts import PartTables, provide_parts
 from meshhub.formats.contract import Given
 from meshhub.formats.registry import SQL_FORMATS
@@ -20,16 +19,16 @@ def start_engine(
     room: Room,
     exports: Exports = (),
     answers: Answers | None = None,
+    schema_of_parts: str = "loaded",
 ) -> Engine:
     """`parts` gives each part's tables by its number. It and `given` are read only when a query needs them."""
     engine = Engine(partial(connect, room), answers)
     attach_exports(engine, exports)
-    provide_parts(engine, parts, exports, formats)
+    provide_parts(engine, parts, exports, formats, schema_of_parts)
     for name, (columns, _) in given.items():
         engine.provide_rows(name, columns, partial(_rows_of, given, name))
     for each in SQL_FORMATS:
         each.provide(engine)
-    provide_tree_places(engine)
     return engine
 
 

@@ -12,9 +12,11 @@ from meshhub.ingest.batch import Part, part_file
 from meshhub.ingest.block_reader import read_block
 from meshhub.ingest.blocks import Piece
 from meshhub.ingest.findings import OnFault
-from meshhub.model.tables import REPETITIVE, TABLES, TIME, WHOLE
+from meshhub.model.tables import REPETITIVE, TABLES, TIME, WHOLE, start_column
 
 _PAGE_ROWS = 65_536  # smaller pages only take longer to write
+# A shard that has only some of a part reads only the row groups that have its rows.
+_ROW_GROUPS, _LEAST_GROUP_ROWS = 6, 2000
 
 
 def make_part(pieces: Sequence[Piece], on_fault: OnFault, config: Config, folder: Path | None, number: int) -> Part:
@@ -42,7 +44,8 @@ def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> d
             compression="none",
             use_dictionary=REPETITIVE,
             column_encoding=deltas,
-            write_statistics=False,
+            write_statistics=[start_column(name)],
+            row_group_size=max(_LEAST_GROUP_ROWS, len(table) // _ROW_GROUPS + 1),
             store_schema=False,
             write_batch_size=_PAGE_ROWS,
             max_rows_per_page=_PAGE_ROWS,

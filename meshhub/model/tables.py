@@ -225,3 +225,8 @@ REPETITIVE = [
     "peer_target", "peer_host", "peer_kind", "resource_user_id", "service_tier", "usage_kind", "unread_keys",
     "attributes", "resource_attributes",
 ]  # fmt: skip
+
+
+def start_column(table: str) -> str:
+    """The column that says when the line of a row began, in the tables that have one."""
+    return "record_started_at" if "record_node" in TABLES[table] else "started_at"

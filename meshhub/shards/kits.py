@@ -24,7 +24,6 @@ _FACTS = (
     "marts.calls",
     "marts.failures",
     "marts.own_spend",
-    "marts.request_totals",
 )
 
 

@@ -23,7 +23,6 @@ class Exceptions(msgspec.Struct):
 
     added: list[int] = []
     removed: list[int] = []
-    is_whole_part: bool = False
 
 
 class Shard(msgspec.Struct):
@@ -39,7 +38,8 @@ class Shard(msgspec.Struct):
 def plan_shards(engine: Engine, formats: Sequence[str], parts: Sequence[NumberedPart], most_weight: int) -> list[Shard]:
     """Oldest first. `engine` has the flat tables of all `parts`."""
     for name in ("lines", "ties"):
-        engine.provide_union(f"shards.{name}", [f"shards.record_{name}", *(f"{each}.shard_{name}" for each in formats)])
+        members = [f"shards.record_{name}", *(f"{each}.shard_{name}" for each in formats)]
+        engine.provide_query(f"shards.{name}", " union all ".join(f"select * from {each}" for each in members))
     weights = [(each.number, each.weight / each.lines) for each in parts if each.lines]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
     engine.provide_rows("tick", {"us": "bigint"}, lambda: [(TICK_US,)])
@@ -75,5 +75,4 @@ def _shards(periods: Sequence[range], contents: Sequence[Mapping]) -> list[Shard
     for row in contents:
         if row["period"] in homes[row["part"]]:
             shards[row["period"]].parts[row["part"]].removed += row["moved"]
-        shards[row["shard"]].parts[row["part"]].is_whole_part = len(homes[row["part"]]) == 1
     return list(shards.values())

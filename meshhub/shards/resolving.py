@@ -12,6 +12,7 @@ from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
 from meshhub.shards.plan import Shard
+from meshhub.shards.rows import provide_own_rows
 
 
 class Job(NamedTuple):
@@ -25,10 +26,8 @@ class Job(NamedTuple):
 
 def resolve(job: Job) -> dict[str, int]:
     """Writes each wanted relation as Parquet, and gives its checksum. Raises `OSError` if a folder does not take it."""
-    from meshhub.shards.rows import rows_of_shard  # late, since a run that finds all in the cache needs no Arrow
-
-    rows = {number: rows_of_shard(job.shard, job.shard.parts[number], tables) for number, tables in job.parts.items()}
-    engine = start_engine(lambda: rows, job.formats, job.given, job.room)
+    engine = start_engine(lambda: job.parts, job.formats, job.given, job.room, schema_of_parts="parts")
+    provide_own_rows(engine, job.shard)
     try:
         return {
             relation: _write(engine, relation, part_file(folder, 0, relation))
@@ -45,7 +44,7 @@ def _write(engine: Engine, relation: str, file: str) -> int:
     query = f"from {relation}"
     with engine.connection(query) as connection:
         try:
-            connection.execute(f"copy ({query}) to {literal(file)} (format parquet, compression uncompressed)")
+            connection.execute(f"copy ({query}) to {literal(file)} (format parquet, compression uncompressed, parquet_version v2, write_bloom_filter false, dictionary_size_limit 4000)")
         except duckdb.IOException as error:
             if file not in str(error):
                 raise

@@ -1,40 +1,42 @@
-"""Takes the rows of one shard out of a part."""
+"""Makes a shard's `loaded.<table>` of its own rows alone, though its parts also hold those of other shards."""
 
-from typing import Any
+from functools import partial
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from meshhub.engine.engine import Engine
+from meshhub.engine.parts import NODES_A_PART
+from meshhub.model.tables import TABLES, start_column
+from meshhub.shards.plan import Shard
 
-from meshhub.engine.parts import PartTables
-from meshhub.model.tables import RECORD_TABLES, REPETITIVE
-from meshhub.shards.plan import Exceptions, Shard
-
-
-def rows_of_shard(shard: Shard, exceptions: Exceptions, tables: PartTables) -> PartTables:
-    """A part has one table of lines: spans, or records, and then its other tables have what those records hold."""
-    if exceptions.is_whole_part:
-        return tables
-    name = next(each for each in tables if each == "records" or each not in RECORD_TABLES)
-    lines = _read(tables[name])
-    started_us = lines["started_at"].cast(pa.int64())
-    is_in_period = pc.and_(pc.greater_equal(started_us, shard.since_us), pc.less(started_us, shard.until_us))
-    exceptional = pa.array(exceptions.added + exceptions.removed, pa.int64())
-    kept = {name: lines.filter(pc.xor(is_in_period, pc.is_in(lines["node"], exceptional)))}
-    nodes = kept[name]["node"].chunks
-    for held in (each for each in RECORD_TABLES if each in tables and each != name):
-        rows = _read(tables[held])
-        owners = rows["record_node" if "record_node" in rows.column_names else "node"]
-        kept[held] = rows.filter(pc.is_in(owners, pa.chunked_array(nodes, pa.int64())))
-        if held == "children":  # which come before the errors, and may have some
-            nodes += kept[held]["node"].chunks
-    return kept
+# These have no time of their own. They are small, so they are picked once, by the executions that have them.
+_BY_OWNER = {
+    "children": "from parts.children semi join loaded.records as own on children.record_id = own.node_id",
+    "pauses": "from parts.pauses semi join loaded.records as own on pauses.record_id = own.node_id",
+    "errors": """from parts.errors
+        semi join (select node_id from loaded.records union all select node_id from loaded.children) using (node_id)""",
+}
 
 
-def _read(table: Any) -> pa.Table:
-    if not isinstance(table, str):
-        return table
-    about = pq.read_metadata(table)
-    repetitive = [name for name in about.schema.names if name in REPETITIVE]
-    with pq.ParquetFile(table, metadata=about, read_dictionary=repetitive, memory_map=True) as file:
-        return file.read(use_threads=False)
+def provide_own_rows(engine: Engine, shard: Shard) -> None:
+    for name in ("added", "removed"):
+        ids = [(part * NODES_A_PART + node,) for part, each in shard.parts.items() for node in getattr(each, name)]
+        engine.provide_rows(f"{name}_lines", {"line_id": "bigint"}, partial(list, ids))
+    for table in TABLES:
+        if table in _BY_OWNER:
+            engine.provide_query(f"loaded.{table}", _BY_OWNER[table], is_materialized=True)
+        else:
+            _provide_by_time(engine, shard, table)
+
+
+def _provide_by_time(engine: Engine, shard: Shard, table: str) -> None:
+    """The times let DuckDB skip most row groups of other periods. The rows from those are few, and are looked up once."""
+    start, owner = start_column(table), "record_id" if "record_node" in TABLES[table] else "node_id"
+    since, until = (f"make_timestamptz({each})" for each in (shard.first_us, min(shard.until_us, shard.last_us + 1)))
+    query = f"from parts.{table} "
+    if any(each.removed for each in shard.parts.values()):
+        query += f"anti join given.removed_lines on {owner} = line_id "
+    query += f"where {start} >= {since} and {start} < {until}"
+    if any(each.added for each in shard.parts.values()):
+        late = f"from parts.{table} semi join given.added_lines on {owner} = line_id where {start} >= {until}"
+        engine.provide_query(f"shards.added_{table}", late, is_materialized=True)
+        query += f" union all select * from shards.added_{table}"
+    engine.provide_query(f"loaded.{table}", query)

@@ -10,7 +10,6 @@ from meshhub.engine.answers import Answers
 from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
 from meshhub.engine.startup import start_engine
-from meshhub.engine.thrift import Thrift
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch_pool import BatchPool
 from meshhub.ingest.cache import Cache

@@ -1,4 +1,3 @@
--- materialized
 -- One row per request, with the totals of all its executions. A bill is passed on, so no dollar counts twice, and an
 -- execution's tokens are never its receivers'.
 select

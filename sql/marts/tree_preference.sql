@@ -7,9 +7,8 @@ with ranked as (
         trees.edges,
         row_number() over (order by trees.started_at, trees.execution_id, trees.application, trees.tenant_id) as age,
         trees.duration_ms,
-        totals.spend_usd
+        trees.total_spend_usd as spend_usd
     from marts.trees as trees
-    inner join marts.request_totals as totals on trees.root_id = totals.request_id
     where trees.is_listed
 ),
 

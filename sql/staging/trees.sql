@@ -1,6 +1,6 @@
 -- materialized
 -- One row per tree. `edges` has a hash for each caller and receiver that it shows.
--- The spend is the root's own, which may hold what others in the tree spent: it is never their sum.
+-- spend_usd is the root's, which may hold what others in the tree spent. total_spend_usd counts each dollar once.
 with members as (
     select
         nodes.root_id,
@@ -39,6 +39,15 @@ failed_calls as (
     where outgoing.is_failed
 ),
 
+spend as (
+    select
+        request_id,
+        sum(own_spend_usd) as usd
+    from marts.own_spend
+    semi join totals on request_id = totals.root_id
+    group by request_id
+),
+
 called_roots as (
     select receivers.*
     from staging.receivers as receivers
@@ -55,10 +64,12 @@ select
     roots.record_started_at as started_at,
     epoch_ms(roots.record_ended_at) - epoch_ms(roots.record_started_at) as duration_ms,
     roots.spend_usd,
+    spend.usd as total_spend_usd,
     receivers.origin_application,
     receivers.origin_execution_id,
     totals.failed_executions > 0 or failed_calls.root_id is not null as has_failure
 from staging.branches as roots
 inner join totals on roots.node_id = totals.root_id
+inner join spend on totals.root_id = spend.request_id
 left join failed_calls on totals.root_id = failed_calls.root_id
 left join called_roots as receivers on roots.node_id = receivers.node_id

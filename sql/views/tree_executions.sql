@@ -24,15 +24,14 @@
 select
     nodes.* exclude (tool, idempotency_key),
     trees.tree_id,
-    nodes.tree_order - tops.tree_order + 1 as position,
+    nodes.tree_order + 1 as position,
     nodes.record_execution_id as root_execution_id,
     nodes.node_id != nodes.record_id as is_child,
-    parents.tree_order - tops.tree_order + 1 as parent_position,
+    parents.tree_order + 1 as parent_position,
     parents.application as parent_application,
     parents.execution_id as parent_execution_id,
     if(nodes.depth = 0, null, nodes.tool) as tool,
     if(nodes.depth = 0, null, nodes.idempotency_key) as idempotency_key
 from marts.tree_nodes as nodes
 inner join marts.named_trees as trees on nodes.root_id = trees.root_id
-inner join marts.tree_nodes as tops on nodes.root_id = tops.node_id and tops.depth = 0
 left join marts.tree_nodes as parents on if(nodes.depth = 0, null, nodes.under_id) = parents.node_id

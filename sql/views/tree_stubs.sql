@@ -12,7 +12,7 @@
 --   reason varchar: Why it is missing: not exported, refused, outside the window, cycle, no answer, or queued.
 select
     trees.tree_id,
-    stubs.tree_order - tops.tree_order + 1 as parent_position,
+    stubs.tree_order + 1 as parent_position,
     stubs.caller_application as parent_application,
     stubs.caller_execution_id as parent_execution_id,
     stubs.position as tool_call_position,
@@ -23,4 +23,3 @@ select
     stubs.reason
 from marts.tree_stubs as stubs
 inner join marts.named_trees as trees on stubs.root_id = trees.root_id
-inner join marts.tree_nodes as tops on stubs.root_id = tops.node_id and tops.depth = 0

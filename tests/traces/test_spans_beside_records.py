@@ -109,11 +109,6 @@ def test_a_trace_may_be_very_wide_or_very_deep(cli):
     assert result.out.split() == ["application,model_calls", "deep,1", "wide,2000"]
 
 
-def test_the_memory_that_spans_are_held_to_never_fails_a_run(monkeypatch):
-    monkeypatch.setattr("meshhub.engine.startup._BYTES_A_THREAD", 10**6)
-    assert len(asked("edges", TRACES, cache=False)) == 4
-
-
 def test_the_gate_tests_limits_and_says_once_that_there_are_no_contracts(cli):
     outcome = cli("check", TRACES, "--max-failure-rate", "100%")
     assert outcome.status == 0
