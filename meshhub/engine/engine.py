@@ -30,6 +30,12 @@ Row = TypeVar("Row")
 SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # the formats that add to the flat tables by SQL
 _SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "marts", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
+_MATERIALIZED = "-- materialized"
+
+
+@functools.lru_cache(1000)
+def _relations_in(sql: str) -> list[str]:
+    return _RELATION.findall(sql)
 
 
 def path_of(relation: str) -> str:
@@ -50,6 +56,7 @@ class Engine:
         self._background: Background | None = None
         self._lock = threading.RLock()
         self._builders: dict[str, Callable[[], object]] = {}
+        self._queries: dict[str, str] = {}
         self._built: Once[object] = Once()
         self._answered: Once[Answer] = Once()
 
@@ -66,13 +73,20 @@ class Engine:
                 self._built.get(relation, self._builders.get(relation, functools.partial(self._build, relation)))
             yield own or self._connection
 
-    def _build(self, relation: str) -> None:
-        text = sql_text(path_of(relation))
-        self._create(relation, text, text.startswith("-- materialized"))
+    def _text_of(self, relation: str) -> str:
+        """Its SQL, which is empty if Python builds it."""
+        return self._queries.get(relation) or ("" if relation in self._builders else sql_text(path_of(relation)))
 
-    def _create(self, relation: str, text: str, is_materialized: bool) -> None:
+    def is_table(self, relation: str) -> bool:
+        return self._text_of(relation).startswith(_MATERIALIZED)
+
+    def named_by(self, relation: str) -> list[str]:
+        """The relations that its SQL reads."""
+        return _relations_in(self._text_of(relation))
+
+    def _build(self, relation: str) -> None:
+        text, kind = self._text_of(relation), "table" if self.is_table(relation) else "view"
         with self.connection(text) as connection:
-            kind = "table" if is_materialized else "view"
             with joins_as_written(connection) if self._is_interactive else contextlib.nullcontext():
                 connection.execute(f"create {kind} {relation} as\n{text}")
 
@@ -100,7 +114,7 @@ class Engine:
 
     def provide_query(self, relation: str, query: str, *, is_materialized: bool = False) -> None:
         """For a relation whose SQL depends on the inputs, and so is in no file."""
-        self.provide(relation, functools.partial(self._create, relation, query, is_materialized))
+        self._queries[relation] = f"{_MATERIALIZED}\n{query}" if is_materialized else query
 
     def provide_rows(self, name: str, columns: Mapping[str, str], rows: Callable[[], Iterable[Sequence[Any]]]) -> None:
         """Makes `given.<name>` of `rows`, whose values are in the order of `columns`, a map of names to SQL types."""

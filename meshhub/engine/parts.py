@@ -10,7 +10,7 @@ Node numbers count within a block. Here they become ids that are distinct in the
 
 import functools
 import glob
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from meshhub.common.sql_files import SQL_FOLDER
@@ -57,8 +57,7 @@ def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, ta
         in_memory.setdefault(held[number].schema, {})[number] = held[number]
     scans = []
     if files:
-        paths = ", ".join(literal(glob.escape(file)) for file in files.values())
-        scan = f"read_parquet([{paths}], hive_partitioning = false)"
+        scan = scan_of(files.values())
         scans.append(f"select *, ({list(files)})[file_index::bigint + 1]::bigint as part from {scan}")
     for number, alike in enumerate(in_memory.values()):
         register_in(connection, "parts", f"{name_in_memory}_{number}", _numbered(alike))
@@ -66,6 +65,11 @@ def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, ta
     scans += export_scans(exports, table)
     nothing = ", ".join(f'null::{column.type} as "{name}"' for name, column in TABLES[table].items())
     return " union all ".join(scans) or f"select {nothing}, 0::bigint as part where false"
+
+
+def scan_of(files: Iterable[str]) -> str:
+    """The rows of these Parquet files, whatever their paths may look like to DuckDB."""
+    return f"read_parquet([{', '.join(literal(glob.escape(each)) for each in files)}], hive_partitioning = false)"
 
 
 def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:

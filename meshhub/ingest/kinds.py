@@ -4,8 +4,6 @@ import codecs
 import json
 from typing import Any, BinaryIO, NamedTuple
 
-import msgspec
-
 from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
 from meshhub.formats.agboss.record_lines import banner_advice, quoted
@@ -30,10 +28,6 @@ class Identity(NamedTuple):
     kind: str
     document: dict[str, Any] | None = None  # of a snapshot or an eval run
     is_one_value: bool = False  # for a format that is read in blocks: the file is one document, and not lines
-
-
-class _Marker(msgspec.Struct):
-    kind: str
 
 
 def identify(source: Source) -> Identity:
@@ -63,9 +57,10 @@ def _unread_form(head: bytes) -> str | None:
 
 def _is_record(line: bytes) -> bool:
     try:
-        return msgspec.json.decode(line, type=_Marker).kind == RECORD_KIND
+        value = json.loads(line.decode())  # which, unlike msgspec, takes half a surrogate pair
     except (ValueError, RecursionError):
         return False
+    return isinstance(value, dict) and value.get("kind") == RECORD_KIND
 
 
 def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
@@ -91,7 +86,11 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     if has_records and start.startswith(b"["):
         raise refusal(f"holds records wrapped in an array; {_ONE_A_LINE}")
 
-    content = head + rest.read(limits.DOCUMENT_BYTES + 1 - len(head))
+    if has_records:  # perhaps after blanks, or on a long line. Reading on to find out would cost more than parsing
+        head += rest.readline(limits.LINE_BYTES)
+        if _is_record(text_start(head).partition(b"\n")[0]):
+            return Identity(RECORD_KIND)
+    content = head + rest.read(max(limits.DOCUMENT_BYTES + 1 - len(head), 0))
     if BLANK_UTF16.fullmatch(head) or not content.removeprefix(codecs.BOM_UTF8).strip():
         return Identity(RECORD_KIND)
     document, fault = _document(content)

@@ -1,18 +1,22 @@
 """The unit of work: the rows of one shard in, some of its relations out. Threads and a cluster only map this."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from meshhub.engine.connection import Room, literal
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import PartTables
+from meshhub.engine.parts import PartTables, scan_of
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
 from meshhub.shards.plan import Shard
 from meshhub.shards.rows import provide_own_rows
+
+# What is written is mostly ids and amounts, on which a codec, a large dictionary or a Bloom filter only spends time.
+_PARQUET = "format parquet, parquet_version v2, compression uncompressed, dictionary_size_limit 4000"
+_PARQUET += ", write_bloom_filter false"
 
 
 class Job(NamedTuple):
@@ -25,28 +29,52 @@ class Job(NamedTuple):
 
 
 def resolve(job: Job) -> dict[str, int]:
-    """Writes each wanted relation as Parquet, and gives its checksum. Raises `OSError` if a folder does not take it."""
+    """Writes each wanted relation as Parquet, and gives its checksum. Raises `OSError` if a folder does not take it.
+
+    A table is dropped as soon as no later step reads it, which halves the memory that a shard of spans takes.
+    """
+    files = {each: part_file(folder, 0, each) for folder, relations in job.wanted.items() for each in relations}
     engine = start_engine(lambda: job.parts, job.formats, job.given, job.room, schema_of_parts="parts")
     provide_own_rows(engine, job.shard)
+    steps = [each for each in _in_order(engine, files, set()) if each in files or engine.is_table(each)]
+    last_readers = {table: step for step in steps for table in (step, *_read_by(engine, step, {*steps}))}
     try:
-        return {
-            relation: _write(engine, relation, part_file(folder, 0, relation))
-            for folder, relations in job.wanted.items()
-            for relation in relations
-        }
+        for step in steps:
+            with engine.connection(f"from {step}") as connection:
+                if step in files:
+                    _write(engine, step, files[step])
+                for table in (each for each, reader in last_readers.items() if reader == step and engine.is_table(each)):
+                    connection.execute(f"drop table {table}")
     finally:
         engine.close()
+    return {relation: zlib.crc32(Path(file).read_bytes()) for relation, file in files.items()}
 
 
-def _write(engine: Engine, relation: str, file: str) -> int:
+def _in_order(engine: Engine, relations: Iterable[str], seen: set[str]) -> Iterator[str]:
+    """Each relation once, after all that it is made of."""
+    for relation in relations:
+        if relation not in seen:
+            seen.add(relation)
+            yield from _in_order(engine, engine.named_by(relation), seen)
+            yield relation
+
+
+def _read_by(engine: Engine, relation: str, steps: set[str]) -> set[str]:
+    """The steps whose rows it reads, directly or through views."""
+    named = set(engine.named_by(relation))
+    return (named & steps).union(*(_read_by(engine, each, steps) for each in named - steps))
+
+
+def _write(engine: Engine, relation: str, file: str) -> None:
+    """A view then reads the file, so that the tables behind it can go."""
     import duckdb
 
-    query = f"from {relation}"
-    with engine.connection(query) as connection:
+    with engine.connection() as connection:
         try:
-            connection.execute(f"copy ({query}) to {literal(file)} (format parquet, compression uncompressed, parquet_version v2, write_bloom_filter false, dictionary_size_limit 4000)")
+            connection.execute(f"copy (from {relation}) to {literal(file)} ({_PARQUET})")
         except duckdb.IOException as error:
             if file not in str(error):
                 raise
             raise OSError(str(error).rpartition(": ")[2]) from None
-    return zlib.crc32(Path(file).read_bytes())
+        if not engine.is_table(relation):
+            connection.execute(f"create or replace view {relation} as from {scan_of([file])}")

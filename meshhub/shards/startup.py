@@ -20,7 +20,7 @@ from meshhub.shards.parts import numbered_parts, weight_of
 # Weights are the bytes of memory that resolving takes. Each shard pays again for planning its queries, so a hub is cut
 # only once it is well past the size of one.
 SHARD_WEIGHT = 200 * 10**6
-MOST_UNCUT_WEIGHT = 450 * 10**6
+MOST_UNCUT_WEIGHT = 300 * 10**6
 
 
 def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:

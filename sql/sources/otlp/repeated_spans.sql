@@ -3,7 +3,7 @@
 -- services sent them, they are no copies, and the server's is_shared.
 with repeated as (
     -- Finds the few ids that repeat, so that only their copies are sorted.
-    select hash(trace_low, span_id) as id_hash
+    select hash(trace_high, trace_low, span_id) as id_hash
     from otlp.sent_spans
     group by id_hash
     having count(*) > 1
@@ -27,7 +27,7 @@ copies as (
             false
         ) as is_shared
     from otlp.sent_spans as spans
-    semi join repeated on hash(spans.trace_low, spans.span_id) = repeated.id_hash
+    semi join repeated on hash(spans.trace_high, spans.trace_low, spans.span_id) = repeated.id_hash
     inner join given.segments as segments on spans.part = segments.part and spans.piece = segments.piece
 )
 
