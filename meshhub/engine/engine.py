@@ -75,7 +75,7 @@ class Engine:
 
     def _text_of(self, relation: str) -> str:
         """Its SQL, which is empty if Python builds it."""
-        return self._queries.get(relation) or ("" if relation in self._builders else sql_text(path_of(relation)))
+        return "" if relation in self._builders else self._queries.get(relation) or sql_text(path_of(relation))
 
     def is_table(self, relation: str) -> bool:
         return self._text_of(relation).startswith(_MATERIALIZED)

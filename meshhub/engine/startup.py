@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answers
 from meshhub.engine.connection import Room, connect
 from meshhub.engine.engine import Engine
@@ -29,6 +30,9 @@ def start_engine(
         engine.provide_rows(name, columns, partial(_rows_of, given, name))
     for each in SQL_FORMATS:
         each.provide(engine)
+    # The query that marks the critical path of some trees, put to all. No view can take its parameter.
+    paths = sql_text("time/critical_paths").replace("$record_ids", "null")
+    engine.provide_query("marts.request_times", f"select * exclude (path) from (\n{paths}\n)", is_materialized=True)
     return engine
 
 

@@ -52,7 +52,8 @@ class Kits(NamedTuple):
     lessons: Kit  # what is learned across requests, such as whose an address is
     facts: Kit  # what nearly every command reads
     census: Kit  # what the inputs hold, whatever the window
-    details: Kit  # what only some views and an export read
+    times: Kit  # the critical path of every request, which only one view reads
+    details: Kit  # what only the views of a format and an export read
 
 
 def kits_of(formats: Sequence[SqlFormat]) -> Kits:
@@ -63,5 +64,6 @@ def kits_of(formats: Sequence[SqlFormat]) -> Kits:
         Kit("lessons", of_formats("lessons"), (), is_of_every_shard=True),
         Kit("facts", [*of_formats("facts"), *_FACTS], ("since", "until", "tenants", "told")),
         Kit("census", [*of_formats("census"), "staging.last_starts"], ("until", "told"), is_of_every_shard=True),
+        Kit("times", ["marts.request_times"], ("since", "until", "tenants", "told")),
         Kit("details", of_formats("details"), Scope._fields),
     )

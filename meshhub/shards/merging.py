@@ -171,7 +171,9 @@ class Shards:
     def _job(self, number: int, room: Room) -> Job:
         shard = self._plan()[number]
         given = given_to_shard(self._given, shard, self._formats, self._scope(number))
-        return Job(shard, {each: self._parts[each].tables for each in shard.parts}, self._format_names, given, room, {})
+        parts = {each: self._parts[each].tables for each in shard.parts}
+        facts = self._batches.get(self._key(number, self._kits.facts))
+        return Job(shard, parts, self._format_names, given, room, facts.tables_of(0) if facts else {}, {})
 
     def _start(self, executor: Executor, job: Job, kits: Mapping[str, Kit]) -> _Task:
         batches = {key: self._pool.new_batch() for key in kits}

@@ -25,6 +25,7 @@ class Job(NamedTuple):
     formats: Sequence[str]
     given: Given
     room: Room
+    known: Mapping[str, str]  # by relation, the file that has it from an earlier job
     wanted: Mapping[Path, Sequence[str]]  # by folder, the relations to write there
 
 
@@ -36,6 +37,8 @@ def resolve(job: Job) -> dict[str, int]:
     files = {each: part_file(folder, 0, each) for folder, relations in job.wanted.items() for each in relations}
     engine = start_engine(lambda: job.parts, job.formats, job.given, job.room, schema_of_parts="parts")
     provide_own_rows(engine, job.shard)
+    for relation, file in job.known.items():
+        engine.provide_query(relation, f"from {scan_of([file])}")
     steps = [each for each in _in_order(engine, files, set()) if each in files or engine.is_table(each)]
     last_readers = {table: step for step in steps for table in (step, *_read_by(engine, step, {*steps}))}
     try:

@@ -1,4 +1,4 @@
-"""What the views of causes, changes and requests need from Python."""
+"""What the views of causes and changes need from Python."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,10 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from meshhub.common.sql_files import sql_text
 from meshhub.dataset import Dataset
-from meshhub.engine.connection import joins_as_written
-from meshhub.engine.engine import Engine
 
 
 def cause_rows(dataset: Dataset) -> Iterator[dict[str, Any]]:
@@ -26,11 +23,3 @@ def change_rows(dataset: Dataset) -> Iterator[dict[str, Any]]:
         }
         events = [{"from": None, "to": None} | msgspec.to_builtins(each) for each in change.coincides]
         yield asdict(change) | levels | {"position": position, "started_at": change.at, "coincides": events}
-
-
-def create_request_times(engine: Engine) -> None:
-    """`given.request_times`, by the query that marks a tree's critical path. It takes a parameter, as no view can."""
-    text = sql_text("time/critical_paths")
-    with engine.connection(text) as connection, joins_as_written(connection):
-        statement = f"create table given.request_times as select * exclude (path) from (\n{text}\n)"
-        connection.execute(statement, {"record_ids": None})

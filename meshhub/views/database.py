@@ -16,7 +16,6 @@ from meshhub.common.errors import UsageError, unreadable
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
 from meshhub.formats.contract import SqlFormat
-from meshhub.views.answers import create_request_times
 from meshhub.views.catalog import FORMAT_OF_VIEW, RAW_RECORDS, View, public_views
 from meshhub.views.declared import ROWS
 from meshhub.views.failures import QUERY_FAILED, query_failures
@@ -47,7 +46,6 @@ class Database:
         dataset.engine.provide("given.raw_lines", self._create_raw_lines)
         for each in dataset.formats:
             dataset.engine.provide(f"given.{each.name}_raw_rows", functools.partial(self._create_raw_rows, each))
-        dataset.engine.provide("given.request_times", functools.partial(create_request_times, dataset.engine))
         for name in ROWS:
             columns = {column.name: column.type for column in public_views()[name].columns}
             dataset.engine.provide_rows(

@@ -59,6 +59,6 @@ select
     times.* exclude (request_id)
 from staging.executions as roots
 inner join marts.request_totals as totals on roots.node_id = totals.request_id
-left join given.request_times as times on roots.node_id = times.request_id
+left join marts.request_times as times on roots.node_id = times.request_id
 left join marts.tree_applications as reached on roots.node_id = reached.root_id
 left join marts.failures as failures on roots.node_id = failures.node_id
