@@ -57,6 +57,7 @@ wheel-check: $(READY)
 	test -s mesh.html
 
 bench: $(READY)
+	$(BIN)/python -c "import chdb" 2>/dev/null || $(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	$(BIN)/python -m benchmarks.hub $(ARGS)
 
 $(READY): pyproject.toml setup.py $(wildcard meshhub/scanner/c/*)

@@ -4,6 +4,7 @@ import itertools
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from benchmarks import cases
 from benchmarks.generate import shapes
+from benchmarks.generate.clock import iso, moment_at
 from benchmarks.generate.sizes import size_text
 from benchmarks.measure import CommandFailed, Measurement, run
 from benchmarks.passes import read_bytes, record_files_of
@@ -19,17 +21,19 @@ from benchmarks.served import measure_ui
 ROOT = Path(__file__).resolve().parents[1]
 MESHHUB = [sys.executable, "-m", "meshhub"]
 _MANY = 5000
-_ADDED_BYTES = 1_000_000
+_SETTLING_S = 1  # a file that was written an instant ago is read with more care
+_EXPORT = "history.duckdb"
 
 
 class Contenders:
     """Hubs are generated under `data` when first needed, and kept. Caches and pages go to `scratch`."""
 
-    def __init__(self, data: Path, size: int, scratch: Path) -> None:
-        self._data, self._size, self._scratch = data, size, scratch
+    def __init__(self, data: Path, size: int, scratch: Path, traces: Path | None) -> None:
+        self._data, self._size, self._scratch, self._traces = data, size, scratch, traces
         self._cached: set[Path] = set()
         self._requests: dict[str, Measurement] = {}
         self._years = itertools.count(1900)
+        self._caller: Measurement | None = None
 
     def by_title(self) -> dict[str, Callable[[], Measurement]]:
         """In the order of a round: what reuses a cache or a server follows what makes it."""
@@ -38,6 +42,7 @@ class Contenders:
             cases.BYTES: lambda: run([sys.executable, here / "passes.py", "bytes", self._base()]),
             cases.JSON_LOADS: lambda: run([sys.executable, here / "passes.py", "json", self._base()]),
             cases.BASELINE: lambda: run([sys.executable, here / "baseline.py", self._base()]),
+            cases.CLICKHOUSE: lambda: run([sys.executable, here / "baseline.py", self._base(), "clickhouse"]),
             cases.COLD: lambda: self._cold(self._base()),
             cases.WARM: lambda: self._warm(self._base()),
             cases.QUERIES: lambda: self._warm(self._base(), *self._new_window()),
@@ -58,9 +63,14 @@ class Contenders:
             **{title: partial(self._request, title) for title in (cases.UI_SEARCH, cases.UI_RECORDS, cases.UI_TREE)},
             cases.LARGE_COLD: lambda: self._cold(self._large()),
             cases.LARGE_WARM: lambda: self._warm(self._large()),
-            cases.LARGE_ADDED: lambda: self._warm(self._large(), self._new_file()),
-            cases.LARGE_DATABASE: lambda: self._cold(self._large_database()),
+            cases.LARGE_NEWEST: lambda: self._warm(self._large(), *self._newest_tenth()),
+            cases.LARGE_ADDED: lambda: self._warm(self._large(), self._newer("benchmarks.generate")),
+            cases.LARGE_EXPORT: self._export,
+            cases.LARGE_DATABASE: lambda: self._cold(self._scratch / _EXPORT),
             cases.LARGE_SPANS: lambda: self._cold(self._large_spans()),
+            cases.LARGE_SPANS_ADDED: lambda: self._warm(self._large_spans(), self._newer("benchmarks.traces")),
+            cases.CLUSTER_ALL: self._on_a_cluster,
+            cases.CLUSTER_CALLER: self._caller_on_the_cluster,
             cases.LARGE_LIMITED: lambda: self._cold(self._large(), "--memory-limit", "1GB"),
         }
 
@@ -86,32 +96,63 @@ class Contenders:
         read_bytes(_made(hub, "benchmarks.generate.shapes", lambda draft: [shape, self._base(), draft]))
         return hub
 
+    def _repeated_traces(self, size: int) -> Path:
+        assert self._traces
+        source = self._traces.resolve()
+        hub = self._data / f"{_short(size)}-of-{source.name}"
+        read_bytes(_made(hub, "benchmarks.traces.repeated", lambda draft: [source, draft, str(size)]))
+        return hub
+
     def _spans(self) -> Path:
+        if self._traces:
+            return self._repeated_traces(self._size)
         hub = self._data / f"{_short(self._size)}-spans"
         read_bytes(_made(hub, "benchmarks.traces", lambda draft: [draft, "--size", f"{self._size / 1000:f}kB"]))
         return hub
 
     def _large_spans(self) -> Path:
+        if self._traces:
+            return self._repeated_traces(10 * self._size)
         hub = self._data / f"{_short(10 * self._size)}-spans"
         read_bytes(_made(hub, "benchmarks.traces.copies", lambda draft: [self._spans(), draft]))
         return hub
 
-    def _large_database(self) -> Path:
-        """Exported anew for each run, since what an export holds follows the code."""
-        database = self._scratch / "history.duckdb"
-        if not database.exists():
-            cache = {"MESHHUB_CACHE_DIR": str(self._cache(self._large()))}
-            run([*MESHHUB, "export", self._large(), "--out", database], cache)
-        return database
+    def _export(self) -> Measurement:
+        hub, database = self._large(), self._scratch / _EXPORT
+        database.unlink(missing_ok=True)
+        return run([*MESHHUB, "export", hub, "--out", database], {"MESHHUB_CACHE_DIR": str(self._empty_cache(hub))})
+
+    def _on_a_cluster(self) -> Measurement:
+        hub, figures, self._caller = self._large(), self._scratch / "processor-seconds", None
+        command: list[str | Path] = [*MESHHUB, "show", hub, "--html", self._scratch / "mesh.html"]
+        environment = {"MESHHUB_CACHE_DIR": str(self._empty_cache(hub)), "PYTHONPATH": str(ROOT)}
+        run([sys.executable, "-m", "benchmarks.cluster", figures, *command], environment)
+        self._caller, everyone = (Measurement(float(each)) for each in figures.read_text().split())
+        return everyone
+
+    def _caller_on_the_cluster(self) -> Measurement:
+        if self._caller is None:
+            raise CommandFailed("the run on the cluster failed")
+        return self._caller
 
     def _new_window(self) -> tuple[str, str]:
         """It holds every record, and no answer is cached for it."""
         return "--since", f"{next(self._years)}-01-01"
 
-    def _new_file(self) -> Path:
-        """Other executions of the same applications, in a file that no cache has seen."""
-        source = record_files_of(_generated(self._scratch / "other-week", _ADDED_BYTES, "--seed", "2"))[0]
-        return Path(shutil.copy(source, tempfile.mkdtemp(dir=self._scratch)))
+    def _newest_tenth(self) -> tuple[str, str]:
+        """It starts a few milliseconds later each time, so that nothing is cached for it."""
+        return "--since", iso(moment_at(0.9) + next(self._years))
+
+    def _newer(self, generator: str) -> Path:
+        """A tenth of the base size, from the fortnight after the hub's, in files that no cache has seen."""
+        size, name = self._size // 10, generator.rpartition(".")[2]
+        other = _made(
+            self._scratch / name, generator, lambda draft: [draft, "--size", f"{size / 1000:f}kB", "--seed", "2"]
+        )
+        newer = Path(tempfile.mkdtemp(dir=self._scratch))
+        run([sys.executable, "-m", "benchmarks.generate.later", other, newer], {"PYTHONPATH": str(ROOT)})
+        time.sleep(_SETTLING_S)
+        return newer
 
     def _cache(self, hub: Path) -> Path:
         return self._scratch / f"cache-{hub.name}"

@@ -28,6 +28,7 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     add("--repeats", type=int, default=3, help="rounds, in each of which every contender runs once (default: 3)")
     add("--size", type=size, default="1GB", help="the base size; the 10g cases take ten times it (default: 1GB)")
+    add("--traces", type=Path, metavar="FOLDER", help="repeat its .jsonl files of spans, in place of made-up ones")
     options = parser.parse_args(arguments)
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
@@ -92,12 +93,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     titles = {*comparisons, *(each.reference for each in comparisons.values())}
 
     def spelled(text: str) -> str:
-        return text.format(size=size_text(options.size), tenfold=size_text(10 * options.size))
+        return text.format(
+            size=size_text(options.size), tenth=size_text(options.size // 10), tenfold=size_text(10 * options.size)
+        )
 
     options.data.mkdir(parents=True, exist_ok=True)
     # Beside the data, since the system's temporary folder may live in memory.
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=options.data) as scratch:
-        known = Contenders(options.data.resolve(), options.size, Path(scratch).resolve()).by_title()
+        known = Contenders(options.data.resolve(), options.size, Path(scratch).resolve(), options.traces).by_title()
         contenders = {title: measure for title, measure in known.items() if title in titles}
         figures = _measure(contenders, options.repeats, spelled)
     rows = [_row(title, comparisons.get(title), figures) for title in contenders]

@@ -1,28 +1,22 @@
-"""One reading of the files, with the engine over it and every result. All outputs read it, so none can disagree."""
+"""Every result of one reading of the files. All outputs read it, so none can disagree."""
 
-import dataclasses
-import math
 import os
-import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from typing import Self
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar
 
 from msgspec.structs import replace
 
 from meshhub.analysis.causes import find_causes
 from meshhub.analysis.changes.finding import daily_figures, find_changes
-from meshhub.analysis.given import application_tables, given_tables
+from meshhub.analysis.focus import EVERYTHING, Focus
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
-from meshhub.analysis.suites import latest_suites
 from meshhub.analysis.traces import Traced, traced_applications
 from meshhub.analysis.trees import Forest
-from meshhub.common.errors import UsageError
-from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
-from meshhub.common.shared_names import SharedNames, with_full_names
+from meshhub.common.shared_names import SharedNames
 from meshhub.common.times import format_time
 from meshhub.contracts.drift import find_drift
 from meshhub.contracts.federation import check_contracts, unstable_reach
@@ -32,10 +26,9 @@ from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.contract import Remarks
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch_pool import Progress
-from meshhub.ingest.loader import Loader
-from meshhub.ingest.reading import Reading
 from meshhub.model.causes import Cause, CauseEvidence, ContractEvidence, Refusals
 from meshhub.model.changes import Change, DayFigures
+from meshhub.model.declared import EvalRun, Snapshot, Suite
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
@@ -43,46 +36,51 @@ from meshhub.model.inputs import Described, Inputs, Narrowing, Window, narrowing
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
-from meshhub.shards.startup import start_hub_engine
+from meshhub.opened import OpenReading, open_paths
 
-# The trees come first, since most else waits for them.
-_AHEAD = ("causes", "radar", "model_spend", "drift", "changes", "contract_evidence", "health", "days")
-_THREADS_AHEAD = 2
-_LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
+Result = TypeVar("Result")
 
 
 def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "Dataset":
     """Raises the first fault in the inputs."""
-    loader = Loader(paths, settings)
-    try:
-        return Dataset(loader, loader.read(progress))
-    except BaseException:
-        loader.pool.close()
-        raise
+    return _as_asked(open_paths(paths, settings, progress))
+
+
+def _as_asked(opened: OpenReading) -> "Dataset":
+    whole, names = Dataset(opened), opened.settings.focus
+    return whole if names is None else Dataset(opened, Focus(frozenset(names)), whole)
+
+
+def _narrowed_by(
+    narrow: Callable[[Focus, Any], Any],
+) -> Callable[[Callable[["Dataset"], Result]], "cached_property[Result]"]:
+    """Declares a result that is worked out once, for the whole mesh. A focused dataset gets what `narrow` keeps."""
+
+    def declare(work: Callable[["Dataset"], Result]) -> "cached_property[Result]":
+        @wraps(work)
+        def result(dataset: "Dataset") -> Any:
+            if dataset.whole is dataset:
+                return work(dataset)
+            return narrow(dataset.focus, getattr(dataset.whole, work.__name__))
+
+        return cached_property(result)
+
+    return declare
 
 
 class Dataset:
-    """What meshhub's own features are handed. Each result is worked out when first asked for."""
+    """What meshhub's own features are handed. Each result is worked out when first asked for.
 
-    focus: frozenset[str] | None = None  # the applications that it reports on, if not all
+    Every result must follow `focus`: by `_narrowed_by`, in its SQL, or by being made of results that do. A test goes
+    through all of them, and names the few that describe the reading itself.
+    """
 
-    def __init__(self, loader: Loader, reading: Reading) -> None:
-        self._loader = loader
-        self.reading = reading
-        self.settings = loader.settings
-        self.scratch_folder = loader.pool.workspace.path
-        self.sources, self.files, self.eval_runs = reading.sources, reading.files, reading.eval_runs
-        self.newest = newest_snapshots(reading.snapshots)
-        self.suites = latest_suites(self.eval_runs)
-        self.formats = reading.sql_formats()
-        self._given = given_tables(reading, self.settings, self.suites)
-        self.engine = start_hub_engine(reading, self._given, self.settings, loader.pool)
-        if (self.settings.applications or self.settings.config.teams) and self.shared_names:
-            self.settings = with_full_names(self.settings, self.shared_names)
-            self._given |= application_tables(self.settings)
-        self.forest = Forest(self.engine, [source.name for source in self.sources])
-        self._closed = threading.Lock()
-        loader.hold()
+    def __init__(self, opened: OpenReading, focus: Focus = EVERYTHING, whole: "Dataset | None" = None) -> None:
+        self.opened, self.focus, self._whole = opened, focus, whole
+        self.reading, self.settings, self.engine = opened.reading, opened.settings, opened.engine
+        self.formats, self.scratch_folder = opened.formats, opened.scratch_folder
+        self.sources, self.files = self.reading.sources, self.reading.files
+        self.forest: Forest = whole.forest if whole else Forest(self.engine, [each.name for each in self.sources])
 
     def __enter__(self) -> Self:
         return self
@@ -91,63 +89,47 @@ class Dataset:
         self.close()
 
     def close(self) -> None:
-        if self._closed.acquire(blocking=False):
-            self.engine.close()
-            self.reading.parts.clear()
-            self._loader.let_go()
+        self.opened.close()
 
     @property
     def is_closed(self) -> bool:
-        return self._closed.locked()
+        return self.opened.is_closed
 
     def without(self, files: Sequence[str]) -> "Dataset":
         """The same paths read again, with these files set aside."""
-        return read_dataset(self._loader.paths, dataclasses.replace(self._loader.settings, set_aside=files), None)
+        return _as_asked(self.opened.without(files))
 
     def refreshed(self) -> "Dataset":
-        """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
-        if self.is_closed:
-            raise UsageError("hub.closed", "this hub is closed: load it again")
-        if self._loader.is_as_read(self.reading):
-            return self
-        return Dataset(self._loader, self._loader.read(earlier=self.reading))
+        """This one if no file was added, changed or removed."""
+        newer = self.opened.refreshed()
+        return self if newer is self.opened else _as_asked(newer)
 
     @property
     def whole(self) -> "Dataset":
         """The same reading without `focus`, for what must follow contracts or calls through every application."""
-        return self
+        return self._whole or self
 
     def reports_on(self, *applications: str | None) -> bool:
-        """On any of them."""
-        return self.focus is None or not self.focus.isdisjoint(applications)
+        """Whether any of them is in focus."""
+        return self.focus.covers(*applications)
 
-    def narrow_contracts(self, contracts: ContractCheck) -> ContractCheck:
-        pairings = [each for each in contracts.pairings if self.reports_on(each.edge.from_, each.edge.to)]
-        return ContractCheck(pairings, list(filter(self.reports_on, contracts.undeclared)))
+    @_narrowed_by(Focus.by_name)
+    def newest(self) -> dict[str, Snapshot]:
+        return newest_snapshots(self.reading.snapshots)
 
-    def work_ahead(self) -> None:
-        """For a caller that will ask for every result."""
-        has_room = self.settings.thread_count > 1 and (self.settings.memory_budget or math.inf) >= _LEAST_MEMORY_AHEAD
-        if has_room and not self.engine.remembers("health/durations"):  # which only such a caller asks for
-            self.engine.work_ahead([partial(getattr, self, name) for name in _AHEAD], _THREADS_AHEAD)
+    @_narrowed_by(Focus.rows)
+    def eval_runs(self) -> list[EvalRun]:
+        return self.reading.eval_runs
 
-    def remembered(self, name: str, make: Callable[[], bytes]) -> bytes:
-        """What `make` gave for these files and settings, from the cache if it can. It must not depend on the time."""
-        cache, reading = self._loader.pool.cache, self.reading
-        if not (cache and self.engine.answers):  # which it has only if the cache vouches for every file
-            return make()
-        settings = {name: each for name, each in vars(self.settings).items() if name != "now"}
-        inputs = (reading.sources, reading.passed_over, reading.warnings)
-        question = release() + ascii([name, inputs, settings, self._given]).encode()
-        if (content := cache.recall(question)) is None:
-            cache.remember(question, content := make())
-        return content
+    @_narrowed_by(Focus.by_name)
+    def suites(self) -> dict[str, list[Suite]]:
+        return self.opened.suites
 
-    @cached_property
+    @_narrowed_by(Focus.contracts)
     def contracts(self) -> ContractCheck:
         return check_contracts(self.newest)
 
-    @cached_property
+    @_narrowed_by(Focus.by_name)
     def records(self) -> dict[str, RecordHealth]:
         """By application, for those that have any."""
         return record_health(self.engine)
@@ -158,9 +140,9 @@ class Dataset:
         formats = self.formats if self.settings.environment is None else SQL_FORMATS
         return [each.remarks(self.engine, self.settings) for each in formats]
 
-    @cached_property
+    @property
     def shared_names(self) -> SharedNames:
-        return {name: full for each in self.formats for name, full in each.shared_names(self.engine).items()}
+        return self.opened.shared_names
 
     @cached_property
     def sampled(self) -> dict[str, float]:
@@ -207,34 +189,33 @@ class Dataset:
             housekeeping=sum(each.housekeeping for each in self._remarks) or None,
         )
 
-    @cached_property
+    @_narrowed_by(Focus.by_name)
     def traced(self) -> dict[str, Traced]:
-        found = traced_applications(self.engine, self.whole.newest)
-        return {name: each for name, each in found.items() if self.reports_on(name)}
+        return traced_applications(self.engine, self.newest)
 
-    @cached_property
+    @_narrowed_by(Focus.snapshots)
     def snapshots(self) -> list[Described]:
         return [Described(each.name, each.version, each.file) for each in self.reading.snapshots]
 
-    @cached_property
+    @_narrowed_by(Focus.names)
     def applications(self) -> list[str]:
         ends = [(edge.from_, edge.to) for edges in (self.edges, self.contracts.edges) for edge in edges]
         return sorted(set().union(self.newest, self.records, self.suites, *ends))
 
-    @cached_property
+    @_narrowed_by(Focus.rows)
     def edges(self) -> list[Edge]:
         return self.engine.rows(Edge, "health/edges")
 
-    @cached_property
+    @_narrowed_by(Focus.rows)
     def declared_edges(self) -> list[DeclaredEdge]:
         return with_usage(self.contracts.edges, self.engine, self.records)
 
-    @cached_property
+    @_narrowed_by(Focus.drift)
     def drift(self) -> Drift:
         snapshots, pairings = self.reading.snapshots, self.contracts.pairings
         return find_drift(self.engine, snapshots, self.newest, self.eval_runs, pairings, self.declared_edges)
 
-    @cached_property
+    @_narrowed_by(Focus.rows)
     def health(self) -> list[Health]:
         records, suites = with_answers(self.records, self.engine, self.cause_evidence, self.ledger), self.suites
         return [
@@ -242,7 +223,7 @@ class Dataset:
             for name in self.applications
         ]
 
-    @cached_property
+    @_narrowed_by(Focus.causes)
     def cause_evidence(self) -> list[CauseEvidence]:
         return find_causes(self.engine)
 
@@ -250,7 +231,7 @@ class Dataset:
     def causes(self) -> list[Cause]:
         return [each.cause for each in self.cause_evidence]
 
-    @cached_property
+    @_narrowed_by(Focus.refusals)
     def contract_evidence(self) -> list[ContractEvidence]:
         return find_refusals(self.engine, self.declared_edges, self.newest)
 
@@ -260,36 +241,36 @@ class Dataset:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return read_ledger(self.engine, self.focus)
+        return read_ledger(self.engine, self.focus.applications)
 
     @property
     def spend(self) -> Spend:
         return replace(self.ledger.total, is_sampled=(self.reports_on(*self.sampled) and bool(self.sampled)) or None)
 
     def spend_by(self, keys: Sequence[str]) -> GroupedSpend:
-        return group_spend(self.engine, keys, self.focus)
+        return group_spend(self.engine, keys, self.focus.applications)
 
-    @cached_property
+    @_narrowed_by(Focus.rows)
     def model_spend(self) -> list[ModelSpend]:
         return model_spend(self.engine)
 
-    @cached_property
+    @_narrowed_by(Focus.rows)
     def changes(self) -> list[Change]:
         return find_changes(self.engine, self.edges)
 
-    @cached_property
+    @_narrowed_by(Focus.by_name)
     def days(self) -> dict[str, list[DayFigures]]:
         """By application, the days on which it ran, oldest first."""
         return daily_figures(self.engine)
 
-    @cached_property
+    @_narrowed_by(Focus.rows)
     def radar(self) -> list[RadarRow]:
         return self.engine.rows(RadarRow, "radar/rows")
 
     @cached_property
     def federation(self) -> Federation:
-        contracts = self.contracts
-        reach = unstable_reach(self.suites, contracts.edges, self.edges)
+        whole, contracts = self.whole, self.contracts
+        reach = self.focus.reach(unstable_reach(whole.suites, whole.contracts.edges, whole.edges))
         return Federation(contracts.problems, contracts.undeclared, reach, contracts.unchecked)
 
     @cached_property

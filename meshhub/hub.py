@@ -24,7 +24,7 @@ from meshhub.model.inputs import Described, Inputs, Window
 from meshhub.model.observed import Edge, RadarRow
 from meshhub.model.spend import GroupedSpend, Spend
 from meshhub.model.trees import Tree, TreeSummary
-from meshhub.narrowing import narrowed, require_known_names
+from meshhub.narrowing import require_known_names
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -59,7 +59,7 @@ def load(
     """
     keywords = locals()
     options = Options(**{each.name: keywords[each.name] for each in fields(Options)})
-    dataset = narrowed(read_dataset(listed(*paths), options.settings, progress))
+    dataset = read_dataset(listed(*paths), options.settings, progress)
     require_known_names(dataset)
     return Hub(dataset)
 
@@ -193,7 +193,7 @@ class Hub:
         files = [each.source.path for each in request.candidates]
         # A candidate that lies among the inputs must not be its own baseline.
         is_among = identities_of(files, "") & identities_of((each.path for each in dataset.reading.documents), "")
-        with narrowed(dataset.without(files)) if is_among else contextlib.nullcontext(dataset) as rest:
+        with dataset.without(files) if is_among else contextlib.nullcontext(dataset) as rest:
             return run_gate(rest, request, strict)
 
     def impact(self, application: str, *, limit: int | None = 20) -> "Impact":

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ from meshhub.cli.progress import progress_bar
 from meshhub.common.options import Options
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
-from meshhub.narrowing import narrowed, require_known_names
+from meshhub.narrowing import require_known_names
 
 Paths = Annotated[
     list[str],
@@ -26,6 +27,10 @@ Paths = Annotated[
 
 _OUTPUT_OPTIONS = ("html", "out")
 _STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at files
+# Causes come first, since they need the trees, which most of the others wait for.
+_AHEAD = ("causes", "radar", "model_spend", "drift", "changes", "contract_evidence", "health", "days")
+_THREADS_AHEAD = 2
+_LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,17 +51,25 @@ class Reader(Options):
         """
         settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
         with progress_bar() as progress:
-            dataset = narrowed(read_dataset(paths, settings, _also(meanwhile, progress)))
+            dataset = read_dataset(paths, settings, _also(meanwhile, progress))
         if checks_names:
             require_known_names(dataset)
         if meanwhile:
-            dataset.work_ahead()
+            _work_ahead(dataset)
         warn(dataset.warnings)
         if dataset.window:
             say(f"window: {dataset.window}", err=True)
         if dataset.narrowing:
             say(f"narrowed to {dataset.narrowing}", err=True)
         return dataset
+
+
+def _work_ahead(dataset: Dataset) -> None:
+    """Starts on the slowest results in the background, unless memory is short or the cache has their answers."""
+    settings, engine = dataset.settings, dataset.engine
+    has_room = settings.thread_count > 1 and (settings.memory_budget or math.inf) >= _LEAST_MEMORY_AHEAD
+    if has_room and not engine.remembers("health/durations"):  # only a caller that wants every result runs this query
+        engine.work_ahead([functools.partial(getattr, dataset, name) for name in _AHEAD], _THREADS_AHEAD)
 
 
 def _also(work: Callable[[], object] | None, progress: Progress | None) -> Progress | None:

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from meshhub.common.atomic import refuse_to_overwrite, require_file_name, write_
 from meshhub.common.settings import parse_count
 from meshhub.common.text import format_bytes, well_formed
 from meshhub.dataset import Dataset
+from meshhub.opened import OpenReading
 from meshhub.report.attention import needs_attention
 from meshhub.report.text.headlines import headlines
 from meshhub.report.text.summary import application_lines, summary_lines, summary_report
@@ -79,9 +81,19 @@ def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: in
         return static_page(dataset, trees, most_rows=most_rows, messages=messages)
 
     refuse_to_overwrite(target, (path for source in dataset.sources for path in source.paths))
-    page = dataset.whole.remembered(f"page {trees} {most_rows} {messages}", render)
+    page = _kept_page(dataset.opened, f"page {trees} {most_rows} {messages}", render)
     write_atomically(target, page)
     return len(page)
+
+
+def _kept_page(opened: OpenReading, options: str, render: Callable[[], bytes]) -> bytes:
+    """The page that these files, settings and options gave before, if the cache has it. Else it is rendered now."""
+    if not (opened.cache and (identity := opened.identity)):
+        return render()
+    question = identity + options.encode()
+    if (page := opened.cache.recall(question)) is None:
+        opened.cache.remember(question, page := render())
+    return page
 
 
 def _say_attention(dataset: Dataset) -> None:

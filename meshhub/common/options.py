@@ -70,7 +70,7 @@ class Options:
     )
     threads: int | None = field(default=None, metadata=_flag("--threads", "N", "Default: one a core."))
     scheduler: str | None = field(
-        default=None, metadata=_flag("--scheduler", "ADDRESS", "Read the record files on this Dask cluster.")
+        default=None, metadata=_flag("--scheduler", "ADDRESS", "Parse and resolve the inputs on this Dask cluster.")
     )
 
     @cached_property

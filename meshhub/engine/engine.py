@@ -1,8 +1,9 @@
 """Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
 
-`staging.x` is `sql/staging/x.sql`, and likewise `marts.x`. It is a view, or a table if its first line says
-`-- materialized`. A format's own relations, `<format>.x`, are in `sql/sources/<format>`. `flat.x`, `loaded.x` and
-`given.x` come from Python: the flat tables, and what `provide` was told of.
+`staging.x` is `sql/staging/x.sql`, and likewise `marts.x` and `shards.x`. It is a view, or a table if its first
+line says `-- materialized`. A format's own relations, `<format>.x`, are in `sql/sources/<format>`. The flat tables
+(`parts.x`, `loaded.x`, `flat.x`) and `given.x` come from Python. `provide` may also stand in for a file, which is how a
+large hub takes a relation from its shards.
 Joins run as written, so the smaller side goes on the right.
 """
 
@@ -86,9 +87,9 @@ class Engine:
 
     def _build(self, relation: str) -> None:
         text, kind = self._text_of(relation), "table" if self.is_table(relation) else "view"
-        with self.connection(text) as connection:
-            with joins_as_written(connection) if self._is_interactive else contextlib.nullcontext():
-                connection.execute(f"create {kind} {relation} as\n{text}")
+        as_written = joins_as_written if self._is_interactive else contextlib.nullcontext
+        with self.connection(text) as connection, as_written(connection):
+            connection.execute(f"create {kind} {relation} as\n{text}")
 
     def turn_interactive(self) -> None:
         """From now on queries come from a user, so DuckDB orders their joins and the cache keeps no answer."""

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 import duckdb
@@ -18,10 +18,13 @@ from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.interrupts import on_ctrl_c
+from meshhub.shards.parts import weight_of
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
 STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
+_LEAST_MEMORY = 800 * 10**6
+_MEMORY_SHARE = 0.4  # of what resolving all the rows at once would take, which makes 800 MB for 10 GB of records
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
@@ -60,7 +63,12 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
     with contextlib.ExitStack() as afterwards, replacing(target) as draft:
         for replaced in (target, *(target.iterdir() if target.is_dir() else ())):
             refuse_to_overwrite(replaced, inputs)
-        with writing(draft, target), dataset.engine.connection() as connection, on_ctrl_c(connection.interrupt):
+        with (
+            writing(draft, target),
+            dataset.engine.connection() as connection,
+            on_ctrl_c(connection.interrupt),
+            _spilling(dataset, connection),
+        ):
             (_write_folder if form == "parquet" else _write_database)(dataset, draft, views)
         check_target(target, form)
         if target.is_dir():  # a folder can only take the place of an empty one
@@ -68,6 +76,20 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
             shutil.copymode(folder, draft)
             afterwards.callback(drop_or_restore, aside, folder)
             folder.rename(aside)
+
+
+@contextlib.contextmanager
+def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """Bounds DuckDB's memory if the user did not. It would otherwise sort each table in memory, and keep it there."""
+    if dataset.settings.memory_budget or dataset.reading.exports:  # the rows of an earlier export are not weighed
+        yield
+        return
+    limit = max(_LEAST_MEMORY, int(_MEMORY_SHARE * weight_of(dataset.reading)))
+    connection.execute(f"set memory_limit = '{limit}B'")
+    try:
+        yield
+    finally:
+        connection.execute("reset memory_limit")
 
 
 def _rows_of(view: View) -> str:

@@ -19,7 +19,7 @@ def cluster_fault(problem: str) -> UsageError:
 
 @contextlib.contextmanager
 def cluster_workers(address: str, shared_folder: Path) -> Iterator[tuple[Executor, int]]:
-    """An executor, and how many blocks it reads at once. The scheduler runs again what a lost worker had."""
+    """An executor, and how many jobs it runs at once. The scheduler runs again what a lost worker had."""
     try:
         import distributed
     except ImportError:
@@ -35,7 +35,7 @@ def cluster_workers(address: str, shared_folder: Path) -> Iterator[tuple[Executo
             _check_workers(client, shared_folder)
             yield client.get_executor(pure=False), sum(client.nthreads().values())
         except dask.KilledWorker:
-            raise cluster_fault("one block ended several workers in turn; give each more memory") from None
+            raise cluster_fault("one block or shard ended several workers in turn; give each more memory") from None
         except (CancelledError, dask.comm.CommClosedError):
             raise cluster_fault(f"lost the scheduler at {address}") from None
 

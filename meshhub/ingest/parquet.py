@@ -22,7 +22,9 @@ _ROW_GROUPS, _LEAST_GROUP_ROWS = 6, 2000
 def make_part(pieces: Sequence[Piece], on_fault: OnFault, config: Config, folder: Path | None, number: int) -> Part:
     """Reads a block. Its tables go into `folder`; without one, or if that fails, they come back in memory."""
     tables, findings = read_block(pieces, on_fault, config)
-    part = Part([piece.source.stamp for piece in pieces], findings, rows={name: len(each) for name, each in tables.items()})
+    part = Part(
+        [piece.source.stamp for piece in pieces], findings, rows={name: len(each) for name, each in tables.items()}
+    )
     try:
         part.checksums = write_tables(tables, folder, number) if folder else {}
     except OSError:

@@ -1,4 +1,4 @@
-"""Who reads the blocks: threads of this process, or the workers of a Dask cluster."""
+"""Who reads the blocks and resolves the shards: threads of this process, or the workers of a Dask cluster."""
 
 import contextlib
 from collections.abc import Iterator

@@ -1,9 +1,8 @@
 """Gives a hub's engine the relations of its shards, resolving only those shards that are not kept from earlier."""
 
 import functools
-import glob
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -13,9 +12,9 @@ import msgspec
 from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
 from meshhub.engine.background import Once
-from meshhub.engine.connection import Room, literal
+from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import PartTables
+from meshhub.engine.parts import PartTables, scan_of
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given, SqlFormat
 from meshhub.ingest.batch import Batch, Part
@@ -57,7 +56,10 @@ class Shards:
         self._formats, self._given, self._settings, self._pool = formats, given, settings, pool
         self._most_weight = most_weight
         self._kits = kits_of(formats)
-        self._once: Once[object] = Once()
+        # Queries may come from several threads, and each of these is worked out by the first that asks.
+        self._planned: Once[list[Shard]] = Once()
+        self._resolved: Once[list[Batch]] = Once()
+        self._lessons_told: Once[None] = Once()
         self._batches: dict[str, Batch] = {}
         self._told: dict[int, list[tuple[str, Sequence[object]]]] = {}
 
@@ -71,16 +73,20 @@ class Shards:
         return {number: part.tables for number, part in self._parts.items() if number in reached}
 
     def _plan(self) -> list[Shard]:
-        return self._once.get("plan", self._kept_or_new_plan)  # type: ignore[return-value]
+        return self._planned.get("plan", self._kept_or_new_plan)
 
     def _kept_or_new_plan(self) -> list[Shard]:
         parts = sorted(self._parts.values())
         cache = self._pool.cache if all(each.is_lasting for each in parts) else None
-        question = msgspec.msgpack.encode([release(), "plan", self._most_weight, plan.TICK_US, [each[:2] for each in parts]])
+        question = msgspec.msgpack.encode(
+            [release(), "plan", self._most_weight, plan.TICK_US, [each[:2] for each in parts]]
+        )
         if cache and (kept := cache.recall(question)):
             return msgspec.msgpack.decode(kept, type=list[Shard])
         tables = {each.number: each.tables for each in parts}
-        engine = start_engine(lambda: tables, self._format_names, {}, Room.of(self._settings, self._pool.workspace.path))
+        engine = start_engine(
+            lambda: tables, self._format_names, {}, Room.of(self._settings, self._pool.workspace.path)
+        )
         try:
             shards = plan.plan_shards(engine, self._format_names, parts, self._most_weight)
         finally:
@@ -117,16 +123,15 @@ class Shards:
 
     def _create_view(self, engine: Engine, kit: Kit, relation: str) -> None:
         """A lesson also says which shard it is from."""
-        batches = self._once.get(kit.name, functools.partial(self._batches_of, engine, kit))
-        files = ", ".join(literal(glob.escape(each.file_of(0, relation))) for each in batches)  # type: ignore[attr-defined]
+        batches = self._resolved.get(kit.name, functools.partial(self._batches_of, engine, kit))
+        scan = scan_of(each.file_of(0, relation) for each in batches)
         columns = "*, file_index::int as shard" if kit is self._kits.lessons else "*"
         with engine.connection() as connection:
-            scan = f"read_parquet([{files}], hive_partitioning = false)"
             connection.execute(f"create view {relation} as select {columns} from {scan}")
 
     def _batches_of(self, engine: Engine, kit: Kit) -> list[Batch]:
         if "told" in kit.depends_on:
-            self._once.get("told", functools.partial(self._tell, engine))
+            self._lessons_told.get("told", functools.partial(self._tell, engine))
         numbers = range(len(self._plan())) if kit.is_of_every_shard else self._in_window()
         self._resolve({number: self._missing(number, kit) for number in numbers})
         return [self._batches[self._key(number, kit)] for number in numbers]
@@ -162,8 +167,12 @@ class Shards:
         if not any(wanted.values()):
             return
         with workers_for(self._settings, (self._pool.cache or self._pool).workspace.path) as workers:
-            room = Room.of(self._settings, self._pool.workspace.path).shared_by(workers.at_once, sum(map(bool, wanted.values())))
-            tasks = [self._start(workers.executor, self._job(number, room), kits) for number, kits in wanted.items() if kits]
+            room = Room.of(self._settings, self._pool.workspace.path).shared_by(
+                workers.at_once, sum(map(bool, wanted.values()))
+            )
+            tasks = [
+                self._start(workers.executor, self._job(number, room), kits) for number, kits in wanted.items() if kits
+            ]
             for task in tasks:
                 self._finish(task)
         self._pool.trim_cache()

@@ -8,6 +8,7 @@ import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import msgspec
 
@@ -26,10 +27,12 @@ class Exceptions(msgspec.Struct):
 
 
 class Shard(msgspec.Struct):
-    """Times are in microseconds since 1970. `first_us` and `last_us` are the starts of its own first and last rows."""
+    """Times are in microseconds since 1970. `first_us` and `last_us` are the starts of its own first and last rows.
 
-    since_us: int
-    until_us: int
+    It says nothing of its period that its rows do not show, so it stays the same when only empty time is cut off.
+    """
+
+    until_us: int  # rows that began at or after this are its own only if they are listed
     first_us: int
     last_us: int
     parts: dict[int, Exceptions]  # by number, those that have any of its rows
@@ -61,18 +64,18 @@ def _periods(ticks: Sequence[int], loads_before: Sequence[int], within: range, m
         yield within
 
 
-def _shards(periods: Sequence[range], contents: Sequence[Mapping]) -> list[Shard]:  # type: ignore[type-arg]
+def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> list[Shard]:
     homes: defaultdict[int, set[int]] = defaultdict(set)
     shards: dict[int, Shard] = {}
     for row in contents:
         period = periods[row["shard"]]
-        shard = shards.setdefault(
-            row["shard"], Shard(period.start * TICK_US, period.stop * TICK_US, row["first_us"], row["last_us"], {})
-        )
+        shard = shards.setdefault(row["shard"], Shard(period.stop * TICK_US, row["first_us"], row["last_us"], {}))
         shard.first_us, shard.last_us = min(shard.first_us, row["first_us"]), max(shard.last_us, row["last_us"])
         shard.parts.setdefault(row["part"], Exceptions()).added += row["moved"]
         homes[row["part"]].add(row["shard"])
     for row in contents:
         if row["period"] in homes[row["part"]]:
             shards[row["period"]].parts[row["part"]].removed += row["moved"]
+    for shard in shards.values():
+        shard.until_us = min(shard.until_us, shard.last_us + 1)
     return list(shards.values())

@@ -46,7 +46,9 @@ def resolve(job: Job) -> dict[str, int]:
             with engine.connection(f"from {step}") as connection:
                 if step in files:
                     _write(engine, step, files[step])
-                for table in (each for each, reader in last_readers.items() if reader == step and engine.is_table(each)):
+                for table in (
+                    each for each, reader in last_readers.items() if reader == step and engine.is_table(each)
+                ):
                     connection.execute(f"drop table {table}")
     finally:
         engine.close()

@@ -28,9 +28,9 @@ def provide_own_rows(engine: Engine, shard: Shard) -> None:
 
 
 def _provide_by_time(engine: Engine, shard: Shard, table: str) -> None:
-    """The times let DuckDB skip most row groups of other periods. The rows from those are few, and are looked up once."""
+    """The times let DuckDB skip most row groups of other periods. The few rows from those are looked up once."""
     start, owner = start_column(table), "record_id" if "record_node" in TABLES[table] else "node_id"
-    since, until = (f"make_timestamptz({each})" for each in (shard.first_us, min(shard.until_us, shard.last_us + 1)))
+    since, until = (f"make_timestamptz({each})" for each in (shard.first_us, shard.until_us))
     query = f"from parts.{table} "
     if any(each.removed for each in shard.parts.values()):
         query += f"anti join given.removed_lines on {owner} = line_id "

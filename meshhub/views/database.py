@@ -98,7 +98,7 @@ class Database:
             if name == RAW_RECORDS or (own_format and name == own_format.raw_view):
                 self._refuse_changed_files()
             view = public_views()[name]
-            query = view.query if self._dataset.focus is None else view.focused_query
+            query = view.query if self._dataset.focus.applications is None else view.focused_query
             if own_format and own_format not in self._dataset.formats:  # spares planning all that is behind it
                 query = "select " + ", ".join(f'null as "{each.name}"' for each in view.columns) + " where false"
             with self._dataset.engine.connection(query) as connection:

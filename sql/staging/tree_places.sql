@@ -2,7 +2,7 @@
 -- One row per execution in a tree, with its root. Within a tree, tree_order runs depth first from 0.
 -- A walk through a tree enters and leaves each execution once, and each such move follows one other. Counting the moves
 -- before one gives its order and depth. Each round doubles how far back a move has counted, so depth costs little.
-with recursive placed as (
+with recursive placed as (  -- noqa: PRS
     select
         branches.*,
         if(cycle_roots.node_id is null, branches.under_id, null) as parent_id
@@ -27,7 +27,7 @@ siblings as materialized (
 ),
 
 -- The move that enters an execution has its node_id, and the one that leaves it has ~node_id.
-moves (move_id, earlier_id, root_id, entered, depth) using key (move_id) as (  -- noqa: PRS
+moves (move_id, earlier_id, root_id, entered, depth) using key (move_id) as (
     (
         select
             node_id,

@@ -1,11 +1,14 @@
 """`--tenant` leaves records out. `--application` and `--team` choose what is reported, and move no figure."""
 
 import json
+from functools import cached_property
 from pathlib import Path
 
 import pytest
 
 import meshhub
+from meshhub.common.settings import Settings
+from meshhub.dataset import Dataset, read_dataset
 from tests.support.contract_meshes import bank, shop
 from tests.support.declared import save, snapshot
 from tests.support.places import DEMO
@@ -32,6 +35,25 @@ def test_an_application_keeps_its_figures_and_what_touches_it(cli):
     assert {each["application"] for each in own["causes"]} == {"orders", "shipping"}
     assert (own["federation"]["problems"], own["refusals"]) == ([], [])
     assert own["inputs"]["narrowing"] == {"applications": ["orders"]}
+
+
+# These say what was read, or how far its figures can be trusted, whichever applications are reported on.
+OF_THE_READING = {
+    *("whole", "is_closed", "window", "narrowing", "warnings", "_remarks"),
+    *("shared_names", "sampled", "traces_lack_model_calls"),
+}
+
+
+def test_no_result_of_a_dataset_ignores_the_focus():
+    """A new result fails here until it is narrowed, or is named above."""
+    results = {name for name, each in vars(Dataset).items() if isinstance(each, property | cached_property)}
+    focused = Settings(applications=["nobody"])
+    ignoring = results - OF_THE_READING
+    for path in (DEMO, DEMO.with_name("traces")):
+        with read_dataset([path], focused, None) as narrow:
+            ignoring = {name for name in ignoring if getattr(narrow, name) == getattr(narrow.whole, name)}
+    assert len(results) > 20
+    assert ignoring == set()
 
 
 def test_a_tenant_is_as_if_the_others_had_no_records(cli, write):

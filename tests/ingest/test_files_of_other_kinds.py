@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import gzip
+import json
 import lzma
 import sqlite3
 import tarfile
@@ -13,7 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.support.loading import lines, refusal, written
+from tests.support.loading import asked, lines, refusal, written
+from tests.support.records import record
 
 
 def tar(mode):
@@ -52,3 +54,11 @@ def packed_database(file):
 def test_it_is_named_for_its_content(name, write, words):
     write(name)
     assert refusal(name).startswith(f"[hub.input-schema] {name}: is {words}")
+
+
+@pytest.mark.parametrize("before", [b"", b"\n\n"], ids=["first", "after-blanks"])
+def test_a_record_with_half_a_surrogate_pair_is_known_by_its_own_line(monkeypatch, before):
+    """Reading on, as for a snapshot, would take longer than parsing the file."""
+    monkeypatch.delattr("meshhub.ingest.kinds._document")
+    first = json.dumps(record("app", "half", input="\ud83d")).encode()
+    assert asked("inputs", written("a.jsonl", before + first + b"\n" + lines(2)))["records"] == 3

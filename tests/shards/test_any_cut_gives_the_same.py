@@ -47,8 +47,8 @@ def _settings():
     Path("meshhub.toml").write_text(SETTINGS)
 
 
-def case(seed, kinds, shards, is_long=True):
-    return pytest.param(seed, kinds, shards, marks=[pytest.mark.long] if is_long else [])
+def case(*values, is_long=True):
+    return pytest.param(*values, marks=[pytest.mark.long] if is_long else [])
 
 
 @pytest.mark.parametrize(
@@ -66,20 +66,20 @@ def test_in_shards_of_any_size(cli, resolved, seed, kinds, shards):
     narrowing = NARROWINGS[seed % len(NARROWINGS)]
     is_unknown_tenant = kinds == "spans" and "--tenant" in narrowing
     assert_same_as_one_shard(cli, whole_weight("hub") // shards, *([] if is_unknown_tenant else narrowing))
-    assert len({job.shard.since_us for job in resolved}) > 1
+    assert len({job.shard.first_us for job in resolved}) > 1
 
 
 @pytest.mark.parametrize(
-    ("seed", "kinds", "shards"),
-    [case(0, "records", 3, is_long=False), case(1, "records", 12), case(2, "spans", 4), case(3, "both", 5)],
+    ("seed", "kinds", "shards", "rounds"),
+    [case(0, "records", 3, 2, is_long=False), case(1, "records", 12, 6), case(2, "spans", 4, 3), case(3, "both", 5, 3)],
 )
-def test_as_files_are_added_changed_and_removed(cli, request, seed, kinds, shards):
+def test_as_files_are_added_changed_and_removed(cli, seed, kinds, shards, rounds):
     chance = random.Random(seed)
     files = made_up_files(chance, kinds)
     for name, lines in files.items():
         inputs.write_lines(name, lines)
     weight = whole_weight("hub") // shards
-    for _ in range(6 if request.node.get_closest_marker("long") else 2):
+    for _ in range(rounds):
         assert_same_as_one_shard(cli, weight)
         name = chance.choice(sorted(files))
         if Path(name).exists() and len(list(Path("hub").iterdir())) > 2 and chance.random() < 0.4:

@@ -8,12 +8,14 @@ with services as (
     from otlp.seen_services
 ),
 
+seen as (select distinct * replace (0 as shard) from otlp.seen_addresses),
+
 addresses as (
     select distinct
         asked.shard,
         seen.* exclude (shard)
     from otlp.asked_peers as asked
-    inner join (select distinct * replace (0 as shard) from otlp.seen_addresses) as seen
+    inner join seen
         on asked.peer_host = seen.peer_host and asked.peer_port is not distinct from seen.peer_port
 ),
 
@@ -26,7 +28,11 @@ names as (
     select
         shard,
         service as name
-    from (select * from otlp.seen_services union all by name select * from addresses) as known
+    from (
+        select * from otlp.seen_services
+        union all by name
+        select * from addresses
+    ) as known
 ),
 
 spellings as (
@@ -55,5 +61,9 @@ select
     service_namespace,
     peer_host,
     peer_port
-from (select * from otlp.seen_services union all by name select * from otlp.seen_addresses) as own
+from (
+    select * from otlp.seen_services
+    union all by name
+    select * from otlp.seen_addresses
+) as own
 order by all

@@ -1,0 +1,79 @@
+"""One reading of the files with the engine over it, from when it is read until it is closed or read again."""
+
+import dataclasses
+import os
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+
+from meshhub.analysis.given import application_tables, given_tables
+from meshhub.analysis.suites import latest_suites
+from meshhub.common.errors import UsageError
+from meshhub.common.fingerprint import release
+from meshhub.common.settings import Settings
+from meshhub.common.shared_names import SharedNames, with_full_names
+from meshhub.ingest.batch_pool import Progress
+from meshhub.ingest.loader import Loader
+from meshhub.ingest.reading import Reading
+from meshhub.shards.startup import start_hub_engine
+
+
+def open_paths(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "OpenReading":
+    """Raises the first fault in the inputs."""
+    loader = Loader(paths, settings)
+    try:
+        return OpenReading(loader, loader.read(progress))
+    except BaseException:
+        loader.pool.close()
+        raise
+
+
+class OpenReading:
+    def __init__(self, loader: Loader, reading: Reading) -> None:
+        self._loader = loader
+        self.reading, self.settings = reading, loader.settings
+        self.cache, self.scratch_folder = loader.pool.cache, loader.pool.workspace.path
+        self.suites = latest_suites(reading.eval_runs)
+        self.formats = reading.sql_formats()
+        self._given = given_tables(reading, self.settings, self.suites)
+        self.engine = start_hub_engine(reading, self._given, self.settings, loader.pool)
+        if (self.settings.applications or self.settings.config.teams) and self.shared_names:
+            self.settings = with_full_names(self.settings, self.shared_names)
+            self._given |= application_tables(self.settings)
+        self._closed = threading.Lock()
+        loader.hold()
+
+    @cached_property
+    def shared_names(self) -> SharedNames:
+        return {name: full for each in self.formats for name, full in each.shared_names(self.engine).items()}
+
+    @property
+    def identity(self) -> bytes | None:
+        """Equal for equal files and settings, whatever the time. None if the cache cannot vouch for every file."""
+        if not self.engine.answers:
+            return None
+        settings = {name: each for name, each in vars(self.settings).items() if name != "now"}
+        inputs = (self.reading.sources, self.reading.passed_over, self.reading.warnings)
+        return release() + ascii([inputs, settings, self._given]).encode()
+
+    def close(self) -> None:
+        if self._closed.acquire(blocking=False):
+            self.engine.close()
+            self.reading.parts.clear()
+            self._loader.let_go()
+
+    @property
+    def is_closed(self) -> bool:
+        return self._closed.locked()
+
+    def without(self, files: Sequence[str]) -> "OpenReading":
+        """The same paths read again, with these files set aside."""
+        return open_paths(self._loader.paths, dataclasses.replace(self._loader.settings, set_aside=files), None)
+
+    def refreshed(self) -> "OpenReading":
+        """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
+        if self.is_closed:
+            raise UsageError("hub.closed", "this hub is closed: load it again")
+        if self._loader.is_as_read(self.reading):
+            return self
+        return OpenReading(self._loader, self._loader.read(earlier=self.reading))
