@@ -39,7 +39,7 @@ def test_an_application_keeps_its_figures_and_what_touches_it(cli):
 
 # These say what was read, or how far its figures can be trusted, whichever applications are reported on.
 OF_THE_READING = {
-    *("whole", "is_closed", "window", "narrowing", "warnings", "_remarks"),
+    *("whole", "is_closed", "window", "warnings", "_remarks"),
     *("shared_names", "sampled", "traces_lack_model_calls"),
 }
 
@@ -50,8 +50,8 @@ def test_no_result_of_a_dataset_ignores_the_focus():
     focused = Settings(applications=["nobody"])
     ignoring = results - OF_THE_READING
     for path in (DEMO, DEMO.with_name("traces")):
-        with read_dataset([path], focused, None) as narrow:
-            ignoring = {name for name in ignoring if getattr(narrow, name) == getattr(narrow.whole, name)}
+        with read_dataset([path], Settings(), None) as whole, read_dataset([path], focused, None) as narrow:
+            ignoring = {name for name in ignoring if getattr(narrow, name) == getattr(whole, name)}
     assert len(results) > 20
     assert ignoring == set()
 

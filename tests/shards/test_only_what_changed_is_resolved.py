@@ -70,7 +70,7 @@ def test_an_address_that_only_another_shard_saw_answer(resolved):
 
     def edges():
         with shards_of(1500), meshhub.load("hub") as hub:
-            return [(each.from_, each.to, each.calls, each.failures) for each in hub.edges]
+            return [(each.from_, each.to, each.calls, each.failed_calls) for each in hub.edges]
 
     Path("hub").mkdir()
     request("down", 0, lambda times: span(2, 1, stock, kind=CLIENT, service="desk", at=times, error="refused"))
