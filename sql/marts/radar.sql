@@ -26,7 +26,7 @@ select
     and coalesce(evals.pass_hat_k, true) as is_candidate,
     if(totals.failed_calls * 2 > totals.calls, ['failing'], [])
     || if(coalesce(repeats.repeated_calls, 0) < greatest(totals.calls / 2, 20), ['few-repeats'], []) as cautions,
-    [run.execution_id for run in totals.first_runs] as executions
+    [run.execution_id for run in totals.first_runs] as executions  -- noqa: RF01
 from totals
 left join staging.step_repeats as repeats using (application, workflow, component)
 left join given.workflow_evals as evals using (application, workflow)

@@ -22,7 +22,7 @@ members as (
         node_id != record_id as is_child,
         record_started_at as started_at,
         record_ended_at as ended_at,
-        if(depth = 0, null, columns('^(tool|idempotency_key|call_status|call_.*_at)$')) as "\1"
+        if(depth = 0, null, columns('^(tool|idempotency_key|call_status|call_.*_at)$')) as "\1"  -- noqa: RF05
     from marts.tree_nodes
     semi join roots using (root_id)
     inner join given.segments using (part, piece)

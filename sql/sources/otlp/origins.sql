@@ -1,7 +1,7 @@
 -- One row per record whose run was called by a service of another framework, with that call.
 select
     receiver_record_id as node_id,
-    unnest(arg_min(
+    unnest(arg_min(  -- noqa: AL03
         {
             'application': application, 'execution_id': execution_id, 'workflow': workflow, 'key': idempotency_key,
             'component': component, 'tool': tool, 'hops': hops, 'is_internal': is_internal
