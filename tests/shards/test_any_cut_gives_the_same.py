@@ -71,7 +71,7 @@ def test_in_shards_of_any_size(cli, resolved, seed, kinds, shards):
 
 @pytest.mark.parametrize(
     ("seed", "kinds", "shards", "rounds"),
-    [case(0, "records", 3, 2, is_long=False), case(1, "records", 12, 6), case(2, "spans", 4, 3), case(3, "both", 5, 3)],
+    [case(0, "records", 3, 1, is_long=False), case(1, "records", 12, 6), case(2, "spans", 4, 3), case(3, "both", 5, 3)],
 )
 def test_as_files_are_added_changed_and_removed(cli, seed, kinds, shards, rounds):
     chance = random.Random(seed)
@@ -79,10 +79,13 @@ def test_as_files_are_added_changed_and_removed(cli, seed, kinds, shards, rounds
     for name, lines in files.items():
         inputs.write_lines(name, lines)
     weight = whole_weight("hub") // shards
+    settle(Path("hub"))
+    with shards_of(weight):
+        assert cli("show", "hub", "--config", "meshhub.toml").status == 0  # so that the cache holds the first shards
     for _ in range(rounds):
-        assert_same_as_one_shard(cli, weight)
         name = chance.choice(sorted(files))
         if Path(name).exists() and len(list(Path("hub").iterdir())) > 2 and chance.random() < 0.4:
             Path(name).unlink()
         else:
             inputs.write_lines(name, [line for line in files[name] if chance.random() < 0.8])
+        assert_same_as_one_shard(cli, weight)
