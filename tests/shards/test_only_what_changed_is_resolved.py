@@ -85,3 +85,10 @@ def test_an_address_that_only_another_shard_saw_answer(resolved):
     )
     assert edges() == [("desk", "stock", 2, 1)]
     assert days_of(resolved) == [0, 4]
+
+
+def test_traces_whose_ids_differ_only_at_the_front_are_not_one_group(resolved):
+    lines = [trace("desk", span(1, at=(day * DAY, day * DAY + 1), traceId=f"{day + 1:016x}{7:016x}")) for day in (0, 2)]
+    with meshhub.load(traces_file("spans.jsonl", *lines)) as hub:
+        assert hub.inputs.records == 2
+    assert days_of(resolved) == [0, 2]

@@ -2,5 +2,5 @@
 select
     node_id,
     started_at,
-    hash(trace_low) as key
+    hash(trace_high, trace_low) as key
 from loaded.spans
