@@ -23,8 +23,8 @@ from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
 STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
-_LEAST_MEMORY = 800 * 10**6
-_MEMORY_SHARE = 0.4  # of what resolving all the rows at once would take, which makes 800 MB for 10 GB of records
+_LEAST_MEMORY = 10**9
+_MEMORY_SHARE = 0.5  # of what resolving all the rows at once would take, which makes 1 GB for 10 GB of records
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
@@ -101,6 +101,7 @@ def _rows_of(view: View) -> str:
 def _tables(dataset: Dataset, views: Sequence[View]) -> Generator[tuple[str, str, View | None], None, None]:
     """Each table's name, its query and the view that it copies. A query is ready to run until the next is taken."""
     database = Database(dataset)
+    database.sql("from memory.main.requests")  # first, since its shards need memory that the sorts below will hold
     for view in views:
         database.sql(_rows_of(view))  # makes the view real
         yield view.name, _rows_of(view), view
