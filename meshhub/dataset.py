@@ -8,13 +8,13 @@ from typing import Any, Self, TypeVar
 from msgspec.structs import replace
 
 from meshhub.analysis.causes import find_causes
-from meshhub.analysis.changes.finding import daily_figures, find_changes
 from meshhub.analysis.focus import EVERYTHING, Focus
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.traces import Traced, traced_applications
 from meshhub.analysis.trees import Forest
+from meshhub.changes.finding import daily_figures, find_changes
 from meshhub.common.settings import Settings
 from meshhub.common.shared_names import SharedNames
 from meshhub.common.times import format_time
@@ -33,6 +33,7 @@ from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Narrowing, Window, narrowing_of
+from meshhub.model.interfaces import Interface
 from meshhub.model.observed import Edge, RadarRow, RecordHealth
 from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
 from meshhub.model.trees import TreeSummary
@@ -121,6 +122,11 @@ class Dataset:
     def eval_runs(self) -> list[EvalRun]:
         return self.reading.eval_runs
 
+    @cached_property
+    def interfaces(self) -> list[Interface]:
+        """Every version of each tool list and agent card."""
+        return [each for each in self.reading.interfaces if self.reports_on(each.name)]
+
     @_narrowed_by(Focus.by_name)
     def suites(self) -> dict[str, list[Suite]]:
         return self.opened.suites
@@ -200,7 +206,8 @@ class Dataset:
     @_narrowed_by(Focus.names)
     def applications(self) -> list[str]:
         ends = [(edge.from_, edge.to) for edges in (self.edges, self.contracts.edges) for edge in edges]
-        return sorted(set().union(self.newest, self.records, self.suites, *ends))
+        published = [each.name for each in self.interfaces]
+        return sorted(set().union(self.newest, self.records, self.suites, published, *ends))
 
     @_narrowed_by(Focus.rows)
     def edges(self) -> list[Edge]:

@@ -1,7 +1,8 @@
 """Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
 
-`staging.x` is `sql/staging/x.sql`, and likewise `marts.x` and `shards.x`. It is a view, or a table if its first
-line says `-- materialized`. A format's own relations, `<format>.x`, are in `sql/sources/<format>`. The flat tables
+`staging.x` is `sql/staging/x.sql`, and likewise `facts.x`, `marts.x` and `shards.x`. It is a view, or a table if
+its first line says `-- materialized`.
+A format's own relations, `<format>.x`, are in `sql/sources/<format>`. The flat tables
 (`parts.x`, `loaded.x`, `flat.x`) and `given.x` come from Python. `provide` may also stand in for a file, which is how a
 large hub takes a relation from its shards.
 Joins run as written, so the smaller side goes on the right.
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 
 SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # the formats that add to the flat tables by SQL
-_SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "marts", *SOURCES)
+_SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "facts", "marts", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 _MATERIALIZED = "-- materialized"
 

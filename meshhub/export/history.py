@@ -24,7 +24,7 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
     for name, columns in FLAT_TABLES.items():
         yield name, _flat_rows(name.removeprefix(PREFIX), columns)
     snapshots = (each for each in dataset.reading.snapshots if dataset.reports_on(each.name))
-    documents: list[Content] = [*snapshots, *dataset.eval_runs]
+    documents: list[Content] = [*snapshots, *dataset.eval_runs, *dataset.interfaces]
     dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))
     yield "history_documents", "from given.documents order by position"
     yield "history_files", "from database.files order by piece"

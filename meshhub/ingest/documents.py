@@ -10,10 +10,11 @@ from meshhub.ingest.blocks import Layout
 from meshhub.ingest.kinds import BASELINE_KIND, SNAPSHOT_KIND, identify
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
 from meshhub.model.declared import EvalRun, Snapshot
+from meshhub.model.interfaces import Interface
 
 
 class Document(NamedTuple):
-    content: Snapshot | EvalRun
+    content: Snapshot | EvalRun | Interface
     warnings: list[str]
     mistyped_fields: int = 0
 

@@ -21,6 +21,7 @@ from meshhub.ingest.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
 from meshhub.model.declared import EvalRun, Snapshot
 from meshhub.model.inputs import InputFile
+from meshhub.model.interfaces import Interface
 
 FILES_NAMED = 20  # in warnings of one kind
 _LEFT_OUT = {cause: words for each in SQL_FORMATS for cause, words in each.left_out.items()}
@@ -49,6 +50,7 @@ class Reading:
     documents: dict[Source, Document] = field(default_factory=dict)
     snapshots: list[Snapshot] = field(default_factory=list)
     eval_runs: list[EvalRun] = field(default_factory=list)
+    interfaces: list[Interface] = field(default_factory=list)
     parts: list[tuple[Batch, int]] = field(default_factory=list)
     exports: dict[Source, Export] = field(default_factory=dict)
     segments: list[Segment] = field(default_factory=list)
@@ -141,12 +143,15 @@ class _Tally:
     def _document(self, source: Source, document: Document, is_copy: bool) -> InputFile:
         reading, content = self.reading, document.content
         reading.documents[source] = document
+        reading.warnings += [] if is_copy else document.warnings
         if isinstance(content, EvalRun):
             reading.eval_runs.append(content)
-        elif not is_copy:
-            reading.snapshots.append(content)
-        reading.warnings += [] if is_copy else document.warnings
-        return InputFile(source.name, SNAPSHOT_KIND if isinstance(content, Snapshot) else EVAL_RUN_KIND, 1)
+            return InputFile(source.name, EVAL_RUN_KIND, 1)
+        if isinstance(content, Interface):
+            reading.interfaces += [] if is_copy else [content]
+            return InputFile(source.name, content.kind, 1)
+        reading.snapshots += [] if is_copy else [content]
+        return InputFile(source.name, SNAPSHOT_KIND, 1)
 
     def _faults_of(self, source: Source) -> list[InputError]:
         faults, lines = [], 0

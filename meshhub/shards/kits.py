@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.formats.contract import SqlFormat
 
 _FACTS = (
@@ -24,6 +25,7 @@ _FACTS = (
     "marts.calls",
     "marts.failures",
     "marts.own_spend",
+    *sorted(f"facts.{each.stem}" for each in (SQL_FOLDER / "facts").glob("*.sql")),
 )
 
 

@@ -1,4 +1,4 @@
-"""Snapshots and eval runs as the rows of `history_documents`: each is its typed value, as JSON."""
+"""Snapshots, eval runs and interfaces as the rows of `history_documents`: each is its typed value, as JSON."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from meshhub.model.declared import EvalRun, Snapshot
+from meshhub.model.interfaces import Interface
 
-Content = Snapshot | EvalRun
+Content = Snapshot | EvalRun | Interface
 
-_TYPES: dict[str, type[Snapshot] | type[EvalRun]] = {"snapshot": Snapshot, "eval_run": EvalRun}
+_TYPES: dict[str, type[Content]] = {"snapshot": Snapshot, "eval_run": EvalRun, "interface": Interface}
 
 
 def rows_of(documents: Iterable[Content]) -> Iterator[tuple[int, str, str]]:

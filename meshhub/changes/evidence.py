@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from meshhub.analysis.changes.shifts import Shift
+from meshhub.changes.shifts import Shift
 from meshhub.common.times import format_epoch_ms
 from meshhub.engine.engine import Engine
 from meshhub.model.changes import Coincidence, EventKind, Figure, Level

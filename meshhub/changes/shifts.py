@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from meshhub.analysis.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE
-from meshhub.analysis.changes.placing import Place, place
-from meshhub.analysis.changes.rhythm import HOUR_MS, cuts_beyond_rhythm
-from meshhub.analysis.changes.series import Series
-from meshhub.analysis.changes.slots import Slots
+from meshhub.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE
+from meshhub.changes.placing import Place, place
+from meshhub.changes.rhythm import HOUR_MS, cuts_beyond_rhythm
+from meshhub.changes.series import Series
+from meshhub.changes.slots import Slots
 from meshhub.model.changes import Coincidence, Figure, Level
 
 _LOOK_AROUND = 300  # executions on each side, among which to look for what coincides

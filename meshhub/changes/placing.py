@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
-from meshhub.analysis.changes.series import Series
+from meshhub.changes.series import Series
 
 _NEAR = 100  # executions
 _DOUBT = 0.005

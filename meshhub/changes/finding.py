@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from meshhub.analysis.changes.evidence import add_arrivals, add_causes, add_levels
-from meshhub.analysis.changes.rhythm import DAY_MS
-from meshhub.analysis.changes.series import LEAST_GROWTH, shares_differ
-from meshhub.analysis.changes.shifts import Shift, echo_in, shifts_of
-from meshhub.analysis.changes.silences import silences
-from meshhub.analysis.changes.slots import Slots, read_slots
-from meshhub.analysis.changes.sources import Callers, add_duration_sources, add_traffic_sources
+from meshhub.changes.evidence import add_arrivals, add_causes, add_levels
+from meshhub.changes.rhythm import DAY_MS
+from meshhub.changes.series import LEAST_GROWTH, shares_differ
+from meshhub.changes.shifts import Shift, echo_in, shifts_of
+from meshhub.changes.silences import silences
+from meshhub.changes.slots import Slots, read_slots
+from meshhub.changes.sources import Callers, add_duration_sources, add_traffic_sources
 from meshhub.common.times import format_epoch_ms
 from meshhub.engine.engine import Engine
 from meshhub.model.changes import Change, DayFigures

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from meshhub.analysis.changes.series import Series
+from meshhub.changes.series import Series
 from meshhub.engine.engine import Engine
 from meshhub.model.changes import Figure
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from meshhub.analysis.changes.shifts import Shift
+from meshhub.changes.shifts import Shift
 from meshhub.model.observed import Edge
 
 _LEAST_EXPLAINED = 0.25  # of a caller's added time, which one call to its source must have added

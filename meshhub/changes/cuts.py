@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from meshhub.analysis.changes.series import Series
+from meshhub.changes.series import Series
 
 # Evidence is a log likelihood ratio. An episode has two ends to choose, so chance alone gives it more than a step.
 STEP_EVIDENCE, EPISODE_EVIDENCE = 13, 15.5

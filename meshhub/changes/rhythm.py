@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from meshhub.analysis.changes.cuts import find_cuts
-from meshhub.analysis.changes.series import Series
+from meshhub.changes.cuts import find_cuts
+from meshhub.changes.series import Series
 
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS

@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from meshhub.analysis.changes.rhythm import DAY_MS, HOUR_MS, WEEK_MS
-from meshhub.analysis.changes.shifts import Shift
-from meshhub.analysis.changes.slots import Slots
+from meshhub.changes.rhythm import DAY_MS, HOUR_MS, WEEK_MS
+from meshhub.changes.shifts import Shift
+from meshhub.changes.slots import Slots
 from meshhub.model.changes import Level
 
 _LEAST_MISSING = 25
