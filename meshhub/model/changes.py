@@ -6,7 +6,9 @@ import msgspec
 
 from meshhub.common.value import Value
 
-Figure = Literal["failureRate", "p95DurationMs", "spendPerExecutionUsd", "traffic"]
+Figure = Literal[
+    "failureRate", "p95DurationMs", "spendPerExecutionUsd", "traffic", "dependencyFailureRate", "dependencyP95Ms"
+]
 EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause"]
 
 
@@ -28,10 +30,14 @@ class Coincidence(Value, frozen=True, kw_only=True):
 
 
 class Change(Value, frozen=True, kw_only=True):
-    """`ended_at` marks an incident that passed. `source` is the application whose own change explains this one."""
+    """`ended_at` marks an incident that passed. `source` is the application whose own change explains this one.
+
+    `dependency` names the model, tool, database, queue or host that a `dependency…` figure is about.
+    """
 
     application: str
     figure: Figure
+    dependency: str | None = None
     at: str
     ended_at: str | None = None
     before: Level
