@@ -34,6 +34,7 @@ STORE_WAIT_SECONDS = 300  # Seconds to wait for another process to finish its wr
 REPORT_BYTES = 16 * 1000 * 1000  # The page, which is refused and not cut: `hub.report-too-large`
 PAGE_TREES = 200  # Trees on the page, unless `--trees` is given
 PAGE_TREE_ROWS = 2500  # Rows of all trees on the page, unless `--trees` is given; half past 24 applications
+PAGE_DETAIL_ROWS = 3000  # Steps and spans of all trees on the page, without `--trees`; later trees show only executions
 PAGE_TABLE_ROWS = 1000  # Rows of one table on the page
 PAGE_CAUSES = 200  # Root causes on the page
 PAGE_OWN_ROWS = 12  # Rows of one list in an application's view; down to 3 as there are more applications
@@ -46,6 +47,8 @@ EXAMPLE_BYTES = 10_000  # The example of a broken contract; a longer one is left
 SAMPLE_LENGTH = 10_000  # Characters of an input or an output in `radar --samples`
 SCHEMA_REASONS = 100  # Reasons in one problem's message
 COMMENT_BYTES = 60_000  # A report in Markdown, since a comment on GitHub holds 65,536 characters
+WATERFALL_ROWS = 12_000  # Rows on one page of a request's waterfall in `ui`
+SHOWN_TEXT_LENGTH = 20_000  # Characters of one prompt, answer or attribute in an opened row
 LISTED_EVENTS = 2000  # Steps and tool calls on an execution's page
 SHOWN_RECORD_BYTES = MIB // 4  # A record shown on that page; a longer one is linked
 
