@@ -14,7 +14,7 @@ select
     count(measures.duration_ms) as timed,
     quantile_disc(measures.duration_ms, 0.95) as p95_duration_ms,
     sum(measures.nano_usd)::double / 1e9 as own_spend_usd
-from marts.measures as measures
+from facts.measures as measures
 inner join periods
     on
         measures.application = periods.application

@@ -8,7 +8,7 @@ with workflows as (
         workflow,
         quantile_disc(nullif(duration_ms, 0), [0.05, 0.5, 0.95]) as durations,
         quantile_disc(if(nano_usd > 0, nano_usd, null), [0.05, 0.5, 0.95]) as spends
-    from marts.measures
+    from facts.measures
     group by all
 ),
 
@@ -19,7 +19,7 @@ applications as (
         quantile_disc(nano_usd, 0.95) as dear_nano_usd,
         (max(started_ms) - min(started_ms)) // 3600000 as hours,
         if(hours < 72, 300000, (hours // 3000 + 1) * 3600000) as slot_ms
-    from marts.measures
+    from facts.measures
     group by application
 ),
 
@@ -45,7 +45,7 @@ scored as (
             as duration_score,
         if(nano_usd > 0, 1000 * ln(least(greatest(nano_usd, least_spend), most_spend) / median_spend), null)::bigint
             as spend_score
-    from marts.measures
+    from facts.measures
     inner join usual using (application, workflow)
 ),
 

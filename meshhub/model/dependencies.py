@@ -1,0 +1,66 @@
+"""What applications call besides each other: models, tools, databases, queues and hosts."""
+
+from typing import Literal, NamedTuple
+
+from meshhub.common.value import Value
+
+DependencyKind = Literal["model", "tool", "database", "queue", "host"]
+
+
+class Dependency(Value, frozen=True, kw_only=True):
+    """One application's calls of one dependency. A call can fail without failing its execution."""
+
+    application: str
+    kind: DependencyKind
+    name: str
+    calls: int
+    failed_calls: int
+    p95_duration_ms: int | None = None
+
+    @property
+    def failure_rate(self) -> float:
+        return self.failed_calls / self.calls
+
+
+class DependencyEvidence(NamedTuple):
+    """When a dependency's calls failed, and the tool that made the most of those calls, with their number."""
+
+    dependency: Dependency
+    first_failed_at: str | None
+    last_failed_at: str | None
+    tool: str | None
+    failed_through_tool: int
+
+    @property
+    def application(self) -> str:
+        return self.dependency.application
+
+
+class FailingDependency(NamedTuple):
+    """One dependency that needs attention, in all the applications where it does, with the most failed calls first.
+
+    `tools` are the tools that fail because it does. They are not told by themselves.
+    """
+
+    kind: DependencyKind
+    name: str
+    uses: list[Dependency]
+    tools: list[Dependency]
+    first_failed_at: str
+    last_failed_at: str
+
+    @property
+    def applications(self) -> list[str]:
+        return [each.application for each in self.uses]
+
+    @property
+    def calls(self) -> int:
+        return sum(each.calls for each in self.uses)
+
+    @property
+    def failed_calls(self) -> int:
+        return sum(each.failed_calls for each in self.uses)
+
+    def covers(self, application: str, name: str | None) -> bool:
+        """Whether a failure of this dependency or tool, in this application, is told by telling this one."""
+        return any((each.application, each.name) == (application, name) for each in (*self.uses, *self.tools))

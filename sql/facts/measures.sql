@@ -1,0 +1,28 @@
+-- materialized
+-- One row per root execution, with just what the search for changes reads. Times are milliseconds since 1970.
+-- Executions with the same `conversation` or `request` may share their luck. The conversation is the thread of the
+-- request's root, else the execution's own, else the request itself.
+with threads as materialized (
+    select
+        node_id,
+        hash(tenant_id, thread_id) as thread
+    from staging.executions
+    where thread_id is not null
+)
+
+select
+    executions.node_id,
+    executions.application,
+    executions.application_version,
+    executions.workflow,
+    epoch_ms(executions.started_at) as started_ms,
+    coalesce(of_root.thread, own.thread, hash(executions.request_id)) as conversation,
+    executions.request_id as request,
+    executions.status = 'failed' as is_failed,
+    executions.status = 'failed' or executions.duration_ms is not null as is_ended,
+    if(executions.duration_ms >= 0, executions.duration_ms, null) as duration_ms,
+    -- Whole numbers add up the same in any order. With an unpriced call the spend is not known, and has not fallen.
+    if(executions.unpriced_calls = 0, round(executions.own_spend_usd::double * 1e9)::bigint, null) as nano_usd
+from marts.own_spend as executions
+left join threads as own on executions.node_id = own.node_id
+left join threads as of_root on executions.request_id = of_root.node_id
