@@ -1,16 +1,19 @@
-"""Tells what each file that was found is, reads the snapshots and eval runs, and keeps one copy of each snapshot."""
+"""Tells what each file that was found is, reads those that are one document, and keeps one copy of each version."""
 
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from meshhub.common.errors import InputError
 from meshhub.formats.agboss.eval_runs import mistyped_fields, read_eval_run
-from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
+from meshhub.formats.agboss.snapshots import read_snapshot
+from meshhub.formats.interfaces.documents import read_interface
 from meshhub.ingest.blocks import Layout
 from meshhub.ingest.kinds import BASELINE_KIND, SNAPSHOT_KIND, identify
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
 from meshhub.model.declared import EvalRun, Snapshot
-from meshhub.model.interfaces import Interface
+from meshhub.model.interfaces import KIND_WORDS, Interface
 
 
 class Document(NamedTuple):
@@ -22,7 +25,7 @@ class Document(NamedTuple):
 class Identified(NamedTuple):
     """A file that is read in blocks has no `document`, and a `layout` unless it has been read already.
 
-    A snapshot `is_copy` if another file has the same one.
+    A snapshot or an interface `is_copy` if another file has the same one.
     """
 
     source: Source
@@ -49,7 +52,7 @@ def identify_all(
 
 
 def read_document(source: Source) -> Document | None:
-    """The snapshot or eval run in a file that the user named. `None` for a file of lines."""
+    """The snapshot, eval run or interface in a file that the user named. `None` for a file of lines."""
     outcome = _identified(source._replace(is_named=True, is_optional=False), (), {})
     if isinstance(outcome, InputError):
         raise outcome
@@ -67,21 +70,33 @@ def _identified(source: Source, stamps_of_lines: Container[str], known: Mapping[
             return Identified(source, None, layout=Layout(kind, is_one_value))
         if kind == SNAPSHOT_KIND:
             return Identified(source, Document(*read_snapshot(content, source.name)))
+        if kind in KIND_WORDS:
+            return Identified(source, Document(*read_interface(content, source.name)))
         return Identified(source, Document(read_eval_run(content, source.name), [], mistyped_fields(content)))
     except InputError as fault:
         return outcome_of(fault, source)
 
 
 def _mark_copies(outcomes: list[Outcome]) -> None:
-    """Of two different snapshots of one version, an optional one gives way, wherever it comes."""
-    snapshots = [
+    """Of two different files of one kind and version, an optional one gives way, wherever it comes."""
+    versioned = [
         (place, each, each.document.content)
         for place, each in enumerate(outcomes)
-        if isinstance(each, Identified) and each.document and isinstance(each.document.content, Snapshot)
+        if isinstance(each, Identified) and each.document and not isinstance(each.document.content, EvalRun)
     ]
-    described: dict[tuple[str, str], Snapshot] = {}
-    for place, each, snapshot in sorted(snapshots, key=lambda entry: entry[1].source.is_optional):
-        if fault := duplicate_of(snapshot, described):
-            outcomes[place] = outcome_of(fault, each.source)
-        elif described.setdefault((snapshot.name, snapshot.version), snapshot) is not snapshot:
+    described: dict[tuple[str, str, str | None], Snapshot | Interface] = {}
+    for place, each, content in sorted(versioned, key=lambda entry: entry[1].source.is_optional):
+        kind = content.kind if isinstance(content, Interface) else SNAPSHOT_KIND
+        first = described.setdefault((kind, content.name, content.version), content)
+        if replace(content, file=first.file) != first:
+            outcomes[place] = outcome_of(_described_twice(first, content), each.source)
+        elif first is not content:
             outcomes[place] = each._replace(is_copy=True)
+
+
+def _described_twice(first: Snapshot | Interface, second: Snapshot | Interface) -> InputError:
+    title = " ".join(filter(None, (first.name, first.version)))
+    message = f"{title} is described twice: by {first.file} and by {second.file}"
+    if isinstance(first, Interface):  # many servers never state a version of their own
+        message += "; a file called NAME@VERSION.json has that version"
+    return InputError("hub.duplicate-application", message)

@@ -8,6 +8,7 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
 from meshhub.formats.agboss.record_lines import banner_advice, quoted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
+from meshhub.formats.interfaces.documents import interface_kind
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.other_kinds import compressed_ending, other_kind
@@ -26,7 +27,7 @@ _ONE_A_LINE = "an export holds one record a line (`jq -c` writes that)"
 
 class Identity(NamedTuple):
     kind: str
-    document: dict[str, Any] | None = None  # of a snapshot or an eval run
+    document: Any = None  # the decoded JSON of a snapshot, an eval run or an interface
     is_one_value: bool = False  # for a format that is read in blocks: the file is one document, and not lines
 
 
@@ -100,6 +101,10 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
         return Identity(EVAL_RUN_KIND, document)
     if isinstance(document, dict) and document.get("kind") == BASELINE_KIND and not source.is_named:
         return Identity(BASELINE_KIND, document)
+    if kind := interface_kind(document):
+        return Identity(kind, document)
+    if isinstance(document, dict) and "jsonrpc" in document and isinstance(error := document.get("error"), dict):
+        raise refusal(f"is a server's error and not its tool list or agent card: {quoted(error.get('message'))}")
     for each in SQL_FORMATS if f'"{RECORD_KIND}"'.encode() not in content else ():
         if each.recognition.by_content(document, content):
             return Identity(each.kind, is_one_value=each.recognition.is_one_document(text_start(content), rest))

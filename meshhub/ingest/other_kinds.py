@@ -25,6 +25,7 @@ _KINDS = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture, which meshhub does not read",
     rb"(?i:\s*<(!doctype html|html))": "an HTML page, as a report is, or a download that ended at a login",
     rb"\s*<\?xml": "an XML document, such as a storage service sends in place of a file that it refuses",
+    rb"((event|id):[^\n]*\n){0,2}data: ?\{": "a stream of server-sent events: keep its JSON with `sed -n s/^data://p`",
     rb"version https://git-lfs": "a Git LFS pointer: fetch the file with `git lfs pull`",
 }
 

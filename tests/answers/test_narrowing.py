@@ -49,8 +49,9 @@ def test_no_result_of_a_dataset_ignores_the_focus():
     results = {name for name, each in vars(Dataset).items() if isinstance(each, property | cached_property)}
     focused = Settings(applications=["nobody"])
     ignoring = results - OF_THE_READING
-    for path in (DEMO, DEMO.with_name("traces")):
-        with read_dataset([path], Settings(), None) as whole, read_dataset([path], focused, None) as narrow:
+    tool_list = save(Path("crm@1.json"), {"tools": [{"name": "find", "inputSchema": {"type": "object"}}]})
+    for paths in ([DEMO], [DEMO.with_name("traces"), tool_list]):
+        with read_dataset(paths, Settings(), None) as whole, read_dataset(paths, focused, None) as narrow:
             ignoring = {name for name in ignoring if getattr(narrow, name) == getattr(whole, name)}
     assert len(results) > 20
     assert ignoring == set()

@@ -5,7 +5,6 @@ from itertools import permutations
 import pytest
 
 from meshhub.contracts.versions import newest_snapshots
-from meshhub.formats.agboss.snapshots import duplicate_of, read_snapshot
 from tests.support.declared import snapshot
 from tests.support.documents import described
 
@@ -37,11 +36,9 @@ def test_applications_keep_the_order_in_which_they_were_first_read():
     assert [(name, each.version) for name, each in newest.items()] == [("b", "2"), ("a", "1")]
 
 
-def test_two_different_snapshots_of_one_version_are_refused():
-    earlier = {("a", "1.0.0"): read_snapshot(snapshot("a"), "first.json")[0]}
-    assert duplicate_of(described(snapshot("a", "1.0.1")), earlier) is None
-    assert duplicate_of(described(snapshot("b")), earlier) is None
-    assert duplicate_of(described(snapshot("a")), earlier) is None
-    assert str(duplicate_of(described(snapshot("a", roles=["new"])), earlier)) == (
-        "[hub.duplicate-application] a 1.0.0 is described twice: by first.json and by a.json"
+def test_two_different_snapshots_of_one_version_are_refused(cli, write):
+    others = snapshot("a", "1.0.1"), snapshot("b"), snapshot("a")
+    assert cli("validate", write(snapshot("a"), *others)).status == 0
+    assert cli("show", write(snapshot("a"), *others, snapshot("a", roles=["new"]))).err == (
+        "[hub.duplicate-application] a 1.0.0 is described twice: by hub/000.json and by hub/004.json\n"
     )

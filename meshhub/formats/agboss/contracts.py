@@ -114,10 +114,11 @@ def _schema(entry: Any, path: str) -> Any:
     schema = _checked_at(path, entry, {"jsonSchema": ANY})["jsonSchema"]
     if not isinstance(schema, dict | bool):
         raise ShapeError("is not an object", f"{path}.jsonSchema")
-    return _well_formed_schema(schema, f"{path}.jsonSchema", 1)
+    return well_formed_schema(schema, f"{path}.jsonSchema")
 
 
-def _well_formed_schema(value: Any, path: str, depth: int, is_group: bool = False) -> Any:
+def well_formed_schema(value: Any, path: str, depth: int = 1, is_group: bool = False) -> Any:
+    """A copy whose strings UTF-8 can hold. One that nests past the limit is a `ShapeError`."""
     if isinstance(value, str):
         return well_formed(value)
     if not isinstance(value, dict | list):
@@ -126,10 +127,10 @@ def _well_formed_schema(value: Any, path: str, depth: int, is_group: bool = Fals
     if depth > limits.SCHEMA_DEPTH + isinstance(value, list) and not is_group:
         raise ShapeError(f"nests past the limit of {limits.SCHEMA_DEPTH} levels", path, "hub.input-limit")
     if isinstance(value, list):
-        return [_well_formed_schema(item, path, depth + (not is_group)) for item in value]
+        return [well_formed_schema(item, path, depth + (not is_group)) for item in value]
     copy = {}
     for key, item in value.items():
-        copy[well_formed(key)] = _well_formed_schema(
+        copy[well_formed(key)] = well_formed_schema(
             item, path, depth + (not is_group), not is_group and key in _SCHEMA_GROUPS
         )
     return copy

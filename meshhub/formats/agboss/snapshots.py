@@ -1,6 +1,5 @@
 """Reads the output of `agboss describe --json`. Contracts that do not parse cost a warning, not the snapshot."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -64,14 +63,3 @@ def _contracts(declared: Any, file: str) -> tuple[Contracts | None, list[str]]:
             raise fault from None
         return None, [f"{fault.message}; no declared contracts read from this snapshot"]
     return contracts, [f"{file}: {warning}" for warning in warnings]
-
-
-def duplicate_of(snapshot: Snapshot, earlier: Mapping[tuple[str, str], Snapshot]) -> InputError | None:
-    """The fault, if `earlier`, which is keyed by name and version, has another snapshot of this version."""
-    first = earlier.get((snapshot.name, snapshot.version))
-    if first is None or msgspec.structs.replace(snapshot, file=first.file) == first:
-        return None
-    return InputError(
-        "hub.duplicate-application",
-        f"{snapshot.name} {snapshot.version} is described twice: by {first.file} and by {snapshot.file}",
-    )

@@ -1,0 +1,1 @@
+"""MCP tool lists and A2A agent cards, in each form that the protocols and their SDKs write."""
