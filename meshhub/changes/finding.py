@@ -18,6 +18,11 @@ _FAILURE_WEIGHT = 10  # a failed execution against one that was slow, or never c
 
 
 def find_changes(engine: Engine, edges: Sequence[Edge]) -> list[Change]:
+    return [change for change, _, _ in find_changes_with_periods(engine, edges)]
+
+
+def find_changes_with_periods(engine: Engine, edges: Sequence[Edge]) -> list[tuple[Change, int, int]]:
+    """Each change, with when its `before` begins and when its `after` ends, in milliseconds since 1970."""
     mesh, callers = read_slots(engine), Callers(edges)
     candidates = [shift for application, slots in mesh.items() for shift in shifts_of(application, slots)]
     echoes = dict(_echoes(candidates, mesh, callers))
@@ -32,7 +37,7 @@ def find_changes(engine: Engine, edges: Sequence[Edge]) -> list[Change]:
     for shift in shifts:
         if not _source_of(shift, shifts) and not _has_source_released(shift):
             shift.source = None
-    return [_change(each) for each in _ranked(shifts, mesh)]
+    return [(_change(each), each.from_ms, each.until_ms) for each in _ranked(shifts, mesh)]
 
 
 def daily_figures(engine: Engine) -> dict[str, list[DayFigures]]:
