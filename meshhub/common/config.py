@@ -5,12 +5,12 @@ the gate's keys are judged by the gate.
 """
 
 import contextlib
+import json
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from meshhub.common import limits
@@ -24,6 +24,7 @@ from meshhub.common.times import parse_time
 LIMIT_KEYS = (
     "max-failure-rate", "max-p95", "max-daily-spend", "max-lost-pass-hat-k", "max-undeclared-calls", "max-record-age",
 )  # fmt: skip
+_LASTING_APPLICATION_KEYS = ("team", "pass-through")
 APPLICATION_KEYS = (*LIMIT_KEYS, "team", "version", "pass-through")
 ACCEPT_KEYS = ("code", "application", "contract", "message", "reason", "expires", "ceiling")
 _PRICE_KEYS = ("input", "output", "cache-read", "cache-write")
@@ -66,6 +67,7 @@ class Config:
     accept: tuple[Table, ...] = ()
     pass_through: tuple[str, ...] = ()  # the applications that are only proxies
     spans: SpanSettings = SpanSettings()  # noqa: RUF009 (it is a tuple)
+    lasting: Table = field(default_factory=dict)  # all but the gate's, as JSON, for a history or an export to remember
 
     @property
     def is_only_for_the_gate(self) -> bool:
@@ -78,7 +80,7 @@ class Config:
 def read_config(path: str | os.PathLike[str]) -> Config:
     name = well_formed(os.fspath(path))
     with faults_of(name):
-        return _config(_document(Path(path), name), name)
+        return config_of(_document(os.fspath(path), name), name)
 
 
 @contextlib.contextmanager
@@ -97,7 +99,7 @@ def faults_of(file: str | None) -> Iterator[None]:
     raise InputError("check.config", f"{file}: {fault[:500]}")
 
 
-def _document(path: Path, name: str) -> dict[str, Any]:
+def _document(path: str, name: str) -> dict[str, Any]:
     import tomllib
 
     text = read_small_text(path, name, limits.GATE_CONFIG_BYTES)
@@ -111,7 +113,8 @@ def _document(path: Path, name: str) -> dict[str, Any]:
         raise ValueError(f"is not TOML: {error}: {line[:120]!r}{advice}") from None
 
 
-def _config(document: dict[str, Any], name: str) -> Config:
+def config_of(document: dict[str, Any], name: str) -> Config:
+    """Raises a `ValueError` that names a bad key or value. It takes the document apart."""
     for key in sorted(document.keys() & set(LIMIT_KEYS)):
         raise ValueError(f"{key} belongs under [limits] or [applications.NAME]")
     _table(document, "the file", ("limits", "applications", "accept", "prices", *SECTIONS))
@@ -122,6 +125,7 @@ def _config(document: dict[str, Any], name: str) -> Config:
         each: _table(own, f"applications.{each}", APPLICATION_KEYS)
         for each, own in _table(document.get("applications", {}), "applications").items()
     }
+    lasting = _lasting(document)
     teams = {each: _team(own.pop("team"), each) for each, own in applications.items() if "team" in own}
     proxies = {
         each: _flag(own.pop("pass-through"), each) for each, own in applications.items() if "pass-through" in own
@@ -135,7 +139,24 @@ def _config(document: dict[str, Any], name: str) -> Config:
         tuple(_table(entry, f"accept[{number}]", ACCEPT_KEYS) for number, entry in enumerate(accepted)),
         tuple(sorted(each for each, is_proxy in proxies.items() if is_proxy)),
         read_span_settings({each: _table(document.get(each, {}), each, keys) for each, keys in SECTIONS.items()}),
+        lasting=lasting,
     )
+
+
+def _lasting(document: Table) -> dict[str, Any]:
+    """A copy of the tables that decide what the inputs mean, with numbers and dates as the text that was typed."""
+    tables = {name: each for name, each in document.items() if name not in ("limits", "accept")}
+    if applications := tables.pop("applications", None):
+        kept = {
+            name: {key: own[key] for key in _LASTING_APPLICATION_KEYS if key in own}
+            for name, own in applications.items()
+        }
+        if any(kept.values()):
+            tables["applications"] = {name: own for name, own in kept.items() if own}
+    elif applications is not None:
+        tables["applications"] = {}
+    text = json.dumps(tables, default=lambda value: value.isoformat() if isinstance(value, date) else str(value))
+    return dict(json.loads(text))
 
 
 def _table(value: Any, place: str, keys: Collection[str] | None = None) -> dict[str, Any]:

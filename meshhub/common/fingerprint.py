@@ -1,7 +1,9 @@
 """Tells one release from another, for what the cache keeps."""
 
 import functools
+import glob
 import hashlib
+import importlib.util
 import os
 from collections.abc import Iterator
 
@@ -20,6 +22,17 @@ def release() -> bytes:
         with open(path, "rb", buffering=0) as file:
             digest.update(file.read())
     return digest.digest()
+
+
+@functools.cache
+def installed_release(package: str) -> str:
+    """A name of the installed release of a package, such as `duckdb-2.0.1.dist-info`, that is equal on every machine.
+
+    It is read from the folder's name, since `importlib.metadata` takes longer to import than a cached run takes.
+    """
+    spec = importlib.util.find_spec(package)
+    site = os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
+    return " ".join(sorted(glob.glob(f"{package}-*-info", root_dir=site))) if site else ""
 
 
 def _code_in(top: str) -> Iterator[str]:

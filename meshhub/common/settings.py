@@ -50,6 +50,9 @@ class Settings:
             raise _bad("--threads", f"must be from 1 to {_MOST_THREADS}")
         if self.scheduler is not None and not self.cache:
             raise _bad("--scheduler", "needs the cache folder, where the workers leave their parts; drop --no-cache")
+
+    def require_known_teams(self) -> None:
+        """Called once the settings that a history or an export remembers are in, since those may name the teams."""
         if self.teams and not self.config.teams:
             raise _bad("--team", 'needs --config, with team = "NAME" under each [applications.NAME]')
         for team in self.teams:

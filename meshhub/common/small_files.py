@@ -7,11 +7,11 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
 
 
-def read_small_text(source: Path | BinaryIO, name: str, limit: int) -> str:
+def read_small_text(source: str | Path | BinaryIO, name: str, limit: int) -> str:
     """A `UnicodeDecodeError` is left to the caller, since its code depends on the kind of file."""
     try:
-        if isinstance(source, Path):
-            with source.open("rb") as stream:
+        if isinstance(source, str | Path):
+            with Path(source).open("rb") as stream:
                 content = stream.read(limit + 1)
         else:
             content = source.read(limit + 1)

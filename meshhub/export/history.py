@@ -1,5 +1,6 @@
 """The queries for an export's `history_*` tables, by which it can be read as an input."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 
@@ -28,6 +29,10 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
     dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))
     yield "history_documents", "from given.documents order by position"
     yield "history_files", "from database.files order by piece"
+    yield (
+        "history_settings",
+        f"select {literal(json.dumps(dataset.settings.config.lasting, sort_keys=True))} as settings",
+    )
     narrowing = literal(words) if (words := chosen_by(dataset.settings)) else "null"
     flat_rows = " + ".join(f"(select count(*) from {_numbered(name.removeprefix(PREFIX))})" for name in FLAT_TABLES)
     values = (HISTORY_VERSION, narrowing, "(select count(*) from database.executions)", flat_rows)

@@ -29,6 +29,7 @@ class Loader:
             raise UsageError("usage.missing-argument", "no path given: name the files or folders to read")
         self.paths = [os.fspath(path) for path in paths]
         self.settings = settings
+        settings.require_known_teams()
         is_never_read_again = self.paths == [STDIN_PATH] and not settings.scheduler
         self.pool = BatchPool(dataclasses.replace(settings, cache=False) if is_never_read_again else settings)
         self._base = str(Path.cwd())

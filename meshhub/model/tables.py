@@ -166,7 +166,8 @@ TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
         "links": Column(TEXT),  # of a span with no parent: 48 hex digits for each, with commas between
         "sampled_share": Column(NUMBER),  # of the traces that a sampler kept, if not all
         "sdk_part": Column(TEXT),  # mcp.client, mcp.handler, a2a.client, a2a.handler, or the outcome of a tool
-        "is_housekeeping": Column(FLAG),  # by itself: a model call below it makes it work
+        "is_housekeeping": Column(FLAG),  # for a reason that `http_route` and `path_hashes` cannot show later
+        "path_hashes": Column(TEXT),  # of a GET or a HEAD: its path, with a hash in the place of each name
         "role": Column(TEXT),  # model, tool, agent or null
         "is_failed": Column(FLAG),  # null if its status is unset
         **dict.fromkeys(("error_type", "error_message", "http_method", "http_route"), Column(TEXT)),

@@ -134,7 +134,9 @@ def test_the_local_server_shows_an_execution_whole_or_as_far_as_it_was_kept(made
 def test_a_stored_export_gives_what_its_files_give(cli):
     """If this fails after a change to the flat tables, see stored/README.md."""
     assert shown(cli, unpacked("history-1.duckdb")) == shown(cli, "monday", "tuesday")
-    assert views_of(unpacked("history-2.duckdb")) == views_of("monday", "tuesday", write_traces())
+    of_the_files = views_of("monday", "tuesday", write_traces())
+    assert views_of(unpacked("history-2.duckdb")) == of_the_files
+    assert views_of(unpacked("history-3.duckdb")) == of_the_files
 
 
 def test_older_spans_give_what_was_kept_of_them_and_their_files_make_up_for_the_rest(cli):

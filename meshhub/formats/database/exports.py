@@ -6,6 +6,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
+from meshhub.common.config import Table
 from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.formats.database import first_release
@@ -18,6 +21,7 @@ from meshhub.formats.database.layout import (
     HISTORY_VERSION,
     OWN_TABLES,
     PREFIX,
+    SETTINGS_TABLE,
     Columns,
 )
 from meshhub.formats.database.tables import Store
@@ -48,6 +52,7 @@ class Export:
     until: datetime | None
     narrowed_to: str | None
     skipped_lines: int
+    settings: Table  # the lasting tables of the `--config` that it was made with
 
     @property
     def is_of_first_release(self) -> bool:
@@ -126,6 +131,7 @@ def _read(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> Expo
             until=_moment(until),
             narrowed_to=narrowed_to,
             skipped_lines=skipped_lines or 0,
+            settings=_read_settings(store, connection, tables),
         )
 
 
@@ -140,6 +146,16 @@ def _read_history(store: Store, connection: "DuckDBPyConnection", tables: set[st
         return narrowed_to, [document_of(*row) for row in rows.fetchall()]
     except ValueError as error:
         raise store.altered(str(error)) from None
+
+
+def _read_settings(store: Store, connection: "DuckDBPyConnection", tables: set[str]) -> Table:
+    if "history_settings" not in tables:
+        return {}
+    require(store, connection, tables, SETTINGS_TABLE)
+    try:
+        return msgspec.json.decode(only_row(store, connection, "settings", "history_settings")[0] or "", type=Table)
+    except msgspec.DecodeError:
+        raise store.altered("history_settings does not read") from None
 
 
 def _moment(microseconds: int | None) -> datetime | None:

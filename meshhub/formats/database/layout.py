@@ -9,7 +9,7 @@ from meshhub.model.tables import TABLES, TEXT, WHOLE
 EXPORT_KIND = "meshhub.export"
 FORMAT_VERSION = 1  # of the views in an export. Adding a view or a column keeps it.
 # Rises whenever these tables gain anything, since a release that did not know of it would drop it on rewriting them.
-HISTORY_VERSION = 2
+HISTORY_VERSION = 3
 
 PREFIX = "history_"
 PARQUET_MARKER = "hub_info.parquet"
@@ -26,4 +26,5 @@ OWN_TABLES: dict[str, Columns] = {
     "history_files": {"piece": WHOLE, "file": TEXT},
     "history_documents": {"position": WHOLE, "kind": TEXT, "content": TEXT},
 }
-HISTORY_TABLES = FLAT_TABLES | OWN_TABLES
+SETTINGS_TABLE: dict[str, Columns] = {"history_settings": {"settings": TEXT}}  # from version 3 on: one row of JSON
+HISTORY_TABLES = FLAT_TABLES | OWN_TABLES | SETTINGS_TABLE

@@ -3,7 +3,7 @@
 from meshhub.common.settings import Settings
 from meshhub.common.span_settings import pattern_of
 from meshhub.formats.contract import ByShard, Given, Recognition, SqlFormat
-from meshhub.formats.otlp import prices, raw, recognition, remarks
+from meshhub.formats.otlp import housekeeping, prices, raw, recognition, remarks
 from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_shape import TRACES_KIND
 from meshhub.formats.otlp.spans import spans_format
@@ -18,6 +18,7 @@ def _given(settings: Settings) -> Given:
         # What other shards saw: a service, or one that answered at an address. One shard alone needs telling nothing.
         "otlp_told": (_TOLD, []),
         "pass_through": ({"application": "varchar"}, [(each,) for each in sorted(config.pass_through)]),
+        "housekeeping": ({"routes": "varchar", "hashed": "varchar"}, [housekeeping.patterns(config.spans)]),
         "dropped_attributes": ({"pattern": "varchar"}, [(pattern_of(config.spans.drop),)]),
     }
 

@@ -4,8 +4,6 @@ The package is slow to import, so that waits until a call has no other price. It
 """
 
 import contextlib
-import importlib.util
-import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
@@ -13,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from meshhub.common.config import Config
+from meshhub.common.fingerprint import installed_release
 from meshhub.formats.contract import Given, Queries
 
 if TYPE_CHECKING:
@@ -56,8 +55,7 @@ def given_prices(config: Config) -> Given:
 
 def _price_list_stamp() -> str:
     """Differs once another release of the package is installed, so that no cached answer outlives its prices."""
-    spec = importlib.util.find_spec("genai_prices")
-    return f"{spec.origin}:{os.stat(spec.origin).st_ctime_ns}" if spec and spec.origin else ""  # noqa: PTH116
+    return installed_release("genai_prices")
 
 
 def provide_listed_prices(queries: Queries) -> None:

@@ -6,9 +6,9 @@ import threading
 from typing import TYPE_CHECKING
 
 from meshhub.common import limits
-from meshhub.common.span_settings import SpanSettings, pattern_of
+from meshhub.common.span_settings import SpanSettings
 from meshhub.common.sql_files import sql_text
-from meshhub.formats.otlp import protocols
+from meshhub.formats.otlp import housekeeping, protocols
 from meshhub.formats.otlp.attribute_keys import KeySorter
 from meshhub.formats.otlp.left_out import LEFT_OUT
 from meshhub.formats.otlp.span_lines import load_traces
@@ -80,12 +80,8 @@ class _Finisher:
         )
         query = sql_text("sources/otlp/block/spans").replace("$sent", ", ".join(columns))
         query = query.replace("$figures", self._vocabulary.columns_sql(filled))
-        return query.replace("$housekeeping_paths", self._housekeeping_paths())
-
-    def _housekeeping_paths(self) -> str:
-        """A regular expression, as a literal of SQL."""
-        shipped = [each for each in protocols.HOUSEKEEPING_PATHS if each not in self._settings.not_housekeeping]
-        return "'({})/?'".format(pattern_of([*shipped, *self._settings.housekeeping]).replace("'", "''"))
+        pattern = housekeeping.pattern_while_reading(self._settings).replace("'", "''")
+        return query.replace("$housekeeping_paths", f"'{pattern}'")
 
 
 def _signed(column: "pa.ChunkedArray") -> "pa.ChunkedArray":

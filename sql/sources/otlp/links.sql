@@ -55,7 +55,15 @@ select
     coalesce(spans.sdk_part in ('mcp.client', 'a2a.client'), false) as is_sdk_client,
     coalesce(spans.sdk_part = 'mcp.handler', false) as is_mcp_handler,
     coalesce(spans.sdk_part = 'outcome', false) as is_outcome,
-    coalesce(spans.is_housekeeping, false) as is_housekeeping,
+    case
+        when spans.is_housekeeping then true
+        when spans.path_hashes is null then false
+        else coalesce(
+            regexp_full_match(spans.http_route, (select paths.routes from given.housekeeping as paths))
+            or regexp_full_match(spans.path_hashes, (select paths.hashed from given.housekeeping as paths)),
+            false
+        )
+    end as is_housekeeping,
     coalesce(spans.peer_service, spans.peer_target, spans.peer_host) is not null as names_peer,
     coalesce(spans.input_tokens, spans.output_tokens, spans.cache_read_tokens, spans.cost_usd) is not null as has_usage
 from otlp.settled_spans as spans

@@ -85,6 +85,11 @@ create macro authority_of(url) as regexp_extract(url, '^[A-Za-z][A-Za-z0-9+.-]*:
 
 create macro path_of(url) as regexp_extract(url, '^(?:[A-Za-z]+://[^/?#]*)?([^?#]*)', 1);
 
+-- A path with a hash in the place of each name, so that a glob can be held against it though no URL is kept.
+-- meshhub/formats/otlp/housekeeping.py does the same to the globs.
+create macro hashed_path(path) as
+array_to_string(list_transform(string_split(path, '/'), lambda name: if(name = '', '', md5(name)[:12])), '/');
+
 -- The share of traces that a sampler kept. Its threshold is the start of 14 hex digits, and those below it are dropped.
 create macro share_of(trace_state) as
 1 - ('0x' || rpad(nullif(regexp_extract(trace_state, '\bot=(?:[^,]*;)?th:([0-9a-f]{1,14})', 1), ''), 14, '0'))::ubigint

@@ -170,13 +170,13 @@ select
     case
         when mcp_method is not null then mcp_method not in ('tools/call', 'resources/read', 'prompts/get')
         when http_method in ('GET', 'HEAD')
-            then coalesce(
-                regexp_full_match(http_route, $housekeeping_paths)
-                or regexp_full_match(path_of(coalesce(http_path, url)), $housekeeping_paths),
-                false
-            )
+            then coalesce(regexp_full_match(path_of(coalesce(http_path, url)), $housekeeping_paths), false)
         else coalesce(rpc_service = 'grpc.health.v1.Health' or contains(name, 'grpc.health.v1.Health/'), false)
     end as is_housekeeping,
+    case
+        when mcp_method is null and http_method in ('GET', 'HEAD')
+            then hashed_path(coalesce(path_of(coalesce(http_path, url)), '?'))
+    end as path_hashes,
     is_failed,
     if(is_failed, failure_type, null) as error_type,
     if(is_failed, coalesce(nullif(status_message, ''), nullif(exception_message, '')), null) as error_message,
