@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from msgspec.structs import replace
 
 from meshhub.analysis.causes import find_causes
+from meshhub.analysis.dependencies import failing_dependencies, provide_dependency_calls, read_dependencies
 from meshhub.analysis.focus import EVERYTHING, Focus
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
@@ -29,6 +30,7 @@ from meshhub.ingest.batch_pool import Progress
 from meshhub.model.causes import Cause, CauseEvidence, ContractEvidence, Refusals
 from meshhub.model.changes import Change, DayFigures
 from meshhub.model.declared import EvalRun, Snapshot, Suite
+from meshhub.model.dependencies import Dependency, DependencyEvidence, FailingDependency
 from meshhub.model.drift import Drift
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
@@ -238,6 +240,18 @@ class Dataset:
     def causes(self) -> list[Cause]:
         return [each.cause for each in self.cause_evidence]
 
+    @_narrowed_by(Focus.rows)
+    def dependency_evidence(self) -> list[DependencyEvidence]:
+        return read_dependencies(self.engine, self.formats)
+
+    @property
+    def dependencies(self) -> list[Dependency]:
+        return [each.dependency for each in self.dependency_evidence]
+
+    @property
+    def failing_dependencies(self) -> list[FailingDependency]:
+        return failing_dependencies(self.dependency_evidence)
+
     @_narrowed_by(Focus.refusals)
     def contract_evidence(self) -> list[ContractEvidence]:
         return find_refusals(self.engine, self.declared_edges, self.newest)
@@ -263,6 +277,7 @@ class Dataset:
 
     @_narrowed_by(Focus.rows)
     def changes(self) -> list[Change]:
+        provide_dependency_calls(self.engine, self.formats)
         return find_changes(self.engine, self.edges)
 
     @_narrowed_by(Focus.by_name)

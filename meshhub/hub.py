@@ -17,6 +17,7 @@ from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.discovery import identities_of
 from meshhub.model.causes import Cause, Refusals
 from meshhub.model.changes import Change
+from meshhub.model.dependencies import Dependency
 from meshhub.model.drift import Drift
 from meshhub.model.federation import DeclaredEdge, Federation
 from meshhub.model.health import Health
@@ -138,6 +139,11 @@ class Hub:
     def causes(self) -> list[Cause]:
         """Where failures began, the cause that failed most requests first."""
         return self._dataset.causes
+
+    @property
+    def dependencies(self) -> list[Dependency]:
+        """Each application's calls of models, tools, databases, queues and hosts, the most failed first."""
+        return self._dataset.dependencies
 
     @property
     def refusals(self) -> list[Refusals]:

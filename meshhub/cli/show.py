@@ -116,6 +116,7 @@ def _result(dataset: Dataset) -> dict[str, Any]:
         "radar": dataset.radar,
         "health": dataset.health,
         "causes": dataset.causes,
+        "dependencies": dataset.dependencies,
         "refusals": dataset.refusals,
         "spend": dataset.spend,
         "federation": dataset.federation,

@@ -67,11 +67,12 @@ class Config:
     accept: tuple[Table, ...] = ()
     pass_through: tuple[str, ...] = ()  # the applications that are only proxies
     spans: SpanSettings = SpanSettings()  # noqa: RUF009 (it is a tuple)
+    lower_is_better: tuple[str, ...] = ()  # the names of such scores
     lasting: Table = field(default_factory=dict)  # all but the gate's, as JSON, for a history or an export to remember
 
     @property
     def is_only_for_the_gate(self) -> bool:
-        return not (self.teams or self.prices or self.pass_through or any(self.spans))
+        return not (self.teams or self.prices or self.pass_through or self.lower_is_better or any(self.spans))
 
     def members_of(self, team: str) -> list[str]:
         return sorted(application for application, own in self.teams.items() if own == team)
@@ -117,7 +118,7 @@ def config_of(document: dict[str, Any], name: str) -> Config:
     """Raises a `ValueError` that names a bad key or value. It takes the document apart."""
     for key in sorted(document.keys() & set(LIMIT_KEYS)):
         raise ValueError(f"{key} belongs under [limits] or [applications.NAME]")
-    _table(document, "the file", ("limits", "applications", "accept", "prices", *SECTIONS))
+    _table(document, "the file", ("limits", "applications", "accept", "prices", "scores", *SECTIONS))
     accepted = document.get("accept", [])
     if not isinstance(accepted, list):
         raise ValueError("accept is not a list of tables: begin each with [[accept]]")
@@ -139,6 +140,9 @@ def config_of(document: dict[str, Any], name: str) -> Config:
         tuple(_table(entry, f"accept[{number}]", ACCEPT_KEYS) for number, entry in enumerate(accepted)),
         tuple(sorted(each for each, is_proxy in proxies.items() if is_proxy)),
         read_span_settings({each: _table(document.get(each, {}), each, keys) for each, keys in SECTIONS.items()}),
+        lower_is_better=tuple(
+            score for score, own in _table(document.get("scores", {}), "scores").items() if _is_lower_better(own, score)
+        ),
         lasting=lasting,
     )
 
@@ -164,7 +168,7 @@ def _table(value: Any, place: str, keys: Collection[str] | None = None) -> dict[
         raise ValueError(f"{place} is not a table")
     for key in value:
         if keys is not None and key not in keys:
-            is_dotted = place.startswith(("applications.", "prices.")) and isinstance(value[key], dict)
+            is_dotted = place.startswith(("applications.", "prices.", "scores.")) and isinstance(value[key], dict)
             advice = "; a name with a dot needs quotes" if is_dotted else f"; it takes {', '.join(keys)}"
             raise ValueError(f"{place} has an unknown key, {key[:60]!r}{did_you_mean(key, keys) or advice}")
     return value
@@ -180,6 +184,13 @@ def _flag(value: Any, application: str) -> bool:
     if not isinstance(value, bool):
         raise ValueError(f"applications.{application}.pass-through is not true or false, without quotes")
     return value
+
+
+def _is_lower_better(value: Any, score: str) -> bool:
+    better = _table(value, f"scores.{score}", ("better",)).get("better")
+    if better not in ("higher", "lower"):
+        raise ValueError(f'scores.{score}.better is not "higher" or "lower"')
+    return bool(better == "lower")
 
 
 def _prices(value: Any, place: str) -> list[Price]:

@@ -5,18 +5,13 @@ from typing import Literal
 import msgspec
 
 from meshhub.common.value import Value
+from meshhub.model.explanations import Explanation
+from meshhub.model.explanations import Level as Level
 
 Figure = Literal[
     "failureRate", "p95DurationMs", "spendPerExecutionUsd", "traffic", "dependencyFailureRate", "dependencyP95Ms"
 ]
-EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause"]
-
-
-class Level(Value, frozen=True):
-    """A figure's `value` over `size` executions. That of `traffic` is executions a day."""
-
-    value: float
-    size: int
+EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause", "mix"]
 
 
 class Coincidence(Value, frozen=True, kw_only=True):
@@ -45,6 +40,12 @@ class Change(Value, frozen=True, kw_only=True):
     is_worse: bool
     coincides: list[Coincidence]
     source: str | None = None
+    explanation: Explanation | None = None
+
+    @property
+    def is_mix(self) -> bool:
+        """Whether only the shares of the workflows moved, which is never worse."""
+        return any(each.kind == "mix" for each in self.coincides)
 
 
 class DayFigures(Value, frozen=True, kw_only=True):

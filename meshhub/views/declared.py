@@ -135,6 +135,7 @@ ROWS: dict[str, Callable[[Dataset], Rows]] = {
     "eval_runs": _eval_runs,
     "eval_cases": _eval_cases,
     "causes": cause_rows,
+    "dependencies": lambda dataset: map(asdict, dataset.dependencies),
     "changes": change_rows,
     "files": _files,
     "hub_info": _hub_info,

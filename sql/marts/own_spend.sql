@@ -41,6 +41,8 @@ select
     executions.application_version,
     executions.config_hash,
     executions.tenant_id,
+    executions.thread_id,
+    executions.user_id,
     executions.execution_id,
     executions.workflow,
     executions.status,

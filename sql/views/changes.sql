@@ -2,7 +2,8 @@
 -- key: position
 --   position bigint: From 1. Worse comes first, and effects follow their source.
 --   application
---   figure varchar: failureRate, p95DurationMs, spendPerExecutionUsd or traffic, which is in executions a day.
+--   figure varchar: failureRate, p95DurationMs, spendPerExecutionUsd, dependencyFailureRate, dependencyP95Ms, or
+--       traffic, which is in executions a day.
 --   started_at timestamptz: When it began.
 --   ended_at timestamptz: When the figure went back, or null.
 --   before_value double: The figure before.
@@ -12,5 +13,7 @@
 --   is_worse boolean: Whether the figure rose, or traffic stopped.
 --   source varchar: The application whose own change explains this one, or null.
 --   coincides struct(kind varchar, application varchar, "from" varchar, "to" varchar, "at" timestamptz)[]: What else
---       happened then: a version, config, prompt, model, tenant or cause.
+--       happened then: a version, config, prompt, model, tenant or cause, or a shift in the mix of workflows.
+--   dependency varchar: The model, tool, database, queue or host that the figure is about, or null. The sizes then count
+--       calls.
 select * from given.public_changes

@@ -30,7 +30,10 @@ OTLP = SqlFormat(
     bytes_a_row=420,
     by_shard=ByShard(
         lessons=("seen_services", "seen_addresses", "asked_peers"),
-        facts=("records", "origins", "steps", "tool_calls", "costs", "errors", "loose_counts", "unread_usage"),
+        facts=(
+            *("records", "origins", "steps", "tool_calls", "costs", "errors"),
+            *("loose_counts", "unread_usage", "outline", "dependency_calls"),
+        ),
         census=("model_call_counts",),
         details=("counted_spans", "execution_attributes", "spans_to_export"),
     ),

@@ -13,16 +13,20 @@ FIGURE_NAMES: dict[Figure, str] = {
     "p95DurationMs": "p95 duration",
     "spendPerExecutionUsd": "spend per execution",
     "traffic": "traffic",
+    "dependencyFailureRate": "failure rate",
+    "dependencyP95Ms": "p95 duration",
 }
 FIGURE_FORMATS: dict[Figure, Callable[[float], str]] = {
     "failureRate": format_percent,
     "p95DurationMs": format_duration,
     "spendPerExecutionUsd": format_usd,
     "traffic": lambda value: f"{value:,.0f} a day",
+    "dependencyFailureRate": format_percent,
+    "dependencyP95Ms": format_duration,
 }
 CSV_HEADER = (
     "application", "figure", "at", "ended_at", "before", "before_size", "after", "after_size", "is_worse", "source",
-    "coincides",
+    "coincides", "dependency",
 )  # fmt: skip
 _HASH_SHOWN = 8
 
@@ -32,7 +36,9 @@ def movement_words(change: Change) -> str:
     before, after = (FIGURE_FORMATS[change.figure](level.value) for level in (change.before, change.after))
     if change.figure == "traffic":
         return f"traffic stopped, from {before}"
-    return f"{FIGURE_NAMES[change.figure]} {'rose' if change.is_worse else 'fell'} from {before} to {after}"
+    owner = f"{change.dependency}'s " if change.dependency else ""
+    verb = "rose" if change.after.value > change.before.value else "fell"
+    return f"{owner}{FIGURE_NAMES[change.figure]} {verb} from {before} to {after}"
 
 
 def period_words(change: Change) -> str:
@@ -59,19 +65,20 @@ def coincidences(change: Change) -> list[str]:
 
 def csv_row(change: Change) -> tuple[object, ...]:
     levels = (change.before.value, change.before.size, change.after.value, change.after.size)
-    others = (change.is_worse, change.source, "; ".join(coincidences(change)))
+    others = (change.is_worse, change.source, "; ".join(coincidences(change)), change.dependency)
     return change.application, change.figure, change.at, change.ended_at, *levels, *others
 
 
 def changes_report(changes: Sequence[Change], inputs: Inputs) -> Report:
     worse = [each for each in changes if each.is_worse]
-    better = [each for each in changes if not each.is_worse]
+    better = [each for each in changes if not (each.is_worse or each.is_mix)]
+    mixed = [each for each in changes if each.is_mix]
     if not changes:
         hint = "A small change needs some hundreds of executions on each side to stand out from chance."
         return Report("No change found", [f"Read {inputs_words(inputs)}.", hint], [])
     ongoing = sum(each.ended_at is None for each in worse)
     headline = f"{counted(len(changes), 'change')}: {len(worse)} for the worse, {ongoing} of them not ended"
-    tables = [_table("Worse", worse), _table("Better", better)]
+    tables = [_table("Worse", worse), _table("Better", better), _table("Only the mix of workflows moved", mixed)]
     return Report(headline, [f"Read {inputs_words(inputs)}. Times are UTC."], tables)
 
 
@@ -92,6 +99,8 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
 def _coincidence(event: Coincidence) -> str:
     if event.kind == "cause":
         return event.to or f"the end of {event.from_}"
+    if event.kind == "mix":
+        return f"a shift of traffic from {event.from_} to {event.to}"
     if event.kind == "tenant":
         return f"a surge from tenant {event.to}"
     most = _HASH_SHOWN if event.kind in ("config", "prompt") else None
