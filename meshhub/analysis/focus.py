@@ -6,7 +6,7 @@ Figures stay those of the whole mesh. `--tenant` is not here: like a window, it 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from meshhub.model.causes import CauseEvidence, ContractEvidence
 from meshhub.model.drift import Drift
@@ -44,7 +44,7 @@ class Focus(NamedTuple):
         return ContractCheck(pairings, self.names(contracts.undeclared))
 
     def drift(self, drift: Drift) -> Drift:
-        return replace(drift, **{name: self.rows(getattr(drift, name)) for name in drift.__struct_fields__})
+        return replace(drift, **{name: each and self.rows(each) for name, each in asdict(drift).items()})
 
     def causes(self, evidence: Sequence[CauseEvidence]) -> list[CauseEvidence]:
         """The causes that lie in a covered application, or made one fail."""

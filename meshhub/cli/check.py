@@ -17,7 +17,10 @@ def command(
     reader: Reader,
     candidate: Annotated[
         list[str] | None,
-        typer.Option(metavar="SNAPSHOT", help="Can this be deployed? Only problems that it brings fail. Repeatable."),
+        typer.Option(
+            metavar="FILE",
+            help="Can this snapshot, MCP tool list or agent card be deployed? Only what it breaks fails. Repeatable.",
+        ),
     ] = None,
     deployed: Annotated[
         list[str] | None,

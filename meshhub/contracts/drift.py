@@ -6,12 +6,22 @@ from datetime import datetime
 from typing import NamedTuple
 
 from meshhub.common.times import format_time
+from meshhub.contracts.interface_usage import ReceivedCalls
 from meshhub.contracts.routes import ContractRoutes
-from meshhub.contracts.versions import version_key
+from meshhub.contracts.versions import interfaces_by_kind, running_interfaces, version_key
 from meshhub.engine.engine import Engine
 from meshhub.model.declared import CHECKED_KINDS, EvalRun, Snapshot
-from meshhub.model.drift import Drift, Route, UndescribedConfig, UndescribedVersion, UnusedContract, UnusedExport
+from meshhub.model.drift import (
+    Drift,
+    Route,
+    UndescribedConfig,
+    UndescribedVersion,
+    UnlistedTool,
+    UnusedContract,
+    UnusedExport,
+)
 from meshhub.model.federation import DeclaredEdge, Pairing
+from meshhub.model.interfaces import Interface
 
 
 class _Ran(NamedTuple):
@@ -33,6 +43,7 @@ def find_drift(
     eval_runs: Sequence[EvalRun],
     pairings: Sequence[Pairing],
     edges: Sequence[DeclaredEdge],
+    interfaces: Sequence[Interface] = (),
 ) -> Drift:
     """`edges` are those of the `pairings`, with their usage."""
     routes = ContractRoutes(edges, engine)
@@ -55,6 +66,7 @@ def find_drift(
         for run in eval_runs
     ]
     declaring = {name for name, snapshot in newest.items() if snapshot.contracts}
+    published = {each.name for each in interfaces}
     return Drift(
         undeclared_calls=[route for route in stray if route.from_ in declaring],
         unused_contracts=[
@@ -65,8 +77,33 @@ def find_drift(
         unused_exports=list(_unused_exports(newest, pairings, ran, stray, unexplained)),
         undescribed_versions=_undescribed_versions(snapshots, ran),
         undescribed_configs=_undescribed_configs(snapshots, ran),
-        unchecked_calls=[route for route in stray if route.from_ not in declaring],
+        unchecked_calls=[route for route in stray if route.from_ not in declaring and route.to not in published],
+        unlisted_tools=_unlisted_tools(engine, interfaces, newest, ran),
     )
+
+
+def _unlisted_tools(
+    engine: Engine, interfaces: Sequence[Interface], newest: Mapping[str, Snapshot], ran: Sequence[_Ran]
+) -> list[UnlistedTool] | None:
+    by_kind = interfaces_by_kind(interfaces)
+    tool_lists = {name: versions for (name, kind), versions in by_kind.items() if kind == "mcp.tools"}
+    if not tool_lists:
+        return None
+    last: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
+    for each in sorted(ran, key=lambda each: each.last_seen_at):
+        if each.executions and each.version is not None:
+            last[each.application][each.version] = each.last_seen_at
+    # An AGBoss record names an MCP tool as its server does. But a call to an agent goes by a name of the caller's own.
+    recording = {each.application for each in ran if not each.needs_no_snapshot}
+    agents = {name for name, kind in by_kind if kind == "a2a.card"} | {
+        name for name, each in newest.items() if not each.contracts or any(e.skill for e in each.contracts.exports)
+    }
+    calls = ReceivedCalls(engine, is_complete=False)
+    return [
+        each
+        for name, versions in tool_lists.items()
+        for each in calls.unlisted_tools(running_interfaces(versions, last[name]), () if name in agents else recording)
+    ]
 
 
 def _unused_exports(

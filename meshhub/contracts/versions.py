@@ -1,10 +1,13 @@
-"""Which snapshot describes an application: its highest version, whatever the order of reading."""
+"""Which snapshot or interface describes an application: its highest version, and any that it was rolled back to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 from meshhub.model.declared import Snapshot
+from meshhub.model.interfaces import Interface, InterfaceKind
 
+LastStarts = Mapping[str, datetime]  # when each version of one application last started
 _Natural = list[tuple[str, int, str]]
 
 _TEXT_THEN_DIGITS = re.compile(r"([^0-9]*)([0-9]*)")
@@ -14,10 +17,15 @@ _DOTTED = re.compile(r"([0-9]+(?:\.[0-9]+)+)(-[^+]+)?(\+.*)?", re.DOTALL)
 
 def version_key(version: str) -> tuple[_Natural, bool, _Natural, _Natural, str]:
     """A total order in which digits compare as numbers, and `1.0.0-rc.1` comes before `1.0.0`."""
-    bare = _LEADING_V.sub("", version)
+    bare = bare_version(version)
     dotted = _DOTTED.fullmatch(bare)
     release, prerelease, build = dotted.groups("") if dotted else (bare, "", "")
     return _natural(release), not prerelease, _natural(prerelease), _natural(build), version
+
+
+def bare_version(version: str) -> str:
+    """Without the `v` that a tag puts before the number."""
+    return _LEADING_V.sub("", version)
 
 
 def _natural(text: str) -> _Natural:
@@ -33,3 +41,24 @@ def newest_snapshots(snapshots: Iterable[Snapshot]) -> dict[str, Snapshot]:
         if version_key(snapshot.version) > version_key(newest.setdefault(snapshot.name, snapshot).version):
             newest[snapshot.name] = snapshot
     return newest
+
+
+def rolled_back_to(highest: str, last: LastStarts) -> list[str]:
+    """The lower versions that started after the highest one last did. While that has not run, there are none."""
+    own = [started_at for version, started_at in last.items() if bare_version(version) == bare_version(highest)]
+    lower = [each for each in last if version_key(bare_version(each)) < version_key(bare_version(highest))]
+    return [each for each in lower if own and last[each] > max(own)]
+
+
+def interfaces_by_kind(interfaces: Iterable[Interface]) -> dict[tuple[str, InterfaceKind], list[Interface]]:
+    """By application and kind, the highest version first. One that states no version is the lowest."""
+    found: dict[tuple[str, InterfaceKind], list[Interface]] = {}
+    for each in sorted(interfaces, key=lambda each: version_key(each.version or ""), reverse=True):
+        found.setdefault((each.name, each.kind), []).append(each)
+    return dict(sorted(found.items()))
+
+
+def running_interfaces(versions: Sequence[Interface], last: LastStarts) -> list[Interface]:
+    """Of one application's versions of one kind, highest first, those that are taken to be deployed."""
+    later = set(map(bare_version, rolled_back_to(versions[0].version or "", last))) if versions else set()
+    return [*versions[:1], *(each for each in versions[1:] if bare_version(each.version or "") in later)]

@@ -21,8 +21,9 @@ def blind_spots(dataset: Dataset, deployment: Deployment) -> Iterator[Finding]:
         yield Finding("unchecked", findings.UNDECLARED_SNAPSHOT, message, each.name, file=each.file)
 
     callers: dict[str, Counter[str]] = {}
+    published = {each.name for each in dataset.reading.interfaces}
     for route in dataset.drift.unchecked_calls:
-        if route.from_ not in planned:
+        if route.from_ not in planned and route.to not in published:
             callers.setdefault(route.from_, Counter())[route.to] += route.calls
     if traced := {name: callers.pop(name) for name in sorted(callers.keys() & dataset.traced)}:
         calls = counted(sum(receivers.total() for receivers in traced.values()), "call")

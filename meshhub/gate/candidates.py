@@ -1,4 +1,4 @@
-"""The snapshots that are about to be deployed. One is never its own baseline, even if it lies among the inputs."""
+"""The snapshots and interfaces that are about to be deployed. None is its own baseline, even among the inputs."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,22 +8,29 @@ from meshhub.common.errors import InputError, UsageError
 from meshhub.ingest.discovery import find_sources
 from meshhub.ingest.documents import read_document
 from meshhub.ingest.sources import PassedOver, Source
-from meshhub.model.declared import Snapshot
+from meshhub.model.declared import EvalRun, Snapshot
+from meshhub.model.interfaces import Interface
+
+_WANTED = "a snapshot, a tool list or an agent card"
 
 
 class Candidate(NamedTuple):
     source: Source
-    snapshot: Snapshot
+    content: Snapshot | Interface
     warnings: list[str]
 
 
 def read_candidates(paths: Sequence[str]) -> list[Candidate]:
-    candidates: dict[str, Candidate] = {}
+    """An application may have one of each kind."""
+    candidates: dict[tuple[str, str | None], Candidate] = {}
     for candidate in map(_read, paths):
-        first = candidates.setdefault(candidate.snapshot.name, candidate)
+        content = candidate.content
+        first = candidates.setdefault(
+            (content.name, content.kind if isinstance(content, Interface) else None), candidate
+        )
         if first is not candidate:
             both = f"{first.source.name} and {candidate.source.name}"
-            raise UsageError("usage.option-value", f"--candidate is given twice for {first.snapshot.name}: {both}")
+            raise UsageError("usage.option-value", f"--candidate is given twice for {content.name}: {both}")
     return list(candidates.values())
 
 
@@ -32,15 +39,15 @@ def _read(path: str) -> Candidate:
     if found and isinstance(found[0], InputError):
         raise found[0]
     if Path(path).is_dir():
-        raise UsageError("usage.option-value", f"--candidate {path} is a folder: name one snapshot")
+        raise UsageError("usage.option-value", f"--candidate {path} is a folder: name one file")
     if not (found and isinstance(source := found[0], Source) and source.is_named):
-        raise UsageError("usage.option-value", f"--candidate {path} is an archive: name one snapshot")
+        raise UsageError("usage.option-value", f"--candidate {path} is an archive: name one file")
     if source.export_form:
-        raise InputError("hub.input-schema", f"{source.name}: is a database, and --candidate needs a snapshot")
+        raise InputError("hub.input-schema", f"{source.name}: is a database, and --candidate needs {_WANTED}")
     document = read_document(source)
-    if not (document and isinstance(document.content, Snapshot)):
+    if not document or isinstance(document.content, EvalRun):
         kind = "an eval run" if document else "an export" if source.size else "empty"
-        raise InputError("hub.input-schema", f"{source.name}: is {kind}, and --candidate needs a snapshot")
+        raise InputError("hub.input-schema", f"{source.name}: is {kind}, and --candidate needs {_WANTED}")
     return Candidate(source, document.content, document.warnings)
 
 

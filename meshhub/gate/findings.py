@@ -5,8 +5,10 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from meshhub.common.value import Value
+from meshhub.contracts import interface_changes
 from meshhub.model.federation import Affected, Reason
 from meshhub.model.inputs import Described, Inputs
+from meshhub.model.interfaces import Caller
 from meshhub.model.observed import Usage
 
 # `existing` and `fixed` are problems that a candidate leaves as they were, or ends.
@@ -16,7 +18,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 CONTRACT = "check.contract"
 DANGLING_CONTRACT = "check.dangling-contract"
 UNCHECKED_CONTRACT = "check.unchecked-contract"
-UNCHECKED_SCHEMA = "check.unchecked-schema"
+UNCHECKED_SCHEMA = interface_changes.UNCHECKED_SCHEMA
 VERSION_NOT_BUMPED = "federation.version-not-bumped"
 UNDECLARED_SNAPSHOT = "check.undeclared-snapshot"
 UNDESCRIBED_CALLER = "check.undescribed-caller"
@@ -29,7 +31,10 @@ STALE_ACCEPTANCE = "check.stale-acceptance"
 
 
 class Finding(Value, frozen=True):
-    """Of a contract, `application` is the consumer. `value` and `limit` are a share, ms, dollars or a count."""
+    """Of a declared contract, `application` is the consumer. Of an interface, it is the one that publishes it.
+
+    `value` and `limit` are a share, milliseconds, dollars or a count.
+    """
 
     status: Status
     code: str
@@ -51,12 +56,16 @@ class Finding(Value, frozen=True):
     new_reasons: list[Reason] | None = None  # what a candidate adds to a problem that was there before
     example: Any = msgspec.UNSET  # a value that is sent and refused, which may be null
     versions: list[Described] | None = None  # of an application that was rolled back, those that it is about
+    callers: list[Caller] | None = None  # this and the next three are the `InterfaceUsage` of a tool or an agent
+    untraced_calls: int | None = None
+    possible_callers: list[Caller] | None = None
+    unused_for_ms: int | None = None
 
     @property
     def subject(self) -> str:
         if self.consumer:
             return f"{self.consumer} → {self.producer}"
-        return self.application or self.file or "the inputs"
+        return self.producer or self.application or self.file or "the inputs"
 
 
 class Gate(Value, frozen=True, kw_only=True):
@@ -68,7 +77,7 @@ class Gate(Value, frozen=True, kw_only=True):
     checked: int
     counts: dict[Status, int]
     candidates: list[Described] | None = None
-    deployed: list[Described] | None = None  # where more, or other, than the highest version runs
+    deployed: list[Described] | None = None  # the candidates' interfaces, and snapshots after a rollback
     now: str | None = None
     findings: list[Finding]
     inputs: Inputs

@@ -10,6 +10,9 @@ from meshhub.common.text import printable
 from meshhub.contracts.usage import usage_words
 from meshhub.gate.findings import STATUSES, Finding, Gate, Status
 from meshhub.gate.measures import MEASURES
+from meshhub.model.inputs import Described
+from meshhub.model.interfaces import InterfaceUsage
+from meshhub.report.interfaces import interface_usage_words
 from meshhub.report.text.layout import Report, Table, markdown_lines
 from meshhub.report.text.wording import blast_radius_words, inputs_words
 from meshhub.schemas.outcome import message_of
@@ -27,17 +30,22 @@ _WORDS: dict[Status, str] = {
 
 def _headline(gate: Gate) -> str:
     if gate.outcome == "nothing-to-check":
-        return "FAIL: nothing to check: no contract has both of its snapshots here, and no limit could be tested"
+        lacks = "no contract has both of its snapshots here, no candidate has a deployed interface"
+        return f"FAIL: nothing to check: {lacks}, and no limit could be tested"
     counts = ", ".join(f"{number} {_WORDS[status]}" for status, number in gate.counts.items() if number)
     why = " (--strict fails what was not checked)" if gate.is_strict and gate.counts["unchecked"] else ""
     return f"{'PASS' if gate.passed else 'FAIL'}: {counts}{why}"
 
 
+def _title(described: Described) -> str:
+    return f"{described.name} {described.version}".rstrip()
+
+
 def _notes(gate: Gate) -> Iterator[str]:
     for each in gate.candidates or ():
-        yield f"candidate: {each.name} {each.version} ({each.file})"
+        yield f"candidate: {_title(each)} ({each.file})"
     for each in gate.deployed or ():
-        yield f"deployed: {each.name} {each.version} ({each.file})"
+        yield f"deployed: {_title(each)} ({each.file})"
     clock = f"; the time is taken as {gate.now}" if gate.now else ""
     yield f"read {inputs_words(gate.inputs)}{clock}"
 
@@ -49,9 +57,12 @@ def _details(finding: Finding) -> dict[str, str]:
     if finding.example is not msgspec.UNSET:
         details["example"] = msgspec.json.encode(finding.example).decode()
     if finding.versions:
-        details["with"] = ", ".join(f"{each.name} {each.version}" for each in finding.versions)
+        details["with"] = ", ".join(map(_title, finding.versions))
     if finding.blast_radius is not None:
         details |= {"blast radius": blast_radius_words(finding.blast_radius), "usage": usage_words(finding.usage)}
+    if finding.callers is not None:
+        usage = {name: getattr(finding, name) for name in InterfaceUsage.__struct_fields__}
+        details["callers"] = interface_usage_words(InterfaceUsage(**usage))
     if finding.reason and finding.ceiling is not None:
         most = MEASURES[finding.code.removeprefix("check.")].show(finding.ceiling)
         label = "accepted" if finding.status == "accepted" else "accepted only"

@@ -5,6 +5,7 @@ from datetime import date
 from meshhub.common.config import Config, Table, TypedFloat, faults_of
 from meshhub.common.errors import UsageError
 from meshhub.common.settings import parse_moment
+from meshhub.contracts import interface_changes
 from meshhub.contracts.federation import INCOMPATIBLE_SCHEMA, MISSING_TARGET
 from meshhub.gate import findings
 from meshhub.gate.measures import MEASURES
@@ -18,6 +19,11 @@ _TOLD_APART_BY = {
     findings.UNCHECKED_CONTRACT: ("contract",),
     findings.UNCHECKED_SCHEMA: ("contract", "message"),
     findings.VERSION_NOT_BUMPED: ("contract",),
+    interface_changes.REMOVED: ("contract",),
+    interface_changes.INCOMPATIBLE_INPUT: ("contract",),
+    interface_changes.INCOMPATIBLE_OUTPUT: ("contract",),
+    interface_changes.LESS_SAFE: ("contract",),
+    interface_changes.NARROWED: (),  # a finding about the whole card has no contract
     findings.UNDECLARED_SNAPSHOT: (),
     findings.UNDESCRIBED_CALLER: (),
     findings.UNDESCRIBED_VERSION: (),

@@ -4,6 +4,7 @@ import msgspec
 
 from meshhub.common.value import Value
 from meshhub.model.declared import UsedBy
+from meshhub.model.interfaces import Caller
 
 
 class Route(Value, frozen=True, kw_only=True):
@@ -64,6 +65,16 @@ class UndescribedConfig(Value, frozen=True):
     last_seen_at: str
 
 
+class UnlistedTool(Value, frozen=True):
+    """A tool that was called, and is not in its application's deployed tool list. `calls` include untraced callers'."""
+
+    application: str
+    tool: str
+    calls: int
+    last_seen_at: str
+    callers: list[Caller]
+
+
 class Drift(Value, frozen=True):
     """`unchecked_calls` are not drift: their callers have no readable contracts, so nothing can be said of them."""
 
@@ -73,9 +84,11 @@ class Drift(Value, frozen=True):
     undescribed_versions: list[UndescribedVersion]
     undescribed_configs: list[UndescribedConfig]
     unchecked_calls: list[Route]
+    unlisted_tools: list[UnlistedTool] | None = None  # where a tool list is among the inputs
 
     @property
     def count(self) -> int:
         """How many findings there are."""
         unused = len(self.unused_contracts) + len(self.unused_exports)
-        return len(self.undeclared_calls) + unused + len(self.undescribed_versions) + len(self.undescribed_configs)
+        undeclared = len(self.undeclared_calls) + len(self.unlisted_tools or ())
+        return undeclared + unused + len(self.undescribed_versions) + len(self.undescribed_configs)

@@ -13,6 +13,7 @@ ONE_SCHEMA = (
 )  # fmt: skip
 SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
+REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}  # when not followed, the same words may mean two things
 
 # These say nothing of which values are valid. `id` is zod's name for a definition, and the last four are OpenAPI's.
 _ANNOTATIONS = {

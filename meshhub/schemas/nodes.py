@@ -7,6 +7,7 @@ from typing import Any
 from meshhub.schemas.keywords import (
     KINDS,
     ONE_SCHEMA,
+    REFERENCES,
     SCHEMA_LISTS,
     SCHEMA_MAPS,
     identity,
@@ -145,6 +146,25 @@ class Node:
         return found
 
     @cached_property
+    def in_place(self) -> list["Node"]:
+        """It, and all that may apply to the same value: through `$ref`, `allOf`, a union or a condition."""
+        found, seen = [self], {self}
+        for node in found:
+            for way, child in node.children():
+                if (way if isinstance(way, str) else way[0]) in _IN_PLACE and child not in seen:
+                    seen.add(child)
+                    found.append(child)
+        return found
+
+    @property
+    def field_names(self) -> list[str] | None:
+        """The fields that it describes, in any branch. `None` if a `$ref` that is not followed may add more."""
+        if any(REFERENCES & each.others.keys() for each in self.in_place):
+            return None
+        fields = (field for each in self.in_place for field in each.properties.items())
+        return list(dict.fromkeys(name for name, node in fields if node.written is not False))
+
+    @cached_property
     def values(self) -> dict[Any, Any] | None:
         """What `const` and `enum` allow, by `identity`."""
         lists = [[value] if name == "const" else value for name, value in self.keywords.items() if name in _LISTING]
@@ -177,6 +197,7 @@ class Node:
 
 
 _LISTING = ("const", "enum")
+_IN_PLACE = {"$ref", "allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas"}
 
 
 def tags_differ(one: dict[str, frozenset[Any]], other: dict[str, frozenset[Any]]) -> bool:

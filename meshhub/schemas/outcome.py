@@ -37,6 +37,19 @@ def reason_at(steps: str, rule: str, words: str, field: str | None = None) -> Re
     return Reason(path, rule, f'field "{path}" {words}')
 
 
+def reworded(reason: Reason, replacements: Iterable[tuple[str, str]]) -> Reason:
+    """With the first of the replacements that fits its words. The names of its fields are left as they are."""
+    subjects = (f'field "{reason.path}" ', f"{reason.path} ", "the value ")
+    subject = next((each for each in subjects if reason.text.startswith(each)), "")
+    words = reason.text.removeprefix(subject)
+    for old, new in replacements:
+        if words.startswith(old):
+            return Reason(reason.path, reason.rule, subject + new + words.removeprefix(old))
+        if words.endswith(old):
+            return Reason(reason.path, reason.rule, subject + words.removesuffix(old) + new)
+    return reason
+
+
 def message_of(reasons: Iterable[Reason]) -> str:
     texts = [each.text for each in islice(reasons, limits.SCHEMA_REASONS + 1)]
     if len(texts) > limits.SCHEMA_REASONS:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from meshhub.schemas.keywords import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, identity
+from meshhub.schemas.keywords import ONE_SCHEMA, REFERENCES, SCHEMA_LISTS, SCHEMA_MAPS, identity
 from meshhub.schemas.nodes import Node
 
 _HOLD_SCHEMAS = {*ONE_SCHEMA, *SCHEMA_LISTS, *SCHEMA_MAPS, "$ref"}
-REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}  # when not followed, the same words may mean two things
 
 _Pair = tuple[Node, Node]
 

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import jsonschema_rs
 
 from meshhub.common import limits
-from meshhub.schemas.keywords import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, identity, kind_of
+from meshhub.schemas.keywords import ONE_SCHEMA, REFERENCES, SCHEMA_LISTS, SCHEMA_MAPS, identity, kind_of
 from meshhub.schemas.nodes import Node
-from meshhub.schemas.sameness import REFERENCES
 from meshhub.schemas.text import automata, walking
 from meshhub.schemas.text.formats import FORMATS, STANDARD
 

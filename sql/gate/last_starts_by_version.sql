@@ -5,6 +5,8 @@ select
     application_version,
     max(last_started_at) as last_started_at
 from staging.last_starts
-where application_version is not null and last_started_at is not null
+where
+    application_version is not null
+    and last_started_at < (select time_window.until from given.time_window as time_window)
 group by all
 order by all

@@ -4,11 +4,10 @@ Under a union or a condition that depends on the value, so there are two answers
 what may be. `None` means everything.
 """
 
+from meshhub.schemas.keywords import REFERENCES
 from meshhub.schemas.nodes import Node
-from meshhub.schemas.sameness import REFERENCES
 
 _Names = tuple[frozenset[str], tuple[str, ...]] | None  # names, and patterns of names
-_IN_PLACE = {"$ref", "allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas"}
 
 
 def evaluated_names(node: Node) -> tuple[_Names, _Names]:
@@ -18,7 +17,7 @@ def evaluated_names(node: Node) -> tuple[_Names, _Names]:
         patterns = {pattern for each in nodes for pattern in each.keywords.get("patternProperties", ())}
         return frozenset(name for each in nodes for name in each.properties), tuple(sorted(patterns))
 
-    possible = _in_place(node)
+    possible = node.in_place
     return among(node.conjuncts), None if _is_hidden(possible) else among(possible)
 
 
@@ -28,7 +27,7 @@ def evaluated_items(node: Node) -> tuple[int | None, int | None]:
             return None
         return max(len(each.keywords.get("prefixItems", ())) for each in nodes)
 
-    possible = _in_place(node)
+    possible = node.in_place
     is_open = _is_hidden(possible) or any("contains" in each.keywords for each in possible)
     return among(node.conjuncts), None if is_open else among(possible)
 
@@ -39,13 +38,3 @@ def _takes_the_rest(top: Node, nodes: list[Node], plain: str, unevaluated: str) 
 
 def _is_hidden(nodes: list[Node]) -> bool:
     return any(REFERENCES & each.others.keys() for each in nodes)
-
-
-def _in_place(top: Node) -> list[Node]:
-    found, seen = [top], {top}
-    for node in found:
-        for way, child in node.children():
-            if (way if isinstance(way, str) else way[0]) in _IN_PLACE and child not in seen:
-                seen.add(child)
-                found.append(child)
-    return found
