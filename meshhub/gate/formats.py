@@ -11,8 +11,7 @@ from meshhub.contracts.usage import usage_words
 from meshhub.gate.findings import STATUSES, Finding, Gate, Status
 from meshhub.gate.measures import MEASURES
 from meshhub.model.inputs import Described
-from meshhub.model.interfaces import InterfaceUsage
-from meshhub.report.interfaces import interface_usage_words
+from meshhub.report.interfaces import interface_usage_words, usage_of
 from meshhub.report.text.layout import Report, Table, markdown_lines
 from meshhub.report.text.wording import blast_radius_words, inputs_words
 from meshhub.schemas.outcome import message_of
@@ -61,8 +60,7 @@ def _details(finding: Finding) -> dict[str, str]:
     if finding.blast_radius is not None:
         details |= {"blast radius": blast_radius_words(finding.blast_radius), "usage": usage_words(finding.usage)}
     if finding.callers is not None:
-        usage = {name: getattr(finding, name) for name in InterfaceUsage.__struct_fields__}
-        details["callers"] = interface_usage_words(InterfaceUsage(**usage))
+        details["callers"] = interface_usage_words(usage_of(finding))
     if finding.reason and finding.ceiling is not None:
         most = MEASURES[finding.code.removeprefix("check.")].show(finding.ceiling)
         label = "accepted" if finding.status == "accepted" else "accepted only"

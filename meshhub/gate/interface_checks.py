@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from meshhub.contracts.interface_changes import interface_changes
-from meshhub.contracts.interface_usage import ReceivedCalls
 from meshhub.contracts.versions import (
     LastStarts,
     bare_version,
@@ -21,7 +20,7 @@ from meshhub.gate.deployed import described, last_starts
 from meshhub.gate.findings import Finding
 from meshhub.model.inputs import Described
 from meshhub.model.interfaces import KIND_WORDS, Interface, InterfaceProblem, InterfaceUsage
-from meshhub.report.interfaces import unused_words
+from meshhub.report.interfaces import received_calls, unused_words
 
 
 class InterfaceChecks:
@@ -33,7 +32,7 @@ class InterfaceChecks:
         self.checked = 0
         if not candidates:
             return
-        self._calls = ReceivedCalls(dataset.engine, is_complete=not (dataset.sampled or dataset.settings.tenants))
+        self._calls = received_calls(dataset)
         published, started = interfaces_by_kind(dataset.reading.interfaces), last_starts(dataset)
         for candidate in candidates:
             versions, last = published.get((candidate.name, candidate.kind), []), started.get(candidate.name, {})

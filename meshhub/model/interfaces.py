@@ -118,3 +118,8 @@ class InterfaceProblem(Value, frozen=True, kw_only=True):
     message: str
     reasons: list[Reason]
     example: Any = msgspec.UNSET
+
+    @property
+    def example_text(self) -> str | None:
+        """The example as compact JSON, if there is one."""
+        return None if self.example is msgspec.UNSET else msgspec.json.encode(self.example).decode()

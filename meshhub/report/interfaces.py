@@ -1,12 +1,43 @@
-"""The words for who calls a published tool, which the gate, `diff` and the page share."""
+"""What applications publish and who calls it, with the words that the gate, `diff` and the page share for that."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from meshhub.common.text import counted, format_duration
-from meshhub.model.interfaces import Caller, InterfaceUsage
+from meshhub.contracts.interface_usage import ReceivedCalls
+from meshhub.contracts.versions import interfaces_by_kind
+from meshhub.dataset import Dataset
+from meshhub.model.interfaces import Caller, Interface, InterfaceUsage
 from meshhub.report.text.wording import moment_words
 
 _DAY_MS = 86_400_000
+
+
+class Published(NamedTuple):
+    """The highest version of a tool list or an agent card. `usage` is by the name of each tool or skill."""
+
+    interface: Interface
+    usage: dict[str, InterfaceUsage]
+
+
+def published_of(dataset: Dataset) -> list[Published]:
+    """In the order of the applications' names."""
+    highest = [versions[0] for versions in interfaces_by_kind(dataset.interfaces).values()]
+    if not highest:
+        return []
+    calls = received_calls(dataset)
+    return [Published(each, {name: calls.usage(each, name) for name in each.offers}) for each in highest]
+
+
+def received_calls(dataset: Dataset) -> ReceivedCalls:
+    """A tool that one tenant never calls, or that no sampled request does, is not known to be unused."""
+    settings = dataset.settings
+    return ReceivedCalls(dataset.engine, is_complete=not (dataset.sampled or settings.tenants))
+
+
+def usage_of(finding: object) -> InterfaceUsage:
+    """From a finding, which has the same fields among its own."""
+    return InterfaceUsage(**{name: getattr(finding, name) for name in InterfaceUsage.__struct_fields__})
 
 
 def callers_words(callers: Iterable[Caller]) -> str:

@@ -45,16 +45,17 @@ OF_THE_READING = {
 
 
 def test_no_result_of_a_dataset_ignores_the_focus():
-    """A new result fails here until it is narrowed, or is named above."""
+    """A new result fails here until it is narrowed, or is named above. One that no input here has shows nothing."""
     results = {name for name, each in vars(Dataset).items() if isinstance(each, property | cached_property)}
     focused = Settings(applications=["nobody"])
-    ignoring = results - OF_THE_READING
+    present, narrowed = set(), set()
     tool_list = save(Path("crm@1.json"), {"tools": [{"name": "find", "inputSchema": {"type": "object"}}]})
     for paths in ([DEMO], [DEMO.with_name("traces"), tool_list]):
         with read_dataset(paths, Settings(), None) as whole, read_dataset(paths, focused, None) as narrow:
-            ignoring = {name for name in ignoring if getattr(narrow, name) == getattr(whole, name)}
-    assert len(results) > 20
-    assert ignoring == set()
+            present |= {name for name in results - OF_THE_READING if getattr(whole, name)}
+            narrowed |= {name for name in present if getattr(narrow, name) != getattr(whole, name)}
+    assert len(present) > 20 and "interfaces" in present
+    assert present - narrowed == set()
 
 
 def test_a_tenant_is_as_if_the_others_had_no_records(cli, write):
