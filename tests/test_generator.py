@@ -45,7 +45,7 @@ def test_the_demo_is_what_the_generator_writes(tmp_path):
     generate([str(tmp_path), "--demo"])
     written, kept = contents(tmp_path), contents(DEMO)
     assert [name for name in written | kept if written.get(name) != kept.get(name)] == []
-    assert sum(map(len, kept.values())) < 2_000_000
+    assert sum(map(len, kept.values())) < 3_000_000
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ from benchmarks.generate.clock import DAYS
 from benchmarks.generate.demo import write_demo
 from benchmarks.generate.folder import write_hub
 from benchmarks.generate.incidents import LEAST_APPLICATIONS, with_incidents
+from benchmarks.generate.situations import SITUATIONS, situation_mesh
 from benchmarks.generate.sizes import size
 from benchmarks.generate.synthetic import MOST_APPLICATIONS, synthetic_mesh
 
@@ -26,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--files", type=int, help="how many record files to write (default: one an application)")
     parser.add_argument("--days", type=int, default=DAYS, help=f"default: {DAYS}")
     parser.add_argument("--incidents", action="store_true", help="plant incidents in the busiest applications")
+    parser.add_argument("--situation", choices=SITUATIONS, help="a company of four applications, with this one trouble")
     options = parser.parse_args(arguments)
     if options.demo:
         out = options.out or _DEMO_FOLDER
@@ -33,6 +35,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return
     if options.out is None:
         parser.error("--size needs the folder to write to")
+    if options.situation:
+        mesh = situation_mesh(options.situation)
+        records = write_hub(options.out, mesh, options.size, options.seed, len(mesh.applications))
+        print(f"{options.out}: {records:,} made-up records. {SITUATIONS[options.situation].story}")
+        return
     if not 2 <= options.applications <= MOST_APPLICATIONS:
         parser.error(f"--applications must be from 2 to {MOST_APPLICATIONS}")
     files = options.applications if options.files is None else options.files

@@ -1,8 +1,9 @@
 """The demo: a made-up outdoor shop, small enough to keep in git, in which every finding has something to find."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.generate.folder import write_hub
+from benchmarks.generate.folder import add_to_hub, write_hub
 from benchmarks.generate.mesh import (
     LARGE,
     MEDIUM,
@@ -23,6 +24,7 @@ from benchmarks.generate.mesh import (
 )
 
 _EXPORT_BYTES = 1_840_000
+_STOREFRONT_BYTES = 750_000
 _WEEKS = 2
 
 _CATALOG_MCP = Mcp("catalog-mcp-server", "catalog")
@@ -165,10 +167,36 @@ DEMO = Mesh(
     tenants=("shop-de", "shop-uk", "shop-se", "shop-ch"),
 )
 
+# The shop's assistant calls no other application. It has the traffic that a comparison of two groups needs.
+_STOREFRONT = Application(
+    "storefront",
+    (
+        Workflow(
+            "shopping-workflow",
+            (Agent("shopping-agent", SMALL, cached_share=0.8),),
+            ("Do you have this jacket in green?",),
+            traffic=1,
+        ),
+    ),
+    (Release("2.3.0"), Release("2.4.0", day=10, share=0.2)),
+    incidents=(
+        Incident(from_day=2.4, until_day=3.6, outage_share=1, region="eu-west-2"),
+        Incident(from_day=10, loses_cache=True, outage_share=0.35, version="2.4.0"),
+        Incident(from_day=7.5, loses_cache=True),
+    ),
+)
+# A record has no attribute for a region, so there the outage shows as that of the region's one tenant.
+STOREFRONT = Mesh(
+    (_STOREFRONT,),
+    DEMO.tenants,
+    regions={"shop-de": "eu-central-1", "shop-uk": "eu-west-2", "shop-se": "eu-north-1", "shop-ch": "eu-central-1"},
+)
+
 
 def write_demo(out: Path, seed: int) -> int:
     """Writes the files and their README, and gives the number of record lines."""
     files = _WEEKS * sum(application.saves_files for application in DEMO.applications)
     records = write_hub(out, DEMO, _EXPORT_BYTES, seed, files)
+    records += add_to_hub(out, replace(STOREFRONT, is_brief=True), _STOREFRONT_BYTES, seed + 1, _WEEKS)
     (out / "README.md").write_bytes(Path(__file__).with_name("demo.md").read_bytes())
     return records

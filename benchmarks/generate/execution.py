@@ -15,6 +15,7 @@ class Request:
 
     tenant: str
     may_call_out: bool
+    region: str | None = None
     records: list[Json] = field(default_factory=list)
     has_called_out: bool = False
 
@@ -26,8 +27,10 @@ class Execution:
         self.request, self.application, self.workflow, self.id = request, application, workflow, identifier
         self.root_id = identifier
         self.started = self.now = started
-        self.release = application.release_on(started // DAY_MS)
-        self.incident = application.incident_at(started)
+        self.release = application.release_on(started // DAY_MS, luck=int(identifier[:4], 16) / 16**4)
+        self.incident = application.incident_at(
+            started, region=request.region, version=self.release.version, workflow=workflow.name
+        )
         self.route: tuple[str, ...] = ()  # the workflows that the request passed on its way here
         self.stall_ms = 0
         self.status = "finished"
@@ -107,3 +110,22 @@ class Execution:
         if self.status != "paused":
             record["endedAt"] = self.time(self.now)
         return record
+
+
+def brief(record: Json) -> Json:
+    """The record without its payloads, its breakdowns of spend, and the steps that called no model."""
+
+    def without(fields: Json, *keys: str) -> Json:
+        return {key: value for key, value in fields.items() if key not in keys}
+
+    def totals(spent: Json) -> Json:
+        kept = {key: spent[key] for key in ("totalUsd", "calls", "inputTokens", "outputTokens", "cacheReadTokens")}
+        return kept | {"trace": [without(line, "cacheWriteTokens", "category") for line in spent["trace"]]}
+
+    def step_in_brief(step: Json) -> Json:
+        named = {"component": without(step["step"]["component"], "schemaHash"), "nodeId": step["step"]["nodeId"]}
+        rest = without(step, "judgeVerdicts", "guardrailDecisions", "decision")
+        return rest | {"step": named, "spend": without(totals(step["spend"]), "trace")}
+
+    steps = [step_in_brief(step) for step in record["steps"] if step["spend"]["calls"]]
+    return without(record, "input", "output", "contexts", "path") | {"spend": totals(record["spend"]), "steps": steps}

@@ -15,6 +15,7 @@ OWN_FAULTS = (
 )
 LOOP = _error("mesh.loop-detected", "MeshLoopDetectedError", "the request has already passed through this workflow")
 TOO_FAR = _error("mesh.hops-exceeded", "HopsLimitExceededError", "the request has made too many hops")
+UNREACHABLE = _error("http.connection-refused", "ConnectionRefusedError", "the service takes no connections")
 TIMEOUT = _error("tool.timed-out", "ToolTimeoutError", "no answer came in time")
 
 

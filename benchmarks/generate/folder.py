@@ -21,6 +21,11 @@ def write_hub(out: Path, mesh: Mesh, size: int, seed: int, files: int) -> int:
     for pattern in _WRITTEN_NAMES:
         for stale in list(out.glob(pattern)):
             stale.unlink()
+    return add_to_hub(out, mesh, size, seed, files)
+
+
+def add_to_hub(out: Path, mesh: Mesh, size: int, seed: int, files: int) -> int:
+    """The same, beside the folders of other applications that are already there."""
     exporters = [application for application in mesh.applications if application.saves_files]
     exports: dict[str, list[Path]] = {}
     for index, application in enumerate(exporters):
@@ -51,7 +56,7 @@ def _write_exports(exports: dict[str, list[Path]], stream: Iterable[Line], days:
     """An application's record files cover equal periods. They are appended to in turn: thousands cannot stay open."""
     buffers: defaultdict[Path, list[bytes]] = defaultdict(list)
     count = buffered = 0
-    for moment, application, text in stream:
+    for moment, application, text, _ in stream:
         periods = exports[application]
         buffers[periods[moment * len(periods) // (days * DAY_MS)]].append(text)
         count += 1

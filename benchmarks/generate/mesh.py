@@ -65,6 +65,7 @@ class Agent:
     model: Model
     tools: tuple[Tool, ...] = ()
     failure_share: float = 0
+    cached_share: float | None = None  # of each prompt; with none, some calls have half of theirs cached
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class Workflow:
     child: "Workflow | None" = None
     child_share: float = 1
     traffic: float = 0  # its weight among the requests that come from outside the mesh
+    nightly_share: float = 0  # of all the mesh's bytes, for a batch that runs from 02:00 each night
     pause_share: float = 0
     is_exported: bool = False
 
@@ -100,6 +102,7 @@ class Release:
     version: str
     day: int = 0
     has_snapshot: bool = True
+    share: float = 1  # of the executions from that day on; the release before it keeps the rest
     edit: str = ""  # a change of configuration under the same version
     now_requires: Mapping[str, str] = field(default_factory=dict)  # workflow: an input field that no caller sends
 
@@ -123,6 +126,12 @@ class Incident:
     token_growth: float = 1
     model: Model | None = None  # which all its agents use instead of their own
     is_silent: bool = False  # no request reaches it, from outside or from a caller
+    failing_tool: str | None = None  # each call of it fails, and the agent answers without it
+    loses_cache: bool = False
+    # With any of these, it hits only the executions that match.
+    region: str | None = None
+    version: str | None = None
+    workflow: str | None = None
 
 
 _NO_INCIDENT = Incident(0)
@@ -140,14 +149,17 @@ class Application:
     clock_skew_ms: int = 0
     incidents: tuple[Incident, ...] = ()
 
-    def incident_at(self, moment: int) -> Incident:
+    def incident_at(self, moment: int, **execution: str | None) -> Incident:
+        """`execution` gives its region, version and workflow."""
         for incident in self.incidents:
-            if incident.from_day <= moment / DAY_MS < incident.until_day:
+            matches = all(getattr(incident, key) in (None, value) for key, value in execution.items())
+            if matches and incident.from_day <= moment / DAY_MS < incident.until_day:
                 return incident
         return _NO_INCIDENT
 
-    def release_on(self, day: int) -> Release:
-        return [release for release in self.releases if release.day <= day][-1]
+    def release_on(self, day: int, luck: float = 0) -> Release:
+        """`luck` is from 0 to 1, and picks one of the releases that run side by side."""
+        return [release for release in self.releases if release.day <= day and luck < release.share][-1]
 
     def config_hash(self, workflow: str, release: Release) -> str:
         return digest(f"{self.name} {workflow} {release.version}{release.edit}")
@@ -160,6 +172,8 @@ class Mesh:
     tree_share: float = 1  # the most records that may be in cross-application trees
     context_characters: int = 0  # the typical size of the text that an execution retrieves
     days: int = DAYS
+    regions: Mapping[str, str] = field(default_factory=dict)  # where each tenant is served
+    is_brief: bool = False  # its records leave out most of what meshhub does not read
 
     @cached_property
     def workflows(self) -> dict[tuple[str, str], tuple[Application, Workflow]]:

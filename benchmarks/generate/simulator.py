@@ -41,6 +41,8 @@ class Simulator:
         if record["status"] == "finished":
             record["output"] = payloads.answer(self._draws)
         record["scope"] = {"tenantId": run.request.tenant, "environment": "production"}
+        if run.request.region:
+            record["scope"]["region"] = run.request.region
         record["contexts"] = payloads.contexts(self._draws, self._mesh.context_characters)
         return record
 
@@ -77,7 +79,8 @@ class Simulator:
         model = incident.model or agent.model
         started = self._pass(run, model.typical_ms)
         run.now += run.stall_ms
-        trace = [model_call(draws, agent.name, model, "agents", incident.token_growth)]
+        cached_share = 0 if incident.loses_cache else agent.cached_share
+        trace = [model_call(draws, agent.name, model, "agents", incident.token_growth, cached_share)]
         cause = draws.pick(faults.OWN_FAULTS) if draws.chance(agent.failure_share) else None
         if incident.outage_share and draws.chance(incident.outage_share):
             cause = faults.MODEL_UNAVAILABLE
@@ -86,12 +89,13 @@ class Simulator:
                 continue
             if draws.chance(tool.share):
                 error = self._use(run, agent, tool, trace)
-                cause = error if error and draws.chance(_FATAL_TOOL_SHARE) else None
+                is_fatal = error and tool.name != incident.failing_tool and draws.chance(_FATAL_TOOL_SHARE)
+                cause = error if is_fatal else None
         if cause:
             run.error = faults.step_failed(agent.name, cause)
         elif run.tool_calls:
             self._pass(run, model.typical_ms)
-            trace.append(model_call(draws, agent.name, model, "agents", incident.token_growth))
+            trace.append(model_call(draws, agent.name, model, "agents", incident.token_growth, cached_share))
         run.add_step(agent.name, "agent", draws.hash(), started, trace, f"answer:{draws.hash()}")
 
     def _may_call(self, run: Execution, target: Remote) -> bool:
@@ -124,6 +128,8 @@ class Simulator:
             self._call_out(run, tool.target, call, trace)
         else:
             self._pass(run, 240 if tool.target else 60)
+            if tool.name == run.incident.failing_tool:
+                call.update(status="failed", error=faults.tool_failed(tool.name, faults.UNREACHABLE))
         if tool.fee_usd:
             trace.append(charge(agent.name, tool.name, tool.fee_usd))
         call["endedAt"] = run.time(run.now)

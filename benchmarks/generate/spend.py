@@ -11,11 +11,15 @@ _CATEGORIES = dict.fromkeys(("agents", "routing", "guards", "review", "tools", "
 _CACHED_PRICE = 0.1
 
 
-def model_call(draws: Draws, caller: str, model: Model, category: str, token_growth: float = 1) -> Json:
+def model_call(
+    draws: Draws, caller: str, model: Model, category: str, token_growth: float = 1, cached_share: float | None = None
+) -> Json:
     is_routing = category == "routing"
     tokens_in, tokens_out = draws.around(1400 if is_routing else 3200), draws.around(20 if is_routing else 380)
     tokens_in, tokens_out = int(tokens_in * token_growth), int(tokens_out * token_growth)
     cached = tokens_in // 2 if draws.chance(0.3) else 0
+    if cached_share is not None:
+        cached = int(tokens_in * cached_share)
     millionths = (tokens_in - cached + cached * _CACHED_PRICE) * model.usd_per_million_in
     millionths += tokens_out * model.usd_per_million_out
     return {

@@ -56,8 +56,10 @@ class Telling:
         first = Exchange(lines[0], step["inputHash"], step.get("decision", ""), tools, self._prompt_repeats)
         self._tell_model_call(agent, (start, _times(calls[0])[0] if calls else end), first)
         for tool, call in zip(tools, calls, strict=True):
-            # A tool whose failure the agent got over hands it the error as its result.
-            error = call.get("error") if call is calls[-1] and "error" in step else None
+            # A tool whose call to another application failed hands the agent the error, if the agent gets over it.
+            is_fatal = call is calls[-1] and "error" in step
+            is_local = call["status"] == "failed" and "remote" not in call
+            error = call.get("error") if is_fatal or is_local else None
             attributes = dialects.tool_attributes(self._dialect, tool, call)
             span = self._add(f"execute_tool {tool}", agent, _times(call), attributes, error)
             if (key := call["step"]["idempotencyKey"]) in self._called:
