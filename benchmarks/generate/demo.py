@@ -24,7 +24,7 @@ from benchmarks.generate.mesh import (
 )
 
 _EXPORT_BYTES = 1_840_000
-_STOREFRONT_BYTES = 750_000
+_STOREFRONT_BYTES = 850_000
 _WEEKS = 2
 
 _CATALOG_MCP = Mcp("catalog-mcp-server", "catalog")

@@ -113,7 +113,7 @@ class Execution:
 
 
 def brief(record: Json) -> Json:
-    """The record without its payloads, its breakdowns of spend, and the steps that called no model."""
+    """The record without its larger payloads, its breakdowns of spend, and the steps that called no model."""
 
     def without(fields: Json, *keys: str) -> Json:
         return {key: value for key, value in fields.items() if key not in keys}
@@ -128,4 +128,4 @@ def brief(record: Json) -> Json:
         return rest | {"step": named, "spend": without(totals(step["spend"]), "trace")}
 
     steps = [step_in_brief(step) for step in record["steps"] if step["spend"]["calls"]]
-    return without(record, "input", "output", "contexts", "path") | {"spend": totals(record["spend"]), "steps": steps}
+    return without(record, "output", "contexts", "path") | {"spend": totals(record["spend"]), "steps": steps}

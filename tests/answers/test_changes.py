@@ -94,9 +94,12 @@ def test_the_command_on_the_demo(cli, small):
     outage = [(row["application"], row["source"]) for row in rows if row["figure"] == "failureRate"]
     assert outage[0] == ("shipping", "") and set(outage[1:]) == {("orders", "shipping"), ("support-desk", "shipping")}
     assert (rows[0]["at"][:10], rows[0]["ended_at"][:10]) == ("2026-10-12", "2026-10-16")
-    assert (rows[-1]["application"], rows[-1]["at"][:10]) == ("orders", "2026-10-14") and "model " in rows[-1][
-        "coincides"
-    ]
+    dearer = {row["application"]: row for row in rows if row["figure"] == "spendPerExecutionUsd"}
+    assert {name: row["at"][:10] for name, row in dearer.items()} == {
+        "orders": "2026-10-14",
+        "storefront": "2026-10-12",
+    }
+    assert "model " in dearer["orders"]["coincides"]
     assert "└ orders" in cli("changes", DEMO).out
     assert cli("changes", DEMO, "--json").result["changes"] == cli("show", DEMO, "--json").result["changes"]
     assert cli("changes", small).out.startswith("No change found\n")
