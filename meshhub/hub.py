@@ -44,6 +44,7 @@ def load(
     config: str | os.PathLike[str] | None = None,
     environment: str | None = None,
     tenant: str | Sequence[str] = (),
+    where: str | Sequence[str] = (),
     application: str | Sequence[str] = (),
     team: str | Sequence[str] = (),
     exclude: str | Sequence[str] = (),
@@ -156,7 +157,7 @@ class Hub:
         return self._dataset.spend
 
     def spend_by(self, *keys: str) -> GroupedSpend:
-        """The same total by any of application, team, tenant, workflow, model, day and entry."""
+        """The same total by any dimensions, `step`, `day` or `month`. `row["cloud.region"]` gives an attribute."""
         return self._dataset.spend_by(spend_keys(keys))
 
     @property

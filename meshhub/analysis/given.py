@@ -32,6 +32,7 @@ def given_tables(reading: Reading, settings: Settings, suites: Mapping[str, Sequ
             [(settings.since or "-infinity", settings.until or "infinity")],
         ),
         "tenants": ({"tenant_id": "varchar"}, [(each,) for each in settings.tenants]),
+        **_condition_tables(settings),
         "workflow_evals": (
             {"application": "varchar", "workflow": "varchar", "pass_hat_k": "boolean"},
             [(*key, passes) for key, passes in pass_hat_k_by_workflow(suites).items()],
@@ -40,6 +41,19 @@ def given_tables(reading: Reading, settings: Settings, suites: Mapping[str, Sequ
             {"least_calls": "bigint", "least_stability_percent": "bigint"},
             [(LEAST_CANDIDATE_CALLS, LEAST_CANDIDATE_STABILITY_PERCENT)],
         ),
+    }
+
+
+def _condition_tables(settings: Settings) -> Given:
+    """Shards are told of teams only if a condition needs them, so that a change of teams does not redo every shard."""
+    needs_teams = any(each.key.rpartition(":")[2] == "team" for each in settings.conditions)
+    teams = sorted(settings.config.teams.items()) if needs_teams else []
+    return {
+        "conditions": (
+            {"key": "varchar", "value": "varchar", "is_negated": "boolean"},
+            list(map(tuple, settings.conditions)),
+        ),
+        "teams_in_conditions": ({"application": "varchar", "team": "varchar"}, teams),
     }
 
 

@@ -12,7 +12,10 @@ from meshhub.model.spend import SPEND_KEYS
 from meshhub.report.text.layout import csv_lines
 from meshhub.report.text.spend import csv_table, spend_report
 
-_BY_HELP = f"Any of {', '.join(SPEND_KEYS)}. entry is the workflow at which the request came in. Default: application."
+_BY_HELP = (
+    f"Any of {', '.join(SPEND_KEYS)}, or the key of an attribute. entry is the workflow at which the request came in."
+    " Default: application."
+)
 
 
 @reads_paths

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from meshhub.common.config import Config, read_config
+from meshhub.common.dimensions import parse_condition
 from meshhub.common.settings import Moment, Settings, parse_moment, parse_size
 from meshhub.common.text import well_formed
 
@@ -47,6 +48,14 @@ class Options:
         metadata=_flag("--environment", "NAME", "Of traces, only those of this deployment.environment.name."),
     )
     tenant: Names = field(default=(), metadata=_flag("--tenant", "ID", "Only this tenant's records. Repeatable."))
+    where: Names = field(
+        default=(),
+        metadata=_flag(
+            "--where",
+            "KEY=VALUE",
+            "Only the requests with this value of a dimension, or with KEY!=VALUE those without. Repeatable.",
+        ),
+    )
     application: Names = field(
         default=(),
         metadata=_flag("--application", "NAME", "Report on this application and what touches it. Repeatable."),
@@ -84,6 +93,7 @@ class Options:
             config=Config() if self.config is None else read_config(self.config),
             environment=self.environment,
             tenants=_distinct(self.tenant),
+            conditions=sorted(set(map(parse_condition, _distinct(self.where)))),
             applications=_distinct(self.application),
             teams=_distinct(self.team),
             exclude=_names(self.exclude),

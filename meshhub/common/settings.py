@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from meshhub.common import limits
 from meshhub.common.config import Config
+from meshhub.common.dimensions import Condition
 from meshhub.common.errors import UsageError
 from meshhub.common.machine import container_memory, usable_cores
 from meshhub.common.nearest import no_such_name
@@ -29,6 +30,7 @@ class Settings:
     config: Config = field(default_factory=Config)
     environment: str | None = None
     tenants: Sequence[str] = ()
+    conditions: Sequence[Condition] = ()
     applications: Sequence[str] = ()
     teams: Sequence[str] = ()
     exclude: Sequence[str] = ()

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 
 SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # the formats that add to the flat tables by SQL
-_SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "facts", "marts", *SOURCES)
+_SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "facts", "marts", "unfiltered", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 _MATERIALIZED = "-- materialized"
 

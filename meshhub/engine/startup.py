@@ -6,6 +6,7 @@ from functools import partial
 from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answers
 from meshhub.engine.connection import Room, connect
+from meshhub.engine.dimensions import provide_dimensions
 from meshhub.engine.engine import Engine
 from meshhub.engine.exports import Exports, attach_exports
 from meshhub.engine.parts import PartTables, provide_parts
@@ -26,6 +27,7 @@ def start_engine(
     engine = Engine(partial(connect, room), answers)
     attach_exports(engine, exports)
     provide_parts(engine, parts, exports, formats, schema_of_parts)
+    provide_dimensions(engine, formats, has_conditions="conditions" in given and bool(given["conditions"][1]))
     for name, (columns, _) in given.items():
         engine.provide_rows(name, columns, partial(_rows_of, given, name))
     for each in SQL_FORMATS:

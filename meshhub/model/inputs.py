@@ -25,19 +25,22 @@ class Window(Value, frozen=True):
 
 
 class Narrowing(Value, frozen=True):
-    """What `--tenant`, `--application` and `--team` asked for. `applications` includes those of the teams."""
+    """What `--tenant`, `--application`, `--team` and `--where` asked for. `applications` includes the teams'."""
 
     tenants: list[str] | None = None
     applications: list[str] | None = None
     teams: list[str] | None = None
+    where: list[str] | None = None
 
     def __str__(self) -> str:
         named = {"tenant": self.tenants, "team": self.teams, "application": self.applications}
-        return " · ".join(f"{noun}{'s' * (len(each) > 1)} {', '.join(each)}" for noun, each in named.items() if each)
+        names = [f"{noun}{'s' * (len(each) > 1)} {', '.join(each)}" for noun, each in named.items() if each]
+        return " · ".join(names + ([f"requests where {', '.join(self.where)}"] if self.where else []))
 
 
 def narrowing_of(settings: Settings) -> Narrowing | None:
-    names = [list(each or ()) or None for each in (settings.tenants, settings.focus, settings.teams)]
+    asked = (settings.tenants, settings.focus, settings.teams, list(map(str, settings.conditions)))
+    names = [list(each or ()) or None for each in asked]
     return Narrowing(*names) if any(names) else None
 
 

@@ -1,10 +1,14 @@
 """What the mesh cost, with each dollar counted once."""
 
-from typing import NamedTuple
+import functools
+from typing import Any, NamedTuple, cast
 
+import msgspec
+
+from meshhub.common.dimensions import DIMENSIONS
 from meshhub.common.value import Value
 
-SPEND_KEYS = ("application", "team", "tenant", "workflow", "model", "day", "entry")
+SPEND_KEYS = (*DIMENSIONS, "step", "day", "month")  # besides the keys of attributes
 
 
 class Spend(Value, frozen=True):
@@ -38,10 +42,34 @@ class SpendRow(Value, frozen=True, kw_only=True):
     day: str | None = None
     entry: str | None = None
     entry_application: str | None = None
+    version: str | None = None
+    config: str | None = None
+    prompt: str | None = None
+    caller: str | None = None
+    user: str | None = None
+    session: str | None = None
+    environment: str | None = None
+    step: str | None = None
+    month: str | None = None
     usd: float
     share: float
     executions: int
     unpriced_calls: int
+
+    def __getitem__(self, key: str) -> Any:
+        """The value under a key of its JSON, which is how an attribute such as `cloud.region` is reached."""
+        fields = dict(zip(self.__struct_encode_fields__, self.__struct_fields__, strict=True))
+        return getattr(self, fields.get(key, key))
+
+
+@functools.lru_cache(100)
+def row_type_with(attributes: tuple[str, ...]) -> type[SpendRow]:
+    """A `SpendRow` with the fields `attribute_0` and so on, which JSON shows under the attributes' own keys."""
+    if not attributes:
+        return SpendRow
+    names = {f"attribute_{number}": key for number, key in enumerate(attributes)}
+    fields = [(name, str | None, msgspec.field(default=None, name=key)) for name, key in names.items()]
+    return cast(type[SpendRow], msgspec.defstruct("SpendRow", fields, bases=(SpendRow,), frozen=True, kw_only=True))
 
 
 class GroupedSpend(Value, frozen=True):

@@ -123,6 +123,7 @@ def _hub_info(dataset: Dataset) -> Rows:
         "only_tenants": list(dataset.settings.tenants) or None,
         "only_applications": dataset.settings.focus,
         "only_teams": list(dataset.settings.teams) or None,
+        "only_where": list(map(str, dataset.settings.conditions)) or None,
     }
 
 

@@ -4,3 +4,6 @@ from staging.out_of_scope
 union all
 select node_id as record_id
 from staging.superseded
+union all
+select record_id
+from facts.unmatched

@@ -9,4 +9,5 @@
 --   only_tenants varchar[]: Only these tenants' records count. Null without `--tenant`.
 --   only_applications varchar[]: Only rows that touch these are shown. Null without `--application` and `--team`.
 --   only_teams varchar[]: The teams that were asked for. Null without `--team`.
+--   only_where varchar[]: The conditions of `--where`, or null.
 select * from given.public_hub_info

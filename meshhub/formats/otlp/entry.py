@@ -19,7 +19,10 @@ def _given(settings: Settings) -> Given:
         "otlp_told": (_TOLD, []),
         "pass_through": ({"application": "varchar"}, [(each,) for each in sorted(config.pass_through)]),
         "housekeeping": ({"routes": "varchar", "hashed": "varchar"}, [housekeeping.patterns(config.spans)]),
-        "dropped_attributes": ({"pattern": "varchar"}, [(pattern_of(config.spans.drop),)]),
+        "dropped_attributes": (
+            {"pattern": "varchar", "is_any": "boolean"},
+            [(pattern_of(config.spans.drop), bool(config.spans.drop))],
+        ),
     }
 
 

@@ -1,6 +1,7 @@
 """Spend in words. An amount that may be too low or too high says so."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from meshhub.common.text import counted, format_percent, format_usd
 from meshhub.dataset import Dataset
@@ -18,22 +19,36 @@ def unpriced_words(calls: int) -> str:
 
 
 def spend_report(dataset: Dataset, grouped: GroupedSpend, keys: Sequence[str], most: int | None) -> Report:
-    shown, rest = grouped.rows[:most], grouped.rows[len(grouped.rows) if most is None else most :]
+    shown, rest = _rows_to_show(grouped.rows, keys, most)
     rows = [
         (*(_key_words(row, key) for key in keys), *_figures([row]), f"{row.executions:,}", _each(row)) for row in shown
     ]
     if rest:
-        rows.append((f"({len(rest):,} more)", *[""] * (len(keys) - 1), *_figures(rest), "", ""))
+        place, word = (0, "earlier") if _time_key(keys) else (len(rows), "more")
+        rows.insert(place, (f"({len(rest):,} {word})", *[""] * (len(keys) - 1), *_figures(rest), "", ""))
     header = (*keys, "spend", "share", "executions", "each")
     table = Table(f"By {' and '.join(keys)}", header, rows, right=range(len(keys), len(header)))
     headline = f"Spend: {total_words(dataset.spend)}" if dataset.records else "No executions, so spend is not known"
     return Report(headline, list(_notes(dataset, keys)), [table])
 
 
+def _time_key(keys: Sequence[str]) -> str | None:
+    return next((key for key in ("day", "month") if key in keys), None)
+
+
+def _rows_to_show(rows: list[SpendRow], keys: Sequence[str], most: int | None) -> tuple[list[SpendRow], list[SpendRow]]:
+    """The dearest rows and the rest. Days and months are listed in order of time instead, and the newest are kept."""
+    count = len(rows) if most is None else most
+    if not (key := _time_key(keys)):
+        return rows[:count], rows[count:]
+    newest_first = sorted(rows, key=itemgetter(key), reverse=True)
+    return sorted(newest_first[:count], key=itemgetter(key)), newest_first[count:]
+
+
 def csv_table(grouped: GroupedSpend, keys: Sequence[str]) -> tuple[list[str], list[list[object]]]:
     names = [name for key in keys for name in (("entry_application", key) if key == "entry" else (key,))]
     header = [*names, "usd", "share", "executions", "unpriced_calls"]
-    return header, [[getattr(row, name) for name in header] for row in grouped.rows]
+    return header, [[row[name] for name in header] for row in grouped.rows]
 
 
 def _notes(dataset: Dataset, keys: Sequence[str]) -> Iterator[str]:
@@ -58,7 +73,7 @@ def _notes(dataset: Dataset, keys: Sequence[str]) -> Iterator[str]:
 
 
 def _key_words(row: SpendRow, key: str) -> str:
-    value: str | None = getattr(row, key)
+    value: str | None = row[key]
     if value is None:
         return f"(no {key})"
     return f"{row.entry_application} › {value}" if key == "entry" else value

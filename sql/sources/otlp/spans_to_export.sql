@@ -33,7 +33,9 @@ traces as (
     where is_in_window
     union all
     select * exclude (node_id) from otlp.chores_in_window
-    where not exists (select 1 from given.focus) and not exists (select 1 from given.tenants)
+    where
+        not exists (select 1 from given.focus) and not exists (select 1 from given.tenants)
+        and not exists (select 1 from given.conditions)
 )
 
 select

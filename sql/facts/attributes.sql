@@ -1,0 +1,4 @@
+-- The rows of staging.attributes for the executions that count.
+select attributes.*
+from staging.attributes as attributes
+anti join staging.left_out as left_out on attributes.record_id = left_out.record_id

@@ -1,0 +1,6 @@
+-- The keys of each application, with the values that are nearest to those which `--where` asks for.
+select distinct
+    application,
+    key,
+    coalesce(nearest, []) as nearest
+from staging.asked_values

@@ -1,0 +1,16 @@
+-- The rows of flat.scores: one per `gen_ai.evaluation.result` event that has a name and a number.
+with events as (
+    select
+        start_id,
+        unnest(scores::json::struct(name varchar, value varchar)[], recursive := true)
+    from otlp.placed_spans
+    where scores is not null
+)
+
+select
+    owners.record_id,
+    events.name,
+    try_cast(events.value as double) as value
+from otlp.owners as owners
+inner join events on owners.start_id = events.start_id
+where events.name is not null and abs(try_cast(events.value as double)) < 1e15
