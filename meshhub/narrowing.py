@@ -44,9 +44,12 @@ def _condition_faults(datasets: Sequence[Dataset], between: Sequence[Condition])
     for application, key, nearest in rows:
         values[key].update(nearest)
         values[f"{application}:{key}"].update(nearest)
+    has_window = all(each.window for each in datasets)
     for condition in conditions:
         option, key = "--between" if condition in between else "--where", condition.key
         if key not in values:
             yield no_such_name(f"{option}: the key", key, values.keys() if ":" in key else {row[1] for row in rows})
         elif not condition.is_negated:
-            yield no_such_name(f"{option} {key}: the value", condition.value, values[key])
+            # A large hub reads only the shards that the window reaches, so the value may be in another.
+            fault = no_such_name(f"{option} {key}: the value", condition.value, values[key])
+            yield fault and fault.replace(" matches nothing", " matches nothing in the window") if has_window else fault

@@ -34,7 +34,7 @@ def provide_dimensions(engine: Engine, formats: Collection[str], *, has_conditio
         engine.provide_query("unfiltered.unmatched", _NO_RECORDS)
     else:
         engine.provide_query(_UNMATCHED, _NO_RECORDS)
-        engine.provide_query("staging.asked_values", _NO_VALUES)
+        engine.provide_query("facts.asked_values", _NO_VALUES)
 
 
 def _provide_unfiltered(engine: Engine, relation: str, is_copied: dict[str, bool]) -> bool:

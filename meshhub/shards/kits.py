@@ -27,7 +27,6 @@ _FACTS = (
     "marts.own_spend",
     *sorted(f"facts.{each.stem}" for each in (SQL_FOLDER / "facts").glob("*.sql")),
 )
-_CENSUS = ("staging.last_starts", "staging.asked_values")
 
 
 class Scope(NamedTuple):
@@ -66,7 +65,7 @@ def kits_of(formats: Sequence[SqlFormat]) -> Kits:
     return Kits(
         Kit("lessons", of_formats("lessons"), (), is_of_every_shard=True),
         Kit("facts", [*of_formats("facts"), *_FACTS], ("since", "until", "tenants", "told")),
-        Kit("census", [*of_formats("census"), *_CENSUS], ("until", "told"), is_of_every_shard=True),
+        Kit("census", [*of_formats("census"), "staging.last_starts"], ("until", "told"), is_of_every_shard=True),
         Kit("times", ["marts.request_times"], ("since", "until", "tenants", "told")),
         Kit("details", of_formats("details"), Scope._fields),
     )

@@ -3,4 +3,4 @@ select distinct
     application,
     key,
     coalesce(nearest, []) as nearest
-from staging.asked_values
+from facts.asked_values

@@ -53,23 +53,26 @@ def test_where_keeps_the_requests_that_match_whole(records, where, requests):
     assert kept(records, *where, config="teams.toml") == [name + number for name in "bd" for number in requests]
 
 
-def test_where_gives_the_same_in_shards_and_knows_a_value_from_outside_the_window(records):
+def test_a_value_from_outside_the_window_is_known(records):
+    assert kept(records, "tenant=zeta", until="2026-10-17") == []
+
+
+def test_where_gives_the_same_in_shards(records):
     with shards_of(whole_weight(records) // 3):
         assert kept(records, "billing:version=2", "tenant!=zeta") == ["b2", "d2"]
-        assert kept(records, "tenant=zeta", until="2026-10-17") == []
 
 
 @pytest.mark.parametrize(
     ("where", "words"),
     [
-        ("tenat!=acme", "did you mean tenant?"),
-        ("tenant=acmee", "did you mean acme?"),
+        ("tenat!=acme", "did you mean tenant"),
+        ("tenant=acmee", "did you mean acme"),
         ("desk:version=2", '"desk:version" matches nothing'),
         ("tenant", "takes KEY=VALUE"),
     ],
 )
 def test_what_occurs_nowhere_is_refused_with_the_nearest(records, where, words):
-    with pytest.raises(meshhub.UsageError, match=words.replace("?", r"\?")):
+    with pytest.raises(meshhub.UsageError, match=words):
         meshhub.load(records, where=where)
 
 

@@ -1,5 +1,5 @@
--- With `--where`, one row per application and key that occur in the record lines, whatever the window and the narrowing
--- leave of them. For each condition on that key there is a row with the few values that are nearest to its own.
+-- With `--where`, one row per application and key that occur in the record lines, whatever the narrowing leaves of them.
+-- For each condition on that key there is a row with the few values that are nearest to its own.
 with attributes as (
     select
         records.application,
@@ -64,7 +64,6 @@ distinct_values as (
 select
     seen_values.application,
     seen_values.key,
-    conditions.key as asked_key,
     max_by(
         seen_values.value,
         (seen_values.value = conditions.value, jaro_similarity(seen_values.value, conditions.value), seen_values.value),
