@@ -23,6 +23,8 @@ def mark_causes(engine: Engine, trees: Trees) -> dict[int, dict[str, Any]]:
     for row in engine.dicts("failures/in_requests", request_ids=json.dumps(failing)) if failing else ():
         fields = found[row["request_id"]]
         if "cause" not in fields:
+            place = row["cause_id"], row["cause_node_id"], row["cause_call_position"]
+            trees[row["request_id"]][0].setdefault("cause_place", place)
             if call := calls.get((row["cause_node_id"], row["cause_call_position"])):
                 call[-1]["is_call_cause"] = True
             else:

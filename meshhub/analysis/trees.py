@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,6 +11,17 @@ from meshhub.analysis.tree_assembly import assemble
 from meshhub.analysis.tree_marks import mark_causes, mark_critical_path, mark_unpriced
 from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, RequestTotals, Tree, TreeSummary
+
+
+class Request(NamedTuple):
+    """A tree, and what its waterfall is built from: all its executions depth first, then its stubs, with none cut.
+
+    `cause_place` has the node ids of the record and the execution that show its root cause, and the call to blame.
+    """
+
+    tree: Tree
+    members: list[dict[str, Any]]
+    cause_place: tuple[int, int, int | None] | None
 
 
 class Forest:
@@ -43,6 +55,10 @@ class Forest:
 
     def with_roots(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Tree]:
         """The trees whose roots have these node ids, in that order. A request that is in no tree stands alone."""
+        return [each.tree for each in self.requests(root_ids, whole=whole)]
+
+    def requests(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Request]:
+        """The same trees as `with_roots` gives, each with its rows."""
         if not root_ids:
             return []
         wanted = json.dumps(root_ids)
@@ -65,11 +81,30 @@ class Forest:
         causes, times = mark_causes(self._engine, rows), mark_critical_path(self._engine, rows)
         trees = {root: assemble(rows[root], self._files, callers.get(root), whole=whole) for root in rows}
         return [
-            replace(trees[root], **causes.get(root, {}), time=times.get(root), totals=totals[root]) for root in root_ids
+            Request(
+                replace(trees[root], **causes.get(root, {}), time=times.get(root), totals=totals[root]),
+                rows[root],
+                rows[root][0].get("cause_place"),
+            )
+            for root in root_ids
         ]
 
     def preferred(self, most: int | None, first: Sequence[int] = ()) -> dict[int, Tree]:
-        """By root: the requests in `first`, then listed trees up to that many in all, or all of them.
+        """The trees of `preferred_roots`, by root."""
+        roots = self.preferred_roots(most, first)
+        return dict(zip(roots, self.with_roots(roots), strict=True))
+
+    def lone_roots(self, most: int) -> tuple[list[int], int]:
+        """Of the requests that are in no listed tree, up to that many to show, and how many there are.
+
+        Up to half of them are failed ones, and the rest are the slowest and the costliest in turn.
+        """
+        ((count, failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=max(most, 1))
+        in_turn = chain.from_iterable(zip(slowest, costliest, strict=True))
+        return list(dict.fromkeys([*failed[: (most + 1) // 2], *in_turn]))[:most], count
+
+    def preferred_roots(self, most: int | None, first: Sequence[int] = ()) -> list[int]:
+        """The requests in `first`, then listed trees up to that many in all, or all of them.
 
         Failed ones are preferred, and there is one on every edge if that many allow.
         """
@@ -82,8 +117,7 @@ class Forest:
             if len(roots) < most:
                 roots.add(root)
                 chosen[root] = preference
-        ordered = list(dict.fromkeys([*first, *sorted(chosen, key=chosen.__getitem__)]))
-        return dict(zip(ordered, self.with_roots(ordered), strict=True))
+        return list(dict.fromkeys([*first, *sorted(chosen, key=chosen.__getitem__)]))
 
 
 def _covering(candidates: Sequence[tuple[int, int, list[int]]], most: int) -> dict[int, int]:

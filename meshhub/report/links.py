@@ -1,9 +1,11 @@
 """Where things are. An anchor follows from names alone, so a shared link outlives the next run."""
 
+import functools
 import re
 from urllib.parse import urlencode
 
 from meshhub.model.causes import Cause, TreeCause
+from meshhub.model.waterfall import ExecutionKey
 
 _NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9-]")
 
@@ -24,6 +26,7 @@ class Links:
     def __init__(self, token: str | None = None, *, is_home: bool = True) -> None:
         self.token = token
         self.home = "" if is_home else self.route("/")
+        self._rows_of = functools.lru_cache(1000)(self._address_of_rows)  # a waterfall has thousands of rows
 
     def route(self, path: str, **parameters: str | int | None) -> str:
         if self.token is None:
@@ -37,10 +40,19 @@ class Links:
     def records(self, **filters: str | int | None) -> str:
         return self.route("/records", **filters)
 
-    def caused_by(self, cause: Cause, application: str | None = None) -> str:
-        """The failed executions with this root cause."""
+    def caused_by(self, cause: Cause, **filters: str | None) -> str:
+        """The failed executions with just this root cause: where it has no workflow or step, neither have they."""
         place = {"causeWorkflow": cause.workflow, "causeStep": cause.component, "causeDependency": cause.dependency}
-        return self.records(cause=cause.code, causeApplication=cause.application, application=application, **place)
+        return self.records(cause=cause.code, causeApplication=cause.application, **place, causeExact=1, **filters)
 
-    def execution(self, execution_id: str, application: str | None = None, tenant_id: str | None = None) -> str:
-        return self.route("/execution", id=execution_id, application=application, tenant=tenant_id)
+    def execution(
+        self, execution_id: str, application: str | None = None, tenant_id: str | None = None, *, caller_of: str = ""
+    ) -> str:
+        """`caller_of` is the tenant of an execution that this one called, for when its own is not known."""
+        return self.route("/execution", id=execution_id, application=application, tenant=tenant_id, callerOf=caller_of)
+
+    def row(self, execution: ExecutionKey, part: str | None) -> str:
+        return f"{self._rows_of(execution)}&part={part}" if part else self._rows_of(execution)
+
+    def _address_of_rows(self, key: ExecutionKey) -> str:
+        return self.route("/row", id=key.execution_id, application=key.application, tenant=key.tenant_id)

@@ -25,6 +25,7 @@ ROUTES: dict[str, Handler] = {
     "/calls": pages.calls,
     "/trees": pages.trees,
     "/execution": pages.execution,
+    "/row": pages.row,
     "/api/records": api.records,
     "/api/record": api.record,
     "/api/mesh": api.mesh,
@@ -43,18 +44,25 @@ def build_app(watcher: Watcher, port: int, token: str) -> ASGIApp:
                     return handler(state, request)
             except MeshhubError as error:
                 status = 422 if isinstance(error, InputError) else 500
-                if "text/html" in request.headers.get("accept", "") and not path.startswith("/api/"):
+                if _wants_a_page(request):
                     return pages.fault(Links(token, is_home=False), error, status)
                 return PlainTextResponse(printable(str(error)), status)
 
         return Route(path, endpoint)
 
-    app = Starlette(
-        routes=[route(path, handler) for path, handler in ROUTES.items()],
-        exception_handlers={404: lambda *_: api.not_found("such route")},
-    )
+    def not_found(request: Request, _: Exception) -> Response:
+        return (
+            pages.no_such_page(Links(token, is_home=False)) if _wants_a_page(request) else api.not_found("such route")
+        )
+
+    routes = [route(path, handler) for path, handler in ROUTES.items()]
+    app = Starlette(routes=routes, exception_handlers={404: not_found})
     app.router.redirect_slashes = False
     return Guard(app, port, token)
+
+
+def _wants_a_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/api/")
 
 
 def warm_up(watcher: Watcher) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from meshhub.common import limits
 from meshhub.dataset import Dataset
 from meshhub.ui.paging import Paging, paging_of
 
@@ -45,6 +44,6 @@ def routes_of(dataset: Dataset) -> Routes:
 
 def unmatched_calls(dataset: Dataset, routes: Routes, application: str, record_id: int) -> list[dict[str, Any]]:
     """The record's calls with no known receiver whose tool leads to another application, or that timed out."""
-    rows = dataset.engine.dicts("ui/unmatched_calls", record_id=record_id, most=limits.LISTED_EVENTS)
+    rows = dataset.engine.dicts("ui/unmatched_calls", record_id=record_id)
     calls = [row | {"receivers": routes.get((application, row["workflow"], row["tool"]), [])} for row in rows]
     return [call for call in calls if call["receivers"] or call["status"] == "timed-out"]

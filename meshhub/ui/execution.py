@@ -1,75 +1,82 @@
 """One execution in full, from its line in the record file, which is fetched only when it is asked for."""
 
 import json
-from collections.abc import Iterator, Mapping
-from itertools import islice
+import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
 
 from meshhub.common import limits
-from meshhub.common.times import format_time, parse_time
 from meshhub.dataset import Dataset
 from meshhub.engine.exports import kept_line
 from meshhub.ingest.raw_lines import read_lines
-from meshhub.report.html.axis import Axis, Span, span_of
+from meshhub.model.waterfall import ExecutionKey
+from meshhub.report.html.waterfall import Drawing
+from meshhub.report.links import Links
+from meshhub.ui.paging import Paging, paging_of
 from meshhub.ui.rebuilt_record import rebuilt_record
-from meshhub.ui.search import Record, record_of
+from meshhub.ui.search import Record, record_of, trace_id_in
 
 _Json = Mapping[str, Any]
 
 
 class Located(NamedTuple):
-    """The record that holds an execution, which may be one of its children."""
+    """The record that holds an execution, which may be one of its children. `request_id` is its request's root."""
 
     execution_id: str
     node_id: int
+    request_id: int
     record: Record
     unpriced_calls: int | None
     line_number: int
     line: str
     is_rebuilt: bool  # from the tables, since no file has it as a line
 
-
-class Event(NamedTuple):
-    """A step or a tool call, as it was exported."""
-
-    fields: _Json
-    span: Span | None
-    errors: list[_Json]
+    @property
+    def key(self) -> ExecutionKey:
+        return ExecutionKey(self.execution_id, self.record.application, self.record.tenant_id)
 
 
-class Part(NamedTuple):
-    """The record itself, at depth 0, or one of its children. `errors` are its error and then each cause."""
+class PagedRows:
+    """The rows of a waterfall that one page holds. Unless others are asked for, they are those around the execution."""
 
-    depth: int
-    fields: _Json
-    errors: list[_Json]
-    steps: list[Event]
-    tool_calls: list[Event]
+    def __init__(self, drawing: Drawing, asked: ExecutionKey, links: Links, parameters: Mapping[str, str]) -> None:
+        self.asked, self._links = asked, links
+        most = limits.WATERFALL_ROWS
+        first = paging_of(parameters).offset if "offset" in parameters else drawing.place_of(asked)
+        self.offset = min(first, drawing.size - 1) // most * most
+        self.paging = Paging(self.offset, most)
+        self.filters = {"id": asked.execution_id, "application": asked.application, "tenant": asked.tenant_id}
+        self.cause_link = next((self.link_to(number) for number, row in enumerate(drawing.rows) if row.is_cause), "")
+        drawing.lines = drawing.lines[self.offset : self.offset + most]
 
-
-class Detail(NamedTuple):
-    """`is_cut` says that there are more children, steps or tool calls than are listed."""
-
-    parts: list[Part]
-    axis: Axis
-    is_cut: bool
-    indented: str | None
+    def link_to(self, number: int) -> str:
+        is_here = 0 <= number - self.offset < limits.WATERFALL_ROWS
+        return f"{'' if is_here else self._links.route('/execution', **self.filters, offset=number)}#row.{number}"
 
 
 def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -> Located | None:
-    """The address's `application` and `tenant` choose among executions with one id."""
+    """The address's `application` and `tenant` choose among executions with one id.
+
+    `callerOf` is the tenant of an execution that this one called. A call may cross tenants, so that is only preferred.
+    """
     engine = dataset.engine
-    owner = {"application": parameters.get("application") or None, "tenant_id": parameters.get("tenant") or None}
-    found = engine.tuples("trees/find_execution", execution_id=execution_id, **owner)
-    if not found:  # the id may have been pasted with spaces around it
-        return locate(dataset, execution_id.strip(), parameters) if execution_id != execution_id.strip() else None
-    (row,) = engine.dicts("ui/record", node_id=found[0][0])
-    written = _line_of(dataset, row)
-    line, is_rebuilt = written or rebuilt_record(engine, row["node_id"]), written is None
-    record, unpriced = record_of(dataset, row), row["unpriced_calls"]
-    return Located(found[0][2], row["node_id"], record, unpriced, row["line_number"], line.strip(), is_rebuilt)
+    application, tenant = parameters.get("application") or None, parameters.get("tenant") or None
+    tenants = [tenant] if tenant else dict.fromkeys([parameters.get("callerOf") or None, None])
+    # An id may have been pasted with spaces around it, or within a `traceparent`.
+    for wanted in dict.fromkeys([execution_id, execution_id.strip(), trace_id_in(execution_id) or execution_id]):
+        for tenant_id in tenants:
+            asked = {"execution_id": wanted, "application": application, "tenant_id": tenant_id}
+            for record_id, root_id, found_id in engine.tuples("trees/find_execution", **asked):
+                (row,) = engine.dicts("ui/record", node_id=record_id)
+                written = _line_of(dataset, row)
+                line = (written or rebuilt_record(engine, record_id)).strip()
+                place = (found_id, record_id, record_id if root_id is None else root_id)
+                return Located(
+                    *place, record_of(dataset, row), row["unpriced_calls"], row["line_number"], line, not written
+                )
+    return None
 
 
 def _line_of(dataset: Dataset, row: _Json) -> str | None:
@@ -80,40 +87,27 @@ def _line_of(dataset: Dataset, row: _Json) -> str | None:
     return kept_line(dataset.engine, row) if source.kept_in else None
 
 
-def detail_of(located: Located) -> Detail:
-    nodes = _depth_first(json.loads(located.line, parse_int=float))  # `int` refuses thousands of digits
-    parts, room, is_cut = [], limits.LISTED_EVENTS, False
-    for depth, fields in islice(nodes, limits.TREE_NODES):
-        steps, calls = fields["steps"][: room // 2], fields["toolCalls"][: room // 2]
-        room -= len(steps) + len(calls)
-        is_cut |= len(steps) + len(calls) < len(fields["steps"]) + len(fields["toolCalls"])
-        parts.append(Part(depth, fields, _chain(fields), list(map(_event, steps)), list(map(_event, calls))))
-    spans = [event.span for part in parts for event in (*part.steps, *part.tool_calls)]
-    axis = Axis([span_of(located.record.started_at, located.record.ended_at), *spans])
-    return Detail(parts, axis, is_cut or next(nodes, None) is not None, _indented(located.line))
+def record_fields(located: Located) -> _Json:
+    fields: _Json = json.loads(located.line, parse_int=_whole_number)
+    return fields
 
 
-def _depth_first(record: _Json) -> Iterator[tuple[int, _Json]]:
-    pending = [(0, record)]
+def fields_of(located: Located) -> _Json:
+    """Those of the execution that was asked for: the record's, or one of its children's."""
+    pending = [record := record_fields(located)]
     while pending:
-        depth, fields = pending.pop()
-        yield depth, fields
-        pending += [(depth + 1, child) for child in reversed(fields["children"])]
+        if (fields := pending.pop())["executionId"] == located.execution_id:
+            return fields
+        pending += reversed(fields["children"])
+    return record
 
 
-def _event(fields: _Json) -> Event:
-    return Event(fields, span_of(_time(fields.get("startedAt")), _time(fields.get("endedAt"))), _chain(fields))
+def _whole_number(digits: str) -> int | float:
+    return int(digits) if re.fullmatch(r"-?\d{1,99}", digits) else float(digits)  # `int` refuses thousands of digits
 
 
-def _time(text: str | None) -> str | None:
-    """The writer may have masked a step's times."""
-    try:
-        return format_time(parse_time(text or ""))
-    except ValueError:
-        return None
-
-
-def _chain(fields: _Json) -> list[_Json]:
+def errors_of(fields: _Json) -> list[_Json]:
+    """Its error, and then each cause."""
     errors = []
     error = fields.get("error")
     while error:
@@ -122,12 +116,12 @@ def _chain(fields: _Json) -> list[_Json]:
     return errors
 
 
-def _indented(line: str) -> str | None:
+def indented(line: str) -> str | None:
     """With every number and escape spelled as it was exported. `None` if it is too long for a page."""
     if len(line) > limits.SHOWN_RECORD_BYTES:
         return None
     try:
-        indented = msgspec.json.format(line, indent=2)
+        spread = msgspec.json.format(line, indent=2)
     except (msgspec.DecodeError, RecursionError):
         return line
-    return indented if len(indented) <= 4 * limits.SHOWN_RECORD_BYTES else line
+    return spread if len(spread) <= 4 * limits.SHOWN_RECORD_BYTES else line

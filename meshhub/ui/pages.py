@@ -5,17 +5,18 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from meshhub.common import limits
 from meshhub.common.errors import InputError, MeshhubError
-from meshhub.model.trees import Tree
+from meshhub.report.html.examples import drawings_of
 from meshhub.report.html.page import frame_of
 from meshhub.report.html.rendering import encoded, render
-from meshhub.report.html.waterfall import waterfall_of
 from meshhub.report.links import Links
 from meshhub.ui.calls import find_calls, unmatched_calls
-from meshhub.ui.execution import detail_of, locate
+from meshhub.ui.execution import PagedRows, errors_of, fields_of, indented, locate, record_fields
 from meshhub.ui.paging import paging_of
 from meshhub.ui.periods import BadTimeError
-from meshhub.ui.search import Found, Record, filters_of, search
+from meshhub.ui.rows import about_row
+from meshhub.ui.search import Found, filters_of, search
 from meshhub.ui.watching import State
 
 _ORDERS = {"oldest": "Oldest first", "newest": "Newest first", "spend": "Costliest first", "duration": "Slowest first"}
@@ -24,7 +25,8 @@ _MENTIONS = 200
 
 
 def _page(state: State, template: str, status: int = 200, **values: Any) -> Response:
-    return HTMLResponse(encoded("".join(render(template, state.links, **frame_of(state.dataset), **values))), status)
+    pieces = render(template, state.links, **frame_of(state.dataset), listed_causes=state.listed_causes, **values)
+    return HTMLResponse(encoded("".join(pieces)), status)
 
 
 def home(state: State, _: Request) -> Response:
@@ -51,10 +53,11 @@ def trees(state: State, request: Request) -> Response:
     paging = paging._replace(limit=min(paging.limit, _TREES_A_PAGE))
     sort = request.query_params.get("sort") or "oldest"
     roots = [root for (root,) in dataset.engine.tuples("ui/trees", sort=sort, most=paging.limit, skipped=paging.offset)]
+    drawings = drawings_of(dataset, dataset.forest.requests(roots), limits.PAGE_DETAIL_ROWS, is_served=True)
     return _page(
         state,
         "all_trees.html",
-        waterfalls=[waterfall_of(tree) for tree in dataset.forest.with_roots(roots)],
+        waterfalls=[each.cut() for each in drawings],
         total=dataset.forest.count(),
         paging=paging,
         sort=sort,
@@ -67,23 +70,37 @@ def execution(state: State, request: Request) -> Response:
     located = locate(state.dataset, execution_id, request.query_params)
     if located is None:
         return _absent(state, execution_id.strip(), request.query_params.get("application") or None)
-    record = located.record
-    tree = state.dataset.forest.holding(located.execution_id, record.application, record.tenant_id)
-    is_alone = tree is None or not (tree.called_by or tree.executions + tree.stubs > 1)
+    (drawing,) = drawings_of(state.dataset, state.dataset.forest.requests([located.request_id]), None, is_served=True)
+    own = located.key._replace(execution_id=located.record.execution_id)
+    callers = (row.execution for row in drawing.rows for each in row.below if each.is_remote and each.execution == own)
     return _page(
         state,
         "execution.html",
         located=located,
-        detail=detail_of(located),
-        totals=tree.totals if tree and _begins_with(tree, record) and tree.executions > 1 else None,
-        fall=None if tree is None or is_alone else waterfall_of(tree),
-        unmatched=unmatched_calls(state.dataset, state.routes, record.application, located.node_id),
+        fields=record_fields(located),
+        errors=errors_of(fields_of(located)),
+        line=indented(located.line),
+        caller=next(callers, None),
+        fall=drawing,
+        paged=PagedRows(drawing, located.key, state.links, request.query_params),
+        unmatched=unmatched_calls(state.dataset, state.routes, located.record.application, located.node_id),
     )
 
 
-def _begins_with(tree: Tree, record: Record) -> bool:
-    top = tree.root.application, tree.root.tenant_id, tree.root.execution_id
-    return top == (record.application, record.tenant_id, record.execution_id)
+def row(state: State, request: Request) -> Response:
+    """With `bare`, only what the script puts under the row."""
+    parameters = request.query_params
+    located = locate(state.dataset, parameters.get("id", ""), parameters)
+    about = located and about_row(state.dataset, located, parameters.get("part", ""))
+    if parameters.get("bare"):
+        gone = "This row is no longer among the inputs."
+        markup = "".join(render("row.html", state.links, located=located, about=about)) if about else gone
+        return HTMLResponse(encoded(markup), 200 if about else 404)
+    return _page(state, "row_page.html", located=located, about=about) if about else no_such_page(state.links)
+
+
+def no_such_page(links: Links) -> Response:
+    return HTMLResponse(encoded("".join(render("nowhere.html", links, hub=None))), 404)
 
 
 def fault(links: Links, error: MeshhubError, status: int) -> Response:

@@ -1,5 +1,6 @@
 """Finds root executions. An empty parameter is no filter, and every value is matched as plain text."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ _PARAMETERS = {
     "stepWorkflow": "step_workflow",
     "sort": "sort",
 }
+_TRACE = re.compile(r"(?:traceparent:?\s*)?(?:[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}|([0-9a-f]{32}))")
 
 
 class Record(Value, frozen=True, kw_only=True):
@@ -67,6 +69,12 @@ class Found(NamedTuple):
     total: int
     records: list[Record]
     findings: list[Findings]  # one for each record
+
+
+def trace_id_in(typed: str) -> str | None:
+    """The id of the trace, if what was typed is one, or is a `traceparent` header."""
+    found = _TRACE.fullmatch(typed.strip().lower())
+    return found and (found[1] or found[2])
 
 
 def filters_of(parameters: Mapping[str, str]) -> dict[str, str]:

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from meshhub.common import limits
 from meshhub.dataset import Dataset
+from meshhub.report.attention import needs_attention
 from meshhub.report.html.applications import Application, applications_of
-from meshhub.report.html.page import page_pieces
+from meshhub.report.html.page import listed_causes, page_pieces
 from meshhub.report.html.rendering import encoded
 from meshhub.report.links import Links
 from meshhub.ui.calls import Routes, routes_of
@@ -29,6 +30,11 @@ class State:
     def page(self) -> bytes:
         pieces = page_pieces(self.dataset, Links(self.links.token), limits.PAGE_TREES, limits.PAGE_TREE_ROWS)
         return encoded("".join(pieces))
+
+    @cached_property
+    def listed_causes(self) -> set[str]:
+        """The anchors of those that the page has a row for."""
+        return set(listed_causes(self.dataset, needs_attention(self.dataset)))
 
     @cached_property
     def applications(self) -> dict[str, Application]:

@@ -11,4 +11,3 @@ anti join staging.answered_calls as answered
     on tool_calls.node_id = answered.node_id and tool_calls.position = answered.position
 where tool_calls.record_id = $record_id and tool_calls.remote_application is null
 order by tool_calls.node_id, tool_calls.position
-limit $most

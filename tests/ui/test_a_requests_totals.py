@@ -54,10 +54,8 @@ def test_costliest_first(client):
     ]
 
 
-@pytest.mark.parametrize(
-    ("number", "figures"), [(1, ["at least $4.25", "3", "2,103", "31"]), (3, ["$4.00", "1", "2,000", "20"])]
-)
-def test_the_first_executions_page_shows_the_whole_and_a_receivers_its_own(client, number, figures):
+@pytest.mark.parametrize("number", [1, 3])
+def test_the_page_of_any_of_its_executions_has_the_figures_of_the_whole_request(client, number):
     page = client.get("/execution", id=execution_id("deep", number)).page
-    assert [each.text for each in page.one(".figures").all("dd")][2:] == figures
-    assert "Whole request at least $4.25 · 3 model calls" in page.one("#tree").text
+    assert [each.text for each in page.one(".figures").all("b")] == ["10.0 s", "at least $4.25", "2,103", "31", "3"]
+    assert ("one part of a request" in page.text) == (number == 3)

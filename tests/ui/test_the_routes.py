@@ -37,6 +37,12 @@ def test_what_does_not_exist_is_a_404_with_an_error(demo):
     assert demo.get("/execution", id="nothing").status == 404
 
 
+def test_a_browser_gets_a_page_for_a_mistyped_route(demo):
+    answer = demo.send(demo.target("/recrods"), headers={"Accept": "text/html"})
+    assert (answer.status, answer.page.one("h1").text) == (404, "No such page")
+    assert {demo.send(each["href"]).status for each in answer.page.one("main").all("a")} == {200}
+
+
 def test_a_tree_is_found_by_its_root_and_of_several_the_oldest(serve):
     odd = "a/b c?é%"
     client = serve(*called("z", "b", odd), *called(odd, "c", odd, start=5), record("a", "alone"))
@@ -69,15 +75,16 @@ def test_an_execution_shows_its_steps_calls_errors_tree_and_the_copy_that_counts
         "Error step.failed outer",
         "Caused by limit.budget inner",
     ]
-    assert [row.text for row in page.one("#steps").all(".d0")] == [
-        "writer decided go agent 2.0 s $0.00",
-        "masked agent – $0.00",
-        "ask → b · r succeeded –",
+    assert [row.text for row in page.one("#tree").all(".d1")] == [
+        "model writer 2.0 s $0.00",
+        "a child-flow finished in-process child $0.00",
+        "model masked $0.00",
+        "tool ask",
     ]
     assert "hub/records.jsonl, line 2" in page.text
     assert json.loads(page.one("pre").raw_text) == client.get("/api/record", id="e").json == counted
-    assert client.get("/execution", id="r").page.one(".current").text.startswith("b flow via ask")
-    assert "helper" in client.get("/execution", id="c").page.one("#child.c").text
+    assert client.get("/execution", id="r").page.one(".current").text.startswith("b flow")
+    assert client.get("/execution", id="c").page.one(".current").text.startswith("a child-flow")
 
 
 def test_executions_that_share_an_id_are_told_apart_also_in_a_compressed_file(serve, tmp_path):
@@ -104,5 +111,5 @@ def test_deep_wide_and_many_get_through_with_the_counts_of_the_whole(serve):
     assert (wide["truncated"], wide["stubs"], len(wide["root"]["calls"])) == (True, 50_000, limits.TREE_NODES - 1)
     assert len(client.get("/api/mesh").json["applications"]) == 504
     text = client.get("/execution", id="wide").text
-    assert "than are listed" in text
+    assert f"1–{limits.WATERFALL_ROWS:,} of 100,001 rows" in text
     assert "too long for this page" in text

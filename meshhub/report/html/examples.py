@@ -1,51 +1,98 @@
-"""The trees that the page draws: an example for everything that it reports, then the failed, slowest and costliest."""
+"""The requests that the page draws: an example of all that it reports, then the failed, slowest and costliest."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from meshhub.analysis.trees import Request
+from meshhub.analysis.waterfall import waterfalls_of
+from meshhub.common import limits
 from meshhub.dataset import Dataset
 from meshhub.report.attention import Item
-from meshhub.report.html.waterfall import Waterfall, waterfall_of
+from meshhub.report.html.waterfall import Drawing, is_failed_call
 from meshhub.report.incidents import Incident
 from meshhub.report.links import cause_anchor
 
-_TREES_AN_APPLICATION = 5
+_LONE_BESIDE_TREES = 25  # requests that stayed in one application, on a page that also has trees
+
+
+class Room(NamedTuple):
+    """How much is drawn: requests, their executions, and their steps and spans. None is no limit."""
+
+    requests: int | None
+    executions: int | None
+    details: int | None
 
 
 class Drawn(NamedTuple):
-    """`by_evidence` has an example's anchor for that of a cause, a change or a contract. `left_out` counts trees."""
+    """`by_evidence` has an example's anchor for that of a cause, a change or a contract.
 
-    waterfalls: list[Waterfall]
+    `left_out` counts listed trees, and `lone_left_out` the requests that stayed in one application.
+    """
+
+    waterfalls: list[Drawing]
     left_out: int
+    lone_left_out: int
     by_evidence: Mapping[str, str]
     by_edge: Mapping[tuple[str, str], str]
-    by_application: Mapping[str, list[Waterfall]]
+    by_application: Mapping[str, list[Drawing]]
 
 
-def drawn_trees(
-    dataset: Dataset, items: Sequence[Item], incidents: Sequence[Incident], most: int | None, most_rows: int | None
+def drawings_of(
+    dataset: Dataset, requests: Sequence[Request], most_rows: int | None, *, is_served: bool, messages: bool = False
+) -> list[Drawing]:
+    """A served row is read from its file when it is opened, so only a static page with `messages` holds attributes."""
+    options = {"has_spans": bool(dataset.formats), "with_attributes": messages and not is_served}
+    waterfalls = waterfalls_of(dataset.engine, requests, most_rows=most_rows, **options)
+    return [Drawing(each, is_served=is_served) for each in waterfalls]
+
+
+def drawn_requests(
+    dataset: Dataset,
+    items: Sequence[Item],
+    incidents: Sequence[Incident],
+    room: Room,
+    *,
+    is_served: bool,
+    messages: bool,
 ) -> Drawn:
-    """With `most_rows`, fewer trees are drawn if they are so large that the page would be slow to open."""
+    """Fewer are drawn than there is room for, if they are so large that the page would be slow to open."""
     told = _in_changes(dataset, incidents)
     reported = [each for item in items for each in (item, *item.effects)]
     told |= {each.evidence: each.examples[0].request_id for each in reported if each.examples}
     urgent = [told[each.evidence] for each in reported if each.evidence in told]
     wanted = {cause_anchor(each.cause): each.examples[0].request_id for each in dataset.cause_evidence if each.examples}
+    forest, most = dataset.forest, room.requests
+    lone, lone_count = forest.lone_roots(_LONE_BESIDE_TREES if forest.count() else most or limits.PAGE_TREES)
     while True:
         # The lesser causes get at most half of the trees, which leaves room for one on every edge.
         first = list(dict.fromkeys([*urgent, *list((told | wanted).values())[: None if most is None else most // 2]]))
-        trees = dataset.forest.preferred(most, first[:most])
-        falls = {root: waterfall_of(tree) for root, tree in trees.items()}
-        rows = sum(len(each.rows) for each in falls.values())
-        if most_rows is None or rows <= most_rows or len(falls) < 2:
+        roots = list(dict.fromkeys([*forest.preferred_roots(most, first[:most]), *lone]))[:most]
+        requests = forest.requests(roots)
+        rows = sum(min(len(each.members), limits.TREE_NODES) for each in requests)
+        if room.executions is None or rows <= room.executions or len(roots) < 2:
             break
-        most = max(len(falls) * most_rows // rows, 1)
-    waterfalls = list(falls.values())
-    by_evidence = {evidence: falls[root].anchor for evidence, root in (wanted | told).items() if root in falls}
-    left_out = dataset.forest.count() - sum(each.is_listed for each in waterfalls)
-    return Drawn(waterfalls, left_out, by_evidence, _by_edge(waterfalls), _by_application(waterfalls))
+        most = max(len(roots) * room.executions // rows, 1)
+    drawings = [
+        each.cut() for each in drawings_of(dataset, requests, room.details, is_served=is_served, messages=messages)
+    ]
+    anchors = {root: each.anchor for root, each in zip(roots, drawings, strict=True)}
+    lone_drawn = sum(not each.is_listed and dataset.reports_on(each.tree.root.application) for each in drawings)
+    listed_drawn = sum(each.is_listed and dataset.reports_on(*_applications(each)) for each in drawings)
+    return Drawn(
+        drawings,
+        forest.count() - listed_drawn,
+        lone_count - lone_drawn,
+        {evidence: anchors[root] for evidence, root in (wanted | told).items() if root in anchors},
+        _by_edge(drawings),
+        _by_application(drawings),
+    )
+
+
+def _applications(drawing: Drawing) -> list[str]:
+    tree = drawing.tree
+    return [*tree.applications, tree.called_by.application] if tree.called_by else tree.applications
 
 
 def _in_changes(dataset: Dataset, incidents: Sequence[Incident]) -> dict[str, int]:
@@ -60,23 +107,21 @@ def _in_changes(dataset: Dataset, incidents: Sequence[Incident]) -> dict[str, in
     return {each.anchor: found[each.anchor] for each in incidents if each.anchor in found}
 
 
-def _by_edge(waterfalls: Iterable[Waterfall]) -> dict[tuple[str, str], str]:
+def _by_edge(drawings: Iterable[Drawing]) -> dict[tuple[str, str], str]:
     """One in which that call failed, if there is any."""
     shown: dict[tuple[str, str], str] = {}
     failed: dict[tuple[str, str], str] = {}
-    for each in waterfalls:
+    for each in drawings:
         if each.tree.called_by:
             shown.setdefault((each.tree.called_by.application, each.tree.root.application), each.anchor)
-        for row in each.rows:
-            if row.caller is not None:
-                (failed if row.is_failed else shown).setdefault((row.caller, row.node.application), each.anchor)
+        for caller, row in each.calls:
+            (failed if is_failed_call(row) else shown).setdefault((caller, row.execution.application), each.anchor)
     return shown | failed
 
 
-def _by_application(waterfalls: Iterable[Waterfall]) -> dict[str, list[Waterfall]]:
-    found: defaultdict[str, list[Waterfall]] = defaultdict(list)
-    for each in waterfalls:
+def _by_application(drawings: Iterable[Drawing]) -> dict[str, list[Drawing]]:
+    found: defaultdict[str, list[Drawing]] = defaultdict(list)
+    for each in drawings:
         for name in each.tree.applications:
-            if len(found[name]) < _TREES_AN_APPLICATION:
-                found[name].append(each)
+            found[name].append(each)
     return dict(found)

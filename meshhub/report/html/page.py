@@ -16,7 +16,7 @@ from meshhub.report.contracts import contracts_of
 from meshhub.report.html.applications import applications_of
 from meshhub.report.html.days import Calendar
 from meshhub.report.html.drift import findings_of
-from meshhub.report.html.examples import drawn_trees
+from meshhub.report.html.examples import Room, drawn_requests
 from meshhub.report.html.history import History, histories_of
 from meshhub.report.html.map.arrows import arrows_of
 from meshhub.report.html.map.drawing import draw
@@ -65,6 +65,7 @@ def frame_of(dataset: Dataset, *, messages: bool = True) -> dict[str, Any]:
         "viewed": set(dataset.applications),
         "views": {place: name for place, (name, is_filled) in views.items() if is_filled},
         "messages": messages,
+        "has_spend": bool(dataset.spend.total_usd or dataset.spend.unpriced_calls),
     }
 
 
@@ -72,15 +73,17 @@ def page_pieces(
     dataset: Dataset, links: Links, trees: int | None, most_rows: int | None, *, messages: bool = True
 ) -> Iterator[str]:
     attention, contracts, incidents = needs_attention(dataset), contracts_of(dataset), incidents_of(dataset)
-    most_rows = most_rows and most_rows // (1 if len(dataset.applications) <= _ROOMY_VIEWS else 2)
-    drawn = drawn_trees(dataset, attention, incidents, trees, most_rows)  # first, while other queries run beside it
+    share = 1 if len(dataset.applications) <= _ROOMY_VIEWS else 2  # the views of many applications need the room
+    room = Room(trees, most_rows and most_rows // share, most_rows and limits.PAGE_DETAIL_ROWS // share)
+    # First, while other queries run beside it.
+    drawn = drawn_requests(dataset, attention, incidents, room, is_served=bool(links.token), messages=messages)
     applications, standings = applications_of(dataset), standings_of(dataset.whole)
     arrows = arrows_of(dataset.edges, contracts)
     boxes = sorted({*applications, *(end for arrow in arrows for end in (arrow.caller, arrow.receiver))})
     calendar = Calendar((each.day for own in dataset.whole.days.values() for each in own), len(dataset.days))
     # Many applications share the room of a few dozen, so that the page stays small.
     own_rows = min(max(limits.PAGE_OWN_ROWS * _ROOMY_VIEWS // (len(applications) or 1), 3), limits.PAGE_OWN_ROWS)
-    causes = _listed_causes(dataset, attention)
+    causes = listed_causes(dataset, attention)
     return render(
         "page.html",
         links,
@@ -92,6 +95,7 @@ def page_pieces(
         workflows=workflow_count(dataset),
         attention=attention,
         causes=causes,
+        listed_causes=causes,
         incidents={each.anchor: each for each in incidents},
         contracts=contracts,
         drift=list(findings_of(dataset.drift)),
@@ -113,7 +117,7 @@ def page_pieces(
     )
 
 
-def _listed_causes(dataset: Dataset, attention: Iterable[Item]) -> dict[str, CauseEvidence]:
+def listed_causes(dataset: Dataset, attention: Iterable[Item]) -> dict[str, CauseEvidence]:
     """By anchor: those that failed most requests, and any other that the top of the page leads to."""
     told = {each.evidence for item in attention for each in (item, *item.effects)}
     anchors = (cause_anchor(each) for each in dataset.causes)

@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from meshhub.common import limits, text
 from meshhub.common.version import VERSION
+from meshhub.report.html import waterfall
 from meshhub.report.links import Links, anchor, cause_anchor
 from meshhub.report.standing import FAILING_SHARE, is_failing
 from meshhub.report.text import changes
@@ -48,11 +49,12 @@ def _assets() -> tuple[str, str]:
 
 
 def security_policy(*, is_served: bool) -> str:
+    """A served page may ask its own server for an opened row, and whether new inputs have arrived."""
     style, script = (base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in _assets())
     return (
         f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
         f"base-uri 'none'; form-action '{'self' if is_served else 'none'}'"
-    )
+    ) + "; connect-src 'self'" * is_served
 
 
 def _shown(value: Any) -> Any:
@@ -89,12 +91,17 @@ def _environment() -> jinja2.Environment:
         "duration": lambda milliseconds: "–" if milliseconds is None else text.format_duration(milliseconds),
         "number": "{:,.0f}".format,
         "counted": functools.partial(text.counted, grouped=True),
+        "without_ids": waterfall.without_ids,
         "minute": lambda time: time[:16].replace("T", " "),
         "second": lambda time: time[:19].replace("T", " "),
     }
     environment.globals |= {
         "anchor": anchor,
         "cause_anchor": cause_anchor,
+        "classes_of": waterfall.classes_of,
+        "figures_of": waterfall.figures_of,
+        "skew_of": waterfall.skew_of,
+        "indented_levels": waterfall.INDENTED_LEVELS,
         "version": VERSION,
         "limits": limits,
         "is_failing": is_failing,

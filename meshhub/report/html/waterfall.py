@@ -1,56 +1,98 @@
-"""A tree as rows on one time axis, depth first. A row's spend may hold that of the rows below it."""
+"""Lays a request's waterfall out as lines on one time axis, depth first."""
 
+import heapq
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from meshhub.common import limits
 from meshhub.common.text import format_duration, format_percent
-from meshhub.model.critical_path import Stretch
-from meshhub.model.trees import Call, Execution, Stub, Tree
-from meshhub.report.html.axis import Axis, Span, span_of
+from meshhub.model.waterfall import FAILED_STATUSES, ExecutionKey, Row, Waterfall
+from meshhub.report.html.axis import Axis
 from meshhub.report.links import anchor
-from meshhub.report.text.wording import totals_words
+from meshhub.report.text.wording import amount, totals_words
 
-FAILED_CALLS = ("failed", "timed-out", "refused")
-_STEPS_NAMED = 2
+INDENTED_LEVELS = 12  # the stylesheet has a class for each
+
+_LONGEST_NAMED = 3
+_LEAST_NAMED_SHARE = 0.1
+_LEAST_BAR_PERCENT = 0.15  # of a stretch of the critical path within a bar; a shorter one would be under a pixel
+_QUERY = re.compile(r"(/[^?\s]*)\?.*", re.S)
+_ID_IN_A_PATH = re.compile(r"/(?:[^/\s]*(?:\d{4}|@|%40|[0-9a-f]{12})[^/\s]*|\d+\b)", re.I)
 
 
-class Row(NamedTuple):
-    """An execution or a stub, with the call that reached it. A root and an in-process child have no call."""
+class Line(NamedTuple):
+    """A row as it is drawn. `level` counts every row above it, and `folded_level` only those that are not plumbing."""
 
-    depth: int
-    node: Execution | Stub
-    call: Call | None
-    caller: str | None
-    span: Span | None
-    call_span: Span | None
-    skew: str | None
-    is_stub: bool
-    is_failed: bool
+    row: Row
+    level: int
+    folded_level: int
+
+
+class Bar(NamedTuple):
+    classes: str
+    left: float
+    width: float
+
+
+class Drawing:
+    """`lines` are those that are drawn, of `size` in all."""
+
+    def __init__(self, waterfall: Waterfall, *, is_served: bool) -> None:
+        self.tree, self.top, self.is_detailed = waterfall
+        root = self.tree.root
+        self.anchor = anchor("tree", root.application, root.tenant_id, root.execution_id)
+        self.lines = _lines_of(self.top)
+        self.rows = [each.row for each in self.lines]
+        self.size = len(self.rows)
+        # A served waterfall can be zoomed into, which takes finer figures.
+        self.axis = Axis((moment for row in self.rows for moment in (row.start, row.end)), 4 if is_served else 1)
+        self.has_spend = any(row.kind == "model" or row.usd or row.is_unpriced for row in self.rows)
+
+    def cut(self) -> "Drawing":
+        """Keeps the ways to the cause and to failures, then the critical path, then what is nearest the top."""
+        if self.size > limits.TREE_NODES:
+            above, kept = dict(self.top.walk()), {self.top}
+            for line in sorted(self.lines, key=_urgency):
+                way: list[Row] = []
+                row = line.row
+                while row not in kept and len(kept) + len(way) <= limits.TREE_NODES:
+                    way.append(row)
+                    row = above[row] or self.top
+                if len(kept) + len(way) <= limits.TREE_NODES:
+                    kept.update(way)
+            self.lines = [each for each in self.lines if each.row in kept]
+        return self
+
+    def place_of(self, execution: ExecutionKey) -> int:
+        """The number of an execution's row among all, from 0."""
+        return next((n for n, row in enumerate(self.rows) if row.kind == "execution" and row.execution == execution), 0)
+
+    def bars(self, row: Row) -> list[Bar]:
+        """The row's whole time, and on it the stretches in which the request was waiting for this row itself."""
+        if row.start is None:
+            return []
+        whole = self.axis.place(row.start, row.end)
+        if row.critical == [(row.start, row.end)]:
+            return [Bar("on", *whole)]
+        stretches = (Bar("on", *self.axis.place(*each)) for each in row.critical)
+        first = Bar("open" if row.end is None else "", *whole)
+        return [first, *(each for each in stretches if each.width >= _LEAST_BAR_PERCENT)]
 
     @property
-    def is_cause(self) -> bool:
-        return bool((self.call and self.call.is_cause) or (isinstance(self.node, Execution) and self.node.is_cause))
+    def plumbing(self) -> int:
+        return sum(each.row.is_plumbing for each in self.lines)
 
     @property
-    def is_critical(self) -> bool:
-        return bool(self.node.is_critical if isinstance(self.node, Execution) else self.call and self.call.is_critical)
-
-    @property
-    def longest_steps(self) -> list[Stretch]:
-        """Its steps and pauses that have most time on the critical path."""
-        steps = self.node.critical_steps or [] if isinstance(self.node, Execution) else []
-        named = (each for each in steps if each.name or each.kind == "paused")
-        return sorted(named, key=lambda each: -each.ms)[:_STEPS_NAMED]
-
-
-class Waterfall(NamedTuple):
-    tree: Tree
-    anchor: str
-    rows: list[Row]
-    axis: Axis
+    def longest(self) -> list[tuple[int, Row]]:
+        """The rows that have most of the critical path to themselves, each with its number."""
+        least = max((self.top.duration_ms or 0) * 1000 * _LEAST_NAMED_SHARE, 1000)
+        notable = (each for each in enumerate(self.rows) if each[1].critical and each[1].critical_us >= least)
+        return heapq.nlargest(_LONGEST_NAMED, notable, key=lambda each: each[1].critical_us) if self.size > 1 else []
 
     @property
     def totals_words(self) -> str:
-        return totals_words(self.tree.totals) if self.tree.totals else ""
+        return totals_words(self.tree.totals) if self.tree.totals and self.has_spend else ""
 
     @property
     def time_words(self) -> str:
@@ -59,52 +101,81 @@ class Waterfall(NamedTuple):
             return ""
         parts = {
             "in models": time.model_ms,
-            "in tools": time.tool_ms,
+            "in tools" if self.has_spend else "in calls": time.tool_ms,
             "waiting for a person": time.paused_ms,
             "other": time.other_ms,
         }
         spent = ", ".join(f"{format_duration(ms)} {words}" for words, ms in parts.items() if ms)
-        return f"{spent}. {time.application} took {format_percent(time.application_ms / sum(parts.values()))}."
+        share = format_percent(time.application_ms / sum(parts.values()))
+        sentences = [f"{spent}."] * (time.other_ms < sum(parts.values()))
+        return " ".join(sentences + [f"{time.application} took {share}."] * (len(self.tree.applications) > 1))
+
+    @property
+    def calls(self) -> list[tuple[str, Row]]:
+        """Each execution or stub that was called, with the application that called it."""
+        return [
+            (above.execution.application, row)
+            for above in self.rows
+            for row in above.below
+            if row.is_remote or row.kind == "stub"
+        ]
 
     @property
     def failed_call(self) -> Row | None:
-        return next((row for row in self.rows if row.is_failed and row.call), None)
+        return next((row for _, row in self.calls if is_failed_call(row)), None)
 
     @property
     def is_listed(self) -> bool:
-        """A request that stayed in one application is no tree, and is drawn only as an example."""
+        """A request that stayed in one application is no tree of `show --json`."""
         return bool(self.tree.called_by) or len(self.tree.applications) > 1
 
 
-def waterfall_of(tree: Tree) -> Waterfall:
-    rows = []
-    pending: list[tuple[Execution | Stub, Call | None, Row | None]] = [(tree.root, None, None)]
-    while pending:
-        node, call, above = pending.pop()
-        rows.append(row := _row(node, call, above))
-        if isinstance(node, Execution):
-            pending += [(each.target, each, row) for each in reversed(node.calls)]
-            pending += [(each, None, row) for each in reversed(node.children)]
-    axis = Axis(span for row in rows for span in (row.span, row.call_span))
-    root = tree.root
-    return Waterfall(tree, anchor("tree", root.application, root.tenant_id, root.execution_id), rows, axis)
+def is_failed_call(receiver: Row) -> bool:
+    return receiver.is_failed or receiver.call_status in FAILED_STATUSES
 
 
-def _row(node: Execution | Stub, call: Call | None, above: Row | None) -> Row:
-    call_span = span_of(call.started_at, call.ended_at) if call else None
-    is_failed = call is not None and call.status in FAILED_CALLS
-    depth, caller = (above.depth + 1, above.node.application if call else None) if above else (0, None)
-    if isinstance(node, Stub):
-        return Row(depth, node, call, caller, None, call_span, None, True, is_failed or node.reason == "refused")
-    span = span_of(node.started_at, node.ended_at)
-    cause = (call_span or above.span) if call and above else None
-    skew = _skew(span, cause, "its call" if call_span else "its caller")
-    return Row(depth, node, call, caller, span, call_span, skew, False, is_failed or node.status == "failed")
+def classes_of(line: Line) -> str:
+    row = line.row
+    marks: Sequence[tuple[str, object]] = (
+        ("plumbing", row.is_plumbing),
+        ("failed", row.is_failed),
+        ("cause", row.is_cause),
+        ("critical", row.critical),
+    )
+    depths = f"d{min(line.folded_level, INDENTED_LEVELS)} u{min(line.level, INDENTED_LEVELS)}"
+    return " ".join([row.kind, depths, *(name for name, holds in marks if holds)])
 
 
-def _skew(span: Span | None, cause: Span | None, cause_name: str) -> str | None:
-    if span and cause and span.start < cause.start:
-        return f"starts {format_duration(cause.start - span.start)} before {cause_name}"
-    if span and span.end is not None and span.end < span.start:
-        return f"ends {format_duration(span.start - span.end)} before it starts"
-    return None
+def figures_of(row: Row) -> tuple[str, str, str]:
+    """Its duration, its tokens in and out, and its dollars, each empty if it has none."""
+    took = row.duration_ms
+    duration = "" if took is None else "<1 ms" if took == 0 else format_duration(took)
+    has_tokens = row.input_tokens is not None or row.output_tokens is not None
+    tokens = f"{row.input_tokens or 0:,} → {row.output_tokens or 0:,}" if has_tokens else ""
+    return duration, tokens, "" if row.usd is None else amount(row.usd, row.is_unpriced)
+
+
+def skew_of(row: Row) -> str:
+    if row.skew_us >= 1000:
+        return f"starts {format_duration(row.skew_us / 1000)} before its call"
+    took = row.duration_ms
+    return f"ends {format_duration(-took)} before it starts" if took is not None and took < 0 else ""
+
+
+def without_ids(name: str) -> str:
+    """A span's name may hold the path and the query of a URL, which a page that is published must not give away."""
+    return _ID_IN_A_PATH.sub("/{id}", _QUERY.sub(r"\1", name)) if "/" in name else name
+
+
+def _lines_of(top: Row) -> list[Line]:
+    lines: dict[Row, Line] = {}
+    for row, above in top.walk():
+        outer = lines[above] if above else None
+        levels = (outer.level + 1, outer.folded_level + (not outer.row.is_plumbing)) if outer else (0, 0)
+        lines[row] = Line(row, *levels)
+    return list(lines.values())
+
+
+def _urgency(line: Line) -> tuple[bool, bool, bool, int, int]:
+    row = line.row
+    return not row.is_cause, row.is_plumbing, not row.is_failed, -row.critical_us, line.folded_level

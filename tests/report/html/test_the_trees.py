@@ -1,6 +1,8 @@
+import re
+
 from meshhub.common import limits
 from tests.report.html.pages import called, chain, failing, fan
-from tests.support.records import at, call, child, origin, record
+from tests.support.records import at, call, child, cost, origin, record, step
 
 
 def rows_of(page):
@@ -8,7 +10,15 @@ def rows_of(page):
 
 
 def bars(row):
+    """Its whole time, and then the stretches of it that are on the critical path."""
     return [(bar["x"], bar["width"]) for bar in row.all("rect")]
+
+
+def outline(page):
+    """The rows that are in view, each indented as it is drawn."""
+    rows = [row for row in rows_of(page) if "plumbing" not in row.classes]
+    depths = (int(name[1:]) for row in rows for name in row.classes if re.fullmatch(r"d\d+", name))
+    return ["  " * depth + row.text for depth, row in zip(depths, rows, strict=True)]
 
 
 def roots(page):
@@ -22,14 +32,22 @@ def test_a_tree_is_a_waterfall_and_each_row_keeps_its_own_spend(page_of):
         record("a", "a1", seconds=10, usd=7, toolCalls=[asked], children=[inner]),
         record("b", "b1", start=3, seconds=4, usd=5, status="failed", origin=origin("a", "a1", "k1")),
     )
-    root, in_process, missing, refused, receiver = rows_of(page)
-    assert (root.text, bars(root)) == ("a flow a1 finished ask 2.0 s 10.0 s $7.00", [("0.0%", "100.0%")])
-    assert "in-process child" in in_process.text
-    assert missing.text.startswith("c · gone (not exported)")
-    assert refused.text.startswith("c · no (refused)")
-    assert receiver.text == "b flow via ask · b1 began here: unknown failed 4.0 s $5.00"
-    assert bars(receiver) == [("20.0%", "60.0%"), ("30.0%", "40.0%")]
-    assert ["failed" in row.classes for row in rows_of(page)] == [False, False, False, True, True]
+    assert outline(page) == [
+        "a flow finished 10.0 s $7.00",
+        "  tool ask 6.0 s",
+        "    wait before b began the network or a queue 1.0 s",
+        "    b flow failed 4.0 s $5.00 began here: unknown",
+        "    wait after b ended the network or a queue 1.0 s",
+        "  a child-flow finished in-process child $2.00",
+        "    tool tool",
+        "      c · gone (not exported)",
+        "    tool tool",
+        "      c · no (refused)",
+    ]
+    root, _, _, receiver, *_ = rows_of(page)
+    assert bars(root) == [("0.0%", "100.0%"), ("0.0%", "20.0%"), ("80.0%", "20.0%")]
+    assert bars(receiver) == [("30.0%", "40.0%")]
+    assert [number for number, row in enumerate(rows_of(page)) if "failed" in row.classes] == [3, 9]
     assert page.one(".tree").one("summary").text.endswith("$12.00")
 
 
@@ -40,8 +58,7 @@ def test_a_folded_tree_names_a_failure_that_was_handled(page_of):
 
 def test_a_tree_marks_the_step_where_its_failure_began_and_links_to_that_cause(page_of):
     page = page_of(*failing("e"))
-    assert ["cause" in row.classes for row in rows_of(page)] == [False, True]
-    assert "began here: model.unavailable at writer" in rows_of(page)[1].text
+    assert page.one(".cause").text == "model writer $0.00 began here: model.unavailable"
     notice = page.one(".fall").one(".notice")
     assert notice.text == "Root cause model.unavailable in back › flow › writer"
     assert page.one(notice.all("a")[0]["href"]).tag == "tr"
@@ -55,7 +72,51 @@ def test_of_two_calls_side_by_side_the_one_that_ended_last_is_on_the_critical_pa
         record("slow", "slow", start=1, seconds=8, origin=origin("a", "a1", "slow")),
     )
     assert [row.one("b").text for row in rows_of(page) if "critical" in row.classes] == ["a", "slow"]
-    assert page.all(".time")[-1].text == "Critical path 10.0 s other. slow took 80.0%."
+    assert page.all(".time")[-1].text == "Critical path slow took 80.0%. Longest: slow 8.0 s, a 2.0 s."
+
+
+def test_a_records_steps_name_their_models_and_hold_their_calls_children_and_pauses(page_of):
+    def timed(start, end):
+        return {"startedAt": at(start), "endedAt": at(end)}
+
+    used = {"spend": {"totalUsd": 3, "calls": 2, "inputTokens": 1200, "outputTokens": 30}}
+    steps = [
+        step("begin", kind="workflow-start", calls=0, **timed(0, 0)),
+        step("agent", decision="route:save", usd=1, **timed(0, 1)),
+        step("agent", **timed(1, 6)) | used,
+        step("save", kind="workflow", calls=0, **timed(6, 10)),
+    ]
+    page = page_of(
+        record(
+            "a",
+            "e",
+            seconds=10,
+            spend={"totalUsd": 4, "trace": [cost("small", 1), cost("large", 2), cost("large", 1)]},
+            steps=steps,
+            toolCalls=[call("k", tool="pay", **timed(2, 5))],
+            children=[child("c", steps=[step("write", kind="action", calls=0, **timed(7, 9))])],
+            pauses=[{"executionId": "e", "askedAt": at(3), "resolvedAt": at(4), "resolution": "approved"}],
+        )
+    )
+    assert outline(page.one("#trees")) == [
+        "a flow finished 10.0 s $4.00",
+        "  model agent small → save 1.0 s $1.00",
+        "  model agent large ×2 5.0 s 1,200 → 30 $3.00",
+        "    tool pay 3.0 s",
+        "      wait waiting for a person 1.0 s",
+        "  step save 4.0 s",
+        "    a child-flow finished in-process child 2.0 s $0.00",
+        "      step write 2.0 s",
+    ]
+    assert page.one("#trees").one(".plumbing").text == "step begin <1 ms"
+
+
+def test_past_the_room_for_steps_a_tree_has_its_executions_and_says_so(page_of, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_DETAIL_ROWS", 2)
+    first, second = page_of(*failing("e1"), *failing("e2", start=5)).all(".tree")
+    assert [len(rows_of(each)) for each in (first, second)] == [4, 2]
+    assert ["room only for its executions" in each.text for each in (first, second)] == [False, True]
+    assert second.one(".cause").text.startswith("back flow failed via tool")
 
 
 def test_a_cause_gets_its_example_before_any_other_tree_even_if_it_called_nobody(page_of):
@@ -70,9 +131,9 @@ def test_clock_skew_is_drawn_as_recorded_and_named(page_of):
         record("a", "a1", start=2, seconds=8, toolCalls=[call("k", ("b", "b1"))]),
         record("b", "b1", start=0, seconds=1, origin=origin("a", "a1", "k")),
     )
-    root, receiver = rows_of(page)
-    assert (bars(root), bars(receiver)) == ([("20.0%", "80.0%")], [("0.0%", "10.0%")])
-    assert "clock skew: starts 2.0 s before its caller" in receiver.text
+    root, _, receiver = rows_of(page)
+    assert (bars(root)[0], bars(receiver)[0]) == (("20.0%", "80.0%"), ("0.0%", "10.0%"))
+    assert "clock skew: starts 2.0 s before its call" in receiver.text
 
 
 def test_a_root_that_was_called_names_its_caller_and_may_have_no_end(page_of):
@@ -103,8 +164,8 @@ def test_200_trees_are_drawn_unless_all_are_asked_for_and_json_lists_every_one(p
 
 def test_a_chain_of_2000_is_cut_with_a_notice(page_of):
     page = page_of(*chain(2000))
-    assert len(rows_of(page)) == limits.TREE_DEPTH
-    assert "This tree has 2,000 executions" in page.one(".fall").text
+    assert len(rows_of(page)) == limits.TREE_NODES
+    assert "It has 2,000 executions. 3,499 of its 3,999 rows are left out" in page.one(".fall").text
 
 
 def test_50000_calls_are_cut_with_a_notice(page_of):

@@ -64,7 +64,7 @@ def test_an_outage_is_one_item_with_its_callers_under_it_and_a_tree_from_its_tim
     assert len(page.one(item.all("a")[0]["href"]).one(".chart").all(".change")) == 2  # its start and its end
     tree = page.one(item.one(".button")["href"])
     assert 200 <= int(tree["id"].rpartition(".e")[2]) < 260
-    assert tree.one(".cause").one("b").text == "back"
+    assert tree.one(".cause").text.startswith("model writer")
 
 
 def test_a_dearer_release_has_an_example_at_the_new_price(page_of):

@@ -1,5 +1,6 @@
 import os
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -27,6 +28,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
+def _is_allowed(request, page_url):
+    """A served page may ask its own server, and a file may ask for nothing."""
+    is_own = request.resource_type == "fetch" and urlsplit(request.url)[:2] == urlsplit(page_url)[:2]
+    return request.is_navigation_request() or (is_own and not page_url.startswith("file:"))
+
+
 @pytest.fixture
 def visit(browser):
     """Opens an address. The test fails if the page logs an error, breaks its policy or asks for more than pages."""
@@ -37,7 +44,7 @@ def visit(browser):
         page.add_init_script(_REPORT_VIOLATIONS)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        page.on("request", lambda request: _is_allowed(request, url) or faults.append(request.url))
         page.goto(url)
         return page
 

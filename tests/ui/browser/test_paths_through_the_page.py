@@ -1,5 +1,7 @@
 """Whole paths, as a person takes them."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -14,8 +16,8 @@ def test_it_reads_without_the_script(visit, demo_file):
     assert page.locator("button:visible, input:visible, select:visible").count() == 0
     assert page.locator(".map:visible").count() == 1
     tree = page.locator(".tree").last
-    tree.locator("summary").click()
-    assert tree.locator(".row").last.is_visible()
+    tree.locator("summary").first.click()
+    assert tree.locator(".row.execution").last.is_visible()
 
 
 def test_from_a_symptom_to_its_cause_and_the_failing_step_and_back(visit, demo_file):
@@ -26,7 +28,7 @@ def test_from_a_symptom_to_its_cause_and_the_failing_step_and_back(visit, demo_f
     page.locator("tr.target").get_by_role("link", name="Tree").click()
     marked = page.locator(".tree.target .cause")
     expect(marked).to_be_in_viewport()
-    expect(marked).to_contain_text("began here: model.unavailable at tracking-agent")
+    expect(marked).to_contain_text(re.compile("tracking-agent.*began here: model.unavailable"))
     expect(visit(page.url).locator(".tree.target .cause")).to_be_in_viewport()
     for heading in ("Root causes", "Changes", "Mesh overview"):
         page.go_back()

@@ -50,7 +50,7 @@ def test_from_a_symptom_to_the_failing_step_and_back(firefox, demo_file):
     firefox.navigate(demo_file)
     click(firefox, "#attention .effects [href^='#cause.shipping']")
     click(firefox, "tr.target [href^='#tree']")
-    assert seen(firefox, ".cause strong", ["began here: model.unavailable at tracking-agent"])
+    assert seen(firefox, ".cause strong", ["began here: model.unavailable"])
     firefox.go_back()
     assert seen(firefox, "h1", ["Root causes"])
 

@@ -21,8 +21,9 @@ def test_a_search_leads_to_an_execution_and_on_through_its_tree(visit, demo):
     assert set(page.locator("#records tbody a.app").all_inner_texts()) == {"shipping"}
     follow(page, page.locator("#records a.id").first)
     assert page.locator(".errors li").first.is_visible()
-    assert '"status": "failed"' in page.locator("pre").inner_text()
-    follow(page, page.locator("#tree .row", has_text="order-status-workflow").locator("a"))
+    assert '"status": "failed"' in page.locator("pre").text_content()
+    page.locator("#tree .row.execution", has_text="order-status-workflow").click()
+    follow(page, page.get_by_role("link", name="Open its execution"))
     assert page.locator("h1").inner_text() == "order-status-workflow"
     assert not any(referrers)
 

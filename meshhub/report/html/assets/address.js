@@ -7,6 +7,19 @@ document.documentElement.classList.add("scripted");
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
+// The words that were typed into a filter. A `traceparent` header stands for its trace's id.
+function wordsOf(typed) {
+  const text = typed.toLowerCase().replace(/(?:traceparent:?\s*)?\b[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}\b/g, "$1");
+  return text.split(/\s+/).filter(Boolean);
+}
+
+// An element's text, whatever the screen has room for, with a space wherever two elements meet.
+function textOf(element) {
+  const [walker, texts] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), []];
+  while (walker.nextNode()) texts.push(walker.currentNode.data);
+  return texts.join(" ");
+}
+
 function address() {
   const [place, query] = location.hash.slice(1).split(/\?(.*)/s);
   return { place, options: new URLSearchParams(query) };

@@ -9,7 +9,8 @@ function showAddress(isFirst) {
   target?.classList.add("target");
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   showLists(view ?? document, options, target);
-  if (!view) return target?.scrollIntoView();
+  enhanceWaterfalls(view ?? document);
+  if (!view) return (target ?? document.querySelector(".row.current"))?.scrollIntoView({ block: target ? "start" : "nearest" });
   showMap(options);
   enhanceCharts(view);
   markNavigation(view, place);
@@ -87,6 +88,7 @@ addEventListener("DOMContentLoaded", () => {
     const summary = event.target.closest("details[id]:not(.notice) > summary");
     if (summary && !event.target.closest("a")) followFold(summary);
   });
+  document.addEventListener("toggle", (event) => enhanceWaterfalls(event.target), true);
   addEventListener("hashchange", () => showAddress(false));
   showAddress(true);
 });

@@ -1,0 +1,154 @@
+"""What an opened row of a waterfall shows: its prompt and answer, and its attributes. They are read from its file."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from meshhub.common import limits
+from meshhub.dataset import Dataset
+from meshhub.formats.otlp.raw import payloads_of, spans_in
+from meshhub.ingest.raw_lines import read_lines
+from meshhub.ui.execution import Located, fields_of
+
+_Json = Mapping[str, Any]
+
+_RECORD_LISTS = {"step": "steps", "call": "toolCalls"}
+_PART_OF_A_RECORD = re.compile(r"(step|call)\.([1-9]\d{0,8})", re.ASCII)
+_SHOWN_AS_ROWS = ("steps", "toolCalls", "children", "input", "output")
+# Where the writers put what a tool, a chain or an agent was given and gave back. A model's keys are in their tables.
+_OTHER_PAYLOADS = {
+    "input": (
+        "gen_ai.tool.call.arguments", "input.value", "traceloop.entity.input", "tool_arguments", "ai.toolCall.args",
+        "mlflow.spanInputs", "gcp.vertex.agent.llm_request", "gcp.vertex.agent.tool_call_args",
+    ),
+    "output": (
+        "gen_ai.tool.call.result", "output.value", "traceloop.entity.output", "tool_response", "final_result",
+        "ai.toolCall.result", "mlflow.spanOutputs", "gcp.vertex.agent.llm_response", "gcp.vertex.agent.tool_response",
+    ),
+}  # fmt: skip
+_NUMBERED_MESSAGE = re.compile(r"\D+\.(\d{1,6})\.(.+)", re.ASCII)
+_NOT_WORDS = ("type", "id", "tool_call_id", "role", "finish_reason", "index")
+
+
+class Message(NamedTuple):
+    role: str
+    text: str
+
+
+class AboutRow(NamedTuple):
+    """Without `is_from_file` it has only what meshhub keeps, since the inputs are an export."""
+
+    input: list[Message]
+    output: list[Message]
+    attributes: list[tuple[str, str]]
+    events: list[tuple[str, list[tuple[str, str]]]]
+    is_from_file: bool
+
+
+def about_row(dataset: Dataset, located: Located, part: str) -> AboutRow | None:
+    """`part` is as a waterfall's row has it, and empty for the execution itself. None if there is no such part."""
+    if re.fullmatch("[0-9a-f]{16}", part) and dataset.formats:
+        found = dataset.engine.dicts("ui/span", start_id=located.node_id, span_id=part)
+        return _about_span(dataset, found[0]) if found else None
+    fields = fields_of(located)
+    if numbered := _PART_OF_A_RECORD.fullmatch(part):
+        listed, position = fields[_RECORD_LISTS[numbered[1]]], int(numbered[2])
+        if position > len(listed):
+            return None
+        fields = listed[position - 1]
+    elif part:
+        return None
+    others = {name: value for name, value in fields.items() if name not in _SHOWN_AS_ROWS}
+    said = (_messages(fields.get(side)) for side in ("input", "output"))
+    return AboutRow(next(said), next(said), list(_flattened(others)), [], not located.is_rebuilt)
+
+
+def _about_span(dataset: Dataset, place: _Json) -> AboutRow:
+    if place["byte_offset"] is None:
+        return AboutRow([], [], sorted({tuple(pair.split("\x1f", 1)) for pair in place["attributes"]}), [], False)
+    (line,) = read_lines(dataset.sources[place["file_number"]], [(place["byte_offset"], place["byte_length"])])
+    whole = spans_in(line)[place["row_key"]]
+    span, attributes, payloads = whole["span"], whole["attributes"], payloads_of(whole)
+    said = [
+        _messages(payloads[side] or next((attributes[key] for key in keys if key in attributes), None))
+        for side, keys in _OTHER_PAYLOADS.items()
+    ]
+    own = {"span.name": place["name"], "span.kind": place["kind"], "span.id": place["span_id"], "scope": place["scope"]}
+    of_resource = (pair.split("\x1f", 1) for pair in (place["resource_attributes"] or "").split("\x1e") if pair)
+    listed = (
+        own | dict(sorted(attributes.items())) | {key: value for key, value in of_resource if key not in attributes}
+    )
+    events = [
+        (str(each.get("name") or "log"), list(_flattened(_pairs(each.get("attributes") or each.get("fields")))))
+        for each in span.get("events") or span.get("logs") or ()
+        if isinstance(each, dict)
+    ]
+    return AboutRow(
+        said[0], said[1], [(key, _text(value)) for key, value in listed.items() if value is not None], events, True
+    )
+
+
+def _pairs(boxed: Any) -> dict[str, Any]:
+    """An event's attributes, whose values OTLP boxes by type and Jaeger does not."""
+    pairs = ((each.get("key"), each.get("value")) for each in boxed or () if isinstance(each, dict))
+    return {str(key): next(iter(value.values()), None) if isinstance(value, dict) else value for key, value in pairs}
+
+
+def _messages(payload: Any) -> list[Message]:
+    """Writers give a conversation as a list, or as numbered keys. Anything else is one message with no role."""
+    payload = _parsed(payload)
+    if isinstance(payload, dict) and payload and all(map(_NUMBERED_MESSAGE.fullmatch, payload)):
+        numbered: dict[int, dict[str, Any]] = {}
+        for key, value in payload.items():
+            number, field = _NUMBERED_MESSAGE.findall(key)[0]
+            numbered.setdefault(int(number), {})["role" if field.endswith("role") else field] = value
+        payload = [numbered[number] for number in sorted(numbered)]
+    listed = payload if isinstance(payload, list) and all(isinstance(each, dict) for each in payload) else []
+    if any(each.keys() & {"role", "content", "message"} for each in listed):
+        return [Message(str(each.get("role") or ""), _text(_words(each))) for each in listed]
+    return [] if payload is None else [Message("", _text(payload))]
+
+
+def _words(message: _Json) -> str:
+    """What a message says, without the fields that only give it structure."""
+    words, pending = [], [("", message)]
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, str) and key in ("content", "message") and value.startswith("[{"):
+            value = _parsed(value)
+        if isinstance(value, dict) and key not in ("arguments", "input", "response", "result"):
+            pending += [each for each in reversed(value.items()) if each[0] not in _NOT_WORDS]
+        elif isinstance(value, list) and key not in ("response", "result"):
+            pending += [(key, each) for each in reversed(value)]
+        elif value is not None:
+            words.append(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    return "\n".join(words)
+
+
+def _parsed(value: Any) -> Any:
+    try:
+        return json.loads(value, parse_constant=str) if isinstance(value, str) and value[:1] in "[{" else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def _flattened(fields: _Json) -> Iterator[tuple[str, str]]:
+    """The fields of nested objects under dotted names, without those that are empty."""
+    pending = list(fields.items())[::-1]
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, dict):
+            pending += [(f"{key}.{name}", each) for name, each in reversed(value.items())]
+        elif value is not None and value != []:
+            yield key, _text(value)
+
+
+def _text(value: Any) -> str:
+    text = (
+        value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, indent=isinstance(value, dict) * 2 or None)
+    )
+    rest = len(text) - limits.SHOWN_TEXT_LENGTH
+    return text if rest <= 0 else f"{text[: limits.SHOWN_TEXT_LENGTH]}… ({rest:,} more characters are in the file)"

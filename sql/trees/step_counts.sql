@@ -1,0 +1,12 @@
+-- One row per wanted record that has any steps or tool calls, with their number.
+select
+    record_id,
+    count(*) as steps
+from (
+    select record_id from flat.steps
+    union all
+    select record_id from flat.tool_calls
+) as parts
+where record_id in (select unnest($record_ids::json::bigint[]))
+group by record_id
+order by record_id
