@@ -50,7 +50,7 @@ def about_row(dataset: Dataset, located: Located, part: str) -> AboutRow | None:
     """`part` is as a waterfall's row has it, and empty for the execution itself. None if there is no such part."""
     if re.fullmatch("[0-9a-f]{16}", part) and dataset.formats:
         found = dataset.engine.dicts("ui/span", start_id=located.node_id, span_id=part)
-        return _about_span(dataset, found[0]) if found else None
+        return _about_span(dataset, found[0] | {"span_id": part}) if found else None
     fields = fields_of(located)
     if numbered := _PART_OF_A_RECORD.fullmatch(part):
         listed, position = fields[_RECORD_LISTS[numbered[1]]], int(numbered[2])

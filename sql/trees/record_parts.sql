@@ -19,7 +19,11 @@ errors as (
     from flat.errors
     where
         source != 'execution'
-        and node_id in (select wanted.record_id from wanted union all select children.node_id from children)
+        and node_id in (
+            select wanted.record_id from wanted
+            union all
+            select children.node_id from children
+        )
     group by node_id, source, position
 ),
 

@@ -1,7 +1,6 @@
 -- One span of an execution, with the place of its line in its file. A span from an export has no byte_offset.
 -- row_key finds the span within that line.
 select
-    $span_id as span_id,
     spans.name,
     spans.kind,
     spans.scope,
