@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from msgspec.structs import replace
 
+from meshhub.analysis.bill import find_savings, forecast_month
 from meshhub.analysis.causes import find_causes
 from meshhub.analysis.dependencies import failing_dependencies, provide_dependency_calls, read_dependencies
 from meshhub.analysis.focus import EVERYTHING, Focus
@@ -15,7 +16,10 @@ from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.traces import Traced, traced_applications
 from meshhub.analysis.trees import Forest
-from meshhub.changes.finding import daily_figures, find_changes
+from meshhub.changes.explaining.answers import with_explanations, with_victims
+from meshhub.changes.explaining.versions import Figures, compare_versions, newer_of_running, read_versions
+from meshhub.changes.finding import daily_figures, find_changes_with_periods
+from meshhub.changes.lost_caches import lost_caches
 from meshhub.common.settings import Settings
 from meshhub.common.shared_names import SharedNames
 from meshhub.common.times import format_time
@@ -27,11 +31,13 @@ from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.contract import Remarks
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch_pool import Progress
+from meshhub.model.bill import Outlook, Saving
 from meshhub.model.causes import Cause, CauseEvidence, ContractEvidence, Refusals
 from meshhub.model.changes import Change, DayFigures
 from meshhub.model.declared import EvalRun, Snapshot, Suite
 from meshhub.model.dependencies import Dependency, DependencyEvidence, FailingDependency
 from meshhub.model.drift import Drift
+from meshhub.model.explanations import VersionComparison
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Narrowing, Window, narrowing_of
@@ -195,6 +201,7 @@ class Dataset:
             skipped_lines=sum(each.skipped_lines or 0 for each in reading.files) or None,
             in_flight=sum(each.in_flight for each in self._remarks) or None,
             housekeeping=sum(each.housekeeping for each in self._remarks) or None,
+            interfaces=len(self.interfaces) or None,
         )
 
     @_narrowed_by(Focus.by_name)
@@ -222,11 +229,12 @@ class Dataset:
     @_narrowed_by(Focus.drift)
     def drift(self) -> Drift:
         snapshots, pairings = self.reading.snapshots, self.contracts.pairings
-        return find_drift(self.engine, snapshots, self.newest, self.eval_runs, pairings, self.declared_edges)
+        edges, interfaces = self.declared_edges, self.reading.interfaces
+        return find_drift(self.engine, snapshots, self.newest, self.eval_runs, pairings, edges, interfaces)
 
     @_narrowed_by(Focus.rows)
     def health(self) -> list[Health]:
-        records, suites = with_answers(self.records, self.engine, self.cause_evidence, self.ledger), self.suites
+        records, suites = with_answers(self.records, self.engine, find_causes(self.engine), self.ledger), self.suites
         return [
             Health(application=name, records=records.get(name), suites=suites.get(name, []))
             for name in self.applications
@@ -234,7 +242,7 @@ class Dataset:
 
     @_narrowed_by(Focus.causes)
     def cause_evidence(self) -> list[CauseEvidence]:
-        return find_causes(self.engine)
+        return with_victims(self.engine, find_causes(self.engine))
 
     @property
     def causes(self) -> list[Cause]:
@@ -278,7 +286,36 @@ class Dataset:
     @_narrowed_by(Focus.rows)
     def changes(self) -> list[Change]:
         provide_dependency_calls(self.engine, self.formats)
-        return find_changes(self.engine, self.edges)
+        return with_explanations(self.engine, find_changes_with_periods(self.engine, self.edges))
+
+    @_narrowed_by(Focus.by_name)
+    def versions_run(self) -> dict[str, list[str]]:
+        """By application, in the order of their first executions."""
+        return {name: [each.version for each in runs] for name, runs in read_versions(self.engine).items()}
+
+    @_narrowed_by(Focus.rows)
+    def canaries(self) -> list[VersionComparison]:
+        """Of each application with several versions running, the newest against the others."""
+        asked = [(run, runs) for runs in read_versions(self.engine).values() if (run := newer_of_running(runs))]
+        return compare_versions(self.engine, asked, self.known_figures()) if asked else []
+
+    def compare_version(self, application: str, version: str) -> VersionComparison | None:
+        """The version against the others that ran beside it. None if the application has no execution of it."""
+        runs = read_versions(self.engine).get(application, [])
+        asked = [(run, runs) for run in runs if run.version == version]
+        return compare_versions(self.engine, asked, self.known_figures())[0] if asked else None
+
+    def known_figures(self) -> Figures:
+        scores = self.engine.tuples("explaining/score_names")
+        return Figures(scores, self.settings.config.lower_is_better, is_spend_known=not self.traces_lack_model_calls)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        return forecast_month(self.engine, self.focus.applications, self.settings.since)
+
+    @_narrowed_by(Focus.rows)
+    def savings(self) -> list[Saving]:
+        return find_savings(self.engine, lost_caches(self.engine), self.radar)
 
     @_narrowed_by(Focus.by_name)
     def days(self) -> dict[str, list[DayFigures]]:

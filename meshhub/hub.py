@@ -15,13 +15,16 @@ from meshhub.common.settings import Moment, parse_count
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.discovery import identities_of
+from meshhub.model.bill import Forecast, Saving
 from meshhub.model.causes import Cause, Refusals
 from meshhub.model.changes import Change
 from meshhub.model.dependencies import Dependency
 from meshhub.model.drift import Drift
+from meshhub.model.explanations import VersionComparison
 from meshhub.model.federation import DeclaredEdge, Federation
 from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Window
+from meshhub.model.interfaces import Interface
 from meshhub.model.observed import Edge, RadarRow
 from meshhub.model.spend import GroupedSpend, Spend
 from meshhub.model.trees import Tree, TreeSummary
@@ -112,6 +115,11 @@ class Hub:
         return self._dataset.snapshots
 
     @property
+    def interfaces(self) -> list[Interface]:
+        """Every version of each MCP tool list and A2A agent card."""
+        return self._dataset.interfaces
+
+    @property
     def applications(self) -> list[str]:
         """Every name in a snapshot, a record, an eval run, an observed call or a declared contract, sorted."""
         return self._dataset.applications
@@ -159,6 +167,21 @@ class Hub:
     def spend_by(self, *keys: str) -> GroupedSpend:
         """The same total by any dimensions, `step`, `day` or `month`. `row["cloud.region"]` gives an attribute."""
         return self._dataset.spend_by(spend_keys(keys))
+
+    @property
+    def forecast(self) -> Forecast | None:
+        """What the newest record's month will cost, or None where the records cannot tell."""
+        return self._dataset.outlook.forecast
+
+    @property
+    def savings(self) -> list[Saving]:
+        """Ways to spend less, largest first. They may overlap, so do not add them up."""
+        return self._dataset.savings
+
+    @property
+    def canaries(self) -> list[VersionComparison]:
+        """For each application with several versions running, how the newest compares with the others."""
+        return self._dataset.canaries
 
     @property
     def changes(self) -> list[Change]:

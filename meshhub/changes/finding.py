@@ -17,10 +17,6 @@ from meshhub.model.observed import Edge
 _FAILURE_WEIGHT = 10  # a failed execution against one that was slow, or never came
 
 
-def find_changes(engine: Engine, edges: Sequence[Edge]) -> list[Change]:
-    return [change for change, _, _ in find_changes_with_periods(engine, edges)]
-
-
 def find_changes_with_periods(engine: Engine, edges: Sequence[Edge]) -> list[tuple[Change, int, int]]:
     """Each change, with when its `before` begins and when its `after` ends, in milliseconds since 1970."""
     mesh, callers = read_slots(engine), Callers(edges)

@@ -20,4 +20,4 @@ def command(paths: Paths, reader: Reader, form: RowsFormOption = "text", as_json
         elif form == "csv":
             say_all(csv_lines(CSV_HEADER, map(csv_row, changes)))
         else:
-            print_report(changes_report(changes, dataset.inputs), form, err=False)
+            print_report(changes_report(changes, dataset.inputs, is_public=form == "markdown"), form, err=False)

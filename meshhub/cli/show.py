@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from msgspec.structs import replace
 
 from meshhub.cli.output import JsonFlag, print_result, say, say_all
 from meshhub.cli.reading import Paths, Reader, reads_paths
@@ -17,7 +18,7 @@ from meshhub.common.settings import parse_count
 from meshhub.common.text import format_bytes, well_formed
 from meshhub.dataset import Dataset
 from meshhub.opened import OpenReading
-from meshhub.report.attention import needs_attention
+from meshhub.report.attention import Item, needs_attention
 from meshhub.report.text.headlines import headlines
 from meshhub.report.text.summary import application_lines, summary_lines, summary_report
 
@@ -59,9 +60,10 @@ def command(
         elif dataset.applications:
             if dataset.narrowing:
                 say(f"narrowed to {dataset.narrowing}")
-            if answers := headlines(dataset):
+            items = needs_attention(dataset, is_public=False)
+            if answers := headlines(dataset, items):
                 say_all(["", *answers])
-            _say_attention(dataset)
+            _say_attention(items)
             say_all(["", *application_lines(dataset)])
 
 
@@ -96,10 +98,10 @@ def _kept_page(opened: OpenReading, options: str, render: Callable[[], bytes]) -
     return page
 
 
-def _say_attention(dataset: Dataset) -> None:
-    if not (items := needs_attention(dataset)):
+def _say_attention(items: list[Item]) -> None:
+    if not items:
         say_all(["", "Nothing needs attention."])
-    elif untold := [item for item in items if not item.is_in_headlines]:
+    elif untold := [item for item in items if not item.headline]:
         say()
         say("Needs attention", bold=True)
         for item in untold:
@@ -122,4 +124,8 @@ def _result(dataset: Dataset) -> dict[str, Any]:
         "federation": dataset.federation,
         "drift": dataset.drift,
         "changes": dataset.changes,
+        "canaries": dataset.canaries,
+        "savings": dataset.savings,
+        **({"forecast": dataset.outlook.forecast} if dataset.outlook.forecast else {}),
+        "interfaces": [replace(each, tools=None, card=None) for each in dataset.interfaces],
     }

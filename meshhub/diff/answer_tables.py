@@ -10,8 +10,6 @@ from meshhub.report.text.failures import cause_words
 from meshhub.report.text.layout import Table
 from meshhub.report.text.wording import amount
 
-_PARTS = ("change_usd", "executions_usd", "tokens_usd", "price_usd", "other_usd")
-
 
 def cause_table(causes: Sequence[GrownCause]) -> Table:
     rows = [
@@ -31,12 +29,12 @@ def cause_table(causes: Sequence[GrownCause]) -> Table:
 
 
 def spend_table(changes: Sequence[SpendChange]) -> Table:
-    """Those that moved, under a row for all."""
-    moved = [each for each in changes if any(getattr(each, part) for part in _PARTS)]
+    """Those that moved, under a row for all. Why an execution costs more or less is told by the explanation."""
+    moved = [each for each in changes if each.change_usd or each.executions_usd]
     rows = [_spend_row(each.application, [each]) for each in moved]
     if moved and len(changes) > 1:
         rows.insert(0, _spend_row("(all)", changes))
-    header = ("application", "old", "new", "change", "by executions", "by tokens for each", "by price", "by the rest")
+    header = ("application", "old", "new", "change", "by executions", "by spend for each")
     return Table("Own spend", header, rows, range(1, len(header)))
 
 
@@ -45,7 +43,9 @@ def _spend_row(name: str, changes: Sequence[SpendChange]) -> list[str]:
         return round(sum(float(getattr(each, field)) for each in changes), 9)
 
     sides = [amount(total(f"{side}_usd"), int(total(f"{side}_unpriced_calls"))) for side in ("old", "new")]
-    parts = [f"{'+' if usd > 0 else '−'}{format_usd(abs(usd))}" if usd else "-" for usd in map(total, _PARTS)]
+    change, by_executions = total("change_usd"), total("executions_usd")
+    amounts = (change, by_executions, round(change - by_executions, 9))
+    parts = [f"{'+' if usd > 0 else '−'}{format_usd(abs(usd))}" if usd else "-" for usd in amounts]
     return [name, *sides, *parts]
 
 

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from meshhub.analysis.causes import find_causes
+from meshhub.changes.explaining.groups import Group
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
+from meshhub.diff.explanations import failure_design_effects
 from meshhub.diff.figures import Sample, interval_of_change
 from meshhub.model.causes import Cause
 
@@ -23,21 +28,21 @@ class GrownCause(Value, frozen=True, kw_only=True):
 
 def grown_causes(old_hub: Dataset, new_hub: Dataset) -> list[GrownCause]:
     """The surest rise first."""
-    before = {_key(each.cause): each for each in old_hub.whole.cause_evidence}
-    found = []
+    before = {each.cause.key: each for each in find_causes(old_hub.engine)}
+    found, groups = [], []
     for now in new_hub.cause_evidence:
-        then = before.get(_key(now.cause))
+        then = before.get(now.cause.key)
         reached = {*now.victims, *(then.victims if then else ())}
         old = _sample(old_hub, reached, then.cause.executions if then else 0)
         new = _sample(new_hub, reached, now.cause.executions)
         if new and (old is None or new.value > old.value):
-            interval = interval_of_change(old, new) if old else None
-            found.append(GrownCause(cause=now.cause, is_new=then is None, old=old, new=new, interval=interval))
+            found.append(GrownCause(cause=now.cause, is_new=then is None, old=old, new=new))
+            groups.append(Group.of(reached, cause=now.cause.key))
+    found = [
+        replace(each, interval=interval_of_change(each.old, each.new, effects)) if each.old else each
+        for each, effects in zip(found, failure_design_effects(old_hub, new_hub, groups), strict=True)
+    ]
     return sorted(found, key=lambda each: -each.interval[0] if each.interval else 0)
-
-
-def _key(cause: Cause) -> tuple[str | None, ...]:
-    return cause.application, cause.code, cause.workflow, cause.component, cause.dependency
 
 
 def _sample(dataset: Dataset, applications: Iterable[str], failed: int) -> Sample | None:

@@ -1,11 +1,13 @@
 """Each figure on both sides, with the sample behind it. A side with no sample has no figure, and so no change."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from meshhub.analysis.samples import samples_of
+from meshhub.changes.explaining.groups import Group
+from meshhub.changes.explaining.verdicts import interval_of_difference
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
+from meshhub.diff.explanations import failure_design_effects
 
 FAILURE_RATE, P95, SPEND, PASS_HAT_K = "failureRate", "p95DurationMs", "spendPerExecutionUsd", "passHatK"
 
@@ -36,9 +38,12 @@ class Figure(Value, frozen=True, kw_only=True):
 
 def compare_figures(old_hub: Dataset, new_hub: Dataset) -> list[Figure]:
     olds, news = dict(_samples(old_hub)), dict(_samples(new_hub))
+    rated = sorted(key[0] for key in olds.keys() & news.keys() if key[1] == FAILURE_RATE)
+    effects = dict(zip(rated, failure_design_effects(old_hub, new_hub, [Group.of([it]) for it in rated]), strict=True))
     figures = []
     for key in sorted(olds.keys() | news.keys()):
         (application, name, suite), old, new = key, olds.get(key), news.get(key)
+        is_rate = name == FAILURE_RATE
         figures.append(
             Figure(
                 application=application,
@@ -47,7 +52,7 @@ def compare_figures(old_hub: Dataset, new_hub: Dataset) -> list[Figure]:
                 old=old,
                 new=new,
                 change=round(new.value - old.value, _DIGITS) + 0 if old and new else None,
-                interval=interval_of_change(old, new) if old and new and name == FAILURE_RATE else None,
+                interval=interval_of_change(old, new, effects[application]) if old and new and is_rate else None,
             )
         )
     return figures
@@ -69,15 +74,8 @@ def _samples(dataset: Dataset) -> Iterator[tuple[tuple[str, str, str], Sample]]:
                 yield (name, PASS_HAT_K, each.suite), sample
 
 
-def interval_of_change(old: Sample, new: Sample) -> tuple[float, float]:
-    """Newcombe's interval for a difference of shares, which stays sound for small samples and at 0% or 100%."""
-    (old_below, old_above), (new_below, new_above) = _wilson_margins(old), _wilson_margins(new)
-    change = new.value - old.value
-    return round(change - math.hypot(new_below, old_above), 6), round(change + math.hypot(new_above, old_below), 6)
-
-
-def _wilson_margins(sample: Sample) -> tuple[float, float]:
-    share, weight = min(sample.value, 1), _Z**2 / sample.size
-    centre = (share + weight / 2) / (1 + weight)
-    half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
-    return share - (centre - half), centre + half - share
+def interval_of_change(old: Sample, new: Sample, design_effects: Sequence[float] = (1, 1)) -> tuple[float, float]:
+    """Executions of one conversation or request share their luck, so each size is divided by its design effect."""
+    old_size, new_size = old.size / design_effects[0], new.size / design_effects[1]
+    low, high = interval_of_difference(old.value, old_size, new.value, new_size, _Z)
+    return round(low, 6), round(high, 6)

@@ -7,10 +7,12 @@ from meshhub.common.text import counted, format_duration, format_percent, format
 from meshhub.contracts.usage import usage_words
 from meshhub.diff.answer_tables import cause_table, spend_table
 from meshhub.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
+from meshhub.diff.interfaces import interface_headline, interface_tables
 from meshhub.diff.result import Difference, Side
 from meshhub.diff.structure import Changes, Item, UsedProblem
+from meshhub.report.text.explanations import explanation_lines, figure_name, figure_words
 from meshhub.report.text.layout import Report, Table
-from meshhub.report.text.wording import blast_radius_words, inputs_words
+from meshhub.report.text.wording import blast_radius_words, inputs_words, listed
 
 _TITLES = {
     FAILURE_RATE: "Failure rate",
@@ -18,10 +20,11 @@ _TITLES = {
     P95: "p95 duration",
     SPEND: "Spend per execution",
 }
+_VERDICTS = {"worse": "worse", "no-worse": "no worse", "too-few": "cannot tell"}
 _LEAST_FOR_P95 = 20  # of fewer durations, the nearest rank is the slowest
 
 
-def difference_report(found: Difference) -> Report:
+def difference_report(found: Difference, *, is_public: bool = True) -> Report:
     problems, rows = found.problems, list(_structure_rows(found))
     moved = [figure for figure in found.figures if figure.change != 0]
     counts = {
@@ -32,19 +35,38 @@ def difference_report(found: Difference) -> Report:
         f"{len(moved)} of {counted(len(found.figures), 'figure')} changed": moved,
         f"{counted(len(found.causes), 'cause')} new or grown": found.causes,
     }
+    worse = [figure_name(each.figure) for each in found.explanations if each.verdict == "worse"]
+    parts = [f"{listed(worse)} worse"] if worse else []
+    parts += [*(words for words, items in counts.items() if items), *interface_headline(found.interfaces)]
     return Report(
-        "meshhub diff · " + (", ".join(words for words, items in counts.items() if items) or "no difference"),
-        [f"old: {_side_words(found.old)}", f"new: {_side_words(found.new)}"],
+        "meshhub diff · " + (", ".join(parts) or "no difference"),
+        [*_explanation_lines(found, is_public), f"old: {_side_words(found.old)}", f"new: {_side_words(found.new)}"],
         [
             _problem_table("New problems", problems.new),
             _problem_table("Problems that can no longer be checked", problems.unchecked),
             _problem_table("Fixed problems", problems.fixed),
+            *interface_tables(found.interfaces),
             cause_table(found.causes),
             Table("The mesh", ("change", "of", "name"), rows),
             *(_figure_table(name, [each for each in moved if each.name == name]) for name in _TITLES),
             spend_table(found.spend),
         ],
     )
+
+
+def _explanation_lines(found: Difference, is_public: bool) -> Iterator[str]:
+    """A line for each figure, those that are worse first, with where and who under it."""
+    narrowing = found.new.inputs.narrowing
+    noun = "executions" if narrowing and len(narrowing.applications or ()) == 1 else "requests"
+    for each in sorted(found.explanations, key=lambda each: each.verdict != "worse"):
+        if each.before.value or each.after.value:
+            yield f"{_VERDICTS[each.verdict]}: {figure_words(each, noun)}"
+            yield from (f"  {line}" for line in explanation_lines(each, is_public=is_public))
+    if (between := found.between) and between.hours:
+        hours = counted(between.hours, "hour")
+        yield f"These compare {between.new} with {between.old} over the {hours} in which both ran."
+    elif between and between.hours == 0:
+        yield f"{between.old} and {between.new} never ran in the same hour, so their whole periods are compared."
 
 
 def _side_words(side: Side) -> str:

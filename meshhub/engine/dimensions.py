@@ -15,6 +15,11 @@ _ONLY_FROM_FORMATS = {
         **dict.fromkeys(("of_spans", "of_resource", "of_callers"), "varchar"),
     },
     "scores": {"record_id": "bigint", "name": "varchar", "value": "double"},
+    "sendings": {
+        **dict.fromkeys(("record_id", "position"), "bigint"),
+        "dependency": "varchar",
+        **dict.fromkeys(("started_at", "ended_at"), "timestamptz"),
+    },
 }
 _UNMATCHED = "facts.unmatched"
 _NO_RECORDS = "select null::bigint as record_id where false"

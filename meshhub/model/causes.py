@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from meshhub.common.value import Value
+from meshhub.model.explanations import Slice
 
 # `own`: the execution's own error. `tool`: a local tool's. `refused`: the receiver ran nothing.
 # `call`: the receiver was too slow, or its failure is not among the inputs.
@@ -17,10 +18,18 @@ class CauseCount(Value, frozen=True):
     executions: int
 
 
+class Hit(Value, frozen=True):
+    """How many tenants, and how many known users, had a request fail."""
+
+    tenants: int
+    users: int
+
+
 class Cause(Value, frozen=True, kw_only=True):
     """A root cause. `requests` is 0 for one that callers always handled. `examples` are execution ids.
 
     `dependency` is the database, queue or outside service whose call failed, if it began with one.
+    `who` are the slices of requests that it failed while it spared the others.
     """
 
     application: str
@@ -34,6 +43,13 @@ class Cause(Value, frozen=True, kw_only=True):
     last_at: str
     entry_applications: list[str]
     examples: list[str]
+    who: list[Slice] | None = None
+    hit: Hit | None = None
+
+    @property
+    def key(self) -> tuple[str | None, ...]:
+        """What tells it from other causes."""
+        return self.application, self.code, self.workflow, self.component, self.dependency
 
 
 class Example(NamedTuple):

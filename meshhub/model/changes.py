@@ -5,13 +5,16 @@ from typing import Literal
 import msgspec
 
 from meshhub.common.value import Value
-from meshhub.model.explanations import Explanation
+from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Explanation
 from meshhub.model.explanations import Level as Level
 
 Figure = Literal[
     "failureRate", "p95DurationMs", "spendPerExecutionUsd", "traffic", "dependencyFailureRate", "dependencyP95Ms"
 ]
 EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause", "mix"]
+
+# The figure that explains each of these. A change in any other has no explanation.
+FIGURES_OF_CHANGES = {"failureRate": FAILURE_RATE, "p95DurationMs": DURATION, "spendPerExecutionUsd": SPEND}
 
 
 class Coincidence(Value, frozen=True, kw_only=True):
@@ -41,6 +44,9 @@ class Change(Value, frozen=True, kw_only=True):
     coincides: list[Coincidence]
     source: str | None = None
     explanation: Explanation | None = None
+
+    def overlaps(self, other: "Change") -> bool:
+        return all(one.ended_at is None or two.at < one.ended_at for one, two in ((self, other), (other, self)))
 
     @property
     def is_mix(self) -> bool:

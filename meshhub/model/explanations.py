@@ -69,7 +69,8 @@ class Explanation(Value, frozen=True, kw_only=True):
 class VersionComparison(Value, frozen=True, kw_only=True):
     """One version of an application, as `after`, against the `others` that ran in the same `hours`.
 
-    `share` is its part of the executions in those hours. If nothing ran beside it, there are no explanations.
+    `share` is its part of the executions from the first of those hours to the last. If nothing ran beside it, there
+    are no explanations.
     """
 
     application: str

@@ -64,6 +64,7 @@ class Inputs(Value, frozen=True):
     narrowing: Narrowing | None = None
     in_flight: int | None = None  # traces that are still arriving in a file that is being written, and are left out
     housekeeping: int | None = None  # health checks, listings and the like, which are left out
+    interfaces: int | None = None  # tool lists and agent cards
 
 
 class Described(Value, frozen=True):

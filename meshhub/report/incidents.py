@@ -51,5 +51,4 @@ def incidents_of(dataset: Dataset) -> list[Incident]:
 
 def _is_effect(change: Change, incident: Incident) -> bool:
     first = incident.first
-    overlaps = all(one.ended_at is None or other.at < one.ended_at for one, other in ((change, first), (first, change)))
-    return change.source == incident.application and change.is_worse == first.is_worse and overlaps
+    return change.source == incident.application and change.is_worse == first.is_worse and change.overlaps(first)

@@ -36,6 +36,7 @@ def standings_of(dataset: Dataset) -> dict[str, Standing]:
     """Both ends of a broken contract are marked as broken."""
     broken = {name for edge in dataset.declared_edges if edge.problems for name in (edge.from_, edge.to)}
     worse = {each.application for each in dataset.changes if each.is_worse and not each.ended_at}
+    worse |= {each.application for each in dataset.canaries if each.verdict == "worse"}
     return {
         each.application: _standing(each, each.application in broken, each.application in worse)
         for each in dataset.health

@@ -25,7 +25,9 @@ GROUPS = {
         "edges", "health", "daily_health", "daily_spend", "radar", "trees", "tree_executions", "tree_stubs",
         "federation_problems",
     ),
-    "Answers": ("requests", "failures", "causes", "dependencies", "own_spend", "changes"),
+    "Answers": (
+        "requests", "failures", "causes", "dependencies", "own_spend", "changes", "canaries", "forecast", "savings",
+    ),
     "Declared": ("applications", "workflows", "components", "contracts", "eval_runs", "eval_cases"),
     "The load": ("files", "hub_info"),
 }  # fmt: skip

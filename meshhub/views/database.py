@@ -48,8 +48,10 @@ class Database:
             dataset.engine.provide(f"given.{each.name}_raw_rows", functools.partial(self._create_raw_rows, each))
         for name in ROWS:
             columns = {column.name: column.type for column in public_views()[name].columns}
+            # The other views are narrowed by their rows, but a forecast is made for the applications in focus.
+            source = dataset if name == "forecast" else dataset.whole
             dataset.engine.provide_rows(
-                f"public_{name}", columns, functools.partial(_rows, dataset.whole, name, list(columns))
+                f"public_{name}", columns, functools.partial(_rows, source, name, list(columns))
             )
         for view in public_views().values():
             refusal = f"error({literal(f'name {view.name} in the text of a query given to sql() before you read it')})"

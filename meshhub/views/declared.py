@@ -12,7 +12,7 @@ from meshhub.formats.database.layout import FORMAT_VERSION
 from meshhub.model.declared import EvalRun
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.observed import Usage
-from meshhub.views.answers import cause_rows, change_rows
+from meshhub.views.answers import canary_rows, cause_rows, change_rows, forecast_rows, saving_rows
 
 Rows = Iterator[dict[str, Any]]
 
@@ -138,6 +138,9 @@ ROWS: dict[str, Callable[[Dataset], Rows]] = {
     "causes": cause_rows,
     "dependencies": lambda dataset: map(asdict, dataset.dependencies),
     "changes": change_rows,
+    "canaries": canary_rows,
+    "forecast": forecast_rows,
+    "savings": saving_rows,
     "files": _files,
     "hub_info": _hub_info,
 }

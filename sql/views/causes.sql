@@ -11,4 +11,7 @@
 --   affected_applications varchar[]: Those of the failed executions, the one with most first.
 --   examples varchar[]: The ids of a few executions that show it.
 --   dependency varchar: The database, queue or outside service whose call failed, or null.
+--   who json: The slices of requests that it failed while it spared the others, as `--json` has them.
+--   tenants_hit bigint: The tenants that had a request fail with it.
+--   users_hit bigint: The known users that had.
 select * from given.public_causes

@@ -8,6 +8,9 @@ from meshhub.report.attention.troubles import troubles
 __all__ = ["Item", "needs_attention"]
 
 
-def needs_attention(dataset: Dataset) -> list[Item]:
-    """Those of the level `info` come last: they are worth knowing, and nothing is failing for them."""
-    return [*troubles(dataset), *failing_suites(dataset), *remarks(dataset)]
+def needs_attention(dataset: Dataset, *, is_public: bool = True) -> list[Item]:
+    """Those of the level `info` come last: they are worth knowing, and nothing is failing for them.
+
+    Items that are `is_public` name no user or session.
+    """
+    return [*troubles(dataset, is_public=is_public), *failing_suites(dataset), *remarks(dataset)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from meshhub.model.causes import Example
+from meshhub.model.causes import CauseEvidence, Example
 
 Level = Literal["bad", "warn", "info"]
 
@@ -12,6 +12,8 @@ class Item(NamedTuple):
     """`evidence` is the id of the place on the page that shows why. `effects` follow from this one.
 
     `notes` say more than `detail` does, and `applications` are those on whose own view it is shown.
+    `causes` are those whose requests it sums. `headline` is the item as lines that can stand alone, which the terminal
+    prints above the list of the others.
     """
 
     level: Level
@@ -23,4 +25,5 @@ class Item(NamedTuple):
     notes: Sequence[str] = ()
     examples: Sequence[Example] = ()
     effects: Sequence["Item"] = ()
-    is_in_headlines: bool = False  # which the terminal prints above this list
+    causes: Sequence[CauseEvidence] = ()
+    headline: Sequence[str] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sized
 
+from meshhub.analysis.bill import is_worth_telling
 from meshhub.common.text import counted, format_percent, format_usd
 from meshhub.dataset import Dataset
 from meshhub.report.attention.item import Item
@@ -35,14 +36,17 @@ def _drift(dataset: Dataset) -> Iterator[Item]:
         "undescribed configuration": drift.undescribed_configs,
         "unused contract": drift.unused_contracts,
         "unused export": drift.unused_exports,
+        "unlisted tool": drift.unlisted_tools or [],
     }
-    if drift.count and dataset.whole.snapshots:
+    if drift.count and (dataset.whole.snapshots or dataset.whole.interfaces):
         detail = ", ".join(counted(len(found), noun) for noun, found in kinds.items() if found)
-        yield Item("info", "Drift", counted(drift.count, "finding"), detail, "drift")
+        unlisted = [f"{each.application} › {each.tool}" for each in drift.unlisted_tools or ()]
+        notes = [f"called, and not in the tool list: {listed(unlisted)}"] if unlisted else []
+        yield Item("info", "Drift", counted(drift.count, "finding"), detail, "drift", notes=notes)
 
 
 def _unchecked(dataset: Dataset) -> Iterator[Item]:
-    if dataset.edges and not dataset.whole.snapshots:
+    if dataset.edges and not (dataset.whole.snapshots or dataset.whole.interfaces):
         yield Item("info", "Not checked", "contracts and drift", "no snapshot was read", "inputs")
     if missing := sorted({edge.to for edge in dataset.declared_edges if edge.is_dangling}):
         yield Item("info", "Not checked", listed(missing), "producer not among the inputs", "contracts")
@@ -54,7 +58,8 @@ def _unchecked(dataset: Dataset) -> Iterator[Item]:
 
 def _candidates(dataset: Dataset) -> Iterator[Item]:
     """One item, led by the best that has no caution."""
-    if candidates := [row for row in dataset.radar if row.is_candidate]:
+    bill = dataset.whole.spend.total_usd
+    if candidates := [row for row in dataset.radar if row.is_candidate and is_worth_telling(row.saved_usd, bill)]:
         row, *rest = sorted(candidates, key=lambda row: bool(row.cautions))
         names = row.application, row.workflow, row.component
         detail = (

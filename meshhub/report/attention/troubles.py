@@ -1,99 +1,229 @@
-"""Broken contracts, changes for the worse, and root causes. Each fault is told once, at its source."""
+"""Decides what matters most, for the terminal and the page alike. Each fault is told once, at its source.
 
-from collections.abc import Iterator, Sequence
+One outage shows as a change, a root cause and a failing dependency, and a bad release as a worse version too. So the
+most telling form is taken first, and takes with it whatever else is the same fault.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from meshhub.common.text import counted, format_percent
 from meshhub.contracts.usage import usage_counts
 from meshhub.dataset import Dataset
 from meshhub.model.causes import CauseEvidence
-from meshhub.model.changes import Change
+from meshhub.model.changes import FIGURES_OF_CHANGES, Change
+from meshhub.model.dependencies import FailingDependency
+from meshhub.model.explanations import VersionComparison
 from meshhub.report.attention.item import Item
 from meshhub.report.contracts import Contract, contracts_of
 from meshhub.report.incidents import Incident, incidents_of
 from meshhub.report.links import anchor, cause_anchor
 from meshhub.report.standing import FAILING_SHARE, FEWEST_FAILURES, is_failing
 from meshhub.report.text.changes import coincidences, sentence
-from meshhub.report.text.failures import cause_sentence, refusal_sentence
+from meshhub.report.text.dependencies import dependency_detail, dependency_subject
+from meshhub.report.text.explanations import cause_who_words, explanation_lines, version_detail
+from meshhub.report.text.failures import causes_detail, refusal_detail
 from meshhub.report.text.wording import listed
 
 MOST_CAUSES = 3  # that stand by themselves
 MOST_EDGES = 2
 
+Finding = TypeVar("Finding")
 
-def troubles(dataset: Dataset) -> list[Item]:
-    """Contracts, then what is still worse than it was, then what has passed, then steady causes."""
-    causes = list(dataset.cause_evidence)
-    incidents = [each for each in incidents_of(dataset) if each.state != "better"]
-    items = [_contract(each, causes, incidents) for each in contracts_of(dataset) if each.state == "broken"]
-    items += [_incident(each, causes) for each in sorted(incidents, key=lambda each: each.state == "passed")]
-    failed = sum(each.requests for each in dataset.causes)
-    leading = [each for each in causes if _stands_out(each, dataset, failed)]
-    items += map(_cause, leading[:MOST_CAUSES])
+_OF_DEPENDENCIES = {"failureRate": "dependencyFailureRate", "p95DurationMs": "dependencyP95Ms"}
+
+
+def troubles(dataset: Dataset, *, is_public: bool) -> list[Item]:
+    """Broken contracts, worse versions, what is still worse than it was, what has passed, and then what is steady."""
+    untold = _Untold(dataset, is_public)
+    items = [untold.contract(each) for each in contracts_of(dataset) if each.state == "broken"]
+    items += [untold.canary(each) for each in dataset.canaries if each.verdict == "worse"]
+    items += untold.incident_items()
+    items += map(_dependency, untold.dependencies)
+    items += untold.cause_items()[:MOST_CAUSES]
     return items + list(_unanswered(dataset, items))[:MOST_EDGES]
 
 
-def _contract(contract: Contract, causes: list[CauseEvidence], incidents: list[Incident]) -> Item:
-    """Takes the refusals that it explains out of `causes`, and their changes out of `incidents`."""
-    edge, (problem, *others) = contract.edge, contract.pairing.problems
-    subject, detail = f"{problem.consumer} → {edge.to}", f"{problem.message} ({usage_counts(edge.usage)})"
-    notes = [f"example: {problem.example_text}"] if problem.example_text else []
-    notes += [each.message for each in others]
-    item = Item("bad", "Broken contract", subject, detail, contract.anchor, [edge.from_, edge.to], notes)
-    if contract.evidence is None:
-        return item
-    refusals, examples = contract.evidence
-    own = [each for each in causes if each.cause.application == edge.to and each.cause.code in refusals.codes]
-    causes[:] = [each for each in causes if each not in own or each.callers != [edge.from_]]
-    echoes = [each for each in incidents if each.application == edge.to and not each.own]
-    echoes = [each for each in echoes if any(change.application == edge.from_ for change in each.effects)]
-    incidents[:] = [each for each in incidents if each not in echoes]
-    evidence = cause_anchor(own[0].cause) if own else contract.anchor
-    refused = Item("warn", "Effect", edge.to, refusal_sentence(refusals).removeprefix(f"{edge.to} "), evidence)
-    effects = [refused, *(_effect(change, each) for each in echoes for change in each.effects)]
-    return item._replace(examples=examples, effects=effects)
+def _take(findings: list[Finding], is_wanted: Callable[[Finding], bool]) -> list[Finding]:
+    """Removes the wanted ones from the list, and gives them."""
+    taken = list(filter(is_wanted, findings))
+    findings[:] = [each for each in findings if not is_wanted(each)]
+    return taken
 
 
-def _incident(incident: Incident, causes: list[CauseEvidence]) -> Item:
-    """Takes the causes that came with it out of `causes`."""
-    first = incident.first
-    new = {(each.application, each.to) for each in first.coincides if each.kind == "cause"}
-    own = [each for each in causes if (each.cause.application, each.cause.code) in new]
-    causes[:] = [each for each in causes if each not in own]
-    events = coincidences(first)
-    return Item(
-        "bad" if incident.state == "ongoing" and first.figure in ("failureRate", "traffic") else "warn",
-        "Got worse" if incident.state == "ongoing" else "Passed incident",
-        incident.application,
-        sentence(first) if incident.own else f"{counted(len(incident.effects), 'caller')} of it got worse",
-        incident.anchor,
-        incident.applications,
-        [f"coincides with {'; '.join(events)}"] if events else [],
-        effects=[*map(_cause, own[:1]), *(_effect(each, incident) for each in incident.effects)],
-        is_in_headlines=True,
-    )
+class _Untold:
+    """The findings that no item has told yet."""
+
+    def __init__(self, dataset: Dataset, is_public: bool) -> None:
+        self._dataset, self._is_public = dataset, is_public
+        self.causes = list(dataset.cause_evidence)
+        self.incidents = [each for each in incidents_of(dataset) if each.state != "better"]
+        self.dependencies = dataset.failing_dependencies
+
+    def contract(self, contract: Contract) -> Item:
+        edge, (problem, *others) = contract.edge, contract.pairing.problems
+        subject, detail = f"{problem.consumer} → {edge.to}", f"{problem.message} ({usage_counts(edge.usage)})"
+        notes = [f"example: {problem.example_text}"] if problem.example_text else []
+        notes += [each.message for each in others]
+        item = Item("bad", "Broken contract", subject, detail, contract.anchor, [edge.from_, edge.to], notes)
+        if contract.evidence is None:
+            return item
+        refusals, examples = contract.evidence
+        own = [each for each in self.causes if each.cause.application == edge.to and each.cause.code in refusals.codes]
+        told = _take(self.causes, lambda each: each in own and each.callers == [edge.from_])
+        echoes = _take(
+            self.incidents,
+            lambda each: each.application == edge.to and not each.own and edge.from_ in each.applications,
+        )
+        evidence, words = cause_anchor(own[0].cause) if own else contract.anchor, refusal_detail(refusals)
+        refused = Item("warn", "Effect", edge.to, words, evidence, causes=told, headline=[f"{edge.to} {words}"])
+        effects = [refused, *(_effect(change, each) for each in echoes for change in each.effects)]
+        return item._replace(examples=examples, effects=effects)
+
+    def canary(self, canary: VersionComparison) -> Item:
+        application, version, detail = canary.application, canary.version, version_detail(canary)
+
+        def names_it(matches: Iterator[dict[str, str]], key: str) -> bool:
+            return any(version in (each.get(key), each.get(f"{application}:version")) for each in matches)
+
+        def came_with_it(incident: Incident) -> bool:
+            first, who = incident.first, incident.first.explanation.who if incident.first.explanation else []
+            is_released = any(
+                (it.kind, it.application, it.to) == ("version", application, version) for it in first.coincides
+            )
+            is_named = names_it((each.match for each in who), "version")
+            return incident.application == application and first.figure in figures and (is_released or is_named)
+
+        worse = [each for each in canary.explanations if each.verdict == "worse"]
+        figures = {figure for figure, own in FIGURES_OF_CHANGES.items() if own in {each.figure for each in worse}}
+        incidents = _take(self.incidents, came_with_it)
+        causes = _take(
+            self.causes,
+            lambda each: (
+                each.cause.application == application and names_it((it.match for it in each.cause.who or ()), "version")
+            ),
+        )
+        notes = [line for each in worse for line in explanation_lines(each, is_public=self._is_public)]
+        effects = [
+            *map(self._cause, _by_code(causes)),
+            *(_effect(it, each) for each in incidents for it in each.changes),
+        ]
+        return Item(
+            "bad", "Worse version", application, detail, anchor("canary", application), [application], notes,
+            effects=[each._replace(headline=()) for each in effects], headline=_headline(application, detail, notes),
+        )  # fmt: skip
+
+    def incident_items(self) -> list[Item]:
+        """A change in an application's own figures goes first, and takes those of its dependencies with it."""
+        found = []
+        order = {each.anchor: (each.state == "passed", place) for place, each in enumerate(self.incidents)}
+        self.incidents.sort(key=lambda each: each.first.dependency is not None)
+        while self.incidents:
+            incident = self.incidents.pop(0)
+            found.append((order[incident.anchor], self._incident(incident)))
+        return [item for _, item in sorted(found, key=lambda each: each[0])]
+
+    def _incident(self, incident: Incident) -> Item:
+        first, subject = incident.first, incident.application
+        alongside = _take(self.incidents, lambda each: _is_same_fault(incident, each))
+        failing = [each for each in (first, *(it.first for it in alongside)) if each.figure == "dependencyFailureRate"]
+        down = _take(self.dependencies, lambda each: any(each.covers(it.application, it.dependency) for it in failing))
+        new = {(each.application, each.to) for each in first.coincides if each.kind == "cause"}
+        causes = _take(self.causes, lambda each: (each.cause.application, each.cause.code) in new)
+        cause_items = list(map(self._cause, _by_code(causes)))
+        detail = sentence(first) if incident.own else f"{counted(len(incident.effects), 'caller')} of it got worse"
+        notes = explanation_lines(first.explanation, is_public=self._is_public, with_where=not causes)
+        if causes and not notes:
+            notes = list(filter(None, [cause_who_words(causes[0].cause, is_public=self._is_public)]))
+        if first.dependency and alongside:
+            subject = listed(list(dict.fromkeys([subject, *(each.application for each in alongside)])))
+        notes += [f"{dependency_subject(each)}: {dependency_detail(each)}" for each in down if first.dependency]
+        events = coincidences(first, with_causes=not causes)
+        coinciding = [f"coincides with {', '.join(events)}"] if events else []
+        followers = list(dict.fromkeys(each.application for each in incident.effects))
+        if incident.own:
+            line = "; ".join([detail, *coinciding, *[f"{listed(followers)} followed"] * bool(followers)])
+            headline = _headline(
+                subject, line, [*(each.headline[0] for each in cause_items[:1] if each.headline), *notes]
+            )
+        else:
+            headline = _headline(first.application, "; ".join([sentence(first), *coinciding]), notes)
+        return Item(
+            "bad" if incident.state == "ongoing" and first.figure in ("failureRate", "traffic") else "warn",
+            "Got worse" if incident.state == "ongoing" else "Passed incident",
+            subject,
+            detail,
+            incident.anchor,
+            [*incident.applications, *(each.application for each in alongside)],
+            [*coinciding, *notes],
+            effects=[
+                *(each._replace(headline=()) for each in cause_items),
+                *(_effect(change, each) for each in alongside for change in each.changes),
+                *(_effect(change, incident) for change in incident.effects),
+            ],
+            headline=headline,
+        )
+
+    def cause_items(self) -> list[Item]:
+        """The first cause, and those behind a twentieth of the failed requests or of an application's executions."""
+        records, failed = self._dataset.records, sum(each.requests for each in self._dataset.causes)
+
+        def stands_out(causes: Sequence[CauseEvidence]) -> bool:
+            shares = (count / records[name].executions for name, count in _victims(causes).items() if name in records)
+            requests = sum(each.cause.requests for each in causes)
+            is_first = causes[0] is self._dataset.cause_evidence[0] and requests > 0
+            return is_first or is_failing(requests, failed) or max(shares, default=0) >= FAILING_SHARE
+
+        return [self._cause(each) for each in _by_code(self.causes) if stands_out(each)]
+
+    def _cause(self, causes: Sequence[CauseEvidence]) -> Item:
+        """One error of one application, in all the steps that it failed."""
+        first, victims = causes[0].cause, _victims(causes)
+        detail = causes_detail([each.cause for each in causes])
+        who = list(filter(None, [cause_who_words(first, is_public=self._is_public)]))
+        counts = [f"{count} in {name}" for name, count in victims.most_common()]
+        return Item(
+            "warn", "Cause", first.application, detail, cause_anchor(first), [first.application, *victims],
+            who + [f"failed executions: {listed(counts)}"] * (len(counts) > 1), causes[0].examples, causes=causes,
+            headline=_headline(first.application, detail, who) if first.requests else (),
+        )  # fmt: skip
+
+
+def _headline(subject: str, detail: str, notes: Sequence[str]) -> list[str]:
+    return [f"{subject}: {detail}", *(f"  {each}" for each in notes)]
+
+
+def _by_code(causes: Sequence[CauseEvidence]) -> list[list[CauseEvidence]]:
+    """Grouped by application, code and dependency. The group that failed most requests comes first."""
+    groups: dict[tuple[str | None, ...], list[CauseEvidence]] = {}
+    for each in causes:
+        groups.setdefault((each.cause.application, each.cause.code, each.cause.dependency), []).append(each)
+    return sorted(groups.values(), key=lambda group: -sum(each.cause.requests for each in group))
+
+
+def _victims(causes: Sequence[CauseEvidence]) -> Counter[str]:
+    return sum((Counter(each.victims) for each in causes), Counter())
+
+
+def _is_same_fault(incident: Incident, other: Incident) -> bool:
+    """Whether `other` is a dependency of the same application, or the same dependency of another, at the same time."""
+    first, second = incident.first, other.first
+    if not first.overlaps(second):
+        return False
+    if first.dependency:
+        return (first.dependency, first.figure) == (second.dependency, second.figure)
+    return other.application == incident.application and second.figure == _OF_DEPENDENCIES.get(first.figure)
 
 
 def _effect(change: Change, incident: Incident) -> Item:
     return Item("warn", "Effect", change.application, sentence(change), incident.anchor)
 
 
-def _stands_out(evidence: CauseEvidence, dataset: Dataset, failed_requests: int) -> bool:
-    """It failed a twentieth of the failed requests, or of one application's executions, or no cause failed more."""
-    if evidence is dataset.cause_evidence[0] and evidence.cause.requests:
-        return True
-    records = dataset.records
-    shares = (count / records[name].executions for name, count in evidence.victims.items() if name in records)
-    return is_failing(evidence.cause.requests, failed_requests) or max(shares, default=0) >= FAILING_SHARE
-
-
-def _cause(evidence: CauseEvidence) -> Item:
-    cause = evidence.cause
-    detail = cause_sentence(cause).removeprefix(f"{cause.application}: ")
-    others = [f"{count} in {name}" for name, count in evidence.victims.items()]
-    notes = [f"failed executions: {listed(others)}"] if len(others) > 1 else []
-    touched = [cause.application, *evidence.victims]
-    item = Item("warn", "Cause", cause.application, detail, cause_anchor(cause), touched, notes, evidence.examples)
-    return item._replace(is_in_headlines=cause.requests > 0)
+def _dependency(failing: FailingDependency) -> Item:
+    subject, detail = dependency_subject(failing), dependency_detail(failing)
+    evidence, headline = anchor("dependency", failing.kind, failing.name), _headline(subject, detail, ())
+    return Item("warn", "Failing dependency", subject, detail, evidence, failing.applications, headline=headline)
 
 
 def _unanswered(dataset: Dataset, items: Sequence[Item]) -> Iterator[Item]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.model.changes import Change, Coincidence, Figure
 from meshhub.model.inputs import Inputs
+from meshhub.report.text.explanations import explanation_lines
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import inputs_words, moment_words
 
@@ -53,13 +54,14 @@ def sentence(change: Change) -> str:
     return f"{movement_words(change)}, {period_words(change)}"
 
 
-def coincidences(change: Change) -> list[str]:
+def coincidences(change: Change, *, with_causes: bool = True) -> list[str]:
     """A phrase for each, but for new configurations and prompts where a new version already says as much."""
     released = {each.application for each in change.coincides if each.kind == "version"}
     return [
         _coincidence(each) + ("" if each.application == change.application else f" in {each.application}")
         for each in change.coincides
-        if each.kind not in ("config", "prompt") or each.application not in released
+        if (each.kind not in ("config", "prompt") or each.application not in released)
+        and (with_causes or each.kind != "cause")
     ]
 
 
@@ -69,7 +71,7 @@ def csv_row(change: Change) -> tuple[object, ...]:
     return change.application, change.figure, change.at, change.ended_at, *levels, *others
 
 
-def changes_report(changes: Sequence[Change], inputs: Inputs) -> Report:
+def changes_report(changes: Sequence[Change], inputs: Inputs, *, is_public: bool = True) -> Report:
     worse = [each for each in changes if each.is_worse]
     better = [each for each in changes if not (each.is_worse or each.is_mix)]
     mixed = [each for each in changes if each.is_mix]
@@ -78,12 +80,15 @@ def changes_report(changes: Sequence[Change], inputs: Inputs) -> Report:
         return Report("No change found", [f"Read {inputs_words(inputs)}.", hint], [])
     ongoing = sum(each.ended_at is None for each in worse)
     headline = f"{counted(len(changes), 'change')}: {len(worse)} for the worse, {ongoing} of them not ended"
-    tables = [_table("Worse", worse), _table("Better", better), _table("Only the mix of workflows moved", mixed)]
+    tables = [
+        _table(title, own, is_public)
+        for title, own in (("Worse", worse), ("Better", better), ("Only the mix of workflows moved", mixed))
+    ]
     return Report(headline, [f"Read {inputs_words(inputs)}. Times are UTC."], tables)
 
 
-def _table(title: str, changes: Sequence[Change]) -> Table:
-    rows, above = [], None
+def _table(title: str, changes: Sequence[Change], is_public: bool) -> Table:
+    rows, notes, above = [], [], None
     for change in changes:
         is_under = change.source is not None and change.source == above
         above = above if is_under else change.application
@@ -93,7 +98,8 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
         said += [each for each in coincidences(change) if not (is_under and each.endswith(f" in {change.source}"))]
         size = f"{change.before.size:,} → {change.after.size:,}"
         rows.append((name, movement_words(change), period_words(change), size, "; ".join(said) or "-"))
-    return Table(title, ("application", "change", "when", "executions", "coincides with"), rows, right=(3,))
+        notes.append([] if is_under else explanation_lines(change.explanation, is_public=is_public))
+    return Table(title, ("application", "change", "when", "executions", "coincides with"), rows, (3,), notes)
 
 
 def _coincidence(event: Coincidence) -> str:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from meshhub.common.text import counted
 from meshhub.dataset import Dataset
 from meshhub.model.causes import Cause, CauseEvidence, Refusals, TreeCause
+from meshhub.report.text.explanations import cause_who_words, hit_words
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import inputs_words, listed, moment_words
 
@@ -22,21 +25,33 @@ def cause_words(cause: Cause | TreeCause) -> str:
     return f"{error} in {place}" if place else error
 
 
+def causes_detail(causes: Sequence[Cause]) -> str:
+    """Of causes that differ only in their step. Such as `timeout in 4 steps failed 60 requests`."""
+    first, requests = causes[0], sum(each.requests for each in causes)
+    words = cause_words(replace(first, component=f"{len(causes)} steps") if causes[1:] else first)
+    if not requests:
+        return f"{words} failed {counted(sum(each.executions for each in causes), 'execution')}, all handled"
+    entries = sorted({name for each in causes for name in each.entry_applications})
+    failed = f"{words} failed {counted(requests, 'request', grouped=True)}"
+    return failed if entries == [first.application] else f"{failed}, which came in at {listed(entries)}"
+
+
 def cause_sentence(cause: Cause) -> str:
-    if not cause.requests:
-        return f"{cause.application}: {cause_words(cause)} failed {counted(cause.executions, 'execution')}, all handled"
-    entries = "" if cause.entry_applications == [cause.application] else listed(cause.entry_applications)
-    failed = f"{cause.application}: {cause_words(cause)} failed {counted(cause.requests, 'request', grouped=True)}"
-    return f"{failed}, which came in at {entries}" if entries else failed
+    return f"{cause.application}: {causes_detail([cause])}"
 
 
-def refusal_sentence(evidence: Refusals) -> str:
+def refusal_detail(evidence: Refusals) -> str:
+    """What follows the producer's name."""
     requests = f"{counted(evidence.requests, 'request', grouped=True)} failed" if evidence.requests else "all handled"
     return (
-        f"{evidence.producer} {evidence.producer_version}, since {moment_words(evidence.since)}:"
+        f"{evidence.producer_version}, since {moment_words(evidence.since)}:"
         f" refuses {evidence.consumer}'s calls ({', '.join(evidence.codes)}),"
         f" {evidence.refused:,} of {evidence.calls_since:,}; {requests}"
     )
+
+
+def refusal_sentence(evidence: Refusals) -> str:
+    return f"{evidence.producer} {refusal_detail(evidence)}"
 
 
 def csv_row(cause: Cause) -> list[object]:
@@ -45,7 +60,7 @@ def csv_row(cause: Cause) -> list[object]:
 
 
 def failures_report(dataset: Dataset, most: int | None, *, with_messages: bool) -> Report:
-    """`most` limits the causes. Messages may hold personal data, so they stay out of what gets posted."""
+    """`most` limits the causes. Messages and users may be personal data, so they stay out of what gets posted."""
     causes = dataset.cause_evidence
     notes = [f"Read {inputs_words(dataset.inputs)}."]
     if not causes and not dataset.refusals:
@@ -73,7 +88,7 @@ def failures_report(dataset: Dataset, most: int | None, *, with_messages: bool) 
 
 
 def _cause_table(title: str, causes: Sequence[CauseEvidence], with_messages: bool) -> Table:
-    header = ("requests", "executions", "application", "cause", "came in at", "first", "last", "example")
+    header = ("requests", "executions", "application", "cause", "came in at", "hit", "first", "last", "example")
     rows = []
     for each in causes:
         cause, message = each.cause, next((it.message for it in each.examples if it.message), "-")
@@ -85,13 +100,15 @@ def _cause_table(title: str, causes: Sequence[CauseEvidence], with_messages: boo
                 cause.application,
                 cause_words(cause) + refused,
                 listed(cause.entry_applications) or "-",
+                hit_words(cause) or "-",
                 moment_words(cause.first_at),
                 moment_words(cause.last_at),
                 cause.examples[0] if cause.examples else "-",
                 *([_shortened(message)] if with_messages else []),
             )
         )
-    return Table(title, (*header, "message") if with_messages else header, rows, right=(0, 1))
+    notes = [list(filter(None, [cause_who_words(each.cause, is_public=not with_messages)])) for each in causes]
+    return Table(title, (*header, "message") if with_messages else header, rows, (0, 1), notes)
 
 
 def _refusal_table(contracts: Sequence[Refusals]) -> Table:

@@ -1,52 +1,26 @@
-"""The few lines that say what matters most: what is refused, why requests fail, what got worse, and what it cost."""
+"""The first lines of `show`: the weightiest items that need attention, in their order, and what the mesh cost."""
 
 from collections.abc import Iterator, Sequence
 
 from meshhub.common.text import counted
 from meshhub.dataset import Dataset
-from meshhub.model.causes import CauseEvidence, Refusals
-from meshhub.report.text.changes import coincidences, sentence
-from meshhub.report.text.failures import cause_sentence, refusal_sentence
+from meshhub.report.attention import Item
 from meshhub.report.text.spend import total_words, unpriced_words
-from meshhub.report.text.wording import listed
 
-_MOST_OF_A_KIND = 3
-
-
-def headlines(dataset: Dataset) -> list[str]:
-    """None without records."""
-    refusals = dataset.refusals
-    causes = [each.cause for each in dataset.cause_evidence if each.cause.requests and not _is_told(each, refusals)]
-    return [
-        *_first([refusal_sentence(each) for each in refusals], "broken contract", "failures"),
-        *_first([cause_sentence(each) for each in causes], "cause", "failures"),
-        *_first(list(_changes(dataset)), "change", "changes"),
-        *_spend(dataset),
-    ]
+_MOST_HEADLINES = 8
 
 
-def _first(lines: list[str], noun: str, command: str) -> list[str]:
-    rest = len(lines) - _MOST_OF_A_KIND
-    return lines[:_MOST_OF_A_KIND] + [f"  and {counted(rest, f'more {noun}')}: meshhub {command}"] * (rest > 0)
-
-
-def _is_told(evidence: CauseEvidence, refusals: Sequence[Refusals]) -> bool:
-    """Whether the lines on refusals account for every request that this cause failed."""
-    cause = evidence.cause
-    own = [each for each in refusals if each.producer == cause.application and cause.code in each.codes]
-    return sum(each.requests for each in own) >= cause.requests
-
-
-def _changes(dataset: Dataset) -> Iterator[str]:
-    worse = [each for each in dataset.changes if each.is_worse]
-    sources = {each.application for each in worse if not each.source}
-    for change in worse:
-        if change.source not in sources:
-            line = f"{change.application}: {sentence(change)}"
-            if events := coincidences(change):
-                line += f"; coincides with {', '.join(events)}"
-            effects = [it.application for it in worse if (it.source, it.figure) == (change.application, change.figure)]
-            yield f"{line}; {listed(list(dict.fromkeys(effects)))} followed" if effects else line
+def headlines(dataset: Dataset, items: Sequence[Item]) -> list[str]:
+    """`items` are those of `needs_attention`. A line that is indented says more of the one above it."""
+    everything = [each for item in items for each in (item, *item.effects)]
+    told = [each.headline for each in everything if each.headline]
+    lines = [line for headline in told[:_MOST_HEADLINES] for line in headline]
+    summed = {each.cause.key for item in everything for each in item.causes}
+    if rest := len(told[_MOST_HEADLINES:]):
+        lines.append(f"and {counted(rest, 'more finding')}: meshhub changes, meshhub failures")
+    elif rest := sum(each.requests > 0 and each.key not in summed for each in dataset.causes):
+        lines.append(f"and {counted(rest, 'more cause')} of failed requests: meshhub failures")
+    return [*lines, *_spend(dataset)]
 
 
 def _spend(dataset: Dataset) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The hub as lines of text. Whoever prints them makes them printable."""
 
 from meshhub.common.text import counted, format_duration, format_percent, table_lines
+from meshhub.contracts.versions import interfaces_by_kind
 from meshhub.dataset import Dataset
 from meshhub.model.health import Health
 from meshhub.report.attention import needs_attention
@@ -24,7 +25,8 @@ def summary_lines(dataset: Dataset) -> list[str]:
         f" · {counted(len(dataset.edges), 'observed cross-service edge')}",
         f"{counted(dataset.forest.count(), 'execution tree')} across applications"
         f" · {counted(candidates, 'crystallization candidate')}",
-        f"snapshots {inputs.describe} · eval runs {inputs.eval_runs} · kept executions {inputs.records}",
+        f"snapshots {inputs.describe} · eval runs {inputs.eval_runs} · kept executions {inputs.records}"
+        + (f" · interfaces {inputs.interfaces}" if inputs.interfaces else ""),
         *left_out_notes(inputs),
     ]
 
@@ -36,23 +38,30 @@ def application_lines(dataset: Dataset) -> list[str]:
 def summary_report(dataset: Dataset) -> Report:
     """All that the terminal shows, for Markdown."""
     headline, trees, *_ = summary_lines(dataset)
-    attention = [
-        (item.label, item.subject, "; ".join([item.detail, *item.notes]))
-        for item in needs_attention(dataset)
-        if not item.is_in_headlines
-    ]
+    items = needs_attention(dataset)
+    attention = [(it.label, it.subject, "; ".join([it.detail, *it.notes])) for it in items if not it.headline]
     tables = [
         Table("Needs attention", ("what", "where", "detail"), attention),
         Table("Applications", _HEADER, [_row(dataset, health) for health in dataset.health], _NUMBERS),
     ]
-    notes = [*map(str.strip, headlines(dataset)), trees, f"Read {inputs_words(dataset.inputs)}."]
+    notes = [*headlines(dataset, items), trees, f"Read {inputs_words(dataset.inputs)}."]
     return Report(f"mesh{headline}", notes, tables)
+
+
+def version_words(dataset: Dataset, application: str) -> str:
+    """The version that describes it, or such as `2.3.0 90%, 2.4.0 10%` while several run side by side."""
+    for each in (each for each in dataset.canaries if each.application == application and each.others):
+        return f"{' and '.join(each.others)} {1 - each.share:.0%}, {each.version} {each.share:.0%}"
+    known = dataset.newest.get(application) or dataset.traced.get(application)
+    published = (
+        own[0].version for (name, _), own in interfaces_by_kind(dataset.interfaces).items() if name == application
+    )
+    return (known.version if known else None) or next(published, None) or "-"
 
 
 def _row(dataset: Dataset, health: Health) -> list[str]:
     records, suites = health.records, health.suites
-    known = dataset.newest.get(health.application) or dataset.traced.get(health.application)
-    named = [health.application, (known.version if known else None) or "-"]
+    named = [health.application, version_words(dataset, health.application)]
     passing = f"{sum(each.pass_hat_k for each in suites)}/{sum(each.cases for each in suites)}" if suites else "-"
     if records is None:
         return [*named, "-", "-", "-", "-", passing, "-"]

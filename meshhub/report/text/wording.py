@@ -13,7 +13,8 @@ from meshhub.model.trees import RequestTotals
 def inputs_words(inputs: Inputs) -> str:
     """What was read, with the window and the skipped lines if there are any."""
     counts = {"snapshot": inputs.describe, "eval run": inputs.eval_runs, "execution": inputs.records}
-    parts = [", ".join(counted(number, noun) for noun, number in counts.items())]
+    counts["interface"] = inputs.interfaces or 0
+    parts = [", ".join(counted(number, noun) for noun, number in counts.items() if number) or "0 executions"]
     if inputs.window:
         parts.append(f"only {inputs.window}")
     if inputs.narrowing:

@@ -1,0 +1,109 @@
+"""Where a change in duration arises, and which application is its likeliest source.
+
+The application that adds most to the mean is often just the busiest. The source is rather the one whose time for each
+execution moved most surely, even if few requests reach it.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from meshhub.changes.explaining.where import Cell, Term, Terms
+
+_SHARED_SLOWDOWN = 0.5  # of a wait's growth, which another call must have grown by to have slowed too
+_FEWEST_CALLS = 3
+_NOISE_Z = 2
+_CLEARER_FALL = 2
+
+
+@dataclass
+class _Time:
+    """The sums of one part. `executions` are those that have it."""
+
+    ms: float = 0
+    squares: float = 0
+    executions: int = 0
+
+    @property
+    def mean(self) -> float:
+        return self.ms / self.executions if self.executions else 0.0
+
+
+@dataclass
+class _Moved:
+    """One part on both sides. `change` is what it adds to the change in the mean, with this `variance`."""
+
+    before: _Time
+    after: _Time
+    change: float = 0
+    variance: float = 0
+
+    @property
+    def growth(self) -> float:
+        return self.after.mean - self.before.mean
+
+
+def duration_terms(cells: Sequence[Cell], whole_change: float) -> tuple[Terms, dict[str, float], int]:
+    """The parts of the change, how suspect each application is, and whether of a rise (1) or of a fall (-1).
+
+    A rarely used service can slow down while the whole happens to get quicker. So a fall is explained only if it is
+    far clearer than any rise.
+    """
+    parts = _parts_of(cells)
+    waits = {(term.application, term.name or ""): each for term, each in parts.items() if term.kind == "wait"}
+    terms: Terms = defaultdict(float)
+    variances: defaultdict[str, float] = defaultdict(float)
+    for term, moved in parts.items():
+        placed = _wait_term(term.application, term.name or "", waits) if term.kind == "wait" else term
+        terms[placed] += moved.change
+        variances[placed.application] += moved.variance
+    rises, falls = {}, {}
+    for application, variance in variances.items():
+        change = sum(each for term, each in terms.items() if term.application == application)
+        own = parts.get(Term(application, "own"))
+        if own and (executions := own.after.executions or own.before.executions):
+            # Its change for each of its executions, beyond noise, times the root of their number.
+            noise, root = _NOISE_Z * math.sqrt(variance), math.sqrt(executions)
+            rises[application], falls[application] = max(change - noise, 0) / root, max(-change - noise, 0) / root
+    is_fall = whole_change < 0 and max(falls.values(), default=0) >= _CLEARER_FALL * max(rises.values(), default=0)
+    return (terms, falls, -1) if is_fall else (terms, rises, 1)
+
+
+def _parts_of(cells: Sequence[Cell]) -> dict[Term, _Moved]:
+    parts: defaultdict[Term, _Moved] = defaultdict(lambda: _Moved(_Time(), _Time()))
+    for cell in cells:
+        for row, weight in cell.signed():
+            moved = parts[Term(row["application"], row["kind"], row["name"])]
+            side = moved.after if weight > 0 else moved.before
+            side.ms += row["ms"]
+            side.squares += row["squares"]
+            side.executions += row["executions"]
+            moved.change += weight * row["ms"]
+    weight = cells[0].after_weight if cells else 0
+    for moved in parts.values():
+        # The spread before is the noise to expect. That after holds the incident itself.
+        old, count = moved.before, moved.after.executions
+        if old.executions:
+            spread = max(old.squares / old.executions - old.mean**2, 0)
+            moved.variance = weight**2 * spread * count * (1 + count / old.executions)
+    return dict(parts)
+
+
+def _wait_term(caller: str, receiver: str, waits: Mapping[tuple[str, str], _Moved]) -> Term:
+    """A wait lies with the end whose other calls slowed too, else with the receiver. It is named after the far end."""
+    growth = waits[caller, receiver].growth
+
+    def share_slowed(end: str) -> float:
+        others = [
+            each.growth / growth >= _SHARED_SLOWDOWN
+            for ends, each in waits.items()
+            if end in ends
+            and ends != (caller, receiver)
+            and min(each.before.executions, each.after.executions) >= _FEWEST_CALLS
+        ]
+        return sum(others) / len(others) if others else 0.0
+
+    if growth and share_slowed(caller) >= 0.5 and share_slowed(caller) > share_slowed(receiver):
+        return Term(caller, "wait", receiver)
+    return Term(receiver, "wait", caller)

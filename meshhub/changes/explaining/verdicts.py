@@ -1,0 +1,206 @@
+"""The sums of a group, how much its size is worth, and whether one group is worse than another.
+
+Groups are compared workflow by workflow, so a shift of traffic between workflows is not worse.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+from meshhub.changes.explaining.groups import Comparison, Row, Workflow
+from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Level, Verdict
+
+_MARGIN, _SCORE_MARGIN = 0.15, 0.05  # of the value before
+_FAILURE_MARGIN, _LEAST_FAILURE_MARGIN = 0.5, 0.01  # likewise, and in points
+_RULED_OUT_Z = 1.645  # 95%, one-sided
+_FEWEST_FOR_A_MEAN = 10
+_FEWEST_FAILURES = 3
+_LEAST_COMPARABLE = 0.5  # of a group, to call all of it no worse
+_UNITS = {FAILURE_RATE: 1, DURATION: 1, SPEND: 1e9}  # of the SQL's whole numbers, in one of the figure's own
+_SCORE_UNITS = 1e6
+
+
+class Stratum(NamedTuple):
+    """`squares` sums the squared distances from the mean."""
+
+    size: int = 0
+    total: float = 0
+    squares: float = 0
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.size if self.size else 0.0
+
+    @property
+    def level(self) -> Level:
+        return Level(self.mean, self.size)
+
+
+def joined(strata: Iterable[Stratum]) -> Stratum:
+    strata = list(strata)
+    whole = Stratum(sum(each.size for each in strata), sum(each.total for each in strata))
+    return whole._replace(squares=sum(each.squares + each.size * (each.mean - whole.mean) ** 2 for each in strata))
+
+
+def units_of(figure: str) -> float:
+    return _UNITS.get(figure, _SCORE_UNITS)
+
+
+class Sums:
+    """One group, from its rows of `sql/explaining/sums.sql`."""
+
+    def __init__(self, rows: Sequence[Row], figure: str) -> None:
+        units = units_of(figure)
+        self.strata: dict[Workflow, Stratum] = {
+            (row["application"], row["workflow"]): Stratum(row["size"], row["total"] / units, row["squares"] / units**2)
+            for row in rows
+        }
+        self.whole = joined(self.strata.values())
+        self.squares = sum(each.squares for each in self.strata.values())
+        self.has_unpriced = any(row["unpriced"] for row in rows)
+        self._clusters = [(spread / units**2, sizes) for spread, sizes in rows[0]["clusters"]] if rows else []
+
+    @property
+    def level(self) -> Level:
+        return self.whole.level
+
+    def likeness(self) -> list[tuple[float, float]]:
+        """For conversations and for requests: how alike the members of one are, from 0 to 1, and how many others the
+        average member shares one with. One cluster that holds everything says nothing, and so counts as unalike."""
+        size, found = self.whole.size, []
+        for spread, squared_sizes in self._clusters:
+            others, concentration = squared_sizes / size - 1, squared_sizes / size**2
+            excess = 0.0
+            if others > 0 and concentration < 1 and self.squares > 0:
+                excess = max(spread / self.squares * (1 - 1 / size) / (1 - concentration) - 1, 0)
+                # From few clusters the excess is itself uncertain, which widens it as Student's t does.
+                excess *= (1 + 1.6 / max(1 / concentration - 1, 2)) ** 2
+            found.append((min(excess / others, 1) if excess else 0.0, others))
+        return found
+
+
+def design_effects(*groups: Sums) -> list[float]:
+    """For each group, how many of its members are worth one that is independent.
+
+    A group that hardly varies, such as one with no failure, cannot show how alike its members are. So each is also
+    held to what the group that varies most shows.
+    """
+    lent = max(groups, key=lambda each: each.squares).likeness()
+    return [
+        max(
+            (
+                1 + max(alike, other) * others
+                for (alike, others), (other, _) in zip(each.likeness(), lent, strict=False)
+            ),
+            default=1,
+        )
+        for each in groups
+    ]
+
+
+class Pairing:
+    """Two groups, workflow by workflow. If they have no workflow in common, each is taken as a single one.
+
+    `baseline` is what each workflow of `after` had before. One that is new is held to the mean of all before.
+    """
+
+    def __init__(self, comparison: Comparison, before: Sums, after: Sums) -> None:
+        self.comparison, self.before, self.after = comparison, before, after
+        self.shared = [each for each in after.strata if each in before.strata]
+        # A failure is as bad in any workflow, but a new workflow may rightly take longer or cost more than the others.
+        is_all_comparable = comparison.figure == FAILURE_RATE or not self.shared
+        self.comparable = list(after.strata) if is_all_comparable else self.shared
+
+    def baseline(self, workflow: Workflow) -> Stratum:
+        return self.before.strata.get(workflow, self.before.whole)
+
+    def share(self, workflow: Workflow) -> float:
+        return self.after.strata.get(workflow, Stratum()).size / self.after.whole.size
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.before.whole.size and self.after.whole.size)
+
+    @property
+    def change_within(self) -> float:
+        """The part of the change that the mix of workflows does not account for."""
+        return sum(self.share(it) * (self.after.strata[it].mean - self.baseline(it).mean) for it in self.comparable)
+
+    def verdict(self) -> Verdict:
+        if self.is_empty or self.before.has_unpriced or self.after.has_unpriced or not self.comparison.is_known:
+            return "too-few"
+        z = NormalDist().inv_cdf(1 - self.comparison.chance)
+        return self._verdict_on_failures(z) if self.comparison.figure == FAILURE_RATE else self._verdict_on_mean(z)
+
+    def _verdict_on_failures(self, z: float) -> Verdict:
+        new = self.after.whole.mean
+        old = min(max(new - self.change_within, 0), 1)
+        before_effect, after_effect = design_effects(self.before, self.after)
+        unseen = sum(self.share(each) for each in self.after.strata if each not in self.before.strata)
+        weights = sum(self.share(each) ** 2 / self.baseline(each).size for each in self.shared)
+        old_size = 1 / (weights + unseen**2 / self.before.whole.size) / before_effect
+        new_size = self.after.whole.size / after_effect
+        margin = max(_FAILURE_MARGIN * old, _LEAST_FAILURE_MARGIN)
+        if new - old > margin and self.after.whole.total >= _FEWEST_FAILURES:
+            return "worse" if _z_of_rise(old, old_size, new, new_size) > z else "too-few"
+        highest = interval_of_difference(old, old_size, new, new_size, _RULED_OUT_Z)[1]
+        return "no-worse" if highest <= margin else "too-few"
+
+    def _verdict_on_mean(self, z: float) -> Verdict:
+        comparison, covered = self.comparison, sum(map(self.share, self.comparable))
+        effects = design_effects(self.before, self.after)
+        sizes = [
+            joined(side.strata[each] for each in self.shared or side.strata).size / effect
+            for side, effect in zip((self.before, self.after), effects, strict=True)
+        ]
+        if min(sizes) < _FEWEST_FOR_A_MEAN:
+            return "too-few"
+        old = sum(self.share(each) * self.baseline(each).mean for each in self.comparable) / covered
+        worsening = self.change_within / covered * (1 if comparison.is_lower_better else -1)
+        error = self._standard_error(*effects) / covered * (1 + (z**2 + 1) / (4 * (min(sizes) - 1)))
+        margin = abs(old) * (_MARGIN if comparison.figure in (DURATION, SPEND) else _SCORE_MARGIN)
+        if worsening > max(margin, z * error):
+            return "worse"
+        return "no-worse" if worsening + _RULED_OUT_Z * error <= margin and covered >= _LEAST_COMPARABLE else "too-few"
+
+    def _standard_error(self, before_effect: float, after_effect: float) -> float:
+        """A small side is held to the spread of both, since it may have missed the long tail."""
+        pairs = [(self.share(each), self.before.strata[each], self.after.strata[each]) for each in self.shared]
+        variance = 0.0
+        for share, old, new in pairs or [(1.0, self.before.whole, self.after.whole)]:
+            freedom = old.size + new.size - 2
+            pooled = (old.squares + new.squares) / freedom if freedom else (new.mean - old.mean) ** 2 / 2
+            for side, effect in ((old, before_effect), (new, after_effect)):
+                variance += share**2 * effect * max(pooled, side.squares / max(side.size - 1, 1)) / side.size
+        return math.sqrt(variance)
+
+
+def log_likelihood(failed: float, size: float, rate: float) -> float:
+    """Of that many failures among `size`, if each fails at this rate."""
+    counts = ((failed, rate), (size - failed, 1 - rate))
+    return sum(count * math.log(max(chance, 1e-300)) for count, chance in counts if count > 0)
+
+
+def _z_of_rise(old: float, old_size: float, new: float, new_size: float) -> float:
+    """The root of a likelihood ratio test, which stays sound for a few failures if half of one is given away."""
+    both = (old * old_size + new * new_size) / (old_size + new_size)
+    sides = [(min(old + 0.5 / old_size, both), old_size), (max(new - 0.5 / new_size, both), new_size)]
+    gain = sum(log_likelihood(it * size, size, it) - log_likelihood(it * size, size, both) for it, size in sides)
+    return math.sqrt(2 * max(gain, 0))
+
+
+def interval_of_difference(old: float, old_size: float, new: float, new_size: float, z: float) -> tuple[float, float]:
+    """Newcombe's interval for a difference of shares, which stays sound for small samples and at 0% or 100%."""
+    (old_below, old_above), (new_below, new_above) = (
+        _wilson_margins(old, old_size, z),
+        _wilson_margins(new, new_size, z),
+    )
+    return new - old - math.hypot(new_below, old_above), new - old + math.hypot(new_above, old_below)
+
+
+def _wilson_margins(share: float, size: float, z: float) -> tuple[float, float]:
+    share, weight = min(share, 1), z**2 / size
+    centre = (share + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
+    return share - (centre - half), centre + half - share

@@ -1,0 +1,204 @@
+"""Names the slices that have a change. They are found in a sample, and then counted and checked on every request."""
+
+import contextlib
+import ipaddress
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from meshhub.changes.explaining.groups import Engines, Row, dimensions_of, text_of, units
+from meshhub.changes.explaining.search import Found, Sample, Search, Trait
+from meshhub.changes.explaining.verdicts import Pairing, Stratum, Sums, design_effects, units_of
+from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Slice
+
+FEWEST_IN_A_SLICE = 10
+_MOST_DRAWN = 4000  # of a group's failures, and of its other members
+_FEWEST_DRAWN, _DRAWN_FOR_A_FAILURE = 1000, 10
+_MOST_TRAITS = 3000  # of one group, the most common first
+_MOST_CHANGE_IN_THE_REST = 0.4  # of the change for each member of a slice
+_LEAST_SHARE = 0.5  # of the change, for all slices together
+_LEAST_Z = 2.5  # by which a slice's change in the figure's own units exceeds that of the rest
+
+# These are results of a request, and would only restate that it failed, was slow or was dear.
+_OF_THE_OUTCOME = re.compile(
+    r"(?:^|[._ -])(?:status|errors?|exception|fault|fail(?:ed|ure)?|success(?:ful)?|succeeded|ok|outcome|result|"
+    r"finish_reasons?|stop_reason|exit_code|retr(?:y|ies)|resend|attempts?|usage|tokens?|cost|duration|latency|elapsed|"
+    r"score|evaluation|response(?![._]model))(?:$|[._ -])"
+)
+_PERSONAL_KEY = re.compile(
+    r"(?:^|[._ -])(?:(?:end_?)?user(?:_?(?:name|id))?|session(?:_?id)?|thread|conversation|e_?mail|phone|ip)"
+    r"(?:[._ -](?:id|name|full_name|hash|address|number|key|uuid))?$"
+)
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_EMAIL_OR_IPV4 = re.compile(r"\S(?:@|%40)\S*\.[^\W\d]|(?<![\d.])\d{1,3}(?:[.-]\d{1,3}){3}(?!\d)")
+_MAYBE_IPV6 = re.compile(r"[0-9a-fA-F]*:[0-9a-fA-F:]+")
+
+
+def find_slices(engines: Engines, pairings: Mapping[int, Pairing]) -> dict[int, list[Slice]]:
+    """By the number of the comparison. One that names nobody is left out."""
+    samples = _samples(engines, pairings)
+    found = {}
+    for number, pairing in pairings.items():
+        before, after = (_sample_of(samples[2 * number + side]) for side in (0, 1))
+        if slices := _search(pairing, before, after).slices():
+            found[number] = slices
+    sums = _sums_by_slice(engines, pairings, found)
+    checked = {number: _checked(pairings[number], slices, sums, number) for number, slices in found.items()}
+    values = sorted({value for slices in checked.values() for each in slices for value in each.match.values()})
+    ids = {
+        value
+        for engine in {engines.before, engines.after}
+        for (value,) in (engine.tuples("explaining/personal_values", values=json.dumps(values)) if values else ())
+    }
+    return {number: [_marked(each, ids) for each in slices] for number, slices in checked.items() if slices}
+
+
+def _direction(pairing: Pairing) -> int:
+    return -1 if pairing.change_within < 0 else 1
+
+
+def _samples(engines: Engines, pairings: Mapping[int, Pairing]) -> Mapping[int, list[Row]]:
+    draws, centres = [], []
+    for number, pairing in pairings.items():
+        figure, others = pairing.comparison.figure, _MOST_DRAWN
+        if figure == FAILURE_RATE:
+            failures = max(pairing.before.whole.total, pairing.after.whole.total)
+            others = min(max(round(_DRAWN_FOR_A_FAILURE * failures), _FEWEST_DRAWN), _MOST_DRAWN)
+        for group in (2 * number, 2 * number + 1):
+            draws.append({"number": group, "is_binary": figure == FAILURE_RATE, "others": others})
+            centres += [] if figure == FAILURE_RATE else [{"number": group} | each for each in _centres(pairing)]
+    steps = units() | {"sample": text_of("sample")} | dimensions_of("sample")
+    comparisons = {number: each.comparison for number, each in pairings.items()}
+    limits = {"most": _MOST_DRAWN, "last_position": 2 * _MOST_DRAWN - 1, "most_traits": _MOST_TRAITS}
+    return engines.rows(comparisons, steps, "traits", draws=draws, centres=centres, **limits)
+
+
+def _centres(pairing: Pairing) -> Iterable[Row]:
+    """Durations and spend are measured by their ratio to the workflow's mean, and a score by its distance from it."""
+    figure, before, after = pairing.comparison.figure, pairing.before, pairing.after
+    scale = units_of(figure)
+    spread = math.sqrt((before.whole.squares + after.whole.squares) / (before.whole.size + after.whole.size))
+    for workflow, own in (after.strata | before.strata).items():
+        centre = own.mean if pairing.shared else before.whole.mean
+        if figure in (DURATION, SPEND):
+            measure: Row = {"centre": float(f"{abs(centre or after.whole.mean) * scale or 1:.6g}"), "spread": None}
+        else:
+            measure = {"centre": round(centre * scale), "spread": float(f"{spread * scale or 1:.6g}")}
+        yield {"application": workflow[0], "workflow": workflow[1]} | measure
+
+
+def _sample_of(rows: Iterable[Row]) -> Sample:
+    everyone, bits, traits = 0, {}, {}
+    for row in rows:
+        members, key, value = int.from_bytes(row["members"]), *(row["pair"] or "").partition("\x1f")[::2]
+        if row["bit"] is not None:
+            bits[row["bit"]] = members
+        elif row["pair"] is None and row["application"] is None:
+            everyone = members
+        elif row["pair"] is None or (key and value and not _OF_THE_OUTCOME.search(_in_lower_case(key))):
+            traits[Trait(row["application"], key, value)] = members
+    # A root is also an execution of its application. Where a receiver only repeats its root, the root's value will do.
+    for trait in traits:
+        if trait.application is not None:
+            of_roots = traits.get(trait._replace(application=None), 0) if trait.key else everyone
+            traits[trait] |= of_roots & traits.get(Trait(None, "application", trait.application), 0)
+    return Sample(everyone, bits, traits)
+
+
+def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
+    is_binary, is_cause = pairing.comparison.figure == FAILURE_RATE, pairing.comparison.after.cause is not None
+    carriers: dict[str, int] = {}
+    for trait, members in after.traits.items():
+        carriers[trait.name] = carriers.get(trait.name, 0) | members
+
+    def is_dimension(trait: Trait, members: int) -> bool:
+        of_roots = after.traits.get(trait._replace(application=None), 0)
+        if trait.key and trait.application is not None and (trait.key == "application" or not members & ~of_roots):
+            return False
+        # A key that only failed requests have is written because they failed, whatever it is called.
+        return not (is_binary and trait.key and not carriers[trait.name] & ~after.bits.get(0, 0))
+
+    traits = {trait: members for trait, members in after.traits.items() if is_dimension(trait, members)}
+    # A cause already says in which workflow it lies.
+    routes = [
+        each for each in traits if not each.key or (is_cause and each.key in ("application", "workflow", "entry"))
+    ]
+    return Search(before, after._replace(traits=traits), is_binary, _direction(pairing), routes)
+
+
+def _sums_by_slice(
+    engines: Engines, pairings: Mapping[int, Pairing], found: Mapping[int, Sequence[Found]]
+) -> Mapping[int, list[Row]]:
+    conditions = [
+        {"number": 2 * number + side, "place": place, "size": len(each.traits)} | trait._asdict()
+        for number, slices in found.items()
+        for side in (0, 1)
+        for place, each in enumerate(slices, 1)
+        for trait in each.traits
+    ]
+    steps = {"whole": text_of("units")} | dimensions_of("whole") | {"units": text_of("sliced")}
+    return engines.rows({number: pairings[number].comparison for number in found}, steps, "sums", slices=conditions)
+
+
+def _checked(pairing: Pairing, found: Sequence[Found], rows: Mapping[int, list[Row]], number: int) -> list[Slice]:
+    """Those that hold up on all requests, with requests of one conversation counted for what they are worth."""
+    figure, direction = pairing.comparison.figure, _direction(pairing)
+    (old_rest, rest), *inside = (
+        [Sums(rows[10 * (2 * number + side) + place], figure) for side in (0, 1)] for place in range(len(found) + 1)
+    )
+    rest_change, whole = _change_in(pairing, old_rest, rest), pairing.after.whole
+    slices = []
+    for each, (old, new) in zip(found, inside, strict=True):
+        change, effect = _change_in(pairing, old, new), design_effects(new, rest)[0]
+        sizes = [side.whole.size for side in (new, rest, old, old_rest) if side.whole.size >= FEWEST_IN_A_SLICE]
+        variance = pairing.before.squares / (pairing.before.whole.size or 1) * sum(1 / size for size in sizes)
+        if (
+            new.whole.size >= FEWEST_IN_A_SLICE
+            and each.evidence > effect * each.needed
+            and direction * (_MOST_CHANGE_IN_THE_REST * change - rest_change) > 0
+            and direction * (change - rest_change) > _LEAST_Z * math.sqrt(variance)
+            and direction * change > 0
+        ):
+            share = min(change * new.whole.size / whole.size / pairing.change_within, 1)
+            others = Stratum(whole.size - new.whole.size, whole.total - new.whole.total)
+            before = old.level if pairing.before.whole.size else others.level
+            match = {
+                trait.name: trait.value for trait in sorted(each.traits, key=lambda it: (it.application or "", it))
+            }
+            slices.append(Slice(match=match, before=before, after=new.level, share=round(share, 6)))
+    return slices if sum(each.share for each in slices) >= _LEAST_SHARE else []
+
+
+def _change_in(pairing: Pairing, old: Sums, new: Sums) -> float:
+    """For each member of a part of the group. Where that part is too small before, all of its workflow stands in."""
+    change = 0.0
+    for workflow in pairing.comparable:
+        now, then = new.strata.get(workflow, Stratum()), old.strata.get(workflow, Stratum())
+        change += now.total - now.size * (then if then.size >= FEWEST_IN_A_SLICE else pairing.baseline(workflow)).mean
+    return change / (new.whole.size or 1)
+
+
+def _marked(found: Slice, ids: set[str]) -> Slice:
+    keys = [
+        key
+        for key, value in found.match.items()
+        if value in ids or _PERSONAL_KEY.search(_in_lower_case(key).replace(":", ".")) or _holds_an_address(key, value)
+    ]
+    return replace(found, personal_keys=keys or None)
+
+
+def _holds_an_address(key: str, value: str) -> bool:
+    """An e-mail address or an IP address. A version of four numbers is none."""
+    if _EMAIL_OR_IPV4.search(value):
+        return not key.endswith("version") or "@" in value
+    for text in _MAYBE_IPV6.findall(value):
+        with contextlib.suppress(ValueError):
+            return bool(ipaddress.IPv6Address(text))
+    return False
+
+
+def _in_lower_case(key: str) -> str:
+    return _WORD_START.sub("_", key).lower()

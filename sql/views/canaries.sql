@@ -1,0 +1,16 @@
+-- One row per figure of each application whose newest version is running beside an older one. They are compared over
+-- the hours in which both ran, workflow by workflow.
+-- key: application, figure
+--   application
+--   application_version varchar: The newest version.
+--   other_versions varchar[]: Those that ran beside it.
+--   hours bigint: The hours in which they did.
+--   share double: The newest version's part of the executions from the first of those hours to the last.
+--   figure varchar: failureRate, durationMs, spendUsd or score:NAME.
+--   verdict varchar: worse, no-worse or too-few.
+--   before_value double: The mean of the other versions.
+--   before_size bigint: The executions behind before_value.
+--   after_value double: The mean of the newest version.
+--   after_size bigint: The executions behind after_value.
+--   explanation json: The whole explanation, with `where` and `who`, as `--json` has it.
+select * from given.public_canaries

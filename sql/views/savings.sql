@@ -1,0 +1,13 @@
+-- One row per way to spend less, largest first. Savings may overlap, so never add them up. One under 1% of the bill
+-- is not listed.
+-- key: position
+--   position bigint: From 1, for the largest.
+--   kind varchar: failed-requests, loops, lost-cache or repeated-inputs.
+--   application
+--   workflow
+--   step varchar: The agent or router, for lost-cache and repeated-inputs.
+--   usd double: What could have been saved over the period.
+--   monthly_usd double: The same over 30 days. Null with under seven days of records.
+--   executions bigint: The failed requests, the executions concerned, or the visits that repeated an input.
+--   examples varchar[]: The ids of up to three such executions.
+select * from given.public_savings
