@@ -1,5 +1,5 @@
 -- One row for the month of the newest record, with what it is likely to cost. There is none with under seven days of
--- records, or if they or the window begin after the month does.
+-- records, or if they or the window begin after the month does. expected_usd includes spent_usd, so never add the two.
 -- key: month
 --   month varchar: Such as 2026-10, in UTC.
 --   spent_usd double: What the month has cost so far.

@@ -24,7 +24,8 @@ def test_a_cause_two_applications_down_counts_once(cli, write):
     )
     place = {"application": "c", "code": "model.unavailable", "workflow": "flow", "component": "writer"}
     extent = {"requests": 1, "executions": 3, "firstAt": at(0), "lastAt": at(2), "entryApplications": ["a"]}
-    assert cli("failures", hub, "--json").result["causes"] == [place | extent | {"examples": ["3"]}]
+    victims = {"who": [], "hit": {"tenants": 1, "users": 0}}
+    assert cli("failures", hub, "--json").result["causes"] == [place | extent | {"examples": ["3"]} | victims]
     assert "c: model.unavailable in writer failed 1 request, which came in at a\n" in cli("show", hub).out
     assert "it says model.unavailable" in cli("failures", hub).out
     posted = cli("failures", hub, "--format", "markdown").out + cli("show", hub, "--format", "markdown").out

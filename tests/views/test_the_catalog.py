@@ -52,7 +52,8 @@ def test_every_view_exists_empty_for_a_hub_with_no_input(tmp_path, demo):
 @pytest.mark.parametrize("name", [name for name, view in VIEWS.items() if view.key and name not in FORMAT_OF_VIEW])
 def test_the_key_tells_the_rows_of_the_demo_apart(demo, name):
     keys = rows(demo, f"select {', '.join(VIEWS[name].key)} from {name}")
-    assert len(set(keys)) == len(keys) > 0
+    assert len(set(keys)) == len(keys)
+    assert keys or name == "forecast"  # the demo begins after its month does
 
 
 def test_no_view_depends_on_the_order_of_files_the_blocks_or_the_cache(demo, monkeypatch):

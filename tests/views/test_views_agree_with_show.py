@@ -69,7 +69,17 @@ def test_health_and_its_days(both):
 
 def test_causes_spend_and_changes(both):
     hub, shown = both
-    assert as_json(hub, "select * exclude (affected_applications) from causes") == shown["causes"] != []
+    causes = as_json(hub, "select * exclude (affected_applications) from causes")
+    for each in causes:
+        each |= {
+            "who": json.loads(each["who"]),
+            "hit": {"tenants": each.pop("tenantsHit"), "users": each.pop("usersHit")},
+        }
+    assert causes == shown["causes"] != []
+    explained = [json.loads(each or "null") for (each,) in rows(hub, "select explanation from changes")]
+    assert explained == [each.get("explanation") for each in shown["changes"]]
+    compared = [json.loads(each) for (each,) in rows(hub, "select explanation from canaries")]
+    assert compared == [each for canary in shown["canaries"] for each in canary["explanations"]] != []
     for total in ("select sum(own_spend_usd) from own_spend", "select sum(spend_usd) from requests"):
         assert float(rows(hub, total)[0][0]) == shown["spend"]["totalUsd"]
     listed = "select application, figure, after_value, source, [each.to for each in coincides] from changes"

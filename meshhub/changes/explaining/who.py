@@ -93,7 +93,8 @@ def _centres(pairing: Pairing) -> Iterable[Row]:
 def _sample_of(rows: Iterable[Row]) -> Sample:
     everyone, bits, traits = 0, {}, {}
     for row in rows:
-        members, key, value = int.from_bytes(row["members"]), *(row["pair"] or "").partition("\x1f")[::2]
+        members = int.from_bytes(row["members"])
+        key, _, value = (row["pair"] or "").partition("\x1f")
         if row["bit"] is not None:
             bits[row["bit"]] = members
         elif row["pair"] is None and row["application"] is None:
