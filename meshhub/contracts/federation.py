@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from meshhub.common.errors import InputError
 from meshhub.model.declared import CHECKED_KINDS, Contracts, Dto, Export, Import, Snapshot, Suite, Target
 from meshhub.model.federation import (
     Affected,
@@ -18,7 +17,7 @@ from meshhub.model.federation import (
     UnstableReach,
 )
 from meshhub.model.observed import Edge
-from meshhub.schemas import Comparison, TooManyComparisons, compare
+from meshhub.schemas import Comparison, compare
 from meshhub.schemas.outcome import message_of
 
 MISSING_TARGET = "federation.missing-target"
@@ -75,11 +74,7 @@ class Checker:
             problems = [Problem(MISSING_TARGET, offer, contract, message, consumer.file, reach, False, reasons)]
             grounds = [Grounds()]
         for payload in _payloads(imported, target, ours, export, theirs) if theirs and export else ():
-            try:
-                found = self._compare(payload.schemas)
-            except TooManyComparisons as error:
-                where = f"{consumer.file}: {imported.contract} and {offer}"
-                raise InputError("hub.input-limit", f"{where}: {error}") from None
+            found = self._compare(payload.schemas)
             if found.reasons:
                 about = (offer, contract, f"{payload.title}: {found.message}", consumer.file, reach)
                 problems.append(Problem(INCOMPATIBLE_SCHEMA, *about, False, list(found.reasons), found.example))

@@ -3,11 +3,13 @@
 `proof` decides it. `basic` and `refusals` say why not, and `novelty` whether a change refuses more than before.
 """
 
+import contextlib
 from typing import Any
 
-from meshhub.schemas.outcome import Comparison, TooManyComparisons
+from meshhub.schemas.allowance import Allowance, OutOfSteps
+from meshhub.schemas.outcome import Comparison
 
-__all__ = ["Comparison", "TooManyComparisons", "compare"]
+__all__ = ["Comparison", "compare"]
 
 
 def compare(sender: Any, receiver: Any) -> Comparison:
@@ -16,8 +18,12 @@ def compare(sender: Any, receiver: Any) -> Comparison:
     from meshhub.schemas.sameness import Sameness
 
     sent, accepted = Schema(sender, is_sender=True).top, Schema(receiver, is_sender=False).top
-    if Sameness().holds(sent, accepted):
-        return Comparison()
+    allowance = Allowance()
+    sameness = Sameness(allowance)
+    with contextlib.suppress(OutOfSteps):
+        if sameness.holds(sent, accepted):
+            return Comparison()
+    from meshhub.schemas.proof.search import Search
     from meshhub.schemas.verdict import judge
 
-    return judge(sent, accepted)
+    return judge(sent, accepted, Search(allowance, sameness))

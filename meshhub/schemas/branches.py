@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from meshhub.schemas.nodes import Node, tags_differ
+from meshhub.schemas.proof.search import Search
 from meshhub.schemas.proof.terms import Claim, Claims, Mode
 from meshhub.schemas.validator import fits_pattern
 
@@ -38,21 +39,33 @@ def _ways(node: Node, union: str, kind: str, tags: Tags) -> list[Node]:
     ]
 
 
-def sender_branches(top: Node, kind: str) -> Iterator[Branch]:
+def sender_branches(top: Node, receiver: Node, kind: str, search: Search) -> Iterator[Branch]:
+    """Several unions side by side multiply their branches, so of these, one that the receiver has too is left whole."""
+    side_by_side = [
+        rule for each in top.conjuncts for rule in each.rules if not rule.keywords.keys().isdisjoint(UNIONS)
+    ]
+    whole = list(filter(search.sameness.rules_of([receiver]), side_by_side)) if len(side_by_side) > 1 else []
+    closed = {(id(rule.written), name) for rule in whole for name in rule.keywords}
     pending: list[tuple[list[Node], list[Node], list[tuple[Node, str]]]] = [([], [top], [])]
     for _ in range(_MOST_BRANCHES):
         if not pending:
             return
         nodes, entered, unions = pending.pop()
-        new = [each for node in entered for each in node.conjuncts if each not in nodes]
-        nodes, unions = nodes + new, unions + [(each, name) for each in new for name in UNIONS if name in each.keywords]
+        known = set(nodes)
+        new = [each for node in entered for each in node.conjuncts if each not in known]
+        met = [(each, name) for each in new for name in UNIONS if name in each.keywords]
+        nodes, unions = (
+            nodes + new,
+            unions + [(each, name) for each, name in met if (id(each.written), name) not in closed],
+        )
+        search.spend(3 + len(nodes) / 2)
         tags = {name: values for each in nodes for name, values in each.tags.items()}
         if unions:
             ways = _ways(*unions[0], kind, tags)
             pending += [(nodes, [each], unions[1:]) for each in reversed(ways)]
         elif allows(top, kind, {}):
             own = (each.only(*(name for name in each.keywords if name not in _OPENED)) for each in nodes)
-            yield Branch(nodes, tuple(Claim(each, Mode.SENT) for each in own), tags)
+            yield Branch(nodes, tuple(Claim(each, Mode.SENT) for each in (*own, *whole)), tags)
     yield Branch(top.conjuncts, (Claim(top, Mode.SENT),), top.tags)
 
 

@@ -1,6 +1,7 @@
 """Reads the keywords of one schema object into one spelling, that of 2020-12, and sets aside what is not understood."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -15,11 +16,19 @@ SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
 REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}  # when not followed, the same words may mean two things
 
-# These say nothing of which values are valid. `id` is zod's name for a definition, and the last four are OpenAPI's.
-_ANNOTATIONS = {
-    "$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "$defs", "$vocabulary", "definitions", "id",
-    "title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly",
-    "contentEncoding", "contentMediaType", "contentSchema", "discriminator", "example", "externalDocs", "xml",
+# JSON Schema ignores a key that it does not know, and zod's `.meta()`, Pydantic's `json_schema_extra` and `x-` keys
+# rely on that. But some validator may enforce these, so they are never taken to say nothing.
+_ENFORCED_ELSEWHERE = {
+    "dependencies", "disallow", "divisibleBy", "extends", "propertyDependencies",  # other drafts
+    "nullable",  # OpenAPI 3.0
+    "ge", "gt", "le", "lt", "decimal_places",  # Pydantic's, for a bound that JSON Schema cannot state
+    "formatMinimum", "formatMaximum", "formatExclusiveMinimum", "formatExclusiveMaximum", "typeof", "instanceof",  # Ajv
+    "range", "exclusiveRange", "regexp", "uniqueItemProperties", "allRequired", "anyRequired", "oneRequired",
+    "patternRequired", "prohibited", "deepProperties", "deepRequired", "select", "selectCases", "selectDefault",
+}  # fmt: skip
+_RESERVED_OR_A_BOUND = re.compile(r"\$|(min|max)[A-Z_]")
+_RESERVED_ANNOTATIONS = {
+    "$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$comment", "$defs", "$vocabulary",
 }  # fmt: skip
 _COUNTS = (
     "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains",
@@ -76,17 +85,26 @@ _IS_WELL_FORMED: dict[str, Callable[[Any], bool]] = {
     "dependentRequired": _map_of(_list_of(_is_text)),
     "uniqueItems": lambda value: isinstance(value, bool),
 }
+_LOWER_CASE = {name.lower() for name in _IS_WELL_FORMED}
 
 
 def read_keywords(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The assertions, and the keywords that are unknown or hold the wrong type of value."""
+    """The assertions, and the keywords that may be one but are not understood, or hold the wrong type of value."""
     understood, others = {}, {}
     for name, value in _respelled(written).items():
         if name in _IS_WELL_FORMED and _IS_WELL_FORMED[name](value):
             understood[name] = int(value) if name in _COUNTS else value
-        elif name not in _ANNOTATIONS:
+        elif _may_assert(name):
             others[name] = value
     return understood, others
+
+
+def _may_assert(name: str) -> bool:
+    """Also true of a keyword in another spelling, such as `unique_items`: its writer meant it to hold."""
+    if name in _RESERVED_ANNOTATIONS:
+        return False
+    is_keyword = name.replace("_", "").lower() in _LOWER_CASE
+    return is_keyword or name in _ENFORCED_ELSEWHERE or bool(_RESERVED_OR_A_BOUND.match(name))
 
 
 def _respelled(written: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from meshhub.schemas.keywords import (
     kind_of,
     read_keywords,
 )
-from meshhub.schemas.pointers import pointed_at
+from meshhub.schemas.pointers import Pointers
 
 
 class Schema:
@@ -22,7 +22,7 @@ class Schema:
 
     def __init__(self, root: Any, *, is_sender: bool) -> None:
         self.is_sender = is_sender
-        self.root = root
+        self.root, self.pointers = root, Pointers(root)
         self._nodes: dict[int, Node] = {}  # by the identity of what was written, which the node keeps alive
         self._loops: dict[int, bool] = {}
         self._joined: dict[tuple[Node, ...], Node] = {}
@@ -47,7 +47,7 @@ class Schema:
         chain: dict[int, None] = {}
         while id(written) not in self._loops and isinstance(written, dict) and isinstance(written.get("$ref"), str):
             chain[id(written)], self._loops[id(written)] = None, True
-            written = pointed_at(self.root, written["$ref"])
+            written = self.pointers.target(written["$ref"])
         is_loop = self._loops.get(id(written), False)
         self._loops |= dict.fromkeys(chain, is_loop)
         return is_loop
@@ -77,7 +77,7 @@ class Node:
             self.keywords["enum"] = []
         if "$ref" in self.keywords:
             ref = self.keywords.pop("$ref")
-            target = None if id(written) in schema.embedded else pointed_at(schema.root, ref)
+            target = None if id(written) in schema.embedded else schema.pointers.target(ref)
             if target is None or schema.only_loops(written):
                 self.others["$ref"] = ref
             else:
@@ -98,12 +98,34 @@ class Node:
     def only(self, *names: str) -> "Node":
         """This node with just some of its keywords."""
         if names not in self._parts:
-            part = self._parts[names] = Node(self.schema, {})
-            part.keywords = {name: self.keywords[name] for name in names if name in self.keywords}
-            part.others = {name: self.others[name] for name in names if name in self.others}
-            part.is_anything = not (part.keywords or part.others)
-            part.written = self.written
+            keywords, others = (
+                {name: own[name] for name in names if name in own} for own in (self.keywords, self.others)
+            )
+            self._parts[names] = self._part(keywords, others)
         return self._parts[names]
+
+    def _part(self, keywords: dict[str, Any], others: dict[str, Any]) -> "Node":
+        part = Node(self.schema, {})
+        part.keywords, part.others, part.written = keywords, others, self.written
+        part.is_anything = not (keywords or others)
+        return part
+
+    @cached_property
+    def rules(self) -> list["Node"]:
+        """Each of its unions, negations and conditions as a node of its own. One that is nothing more lists itself.
+
+        These are what splits the search into cases, so it pays to see which of them two schemas have in common.
+        """
+        own = self.keywords
+        found = [{name: {field: needs}} for name in _DEPENDENT for field, needs in own.get(name, {}).items()]
+        found += [{name: own[name] for name in group if name in own} for group in _RULES if group[0] in own]
+        if len(found) == 1 and found[0].keys() == own.keys() and not self.others:
+            return [self]
+        return [self._part(keywords, {}) for keywords in found]
+
+    @cached_property
+    def is_one_rule(self) -> bool:
+        return self.rules == [self]
 
     def children(self) -> Iterator[tuple[Any, "Node"]]:
         """Every schema directly under it, with the way to it."""
@@ -151,7 +173,7 @@ class Node:
         found, seen = [self], {self}
         for node in found:
             for way, child in node.children():
-                if (way if isinstance(way, str) else way[0]) in _IN_PLACE and child not in seen:
+                if (way if isinstance(way, str) else way[0]) in IN_PLACE and child not in seen:
                     seen.add(child)
                     found.append(child)
         return found
@@ -167,7 +189,7 @@ class Node:
     @cached_property
     def values(self) -> dict[Any, Any] | None:
         """What `const` and `enum` allow, by `identity`."""
-        lists = [[value] if name == "const" else value for name, value in self.keywords.items() if name in _LISTING]
+        lists = [[value] if name == "const" else value for name, value in self.keywords.items() if name in LISTING]
         found = [{identity(value): value for value in each} for each in lists]
         return {key: value for key, value in found[0].items() if key in found[-1]} if found else None
 
@@ -196,8 +218,10 @@ class Node:
         }
 
 
-_LISTING = ("const", "enum")
-_IN_PLACE = {"$ref", "allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas"}
+LISTING = ("const", "enum")
+_DEPENDENT = ("dependentRequired", "dependentSchemas")
+_RULES = (("anyOf",), ("oneOf",), ("not",), ("if", "then", "else"))
+IN_PLACE = {"$ref", "allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas"}
 
 
 def tags_differ(one: dict[str, frozenset[Any]], other: dict[str, frozenset[Any]]) -> bool:

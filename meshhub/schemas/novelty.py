@@ -1,5 +1,6 @@
 """Whether a changed pair of schemas refuses something that the earlier pair did not. Messages play no part in it."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -8,10 +9,12 @@ import msgspec
 
 from meshhub.model.federation import Reason
 from meshhub.schemas import compare
+from meshhub.schemas.allowance import Allowance, OutOfSteps
 from meshhub.schemas.nodes import Schema
 from meshhub.schemas.proof.search import Search
 from meshhub.schemas.proof.terms import OUT_OF_STEPS, Claim, Found, Mode
 from meshhub.schemas.refusals import refusals
+from meshhub.schemas.sameness import Sameness
 from meshhub.schemas.verdict import is_example
 from meshhub.schemas.ways import Refusal, Step
 
@@ -35,13 +38,16 @@ def what_is_new(before: Schemas, after: Schemas) -> tuple[list[Reason], Any]:
 
 class _Change:
     def __init__(self, before: Schemas, after: Schemas) -> None:
-        self.search, self._after = Search(), after
+        allowance = Allowance()
+        self.search, self._after = Search(allowance, Sameness(allowance)), after
         (self._old_sender, self._old_receiver), (self.sender, self.receiver) = (
             (Schema(sent, is_sender=True).top, Schema(accepted, is_sender=False).top)
             for sent, accepted in (before, after)
         )
-        self._is_same_sender = self.search.sameness.holds(self._old_sender, self.sender)
-        self._is_same = self._is_same_sender and self.search.sameness.holds(self._old_receiver, self.receiver)
+        self._is_same_sender = self._is_same = False
+        with contextlib.suppress(OutOfSteps):
+            self._is_same_sender = self.search.sameness.holds(self._old_sender, self.sender)
+            self._is_same = self._is_same_sender and self.search.sameness.holds(self._old_receiver, self.receiver)
 
     def worked_before(self) -> Found | None:
         """A value of an unchanged sender that only the new receiver refuses."""
@@ -55,10 +61,10 @@ class _Change:
         if self._is_same:
             return
         search, earlier = self.search, defaultdict(list)
-        search.renew()
+        search.allowance.renew()
         for each in refusals(self._old_sender, self._old_receiver, search):
             earlier[_steps(each.way)].append(each)
-        search.renew()
+        search.allowance.renew()
         later = list(refusals(self.sender, self.receiver, search))
         listed_apart = set(compare(*self._after).doubts)  # as unchecked, and not as part of the problem
         for each in later:

@@ -10,11 +10,6 @@ from meshhub.common import limits
 from meshhub.model.federation import Reason
 
 
-class TooManyComparisons(Exception):
-    def __init__(self) -> None:
-        super().__init__(f"the schemas need more than the limit of {limits.SCHEMA_COMPARISONS:,} comparisons")
-
-
 class Comparison(NamedTuple):
     """With `reasons` it is broken, with only `doubts` unchecked, and with neither compatible.
 

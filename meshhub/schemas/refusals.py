@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from meshhub.common import limits
+from meshhub.schemas.allowance import OutOfSteps
 from meshhub.schemas.nodes import Node
+from meshhub.schemas.outcome import reason_at
 from meshhub.schemas.proof.search import Search
 from meshhub.schemas.proof.terms import OUT_OF_STEPS
 from meshhub.schemas.walk import Walk
 from meshhub.schemas.ways import Place, Refusal
+from meshhub.schemas.wording import doubt_words
 
 
 def refusals(sender: Node, receiver: Node, search: Search) -> Iterator[Refusal]:
@@ -16,7 +19,11 @@ def refusals(sender: Node, receiver: Node, search: Search) -> Iterator[Refusal]:
     walk, seen, repeats = Walk(search), set(), 0
     trail: dict[Any, Iterator[Refusal | Place]] = {None: iter([Place((), sender, receiver)])}
     while trail:
-        each = next(trail[next(reversed(trail))], None)
+        try:
+            search.spend(5)
+            each = next(trail[next(reversed(trail))], None)
+        except OutOfSteps:
+            each = Refusal((), None, reason_at("", OUT_OF_STEPS, doubt_words(OUT_OF_STEPS)), is_doubt=True)
         if each is None:
             trail.popitem()
         elif isinstance(each, Refusal):

@@ -1,7 +1,10 @@
 """Tells whether two nodes say the same, word for word, apart from annotations and the names of definitions."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from meshhub.schemas.allowance import Allowance
 from meshhub.schemas.keywords import ONE_SCHEMA, REFERENCES, SCHEMA_LISTS, SCHEMA_MAPS, identity
 from meshhub.schemas.nodes import Node
 
@@ -13,7 +16,9 @@ _Pair = tuple[Node, Node]
 class Sameness:
     """Remembers its answers, so that asking at every level of a schema costs little more than asking once."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance) -> None:
+        self._spend = allowance.spend
+        self._sketches: dict[tuple[Node, int], int] = {}
         self._known: dict[_Pair, bool] = {}
         self._words: dict[Node, Any] = {}
 
@@ -30,6 +35,7 @@ class Sameness:
                     self._known[above], above = False, parents[above]
                 return False
             theirs = dict(pair[1].children())
+            self._spend(2 + len(theirs) / 2)
             for way, child in pair[0].children():
                 if (child, theirs[way]) not in parents:
                     parents[child, theirs[way]] = pair
@@ -37,9 +43,28 @@ class Sameness:
         self._known |= dict.fromkeys(parents, True)
         return True
 
+    def rules_of(self, nodes: Iterable[Node]) -> Callable[[Node], bool]:
+        """Gives a test of whether one of the nodes has such a rule, itself or through `$ref` and `allOf`."""
+        by_sketch = defaultdict(list)
+        for each in (each for node in nodes for each in node.conjuncts):
+            self._spend(0.5)
+            for rule in each.rules:
+                by_sketch[self.sketch(rule)].append(rule)
+        return lambda rule: any(self.holds(rule, each) for each in by_sketch.get(self.sketch(rule), ()))
+
+    def sketch(self, node: Node, depth: int = 3) -> int:
+        """A hash of its first levels. Nodes that are the same have one sketch, so few others need to be compared."""
+        if (node, depth) not in self._sketches:
+            below = frozenset((way, self.sketch(child, depth - 1)) for way, child in node.children()) if depth else ()
+            self._spend(4)
+            self._sketches[node, depth] = hash((self._own_words(node), below))
+        return self._sketches[node, depth]
+
     def _own_words(self, node: Node) -> Any:
         if node not in self._words:
             plain = {name: value for name, value in node.keywords.items() if name not in _HOLD_SCHEMAS}
-            words = (identity(plain), identity(node.others), {way for way, _ in node.children()})
+            ways = frozenset(way for way, _ in node.children())
+            self._spend(4 + 2 * len(ways) + len(plain.get("enum", ())) / 10)
+            words = (identity(plain), identity(node.others), ways)
             self._words[node] = node if REFERENCES & node.others.keys() else words
         return self._words[node]

@@ -14,6 +14,7 @@ from meshhub.schemas.text.formats import FORMATS, STANDARD
 
 _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=limits.PATTERN_BACKTRACKS)
 _ASK = "x-ask"  # a keyword of ours, which holds the number of a function to call
+_UNDECIDED_STEPS = 1000  # for a pattern that was given up, perhaps after all the backtracking that is allowed
 _LISTS_VALUES = {"const", "enum"}
 
 
@@ -61,17 +62,22 @@ class Validator:
         self._doubt: str | None = None
         self._is_blind = False
         self._compiled: Any = None
-        self.followed = 0  # the `$ref`s that the last answer took
+        self._size: float = 0
+        self._followed = 0  # the `$ref`s that the last answer took
+        self.work: float = 0  # and its steps
 
     def answer(self, value: Any) -> Answer:
-        top = self._top
+        top, self.work = self._top, 0
         if top.values is not None and not top.others and top.keywords.keys() <= _LISTS_VALUES | {"type"}:
             is_listed = identity(value) in top.values
             if not is_listed or "integer" not in top.keywords.get("type", ()):
                 return Answer(is_listed and top.may_be(kind_of(value)))
-        self._doubt, self._is_blind, self.followed = None, False, 0
+        self._doubt, self._is_blind, self._followed = None, False, 0
         try:
-            self._compiled = self._compiled or self._compile()
+            if not self._compiled:
+                self._compiled, self._size = self._compile(), self.work
+                self.work += 30
+            self.work += self._size / 100
             is_valid = self._compiled.is_valid(value)
         except ValueError:  # a pattern of `patternProperties` that it cannot read, or a value nested too deeply
             return Answer(None, "patternProperties" if self._compiled is None else "depth")
@@ -104,6 +110,7 @@ class Validator:
     def _written(self, node: Node, reference: Callable[[Node], Any]) -> dict[str, Any]:
         """The node in 2020-12, with a call to us wherever the library alone could mislead."""
         written = dict(node.keywords)
+        self.work += 4 + len(written.get("enum", ())) / 10
         for name in node.keywords:
             if name in ONE_SCHEMA:
                 written[name] = self._written(node.one(name), reference)
@@ -136,10 +143,12 @@ class Validator:
     def _of_strings(self, keyword: str, demand: str, fits: Callable[[str, str], bool | None]) -> dict[str, int]:
         def check(value: Any) -> bool:
             verdict = fits(demand, value) if isinstance(value, str) else True
+            self.work += 1 if verdict is not None else _UNDECIDED_STEPS
             return self._doubting(keyword, is_blind=keyword == "pattern") if verdict is None else verdict
 
         return self._asking(check)
 
     def _may_follow(self, _: Any) -> bool:
-        self.followed += 1
-        return self.followed <= limits.VALIDATED_REFERENCES or not self._doubting("$ref", is_blind=True)
+        self._followed += 1
+        self.work += 0.3
+        return self._followed <= limits.VALIDATED_REFERENCES or not self._doubting("$ref", is_blind=True)

@@ -22,14 +22,13 @@ _BASIC_RULES = {
 }  # fmt: skip
 
 
-def judge(sender: Node, receiver: Node) -> Comparison:
-    search = Search()
+def judge(sender: Node, receiver: Node, search: Search) -> Comparison:
     found = search.find([Claim(sender, Mode.SENT), Claim(receiver, Mode.FAILS)])
     if found is None:
         return Comparison()
     is_confirmed = _tells_apart(found.value, sender, receiver, search)
+    search.allowance.release_the_rest()
     rules = BasicRules(sender.written, receiver.written)
-    search.renew()
     objections = list(_unrefuted(rules, sender, receiver, search))
     basic = list(map(_reason_of, objections))
     said = {(each.path, each.rule) for each in basic}
@@ -94,7 +93,9 @@ def _unrefuted(rules: BasicRules, sender: Node, receiver: Node, search: Search) 
         return accepted.lost_ref is None and is_kept(pairs, accepted.written)
 
     mistyped = None  # where the type is refused, the rules go on to all else that the receiver asks
-    for each in rules.objections(is_wrong):
+    for number, each in enumerate(rules.objections(is_wrong)):
+        if number > limits.SCHEMA_REASONS and search.allowance.is_spent:
+            return  # the message is full, and a doubt will say that the comparison was cut short
         if each.pairs is mistyped or not is_kept(each.pairs, each.refusal.demand):
             mistyped = each.pairs if each.refusal.rule == "type" else mistyped
             yield each

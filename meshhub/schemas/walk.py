@@ -1,5 +1,6 @@
 """The refusals at one place of two schemas, and the places below it that have more."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,16 +44,20 @@ class Walk:
                 found = self._of_branch(place, kind, Branch([], whole, {}))
                 yield from (each._replace(demand=receiver) if isinstance(each, Refusal) else each for each in found)
                 continue
-            branches = list(sender_branches(sender, kind))
-            names = [each.name for each in branches]
-            for at, (branch, name) in enumerate(zip(branches, names, strict=True)):
+            branches = list(sender_branches(sender, receiver, kind, self._search))
+            earlier: Counter[Any] = Counter()
+            for branch in branches:
+                taken = (branch.name, earlier[branch.name], len(branches) == 1)
+                earlier[branch.name] += 1
                 if self._refused(branch.claims, receiver, kind):
-                    taken = (name, names[:at].count(name), len(branches) == 1)
                     yield from self._of_branch(place._replace(way=(*way, (taken, ""))), kind, branch)
 
     def _of_branch(self, place: Place, kind: str, branch: Branch) -> Iterator[Refusal | Place]:
         way, sent = place.way, branch.claims
         nodes, unions = receiver_parts(place.receiver, kind, branch.tags)
+        self._search.spend(
+            5 + len(way) / 100 + len(nodes) + sum(len(node.keywords[name]) for node, name, _ in unions) / 5
+        )
         is_listed = not branch.nodes or any(each.values is not None for each in branch.nodes)
         shut = [(node, name) for node, name, has_any in unions if not has_any]
         shut += [(node, "type") for node in nodes if not node.only("type").may_be(kind)]
@@ -120,7 +125,9 @@ class Walk:
                 habit = "may leave it out" if name in named or only is None else "does not send it"
                 reason = reason_on(way, "required", f"is now required; the sender {habit}", name)
                 yield Refusal((*way, (None, f"!{name}")), None, reason)
+        patterns = sum(len(node.keywords.get("patternProperties", ())) for node in (*branch.nodes, *nodes))
         for name in names:
+            self._search.spend(3 + (len(branch.nodes) + len(nodes)) / 4 + 2 * patterns)
             sent, accepted = ours.together(field_of(branch.nodes, name)), theirs.together(field_of(nodes, name))
             below = (*way, (None, f".{name}"))
             if self._refused((Claim(sent, Mode.SENT),), accepted) and is_refused(

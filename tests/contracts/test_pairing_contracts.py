@@ -5,7 +5,6 @@ import pytest
 
 from meshhub.analysis.suites import latest_suites
 from meshhub.common import limits
-from meshhub.common.errors import InputError
 from meshhub.contracts.federation import check_contracts, unstable_reach
 from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.formats.agboss.snapshots import read_snapshot
@@ -144,13 +143,13 @@ def test_one_dto_name_means_each_snapshots_own_schema():
     assert messages(*meeting(*pair)) == [f"input Same: {TEXT_FOR_NUMBER}"]
 
 
-def test_a_comparison_past_the_limit_names_the_contract(monkeypatch):
+def test_a_comparison_past_the_limit_is_unchecked(monkeypatch):
     monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 2)
     sent = fields(a=TEXT, b=TEXT, c=TEXT)
-    with pytest.raises(InputError) as caught:
-        check(*meeting(a2a_import("bank", sends=sent), a2a_export(accepts=fields(a=TEXT, b=TEXT, c=NUMBER))))
-    assert str(caught.value) == (
-        "[hub.input-limit] shop.json: client and bank › skill: the schemas need more than the limit of 2 comparisons"
+    found = check(*meeting(a2a_import("bank", sends=sent), a2a_export(accepts=fields(a=TEXT, b=TEXT, c=NUMBER))))
+    assert (found.problems, [(each.consumer, each.message) for each in found.unchecked]) == (
+        [],
+        [("shop › client", "input Accepted: the value could not be compared within the limit of 2 steps")],
     )
 
 

@@ -91,8 +91,8 @@ def test_null_is_an_example_too(write, check):
 
 
 def test_a_keyword_that_is_not_understood_is_unchecked(write, check, cli):
-    write(sending(fields(id=TEXT)), accepting(fields(id=TEXT | {"x-luhn": True})))
-    message = 'input Accepted: id could not be checked against the keyword "x-luhn"'
+    write(sending(fields(id=TEXT)), accepting(fields(id=TEXT | {"minWords": True})))
+    message = 'input Accepted: id could not be checked against the keyword "minWords"'
     assert finding(check(), "check.unchecked-schema", "shop")["message"] == message
     assert (check().status, check("--strict").status) == (0, 5)
     assert check("--strict", config=accept(message, "check.unchecked-schema")).status == 0

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from meshhub.common import limits
 from meshhub.common.settings import Settings
 from meshhub.validate.faults import validate
-from tests.support.declared import TEXT, a2a_export, a2a_import, fields, save, snapshot
+from tests.support.declared import save, snapshot
 from tests.support.files import settle
 from tests.support.loading import line, lines, use_blocks_of, written
 from tests.support.places import DEMO
@@ -59,17 +58,3 @@ def test_every_bad_line_after_a_run_that_skipped_them_was_cached(cli, monkeypatc
     assert [fault["message"] for fault in cli("validate", "in.jsonl", "--json").result["faults"]] == expected
     with_the_cache, _ = validate(["in.jsonl"], Settings(cache=True), None)
     assert [fault.message for fault in with_the_cache.faults] == expected
-
-
-def test_each_contract_past_the_limit(cli, monkeypatch):
-    monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 2)
-    sent = fields(a=TEXT, b=TEXT, c=TEXT)
-    offer = a2a_export(accepts=fields(a=TEXT, b=TEXT, c={"type": "number"}))
-    imports = [a2a_import(to, client=f"to-{to}", sends=sent) for to in ("bank", "nobody", "shop")]
-    save(Path("bank.json"), snapshot("bank", exports=[offer]))
-    save(Path("shop.json"), snapshot("shop", exports=[offer], imports=imports))
-    faults = cli("validate", ".", "--json").result["faults"]
-    assert [(each["code"], each["message"].split(" and ")[0]) for each in faults] == [
-        ("hub.input-limit", "shop.json: to-bank"),
-        ("hub.input-limit", "shop.json: to-shop"),
-    ]

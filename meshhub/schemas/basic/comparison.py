@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from meshhub.common import limits
+from meshhub.schemas.allowance import Allowance, OutOfSteps
 from meshhub.schemas.basic.places import Schema
 from meshhub.schemas.basic.rules import Demand, Pair, Refusal, findings
-from meshhub.schemas.outcome import TooManyComparisons
 
 
 class Objection(NamedTuple):
@@ -23,9 +23,14 @@ class Objection(NamedTuple):
 
 
 class BasicRules:
+    """They have steps of their own, so that their words do not depend on the proof. Past those they are silent."""
+
     def __init__(self, sender: Any, receiver: Any) -> None:
         self._top = (Schema(sender).place(sender), Schema(receiver).place(receiver))
-        self._refused = _refused_pairs(self._top)
+        try:
+            self._refused = _refused_pairs(self._top, Allowance(share=0.5).spend)
+        except OutOfSteps:
+            self._refused = set()
 
     def objections(self, is_wrong: Callable[[list[Pair]], bool] = lambda _: False) -> Iterator[Objection]:
         """Depth first, leaving out all that lies under a pair which `is_wrong` clears.
@@ -57,23 +62,19 @@ class BasicRules:
                     trail.append((finding.step, below, findings(*first), given))
 
 
-def _refused_pairs(top: Pair) -> set[Pair]:
+def _refused_pairs(top: Pair, spend: Callable[[float], None]) -> set[Pair]:
     refused: set[Pair] = set()
     # For each pair met, the demands that lean on it: their owner, and their choices not yet tried.
     leaning: dict[Pair, list[tuple[Pair, Iterator[Pair]]]] = {top: []}
-    unread, newly_refused = [top], []
-    comparisons = 0
+    unread, newly_refused, read = [top], [], set()
 
     def refuse(pair: Pair) -> None:
         refused.add(pair)
         newly_refused.append(pair)
 
     def lean_on_next(owner: Pair, choices: Iterator[Pair]) -> None:
-        nonlocal comparisons
         for choice in choices:
-            comparisons += 1
-            if comparisons > limits.SCHEMA_COMPARISONS:
-                raise TooManyComparisons
+            spend(0.3)
             if choice not in refused:
                 if choice not in leaning:
                     unread.append(choice)
@@ -88,6 +89,10 @@ def _refused_pairs(top: Pair) -> set[Pair]:
                     lean_on_next(owner, choices)
             continue
         pair = unread.pop()
+        spend(2 + len(pair[0].values or ()) / 10 + len(pair[1].required) / 10)
+        if pair[0] not in read:  # reading a place costs far more than meeting it again
+            read.add(pair[0])
+            spend(25 + len(pair[0].values or ()) + 4 * len(pair[0].properties))
         # What lies below a pair that is already refused is decided too, since it has reasons of its own.
         for finding in findings(*pair):
             if isinstance(finding, Demand):

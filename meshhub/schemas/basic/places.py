@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from meshhub.schemas.javascript import json_text
-from meshhub.schemas.pointers import pointed_at
+from meshhub.schemas.pointers import Pointers
 
 BOUNDS = ("minLength", "minimum", "minItems", "maxLength", "maximum", "maxItems")
 _COMPARED = {
@@ -90,8 +90,8 @@ class Schema:
     """One DTO's JSON Schema, within which its `$ref`s are followed."""
 
     def __init__(self, root: Any) -> None:
-        self._root = root
-        self._places: dict[int, Place] = {}  # by the identity of a value that `root` keeps alive
+        self._pointers = Pointers(root)
+        self._places: dict[int, Place] = {}  # by the identity of a value that the root keeps alive
 
     def place(self, value: Any) -> Place:
         referrers: dict[int, dict[str, Any]] = {}
@@ -99,7 +99,7 @@ class Schema:
             ref = value.get("$ref") if isinstance(value, dict) else None
             if not isinstance(ref, str):
                 self._places[id(value)] = Place(self, value)
-            elif id(value) in referrers or (target := pointed_at(self._root, ref)) is None:
+            elif id(value) in referrers or (target := self._pointers.target(ref)) is None:
                 self._places[id(value)] = Place(self, {}, lost_ref=ref)
             else:
                 referrers[id(value)] = value

@@ -1,7 +1,7 @@
 """An array that meets the facts of one case: first which claims each item must meet, then the items."""
 
 from collections import deque
-from itertools import combinations, product
+from itertools import product
 from typing import Any
 
 from meshhub.common import limits
@@ -33,7 +33,7 @@ class _Array:
         self._alike_from: int = max(edges, default=0)  # from this index on, all items are asked the same
 
     def _claims_at(self, index: int) -> Claims:
-        self._search.spend(1 + len(self._facts["each"]) // 20)
+        self._search.spend(1 + len(self._facts["each"]) / 40)
         return tuple(claim for start, stop, claim in self._facts["each"] if start <= index < (stop or index + 1))
 
     def find(self) -> Task[Found | None]:
@@ -79,8 +79,8 @@ class _Array:
 
     def _twins(self) -> Task[tuple[int, int] | None]:
         """The first two indexes that could hold one value."""
-        pairs = combinations(range(int(min(self._alike_from + 2, self._most))), 2)
-        for one, other in sorted(pairs, key=lambda pair: pair[1]):
+        indexes = range(int(min(self._alike_from + 2, self._most)))
+        for one, other in ((earlier, later) for later in indexes for earlier in range(later)):
             if (yield self._search.solve(self._claims_at(one) + self._claims_at(other))):
                 return one, other
         return None

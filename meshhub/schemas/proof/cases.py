@@ -1,11 +1,13 @@
 """The cases of one question: each choice that its formulas leave is tried in turn, until one gives a value."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from meshhub.schemas.nodes import tags_differ
 from meshhub.schemas.proof.arrays import find_array
-from meshhub.schemas.proof.logic import ALWAYS, All, Fact, Some
+from meshhub.schemas.proof.logic import ALWAYS, CONDITIONS_TURN, SENDERS_TURN, All, Fact, Some
 from meshhub.schemas.proof.objects import find_object
 from meshhub.schemas.proof.scalars import find_constant, find_number, find_string
 from meshhub.schemas.proof.terms import Claim, Claims, Facts, Found, Mode, Task
@@ -14,16 +16,18 @@ if TYPE_CHECKING:
     from meshhub.schemas.proof.search import Search
 
 
+_TURN = attrgetter("turn")
 _GUESSES = 30  # doubtful cases of one question, after which a sure one is no longer looked for
 
 
 class _Case(NamedTuple):
-    """`open` holds the choices that are still to be made."""
+    """`open` holds the choices that are still to be made, and `rules` the claims on rules, by their sketch."""
 
     claims: frozenset[Claim] = frozenset()
     facts: tuple[Fact, ...] = ()
     open: tuple[Some, ...] = ()
     tags: dict[str, frozenset[Any]] = {}  # noqa: RUF012
+    rules: dict[int, Claims] = {}  # noqa: RUF012
 
 
 class Cases:
@@ -32,15 +36,26 @@ class Cases:
     def __init__(self, search: "Search", claims: Claims, kind: str) -> None:
         self._search, self._claims, self._kind = search, claims, kind
         self._guesses = 0
-        self._dead_end: Some | None = None  # the last choice that was left with no way
+        self._to_blame: set[int] = set()  # by identity, the choices that left the last case without a value
 
     def first_value(self) -> Task[Found | None]:
-        return self._explore(self._with(_Case(), All(list(self._claims))))
+        case = self._with(_Case(), All(list(self._claims)))
+        if case and len(case.open) > 1 and case.open[0].turn == SENDERS_TURN:
+            # A union that the receiver has too is no way for it to fail, so it can wait like a condition.
+            is_shared = self._search.sameness.rules_of(node for node, mode in self._claims if mode is Mode.FAILS)
+            waiting = (
+                each._replace(turn=CONDITIONS_TURN) if each.rule and is_shared(each.rule) else each
+                for each in case.open
+            )
+            case = case._replace(open=tuple(sorted(waiting, key=_TURN)))
+        return self._explore(case)
 
     def _with(self, case: _Case, formula: Any) -> _Case | None:
         """The case with all that the formula asks outright, or `None` if that contradicts it."""
         claims, facts, choices, tags, pending = set(), [], [], case.tags, [formula]
+        rules: dict[int, Claims] = {}
         for each in pending:
+            self._search.spend(0.2)
             if type(each) is Fact:
                 facts.append(each)
             elif type(each) is All or (type(each) is Some and len(each.parts) == 1):
@@ -51,27 +66,46 @@ class Cases:
                 choices.append(each)
             elif each not in claims and each not in case.claims:
                 claims.add(each)
+                self._search.spend(1)
                 is_apart = self._kind == "object" and tags_differ(each.node.tags, tags)
                 if is_apart and each.mode is not Mode.FAILS:
-                    self._search.spend(1)
+                    return None
+                if (each.node.is_one_rule or "contains" in each.node.keywords) and not self._admits_rule(
+                    each, rules, case
+                ):
                     return None
                 if self._kind == "object" and each.mode is not Mode.FAILS:
                     tags = each.node.tags | tags
                 pending += [] if is_apart else [self._search.formula(each, self._kind)]
-        self._search.spend(2 + (len(pending) + len(case.facts)) // 10 + len(case.claims) // 100)
-        # The sender's choices come first, and then the newest.
-        ordered = sorted((*choices, *case.open), key=lambda each: not each.may_name) if choices else case.open
+        self._search.spend(1 + (len(case.claims) + len(case.rules)) / 150)
+        ordered = sorted((*choices, *case.open), key=_TURN) if choices else case.open  # and in each, the newest first
         if tags != case.tags:
             ordered = [each for each in ordered if not (each.tags and tags_differ(each.tags, tags))]
-        return _Case(case.claims | claims, (*case.facts, *facts), tuple(ordered), tags)
+        rules = case.rules | rules if rules else case.rules
+        return _Case(case.claims | claims, (*case.facts, *facts), tuple(ordered), tags, rules)
+
+    def _admits_rule(self, claim: Claim, added: dict[int, Claims], case: _Case) -> bool:
+        """A rule that both sides have cannot hold in one and fail in the other, so its cases need not be tried."""
+        sameness, fails = self._search.sameness, claim.mode is Mode.FAILS
+        sketch = sameness.sketch(claim.node)
+        alike = added.get(sketch) or case.rules.get(sketch, ())
+        added[sketch] = (*alike, claim)
+        self._search.spend(1 + len(alike) / 4)
+        return not any((mode is Mode.FAILS) != fails and sameness.holds(node, claim.node) for node, mode in alike)
+
+    def _unsettled(self, choices: Iterable[Some]) -> list[set[str] | None]:
+        """For each of the sender's choices among these, the fields that it could add."""
+        rules = (each.rule for each in choices if each.rule and each.rule.schema.is_sender)
+        return list(map(self._search.fields_added_by, rules)) if self._kind == "object" else []
 
     def _explore(self, case: _Case | None) -> Task[Found | None]:
         if case is None:
             return None
+        self._search.spend(2 + len(case.facts) / 12 + len(case.open) / 30)
         facts: Facts = defaultdict(list)
         for name, detail in case.facts:
             facts[name].append(detail)
-        facts["unsettled"] += [each for each in case.open[:1] if each.may_name]
+        facts["unsettled"] += self._unsettled(case.open)
         if facts["among"]:
             return self._first_listed(facts["among"])
         found = yield from self._value(facts)
@@ -84,29 +118,44 @@ class Cases:
 
     def _choose(self, case: _Case) -> Task[Found | None]:
         choice, guess = case.open[0], None
-        rest = case._replace(open=case.open[1:])
+        rest, to_blame = case._replace(open=case.open[1:]), {id(choice)}
         for way in choice.parts:
-            self._dead_end = None
+            self._to_blame = set()
             found: Found | None = yield self._explore(self._with(rest, way))
             if found and (not found.doubt or self._guesses > _GUESSES):
                 return found
             guess = guess or found
-            # A later choice that had no way may have none whatever is chosen here. Then the other ways are in vain.
-            dead_end = self._dead_end
-            if dead_end and not guess and any(dead_end is each for each in rest.open):
-                facts = (*case.facts, Fact("unsettled")) if choice.may_name else case.facts
-                if not (yield self._explore(case._replace(facts=facts, open=(dead_end,)))):
-                    self._dead_end = dead_end
+            # The later choices that had no way may have none whatever is chosen here. Then the other ways are in vain.
+            blamed, self._to_blame = self._to_blame, set()
+            if not (guess or blamed <= to_blame) and (later := [each for each in rest.open if id(each) in blamed]):
+                to_blame.update(map(id, later))
+                if way is not choice.parts[-1] and not (yield self._explore(self._with_only(case, later))):
                     return None
-        self._dead_end = None if guess else choice
+        self._to_blame = set() if guess else to_blame
         return guess
+
+    def _with_only(self, case: _Case, kept: list[Some]) -> _Case:
+        """The case as if it had no other choices to make, which can only allow more.
+
+        The choice that was the last to be made comes first, since it is the one that had no way.
+        """
+        identities = set(map(id, kept))
+        self._search.spend(1 + len(case.open) / 6)
+        dropped = self._unsettled(each for each in case.open if id(each) not in identities)
+        fields = None if None in dropped else set[str]().union(*filter(None, dropped))
+        last_first = kept[::-1]
+        return case._replace(facts=(*case.facts, Fact("unsettled", fields)), open=tuple(sorted(last_first, key=_TURN)))
 
     def _value(self, facts: Facts) -> Task[Found | None]:
         if self._kind in ("array", "object"):
             found: Found | None = yield (find_array if self._kind == "array" else find_object)(facts, self._search)
             return found
         if self._kind in ("number", "string"):
-            return (find_number if self._kind == "number" else find_string)(facts, self._search.spend)
+            return (
+                find_number(facts, self._search.spend)
+                if self._kind == "number"
+                else find_string(facts, self._search.texts)
+            )
         return find_constant(facts, self._kind)
 
     def _first_listed(self, lists: list[dict[Any, Any]]) -> Found | None:
@@ -124,7 +173,7 @@ class Cases:
         for node, mode in self._claims:
             validator = self._search.validator(node)
             is_valid, its_doubt = validator.answer(value)
-            self._search.spend(1 + validator.followed // 5)
+            self._search.spend(1 + validator.work)
             if is_valid is None or is_valid == (mode is Mode.FAILS):
                 if not its_doubt:
                     return None

@@ -4,11 +4,24 @@ Where a keyword is not fully understood, both formulas allow too much and never 
 proof.
 """
 
+from itertools import accumulate
 from typing import Any
 
 from meshhub.schemas.keywords import kind_of
 from meshhub.schemas.nodes import Node
-from meshhub.schemas.proof.logic import ALWAYS, NEVER, All, Fact, Rules, Some, must_fail, must_hold
+from meshhub.schemas.proof.logic import (
+    ALWAYS,
+    CONDITIONS_TURN,
+    NEVER,
+    OTHERS_TURN,
+    SENDERS_TURN,
+    All,
+    Fact,
+    Rules,
+    Some,
+    must_fail,
+    must_hold,
+)
 from meshhub.schemas.proof.terms import Claim, Mode
 from meshhub.schemas.proof.typed_keywords import OF_KIND
 
@@ -22,8 +35,7 @@ def formula_of(claim: Claim, kind: str) -> All | Some:
     rules = list(_rules(node, kind, Mode.HOLDS if mode is Mode.FAILS else mode))
     if mode is Mode.FAILS:
         return Some([fails for _, fails in rules if fails is not NEVER], tags=node.tags if kind == "object" else None)
-    may_name = node.schema.is_sender
-    return All([Some(holds.parts, may_name) if type(holds) is Some else holds for holds, _ in rules])
+    return All([holds for holds, _ in rules if holds is not ALWAYS])
 
 
 def _rules(node: Node, kind: str, mode: Mode) -> Rules:
@@ -37,7 +49,11 @@ def _rules(node: Node, kind: str, mode: Mode) -> Rules:
             yield Fact("most", most), Fact("least", (most + 1, node))
     if kind in OF_KIND:
         yield from OF_KIND[kind](node, mode)
-    yield from _combined(node, kind, mode)
+    if node.is_one_rule:
+        yield from _of_rule(node, kind, mode)
+    else:
+        parts = [*([node.one("$ref")] if "$ref" in keywords else []), *node.listed("allOf"), *node.rules]
+        yield from ((Claim(each, mode), must_fail(each)) for each in parts)
     yield from ((ALWAYS, Fact("doubt", name)) for name in node.others)
 
 
@@ -57,28 +73,50 @@ def _shape_of(value: Any) -> dict[str, Any]:
     return {"properties": fields, "required": list(value), "additionalProperties": False}
 
 
-def _combined(node: Node, kind: str, mode: Mode) -> Rules:
-    def branches(keyword: str) -> list[Node]:
-        listed = node.alternatives if keyword == "anyOf" else node.listed(keyword)
-        return [each for each in listed if kind in each.kinds]
-
-    for each in ([node.one("$ref")] if "$ref" in node.keywords else []) + node.listed("allOf"):
-        yield Claim(each, mode), must_fail(each)
-    for name in (name for name in ("anyOf", "oneOf") if name in node.keywords):
-        union = branches(name)
-        failing, holding = list(map(must_fail, union)), list(map(must_hold, union))
-        if name == "anyOf" or (kind == "object" and _are_apart(union)):
-            yield Some([Claim(each, mode) for each in union]), All(failing)
-            continue
-        just_one = [All([Claim(each, mode), *failing[:at], *failing[at + 1 :]]) for at, each in enumerate(union)]
-        two = [All([each, Some(holding[at + 1 :])]) for at, each in enumerate(holding[:-1])]
-        yield Some(just_one), Some([All(failing), *two])
-    if "not" in node.keywords:
+def _of_rule(node: Node, kind: str, mode: Mode) -> Rules:
+    """For a node that is one union, negation or condition."""
+    keywords = node.keywords
+    if "not" in keywords:
         yield must_fail(node.one("not")), must_hold(node.one("not"))
+    elif "anyOf" in keywords or "oneOf" in keywords:
+        ways, fails = _of_union(node, kind, mode)
+        yield Some(ways, node, turn=SENDERS_TURN if node.schema.is_sender else OTHERS_TURN), fails
+    elif "if" in keywords or kind == "object":
+        ways, fails = _of_condition(node)
+        yield Some(ways, node, turn=CONDITIONS_TURN), fails
+
+
+def _of_union(node: Node, kind: str, mode: Mode) -> tuple[list[Any], Any]:
+    """The ways in which it holds, and the formula for when it fails."""
+    is_any = "anyOf" in node.keywords
+    union = [each for each in (node.alternatives if is_any else node.listed("oneOf")) if kind in each.kinds]
+    failing, holding = list(map(must_fail, union)), list(map(must_hold, union))
+    if is_any or (kind == "object" and _are_apart(union)):
+        return [Claim(each, mode) for each in union], All(failing)
+    # Each of these is made of the one before it, since a list for each branch would be quadratic.
+    earlier_fail = list(accumulate(failing, lambda before, each: All([before, each]), initial=ALWAYS))
+    later_fail = list(accumulate(failing[::-1], lambda after, each: All([each, after]), initial=ALWAYS))[::-1]
+    later_holds = list(accumulate(holding[::-1], lambda after, each: Some([each, after]), initial=NEVER))[::-1]
+    just_one = [All([Claim(each, mode), earlier_fail[at], later_fail[at + 1]]) for at, each in enumerate(union)]
+    two = [All([each, later_holds[at + 1]]) for at, each in enumerate(holding[:-1])]
+    return just_one, Some([All(failing), *two])
+
+
+def _of_condition(node: Node) -> tuple[list[Any], Any]:
+    """The ways in which it holds, and the formula for when it fails. The way that gives a smaller example is first."""
     if "if" in node.keywords:
         cases = [(must_hold(node.one("if")), node.one("then")), (must_fail(node.one("if")), node.one("else"))]
-        holds, fails = (Some([All([when, side(then)]) for when, then in cases]) for side in (must_hold, must_fail))
-        yield holds, fails
+        ways = [All([when, must_hold(then)]) for when, then in reversed(cases)]
+        return ways, Some([All([when, must_fail(then)]) for when, then in cases])
+    if "dependentRequired" in node.keywords:
+        ((name, others),) = node.keywords["dependentRequired"].items()
+        holds: Any = All([Fact("present", (each, node)) for each in others])
+        fails: Any = Some([Fact("absent", each) for each in others])
+    else:
+        ((name, then),) = node.named("dependentSchemas").items()
+        holds, fails = must_hold(then), must_fail(then)
+    present = Fact("present", (name, node))
+    return [Fact("absent", name), All([present, holds])], All([present, fails])
 
 
 def _are_apart(union: list[Node]) -> bool:

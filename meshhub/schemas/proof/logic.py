@@ -6,20 +6,25 @@ from typing import Any, NamedTuple
 from meshhub.schemas.nodes import Node
 from meshhub.schemas.proof.terms import Claim, Mode
 
+# The order in which choices are made. A sender's union decides what the value is. A condition seldom bears on the
+# answer, and each one that is chosen before the way of failing could double the work.
+SENDERS_TURN, OTHERS_TURN, CONDITIONS_TURN = range(3)
+
 
 class All(NamedTuple):
     parts: list[Any]
 
 
 class Some(NamedTuple):
-    """With `may_name`, it is the sender's own choice, which can add to the fields that the sender names.
+    """`rule` is the union or the condition that holds, where these are the ways for one to.
 
     Where these are the ways for an object to fail a node, `tags` are that node's: with others, it fails anyway.
     """
 
     parts: list[Any]
-    may_name: bool = False
+    rule: Node | None = None
     tags: dict[str, frozenset[Any]] | None = None
+    turn: int = OTHERS_TURN
 
 
 class Fact(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import chain, product
 from typing import Any
 
 from meshhub.common import limits
-from meshhub.schemas.nodes import Node
+from meshhub.schemas.nodes import IN_PLACE, LISTING, Node
 from meshhub.schemas.proof.logic import Fields
 from meshhub.schemas.proof.scalars import sizes
 from meshhub.schemas.proof.terms import Claim, Claims, Facts, Found, Mode, Searching, Task, assembled, unknown
@@ -14,6 +14,11 @@ from meshhub.schemas.validator import fits_pattern
 
 _Chosen = dict[str, Claims]  # the fields that are there, with what each must meet beyond the rules for its name
 _OPENING = ("additionalProperties", "unevaluatedProperties")
+_NAMING = ("properties", "required", "dependentRequired", "dependentSchemas")
+ABOUT_FIELDS = (*_NAMING, *_OPENING, "patternProperties", "minProperties")  # all that is read of an "object" fact
+_ABOUT_UNNAMED_FIELDS = (*_OPENING, "patternProperties", "propertyNames", "minProperties", "maxProperties", *LISTING)
+_APPLYING = {*IN_PLACE, "not"}
+_MOST_NODES = 200  # within one rule, past which it is taken to add any field
 
 
 class _Undecided(Exception):
@@ -30,11 +35,25 @@ def only_fields(claims: Iterable[Claim]) -> set[str] | None:
         "patternProperties" in each or any(each.get(name, False) is not False for name in _OPENING) for each in stated
     ):
         return None
-    names = {name for each in stated for name in chain(each.get("properties", ()), each.get("required", ()))}
-    for each in stated:
-        names.update(*((name, *others) for name, others in each.get("dependentRequired", {}).items()))
-        names.update(each.get("dependentSchemas", ()))
+    names = _named_in(stated)
     return None if any(each.get("minProperties", 0) > len(names) for each in stated) else names
+
+
+def _named_in(stated: Iterable[dict[str, Any]]) -> set[str]:
+    names: set[str] = set()
+    for keywords in stated:
+        names.update(*(keywords.get(name, ()) for name in _NAMING), *keywords.get("dependentRequired", {}).values())
+    return names
+
+
+def fields_added_by(rule: Node) -> set[str] | None:
+    """The fields that a sender's union or condition could add to those that it names. `None` if that may be any."""
+    found = [rule]
+    for node in found:
+        if node.others or len(found) > _MOST_NODES or not node.keywords.keys().isdisjoint(_ABOUT_UNNAMED_FIELDS):
+            return None
+        found += (child for way, child in node.children() if (way if isinstance(way, str) else way[0]) in _APPLYING)
+    return _named_in(each.keywords for each in found)
 
 
 def find_object(facts: Facts, search: Searching) -> Task[Found | None]:
@@ -48,7 +67,10 @@ class _Object:
     def __init__(self, facts: Facts, search: Searching) -> None:
         self._facts, self._search = facts, search
         self._least, self._most = sizes(facts)
-        self._only = None if facts["unsettled"] else only_fields(facts["object"])
+        # An "unsettled" fact holds the fields that a choice could add which the sender has yet to make.
+        only = None if None in facts["unsettled"] else only_fields(facts["object"])
+        self._only = None if only is None else only.union(*facts["unsettled"])
+        search.spend(2 + len(facts["object"]) / 2 + len(self._only or ()) / 40)
         self._absent = set(facts["absent"])
         self._has_guessed = False
 
@@ -65,7 +87,7 @@ class _Object:
                 return None
         required = [(name, each.node) for each in facts["object"] for name in each.node.keywords.get("required", ())]
         present = required + facts["present"]
-        self._search.spend(len(present) // 10)
+        self._search.spend(len(present) / 8)
         if self._least > self._most or not all(self._may_add(name, asker) for name, asker in present):
             return None
         chosen = {name: extra[name] for name, _ in present}
@@ -79,6 +101,7 @@ class _Object:
     def _is_among(self, name: str, fields: Fields) -> bool:
         if name in fields.names:
             return False
+        self._search.spend(2 * len(fields.patterns) + 2 * (fields.pattern is not None))
         wanted = True if fields.pattern is None else fits_pattern(fields.pattern, name)
         unwanted = [fits_pattern(each, name) for each in fields.patterns]
         if wanted is None or None in unwanted:
@@ -93,6 +116,7 @@ class _Object:
             just_it = Claim(search.other_than([name]).node, Mode.HOLDS)
             if not (naming := (yield search.solve((*of_name, just_it), "string"))):
                 return None
+        search.spend(1 + len(facts["object"]) / 30 + len(facts["every"]) / 4)
         claims = [Claim(node.properties[name], mode) for node, mode in facts["object"] if name in node.properties]
         claims += [claim for fields, claim in facts["every"] if self._is_among(name, fields)]
         found: Found | None = yield search.solve((*claims, *extra))
@@ -101,9 +125,9 @@ class _Object:
     def _names_in_use(self, chosen: _Chosen) -> list[str]:
         groups = [fields.names for fields, *_ in self._facts["every"] + self._facts["some"]]
         listed = (each.node.properties for each in self._facts["object"])
-        return list(
-            dict.fromkeys(chain(chosen, *listed, sorted(self._only or ()), *map(sorted, groups), self._facts["absent"]))
-        )
+        names = [*chosen, *chain(*listed, sorted(self._only or ()), *map(sorted, groups), self._facts["absent"])]
+        self._search.spend(len(names) / 20)
+        return list(dict.fromkeys(names))
 
     def _with_some(self, chosen: _Chosen, wanted: list[Any]) -> Task[Found | None]:
         """Tries each field, named or new, as the one that the first "some" fact asks for."""
@@ -134,9 +158,17 @@ class _Object:
         """Names differ only in which patterns they fit, so one is sought for each choice of patterns."""
         facts, search = self._facts, self._search
         groups = [within, *(fields for fields, _ in facts["every"])]
+        # What is asked of every such field may rule it out at once, as where both sides have the same pattern.
+        sure = (
+            claim
+            for fields, claim in facts["every"]
+            if fields.pattern in (None, within.pattern) and set(fields.patterns) <= set(within.patterns)
+        )
+        if not (yield search.solve((*sure, *of_value))):
+            return None
         patterns = list(dict.fromkeys(p for each in groups for p in (each.pattern, *each.patterns) if p is not None))
         for modes in product((Mode.FAILS, Mode.HOLDS), repeat=len(patterns)):
-            search.spend(1 + len(known) // 10)
+            search.spend(2 + len(patterns) / 3 + len(known) / 10)
             fitted = {None, *(pattern for pattern, mode in zip(patterns, modes, strict=True) if mode is Mode.HOLDS)}
             is_in = [each.pattern in fitted and fitted.isdisjoint(each.patterns) for each in groups]
             claims = [claim for (_, claim), applies in zip(facts["every"], is_in[1:], strict=True) if applies]

@@ -11,7 +11,7 @@ from meshhub.schemas.text import automata, walking
 from meshhub.schemas.text.formats import FORMATS
 from meshhub.schemas.validator import fits_format, fits_pattern
 
-_Spend = Callable[[int], None]
+_Spend = Callable[[float], None]
 _TRIES = 2000  # numbers tried at one step, beyond those that are ruled out by name
 _PROBES = ("a", "A", "0", "", " ", "aa", "a a", "é", "-", "a" * 40)  # for patterns that are no automaton
 
@@ -44,13 +44,14 @@ def find_number(facts: Facts, spend: _Spend) -> Found | None:
     else:
         steps = [Fraction(1), Fraction(1, 2), *(Fraction(1, 10**digits) for digits in range(1, 20))]
     is_exhausted = bool(multiples) or (low is not None and low == high)
+    spend(10 + len(facts["no multiple"]) + len(facts["above"]) + len(facts["below"]))
     tries = _TRIES + sum(map(len, facts["other than"]))
     for step in steps:
         if any(step % each == 0 for each in facts["no multiple"]):
             continue
         numbers = _multiples(step, low, high)
         for number in islice(numbers, tries):
-            spend(1)
+            spend(3 + len(facts["no multiple"]) / 8)
             if number in open_ends or any(number % each == 0 for each in facts["no multiple"]):
                 continue
             value = int(number) if number.denominator == 1 or abs(number) > 2**53 else float(number)
@@ -74,7 +75,7 @@ def _multiples(step: Fraction, low: Fraction | None, high: Fraction | None) -> I
         yield from (each * step for each in near)
 
 
-def find_string(facts: Facts, spend: _Spend) -> Found | None:
+def find_string(facts: Facts, texts: walking.TextSearch) -> Found | None:
     least, most = sizes(facts)
     promised = {*facts["format"], *facts["called"]}
     promised |= {wider for name in promised & FORMATS.keys() for wider in FORMATS[name].within}
@@ -82,7 +83,7 @@ def find_string(facts: Facts, spend: _Spend) -> Found | None:
         return None
     try:
         # First among all strings that might do, for the proof. Then among those that surely do, for the example.
-        loose = _shortest(facts, _automaton(facts, "outer", "inner"), least, most, spend)
+        loose = _shortest(facts, _automaton(facts, "outer", "inner"), least, most, texts)
         if loose is None:
             return None
         if not (facts["format"] or facts["called"] or facts["not format"]) and _doubt_about(facts, loose) is None:
@@ -90,9 +91,9 @@ def find_string(facts: Facts, spend: _Spend) -> Found | None:
         sure, named = _automaton(facts, "inner", "outer"), facts["called"]
         fitting = [automata.automaton(FORMATS[name].inner) for name in named if name in FORMATS]
         states = [automata.joined("all", [sure, *fitting]), sure, _automaton(facts, "inner", "inner")]
-        guesses = (_shortest(facts, state, least, most, spend) for state in dict.fromkeys(states))
-        for texts in (guesses, [loose, *_PROBES]):
-            for text in texts:
+        guesses = (_shortest(facts, state, least, most, texts) for state in dict.fromkeys(states))
+        for tried in (guesses, [loose, *_PROBES]):
+            for text in tried:
                 is_allowed = text is not None and least <= len(text) <= most and not _is_ruled_out(facts, text)
                 if text is not None and is_allowed and _doubt_about(facts, text) is None:
                     return Found(text)
@@ -111,9 +112,9 @@ def _automaton(facts: Facts, promised_side: str, refused_side: str) -> automata.
     return automata.joined("all", states + list(map(automata.negated, unwanted)))
 
 
-def _shortest(facts: Facts, state: automata.State, least: int, most: float, spend: _Spend) -> str | None:
+def _shortest(facts: Facts, state: automata.State, least: int, most: float, texts: walking.TextSearch) -> str | None:
     # A long list of values would make a large automaton, so each is ruled out only once it turns up.
-    while (text := walking.shortest(state, least, most, spend)) is not None and _is_ruled_out(facts, text):
+    while (text := texts.shortest(state, least, most)) is not None and _is_ruled_out(facts, text):
         state = automata.joined("all", [state, automata.negated(automata.exactly(text))])
     return text
 

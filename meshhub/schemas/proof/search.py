@@ -5,31 +5,31 @@ turns out to have one, every "none" that was found meanwhile is taken back.
 """
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
-from meshhub.common import limits
+from meshhub.schemas.allowance import Allowance, OutOfSteps
 from meshhub.schemas.keywords import KINDS, identity
 from meshhub.schemas.nodes import Node, Schema
 from meshhub.schemas.proof.cases import Cases
 from meshhub.schemas.proof.formulas import formula_of
 from meshhub.schemas.proof.logic import All, Some
+from meshhub.schemas.proof.objects import fields_added_by
 from meshhub.schemas.proof.terms import OUT_OF_STEPS, Claim, Claims, Found, Mode, Task, run, unknown
 from meshhub.schemas.sameness import Sameness
+from meshhub.schemas.text.walking import TextSearch
 from meshhub.schemas.validator import Validator
 
 _Question = tuple[frozenset[Claim], str | None]
 
 
-class _OutOfSteps(Exception):
-    pass
-
-
 class Search:
     """All its questions share one allowance of steps."""
 
-    def __init__(self) -> None:
-        self.sameness = Sameness()
-        self._steps = 0
+    def __init__(self, allowance: Allowance, sameness: Sameness) -> None:
+        self.allowance, self.sameness = allowance, sameness
+        self.texts = TextSearch(allowance.spend)
+        self.fields_added_by = cache(fields_added_by)
         self._answers: dict[_Question, Found | None] = {}
         self._leaned_on: dict[_Question, bool] = {}  # the questions being answered
         self._without_value: list[_Question] = []
@@ -42,19 +42,13 @@ class Search:
         settled = len(self._without_value)
         try:
             return run(self.solve(claims, kind))
-        except (_OutOfSteps, RecursionError):
+        except (OutOfSteps, RecursionError):
             self._take_back(settled)
             self._leaned_on.clear()
             return unknown(OUT_OF_STEPS)
 
-    def renew(self) -> None:
-        """Gives a new allowance, and keeps what is known."""
-        self._steps = 0
-
-    def spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > limits.SCHEMA_COMPARISONS:
-            raise _OutOfSteps
+    def spend(self, steps: float) -> None:
+        self.allowance.spend(steps)
 
     def validator(self, node: Node) -> Validator:
         if node not in self._validators:
@@ -63,7 +57,7 @@ class Search:
 
     def other_than(self, values: Iterable[Any]) -> Claim:
         listed = list(values)
-        self.spend(len(listed) // 10)
+        self.spend(3 + len(listed) / 2)
         return Claim(self._made.setdefault(identity(listed), Node(self._own, {"enum": listed})), Mode.FAILS)
 
     def matching(self, pattern: str, mode: Mode) -> Claim:
@@ -71,6 +65,15 @@ class Search:
 
     def formula(self, claim: Claim, kind: str) -> All | Some:
         if (claim, kind) not in self._formulas:
+            own = claim.node.keywords
+            self.spend(
+                8
+                + sum(
+                    len(each) * (0.3 if name == "enum" else 2)
+                    for name, each in own.items()
+                    if isinstance(each, list | dict)
+                )
+            )
             self._formulas[claim, kind] = formula_of(claim, kind)
         return self._formulas[claim, kind]
 
@@ -83,6 +86,7 @@ class Search:
         if question in self._leaned_on:
             self._leaned_on[question] = True
             return None
+        self.spend(4 + len(asked))
         self._leaned_on[question], settled = False, len(self._without_value)
         found = None
         for each in self._kinds_left(asked, kind):

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from meshhub.schemas.nodes import Node
 from meshhub.schemas.proof.logic import ALWAYS, NEVER, All, Fact, Fields, Rules, Some, must_fail, must_hold
+from meshhub.schemas.proof.objects import ABOUT_FIELDS
 from meshhub.schemas.proof.terms import Claim, Mode
 from meshhub.schemas.proof.unevaluated import evaluated_items, evaluated_names
 
@@ -72,7 +73,8 @@ def _count(claim: Claim, least: int, most: int | None = None, start: int = 0) ->
 def _objects(node: Node, mode: Mode) -> Rules:
     """A "present" fact comes with the node that asks for it, since only the sender may add to the fields it names."""
     keywords, patterns = node.keywords, node.named("patternProperties")
-    yield Fact("object", Claim(node, mode)), NEVER
+    if not keywords.keys().isdisjoint(ABOUT_FIELDS):
+        yield Fact("object", Claim(node, mode)), NEVER
     yield from ((ALWAYS, Fact("absent", name)) for name in keywords.get("required", ()))
     for name, field in node.properties.items():
         yield ALWAYS, All([Fact("present", (name, node)), Fact("field", (name, must_fail(field)))])
@@ -93,12 +95,6 @@ def _objects(node: Node, mode: Mode) -> Rules:
     if "propertyNames" in keywords:
         names = node.one("propertyNames")
         yield Fact("names", must_hold(names)), Fact("some", (Fields(), must_fail(names), None, node))
-    for name, others in keywords.get("dependentRequired", {}).items():
-        holds = Some([Fact("absent", name), All([Fact("present", (each, node)) for each in (name, *others)])])
-        yield holds, All([Fact("present", (name, node)), Some([Fact("absent", each) for each in others])])
-    for name, then in node.named("dependentSchemas").items():
-        present = Fact("present", (name, node))
-        yield Some([Fact("absent", name), All([present, must_hold(then)])]), All([present, must_fail(then)])
 
 
 _OF_NUMBERS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")

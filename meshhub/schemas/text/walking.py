@@ -13,7 +13,6 @@ from meshhub.schemas.text.patterns import LAST_CODE_POINT
 _PREFERRED = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-_.:/@+!#$%&'()*,;<=>?[]^`{|}~ "
 _RANKS = {ord(character): rank for rank, character in enumerate(_PREFERRED)}
 _SURROGATES = range(0xD800, 0xE000)
-_too_large: deque[tuple[State, int, float]] = deque(maxlen=64)  # a break is asked about several times, for its reasons
 
 
 @lru_cache(maxsize=50_000)
@@ -52,7 +51,9 @@ def _moves(state: State) -> tuple[list[tuple[State, str]], int]:
     for code in sorted(codes, key=lambda code: _RANKS.get(code, len(_RANKS) + code)):
         if code <= LAST_CODE_POINT:
             moves.setdefault(_after(state, code), chr(code))
-    return [move for move in moves.items() if move[0] is not False], 5 + len(codes) * len(steps) // 16
+    return [move for move in moves.items() if move[0] is not False], 10 + len(codes) // 2 + (4 + len(codes)) * len(
+        steps
+    ) // 8
 
 
 def matches(state: State, text: str) -> bool:
@@ -61,10 +62,30 @@ def matches(state: State, text: str) -> bool:
     return _may_end(state)
 
 
-def shortest(first: State, least: int, most: float, spend: Callable[[int], None]) -> str | None:
-    """The shortest string of such a length that the automaton takes, or `None` if there is none."""
-    if (first, least, most) in _too_large:
-        raise TooLarge
+class TextSearch:
+    """The searches for strings of one pair of schemas. What it remembers is not shared, or a pair's cost would vary."""
+
+    def __init__(self, spend: Callable[[float], None]) -> None:
+        self._spend = spend
+        self._found: dict[tuple[State, int, float], str | None] = {}
+        self._too_large: set[tuple[State, int, float]] = set()
+
+    def shortest(self, first: State, least: int, most: float) -> str | None:
+        """The shortest string of such a length that the automaton takes, or `None` if there is none."""
+        question = (first, least, most)
+        self._spend(3)
+        if question in self._too_large:
+            raise TooLarge
+        if question not in self._found:  # a break is asked about several times, for its reasons
+            try:
+                self._found[question] = _shortest(first, least, most, self._spend)
+            except TooLarge:
+                self._too_large.add(question)
+                raise
+        return self._found[question]
+
+
+def _shortest(first: State, least: int, most: float, spend: Callable[[float], None]) -> str | None:
     moves: dict[State, list[tuple[State, str]]] = {}
     came_from: dict[tuple[State, int], Any] = {(first, 0): None}  # lengths from `least` up count as one
     queue = deque([(first, 0)] if least <= most else [])
@@ -78,7 +99,6 @@ def shortest(first: State, least: int, most: float, spend: Callable[[int], None]
                 characters.append(character)
             return "".join(reversed(characters))
         if len(came_from) > limits.PATTERN_STATES:
-            _too_large.append((first, least, most))
             raise TooLarge
         if length < most:
             if state not in moves:
