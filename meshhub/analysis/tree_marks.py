@@ -33,6 +33,8 @@ def mark_causes(engine: Engine, trees: Trees) -> dict[int, dict[str, Any]]:
             fields["cause"] = TreeCause(**row["cause"])
         elif len(fields.setdefault("handled", [])) < MOST_HANDLED:
             fields["handled"].append(TreeCause(**row["cause"]))
+        else:
+            fields["more_handled"] = fields.get("more_handled", 0) + 1
     return found
 
 

@@ -12,6 +12,8 @@ from meshhub.analysis.tree_marks import mark_causes, mark_critical_path, mark_un
 from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, RequestTotals, Tree, TreeSummary
 
+_MOST_LONE = 100_000  # more than a page has room for, and fewer than `max_by` refuses to keep
+
 
 class Request(NamedTuple):
     """A tree, and what its waterfall is built from: all its executions depth first, then its stubs, with none cut.
@@ -94,11 +96,12 @@ class Forest:
         roots = self.preferred_roots(most, first)
         return dict(zip(roots, self.with_roots(roots), strict=True))
 
-    def lone_roots(self, most: int) -> tuple[list[int], int]:
+    def lone_roots(self, most: int | None) -> tuple[list[int], int]:
         """Of the requests that are in no listed tree, up to that many to show, and how many there are.
 
         Up to half of them are failed ones, and the rest are the slowest and the costliest in turn.
         """
+        most = _MOST_LONE if most is None else min(most, _MOST_LONE)
         ((count, failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=max(most, 1))
         in_turn = chain.from_iterable(zip(slowest, costliest, strict=True))
         return list(dict.fromkeys([*failed[: (most + 1) // 2], *in_turn]))[:most], count

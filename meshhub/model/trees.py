@@ -85,6 +85,7 @@ class Tree(Value, frozen=True):
     handled: list[TreeCause] | None = None
     time: TimeSplit | None = None
     totals: RequestTotals | None = None
+    more_handled: int | None = None  # the causes beyond those in `handled`
 
 
 class TreeSummary(Value, frozen=True):

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from meshhub.ui.execution import locate
-from meshhub.ui.periods import BadTimeError
+from meshhub.ui.periods import BadSearchError
 from meshhub.ui.search import search
 from meshhub.ui.watching import State
 
@@ -29,7 +29,7 @@ def _scope(state: State) -> dict[str, Any]:
 def records(state: State, request: Request) -> Response:
     try:
         found = search(state.dataset, request.query_params)
-    except BadTimeError as error:
+    except BadSearchError as error:
         return answer({"error": str(error)}, 400)
     return answer({"total": found.total, **found.paging._asdict(), "records": found.records} | _scope(state))
 
@@ -57,6 +57,11 @@ def tree(state: State, request: Request) -> Response:
     for (root,) in dataset.engine.tuples("ui/tree_root", execution_id=execution_id):
         return answer(dataset.forest.with_roots([root])[0])
     return not_found(f"tree with the root {execution_id}")
+
+
+def arrivals(state: State, _: Request) -> Response:
+    """An open page asks this from time to time, and says so once the count is no longer its own."""
+    return answer({"lines": state.frame["lines_read"]})
 
 
 def radar(state: State, _: Request) -> Response:

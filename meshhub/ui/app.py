@@ -26,6 +26,7 @@ ROUTES: dict[str, Handler] = {
     "/trees": pages.trees,
     "/execution": pages.execution,
     "/row": pages.row,
+    "/arrivals": api.arrivals,
     "/api/records": api.records,
     "/api/record": api.record,
     "/api/mesh": api.mesh,

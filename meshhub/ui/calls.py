@@ -8,7 +8,7 @@ from meshhub.ui.paging import Paging, paging_of
 
 Routes = dict[tuple[str, str, str], list[str]]  # an application, a workflow and a tool, and whom that calls
 
-_FILTERS = ("caller", "receiver", "tool", "calls")
+_FILTERS = ("caller", "receiver", "workflow", "tool", "calls")
 
 
 class FoundCalls(NamedTuple):

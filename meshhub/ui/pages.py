@@ -1,5 +1,6 @@
 """The routes that answer with a page."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from starlette.requests import Request
@@ -8,24 +9,22 @@ from starlette.responses import HTMLResponse, Response
 from meshhub.common import limits
 from meshhub.common.errors import InputError, MeshhubError
 from meshhub.report.html.examples import drawings_of
-from meshhub.report.html.page import frame_of
 from meshhub.report.html.rendering import encoded, render
 from meshhub.report.links import Links
 from meshhub.ui.calls import find_calls, unmatched_calls
 from meshhub.ui.execution import PagedRows, errors_of, fields_of, indented, locate, record_fields
 from meshhub.ui.paging import paging_of
-from meshhub.ui.periods import BadTimeError
+from meshhub.ui.periods import BadSearchError
 from meshhub.ui.rows import about_row
-from meshhub.ui.search import Found, filters_of, search
+from meshhub.ui.search import Found, cause_choice, filters_of, search
 from meshhub.ui.watching import State
 
 _ORDERS = {"oldest": "Oldest first", "newest": "Newest first", "spend": "Costliest first", "duration": "Slowest first"}
 _TREES_A_PAGE = 50
-_MENTIONS = 200
 
 
 def _page(state: State, template: str, status: int = 200, **values: Any) -> Response:
-    pieces = render(template, state.links, **frame_of(state.dataset), listed_causes=state.listed_causes, **values)
+    pieces = render(template, state.links, **state.frame, listed_causes=state.listed_causes, **values)
     return HTMLResponse(encoded("".join(pieces)), status)
 
 
@@ -36,12 +35,12 @@ def home(state: State, _: Request) -> Response:
 def records(state: State, request: Request) -> Response:
     parameters, problem = request.query_params, None
     try:
-        found = search(state.dataset, parameters)
-    except BadTimeError as error:
+        found = search(state.dataset, parameters, as_a_page=True)
+    except BadSearchError as error:
         found, problem = Found(filters_of(parameters), {}, paging_of(parameters), 0, [], []), str(error)
-    is_absent = "q" in found.filters and not found.total and bool(_mentions(state, found.filters["q"]))
+    is_absent = "q" in found.filters and not found.total and bool(_mentions(state, found.filters["q"], {}))
     values = {"found": found, "problem": problem, "is_absent": is_absent, "choices": state.choices, "orders": _ORDERS}
-    return _page(state, "records.html", 400 if problem else 200, **values)
+    return _page(state, "records.html", 400 if problem else 200, **values, cause_choice=cause_choice)
 
 
 def calls(state: State, request: Request) -> Response:
@@ -69,7 +68,7 @@ def execution(state: State, request: Request) -> Response:
     execution_id = request.query_params.get("id", "")
     located = locate(state.dataset, execution_id, request.query_params)
     if located is None:
-        return _absent(state, execution_id.strip(), request.query_params.get("application") or None)
+        return _absent(state, execution_id.strip(), request.query_params)
     (drawing,) = drawings_of(state.dataset, state.dataset.forest.requests([located.request_id]), None, is_served=True)
     own = located.key._replace(execution_id=located.record.execution_id)
     callers = (row.execution for row in drawing.rows for each in row.below if each.is_remote and each.execution == own)
@@ -111,15 +110,19 @@ def fault(links: Links, error: MeshhubError, status: int) -> Response:
     return HTMLResponse(encoded("".join(pieces)), status)
 
 
-def _absent(state: State, execution_id: str, application: str | None) -> Response:
-    if mentions := _mentions(state, execution_id, application):
-        return _page(state, "absent.html", execution_id=execution_id, mentions=mentions, most=_MENTIONS)
+def _absent(state: State, execution_id: str, parameters: Mapping[str, str]) -> Response:
+    if mentions := _mentions(state, execution_id, parameters):
+        filters = {"id": execution_id, "application": parameters.get("application")}
+        return _page(state, "absent.html", filters=filters, mentions=mentions, paging=paging_of(parameters))
     return _page(state, "missing.html", 404, execution_id=execution_id)
 
 
-def _mentions(state: State, execution_id: str, application: str | None = None) -> list[dict[str, Any]]:
-    """The calls that name an execution with no record here. None if it has one, which a filter may have hidden."""
-    asked = {"execution_id": execution_id, "application": application}
+def _mentions(state: State, execution_id: str, parameters: Mapping[str, str]) -> list[dict[str, Any]]:
+    """A page of the calls that name an execution with no record here. None if it has one, which a filter may hide."""
+    asked, paging = (
+        {"execution_id": execution_id, "application": parameters.get("application") or None},
+        paging_of(parameters),
+    )
     if state.dataset.engine.tuples("trees/find_execution", **asked, tenant_id=None):
         return []
-    return state.dataset.engine.dicts("ui/mentions", **asked, most=_MENTIONS)
+    return state.dataset.engine.dicts("ui/mentions", **asked, most=paging.limit, skipped=paging.offset)

@@ -1,15 +1,19 @@
 """Finds root executions. An empty parameter is no filter, and every value is matched as plain text."""
 
+import json
 import re
 from collections.abc import Mapping
 from datetime import UTC
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
 
+from meshhub.common.dimensions import Condition, parse_condition
+from meshhub.common.errors import UsageError
 from meshhub.common.times import format_time
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.ui.paging import Paging, paging_of
-from meshhub.ui.periods import bound_of
+from meshhub.ui.periods import BadSearchError, bound_of
 
 # Each parameter of the address, and its name in the query.
 _PARAMETERS = {
@@ -27,12 +31,22 @@ _PARAMETERS = {
     "cause": "cause",
     "causeApplication": "cause_application",
     "causeWorkflow": "cause_workflow",
-    "causeStep": "cause_component",
-    "causeDependency": "cause_dependency",
+    "causeStep": "cause_step",
+    "causeDependency": "cause_peer",
+    "causeExact": "exact",
+    "requests": "requests",
+    "tool": "tool",
+    "message": "message",
     "step": "step",
     "stepWorkflow": "step_workflow",
     "sort": "sort",
 }
+_DIMENSIONS = ("model", "where")  # which become conditions
+# The form has one field for all of these, so that choosing another cause leaves no part of the last one in force.
+_OF_A_CAUSE = ("cause", "causeApplication", "causeWorkflow", "causeStep", "causeDependency", "causeExact")
+_CHOICES = {"calls": ("failed",), "requests": ("all", "failed")}
+_TYPED = ("q", "tenant", "from", "to", "model", "tool", "message", "where")
+_BETWEEN_CONDITIONS = re.compile(r"\s+and\s+(?=[^=\s]+\s*!?=)")
 _TRACE = re.compile(r"(?:traceparent:?\s*)?(?:[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}|([0-9a-f]{32}))")
 
 
@@ -57,7 +71,9 @@ class Findings(NamedTuple):
 
     cause_code: str | None
     cause_application: str | None
+    shown_usd: float  # in a list of requests, that of the whole request
     unpriced_calls: int | None
+    visits: int | None  # of the step that was searched for
 
 
 class Found(NamedTuple):
@@ -69,6 +85,7 @@ class Found(NamedTuple):
     total: int
     records: list[Record]
     findings: list[Findings]  # one for each record
+    visits: int | None = None  # in all the records, of the step that was searched for
 
 
 def trace_id_in(typed: str) -> str | None:
@@ -79,19 +96,42 @@ def trace_id_in(typed: str) -> str | None:
 
 def filters_of(parameters: Mapping[str, str]) -> dict[str, str]:
     """The parameters that narrow or order a search. What is typed or pasted loses the spaces around it."""
-    given = {name: parameters.get(name, "") for name in _PARAMETERS}
-    given |= {name: given[name].strip() for name in ("q", "tenant", "from", "to")}
-    return {name: value for name, value in given.items() if (value == "failed" if name == "calls" else value)}
+    given = {name: parameters.get(name, "") for name in (*_PARAMETERS, *_DIMENSIONS)}
+    given |= {name: given[name].strip() for name in _TYPED}
+    given |= {name: value for name, value in parse_qsl(parameters.get("rootCause", "")) if name in _OF_A_CAUSE}
+    return {name: value for name, value in given.items() if value and value in _CHOICES.get(name, (value,))}
 
 
-def search(dataset: Dataset, parameters: Mapping[str, str]) -> Found:
-    """Raises `BadTimeError`."""
+def cause_choice(filters: Mapping[str, str]) -> str:
+    """The value of the form's field `rootCause` that stands for these filters."""
+    return urlencode({name: filters[name] for name in _OF_A_CAUSE if name in filters})
+
+
+def search(dataset: Dataset, parameters: Mapping[str, str], *, as_a_page: bool = False) -> Found:
+    """Raises `BadSearchError`. On a page, a trace's id alone finds its request, and not each of its executions."""
     filters, paging = filters_of(parameters), paging_of(parameters)
     period: dict[str, str] = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
     values = {in_query: (filters | period).get(name) for name, in_query in _PARAMETERS.items()}
+    trace_id = trace_id_in(filters.get("q", ""))
+    values |= {
+        "text": trace_id or values["text"],
+        "trace_id": trace_id if as_a_page and filters.keys() <= {"q", "sort", "requests"} else None,
+        "conditions": _conditions(filters),
+    }
     counted, *rows = dataset.engine.dicts("ui/search", **values, most=paging.limit, skipped=paging.offset)
     findings = [Findings._make(row[name] for name in Findings._fields) for row in rows]
-    return Found(filters, period, paging, counted["total"], [record_of(dataset, row) for row in rows], findings)
+    records = [record_of(dataset, row) for row in rows]
+    return Found(filters, period, paging, counted["total"], records, findings, counted["visits"])
+
+
+def _conditions(filters: Mapping[str, str]) -> str | None:
+    conditions = [Condition("model", filters["model"])] if "model" in filters else []
+    for typed in _BETWEEN_CONDITIONS.split(filters["where"]) if "where" in filters else ():
+        try:
+            conditions.append(parse_condition(typed))
+        except UsageError:
+            raise BadSearchError(f"where: {typed!r} is not KEY=VALUE or KEY!=VALUE") from None
+    return json.dumps([each._asdict() for each in conditions]) if conditions else None
 
 
 def record_of(dataset: Dataset, row: Mapping[str, Any]) -> Record:

@@ -5,12 +5,13 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from meshhub.common import limits
 from meshhub.dataset import Dataset
 from meshhub.report.attention import needs_attention
 from meshhub.report.html.applications import Application, applications_of
-from meshhub.report.html.page import listed_causes, page_pieces
+from meshhub.report.html.page import frame_of, listed_causes, page_pieces
 from meshhub.report.html.rendering import encoded
 from meshhub.report.links import Links
 from meshhub.ui.calls import Routes, routes_of
@@ -32,9 +33,13 @@ class State:
         return encoded("".join(pieces))
 
     @cached_property
+    def frame(self) -> dict[str, Any]:
+        return frame_of(self.dataset)
+
+    @cached_property
     def listed_causes(self) -> set[str]:
         """The anchors of those that the page has a row for."""
-        return set(listed_causes(self.dataset, needs_attention(self.dataset)))
+        return set(listed_causes(self.dataset, needs_attention(self.dataset), self.links))
 
     @cached_property
     def applications(self) -> dict[str, Application]:
@@ -46,10 +51,12 @@ class State:
         found = self.dataset.engine.tuples("ui/choices", most_tenants=_SUGGESTED_TENANTS)[0]
         lists = zip(("workflow", "status", "tenant"), found, strict=True)
         choices = {"application": sorted(self.dataset.records)} | {name: values or [] for name, values in lists}
-        causes = self.dataset.causes
+        used = {(each.kind, each.name) for each in self.dataset.dependencies}
+        models = {each.model for each in self.dataset.model_spend if each.model}
+        tools = {name for edge in self.dataset.edges for name in edge.tools}
         return choices | {
-            "cause": sorted({each.code for each in causes}),
-            "causeApplication": sorted({each.application for each in causes}),
+            "model": sorted(models | {name for kind, name in used if kind == "model"}),
+            "tool": sorted(tools | {name for kind, name in used if kind == "tool"}),
         }
 
     @cached_property

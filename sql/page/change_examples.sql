@@ -15,6 +15,7 @@ fits as (
         case changes.figure
             when 'p95DurationMs' then abs(members.duration_ms - changes.value)
             when 'spendPerExecutionUsd' then abs(members.own_spend_usd::double - changes.value)
+            when 'dependencyP95Ms' then -members.duration_ms
             when 'failureRate' then if(members.status = 'failed', -epoch_ms(members.started_at), null)
             else -epoch_ms(members.started_at)
         end as distance,

@@ -5,7 +5,13 @@ with found as materialized (
     where
         caller = coalesce($caller, caller)
         and receiver = coalesce($receiver, receiver)
-        and ($tool is null or tool = $tool)
+        and (
+            not exists (select 1 from given.focus)
+            or caller in (select application from given.focus) or receiver in (select application from given.focus)
+        )
+        and ($workflow is null or workflow = $workflow)
+        -- A workflow with no tool means its calls that name none.
+        and (tool is not distinct from $tool or coalesce($tool, $workflow) is null)
         and case $calls when 'failed' then is_failed when 'refused' then is_refused else true end
 ),
 

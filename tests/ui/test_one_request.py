@@ -68,6 +68,13 @@ def test_the_critical_path_covers_the_request_once(client):
     assert sum(width for _, width in bars) == pytest.approx(100)
 
 
+@pytest.mark.parametrize("form", ["{}", " traceparent: 00-{}-00f067aa0ba902b7-01 "])
+def test_a_traces_id_finds_its_request_as_one_row(client, form):
+    typed = form.format(trace_id("desk").upper())
+    assert [row[0] for row in client.get("/records", q=typed).page.rows()] == [execution_id("desk", 1)]
+    assert client.ids(q=typed) == [execution_id("desk", 1), execution_id("desk", 8)]
+
+
 def test_a_row_opens_to_its_prompt_its_answer_and_its_attributes(client):
     rows = client.get("/execution", id=f"00-{trace_id('desk')}-{'a' * 16}-01").page.all(".row")
     opened = [client.send(link["href"]).page.one(".about-row") for row in rows for link in row.all(".opens")]

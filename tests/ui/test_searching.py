@@ -3,17 +3,18 @@ import pytest
 from meshhub.ui.periods import bound_of
 from tests.report.html.pages import called, failing
 from tests.support.files import settle
-from tests.support.records import at, child, export, record, step
+from tests.support.records import at, child, cost, export, record, step
 from tests.ui.serving import serving
 
 DAY = 86_400
-FAILURE = {"code": "step.failed", "cause": {"code": "limit.budget"}}
+FAILURE = {"code": "step.failed", "cause": {"code": "limit.budget", "message": "There is no money left"}}
 RECORDS = [
     record(
         "Billing", "late", "Refund", start=20 * DAY, seconds=None, status="paused", threadId="THREAD-É", tenantId="acme"
     ),
     record("orders", "b", "status", seconds=9, usd=1, rootExecutionId="top", status="failed", error=FAILURE),
-    record("orders", "a", "50%_off", seconds=2, usd=5, children=[child("inner", "sub", steps=[step("writer")])]),
+    record("orders", "a", "50%_off", seconds=2, children=[child("inner", "sub", steps=[step("writer")])])
+    | {"spend": {"totalUsd": 5, "trace": [cost("large", 5)]}},
     record("orders", "a", "50%_off", seconds=1),
     *called("front", "back", "ok", start=DAY),
     *called("front", "back", "bad", start=2 * DAY, call_status="failed"),
@@ -69,6 +70,16 @@ def client(tmp_path_factory):
         ({"caller": "back"}, []),
         ({"receiver": "back", "calls": "failed"}, ["bad", "bad-r"]),
         ({"error": "limit.budget"}, ["b"]),
+        ({"tool": "tool"}, ["ok", "bad"]),
+        ({"message": "NO MONEY"}, ["b"]),
+        ({"where": "tenant=acme"}, ["late"]),
+        ({"where": "application=orders and workflow != status"}, ["a"]),
+        ({"where": "back:caller=front"}, ["ok-r", "bad-r"]),
+        ({"model": "large"}, ["a"]),
+        ({"requests": "all"}, ["a", "b", "ok", "bad", "late"]),
+        ({"requests": "failed"}, ["b"]),
+        ({"cause": "limit.budget", "causeExact": 1}, []),  # its cause has a workflow
+        ({"rootCause": "cause=limit.budget&causeWorkflow=status&causeExact=1"}, ["b"]),
         ({"step": "writer", "stepWorkflow": "sub"}, ["a"]),
         ({"step": "writer", "stepWorkflow": "50%_off"}, []),
     ],
@@ -134,7 +145,8 @@ def test_a_search_is_not_kept_in_the_cache(tmp_path, monkeypatch):
     [
         ("2026", "2026-01-01T00:00:00.000Z"),
         ("2026-10", "2026-10-01T00:00:00.000Z"),
-        ("2026-10-1", "2026-10-10T00:00:00.000Z"),
+        ("2026-10-2", "2026-10-02T00:00:00.000Z"),
+        ("2026-1-3 9:00", "2026-01-03T09:00:00.000Z"),
         ("2026-10-13T14", "2026-10-13T14:00:00.000Z"),
         ("2026-10-13 14:00", "2026-10-13T14:00:00.000Z"),
         (" 2026-10-13 14:00:05 utc ", "2026-10-13T14:00:05.000Z"),
@@ -156,6 +168,10 @@ def test_what_is_no_time_gets_a_message_and_keeps_the_form(client, typed):
     assert answer.json["error"].startswith(f"to: '{typed}' is not a time such as 2026-10")
     assert page.page.one("#problem").text == answer.json["error"]
     assert {"ok", typed} <= {each.attributes.get("value") for each in page.page.all("input")}
+
+
+def test_a_condition_that_is_none_gets_a_message(client):
+    assert client.get("/records", where="acme").page.one("#problem").text.startswith("where: 'acme' is not KEY=VALUE")
 
 
 def test_the_page_says_how_it_read_the_times(client):

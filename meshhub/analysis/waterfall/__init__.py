@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from meshhub.analysis.trees import Request
 from meshhub.analysis.waterfall.parts import Parts, parts_of_record, parts_of_spans
-from meshhub.analysis.waterfall.timing import add_waits, mark_critical_path
+from meshhub.analysis.waterfall.timing import add_waits, fold_brief_requests, mark_critical_path
 from meshhub.common import limits
 from meshhub.engine.engine import Engine
 from meshhub.model.waterfall import ExecutionKey, Row, Waterfall
@@ -102,6 +102,7 @@ def _top_row(request: Request, details: _Details | None) -> Row:
         record_id, node_id, position = request.cause_place
         (parts.failed_spans.get(record_id) or blamed or parts.row_at(record_id, node_id, position)).is_cause = True
     add_waits(top)
+    fold_brief_requests(top)
     for row, _ in top.walk():
         row.below.sort(key=lambda each: (each.start is None, each.start or 0))
     mark_critical_path(top)

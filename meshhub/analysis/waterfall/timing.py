@@ -10,6 +10,7 @@ from meshhub.model.waterfall import Interval, Row
 
 # A wait or a plumbing span gets a row in view once it takes this share of its request, and this long.
 _NOTABLE_SHARE, _NOTABLE_US = 0.1, 20_000
+_BRIEF_SHARE = 0.01
 _STUBS_NOT_WAITED_FOR = ("queued", "cycle")
 
 
@@ -27,6 +28,19 @@ def add_waits(top: Row) -> None:
                 for words, (start, end) in gaps.items()
                 if end - start >= least
             ]
+
+
+def fold_brief_requests(top: Row) -> None:
+    """Beside model calls, a brief request to a host is plumbing: a session being saved, or a protocol's handshake."""
+    rows = [row for row, _ in top.walk()]
+    if any(row.kind == "model" for row in rows):
+        for row in rows:
+            if (
+                row.kind == "host"
+                and not row.is_failed
+                and (row.duration_ms or 0) < (top.duration_ms or 0) * _BRIEF_SHARE
+            ):
+                row.is_plumbing = True
 
 
 def mark_critical_path(top: Row) -> None:

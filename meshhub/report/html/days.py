@@ -12,13 +12,21 @@ _SLOTS_A_PAGE = 4000  # shared by the applications, so that many of them do not 
 _SLOT = 10  # a slot's width in a drawing, whose height is 100
 _NEEDLESS_ZEROS = re.compile(r"\.0+(?!\d)|(?<=\.\d\d)0+$")
 
+Reach = tuple[float, float]  # the least that an axis must hold, and the most that may set its top
+_ANY: Reach = (0, math.inf)
+
 
 class Chart(NamedTuple):
-    """`paths` draw each series, `top` names the top of the axis, and `readings` say each slot's figure."""
+    """`paths` draw each series, `top` names the top of the axis, and `readings` say each slot's figure.
+
+    `overflows` marks the bars that are taller than the axis, whose top is the figure `height`.
+    """
 
     paths: list[str]
     top: str
     readings: str
+    height: float
+    overflows: str
 
 
 class Calendar:
@@ -60,10 +68,17 @@ class Calendar:
         return [join(each) if each else None for each in slots]
 
 
-def bars(series: Sequence[Sequence[float | None]], spell: Callable[[float], str], readings: Iterable[str]) -> Chart:
+def bars(
+    series: Sequence[Sequence[float | None]],
+    spell: Callable[[float], str],
+    readings: Iterable[str],
+    reach: Reach = _ANY,
+) -> Chart:
     """Stacked, with the first series at the bottom. The smallest figure can still be seen."""
     stacks = list(zip(*series, strict=True))
-    top = _round_up(max((sum(each for each in stack if each and each > 0) for stack in stacks), default=0))
+    totals = [sum(each for each in stack if each and each > 0) for stack in stacks]
+    least, most = reach
+    top = _round_up(max([least, *(each for each in totals if each <= most)]))
     inset = 1 if len(stacks) > 6 else 3
     paths = [""] * len(series)
     for slot, stack in enumerate(stacks):
@@ -71,14 +86,19 @@ def bars(series: Sequence[Sequence[float | None]], spell: Callable[[float], str]
         for number, figure in enumerate(stack):
             if figure and figure > 0:
                 total += figure
-                roof = min(round(100 - total / top * 100), 98)
+                roof = min(round(100 - min(total / top, 1) * 100), 98)
                 paths[number] += f"M{slot * _SLOT + inset} {floor}V{roof}h{_SLOT - 2 * inset}V{floor}"
                 floor = roof
-    return Chart(paths, _NEEDLESS_ZEROS.sub("", spell(top)), "|".join(readings))
+    overflows = "".join(
+        f"M{slot * _SLOT + inset} -2l{_SLOT // 2 - inset} -7l{_SLOT // 2 - inset} 7z"
+        for slot, total in enumerate(totals)
+        if total > top
+    )
+    return Chart(paths, _NEEDLESS_ZEROS.sub("", spell(top)), "|".join(readings), top, overflows)
 
 
-def single(figures: Sequence[float | None], spell: Callable[[float], str]) -> Chart:
-    return bars([figures], spell, ("" if each is None else spell(each) for each in figures))
+def single(figures: Sequence[float | None], spell: Callable[[float], str], reach: Reach = _ANY) -> Chart:
+    return bars([figures], spell, ("" if each is None else spell(each) for each in figures), reach)
 
 
 @functools.cache

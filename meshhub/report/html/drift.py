@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from meshhub.common.text import counted
 from meshhub.model.drift import Drift, Route, UndescribedConfig, UndescribedVersion
+from meshhub.report.text.wording import listed
 
 _HASH_SHOWN = 12
 
 
 class Finding(NamedTuple):
-    """`filters` find its executions in the search."""
+    """`filters` find its calls."""
 
     level: str
     kind: str
@@ -19,12 +20,16 @@ class Finding(NamedTuple):
     names: list[str]
     evidence: str
     last_seen_at: str | None = None
-    filters: Mapping[str, str] | None = None
+    filters: Mapping[str, str | None] | None = None
 
 
 def findings_of(drift: Drift) -> Iterator[Finding]:
     for route in drift.undeclared_calls:
         yield _calls("warn", "Undeclared call", route)
+    for tool in drift.unlisted_tools or ():
+        callers = f", from {listed([each.application for each in tool.callers])}" if tool.callers else ""
+        evidence = counted(tool.calls, "call", grouped=True) + callers
+        yield Finding("warn", "Tool not in the list", tool.application, None, [tool.tool], evidence, tool.last_seen_at)
     for version in drift.undescribed_versions:
         evidence = f"{_runs(version)}; snapshots describe {', '.join(version.described) or 'no version'}"
         names = [version.version]
@@ -48,8 +53,8 @@ def findings_of(drift: Drift) -> Iterator[Finding]:
 
 def _calls(level: str, kind: str, route: Route) -> Finding:
     names = [route.workflow] if route.tool is None else [route.workflow, route.tool]
-    evidence = f"{counted(route.calls, 'call')}, {route.failed_calls} failed"
-    filters = {"caller": route.from_, "receiver": route.to}
+    evidence = f"{counted(route.calls, 'call', grouped=True)}, {route.failed_calls:,} failed"
+    filters = {"caller": route.from_, "receiver": route.to, "workflow": route.workflow, "tool": route.tool}
     return Finding(level, kind, route.from_, route.to, names, evidence, route.last_seen_at, filters)
 
 

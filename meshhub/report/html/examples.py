@@ -64,7 +64,7 @@ def drawn_requests(
     urgent = [told[each.evidence] for each in reported if each.evidence in told]
     wanted = {cause_anchor(each.cause): each.examples[0].request_id for each in dataset.cause_evidence if each.examples}
     forest, most = dataset.forest, room.requests
-    lone, lone_count = forest.lone_roots(_LONE_BESIDE_TREES if forest.count() else most or limits.PAGE_TREES)
+    lone, lone_count = forest.lone_roots(_LONE_BESIDE_TREES if forest.count() else most)
     while True:
         # The lesser causes get at most half of the trees, which leaves room for one on every edge.
         first = list(dict.fromkeys([*urgent, *list((told | wanted).values())[: None if most is None else most // 2]]))
@@ -101,7 +101,7 @@ def _in_changes(dataset: Dataset, incidents: Sequence[Incident]) -> dict[str, in
         {"anchor": each.anchor, "application": first.application, "figure": first.figure}
         | {"since": first.at, "until": first.ended_at, "value": first.after.value}
         for each in incidents
-        if (first := each.first).is_worse
+        if (first := each.first).is_worse and first.figure != "dependencyFailureRate"  # no execution need show that
     ]
     found = dict(dataset.engine.tuples("page/change_examples", changes=json.dumps(asked))) if asked else {}
     return {each.anchor: found[each.anchor] for each in incidents if each.anchor in found}

@@ -4,7 +4,9 @@ import base64
 import contextlib
 import functools
 import hashlib
+import re
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,8 @@ from markupsafe import Markup
 
 from meshhub.common import limits, text
 from meshhub.common.version import VERSION
-from meshhub.report.html import waterfall
+from meshhub.report.html import own_lists, waterfall
+from meshhub.report.interfaces import interface_usage_words
 from meshhub.report.links import Links, anchor, cause_anchor
 from meshhub.report.standing import FAILING_SHARE, is_failing
 from meshhub.report.text import changes
@@ -92,6 +95,7 @@ def _environment() -> jinja2.Environment:
         "number": "{:,.0f}".format,
         "counted": functools.partial(text.counted, grouped=True),
         "without_ids": waterfall.without_ids,
+        "first_sentence": lambda words: textwrap.shorten(re.split(r"(?<=\.)\s", words[:1000])[0], 200, placeholder="…"),
         "minute": lambda time: time[:16].replace("T", " "),
         "second": lambda time: time[:19].replace("T", " "),
     }
@@ -102,6 +106,10 @@ def _environment() -> jinja2.Environment:
         "figures_of": waterfall.figures_of,
         "skew_of": waterfall.skew_of,
         "indented_levels": waterfall.INDENTED_LEVELS,
+        "spell": changes.FIGURE_FORMATS,
+        "interface_usage_words": interface_usage_words,
+        "failed_by": own_lists.failed_by,
+        "most_called": own_lists.most_called,
         "version": VERSION,
         "limits": limits,
         "is_failing": is_failing,

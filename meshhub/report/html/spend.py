@@ -29,6 +29,7 @@ class Accounts(NamedTuple):
     models: list[ModelSpend]
     other_parts: list[tuple[str, float]]
     models_by_application: Mapping[str, list[ModelSpend]]
+    tokens: list[ModelSpend]  # each application's, with no model
 
 
 def accounts_of(dataset: Dataset, calendar: Calendar) -> Accounts:
@@ -39,18 +40,21 @@ def accounts_of(dataset: Dataset, calendar: Calendar) -> Accounts:
     parts = {"Tool fees": total.tools_usd, "Unmatched bills": total.unmatched_bills_usd, "Untraced": total.untraced_usd}
     other_parts = [(name, usd) for name, usd in parts.items() if usd]
     models = _by_model(dataset.model_spend)
-    return Accounts(*_chart(ledger, calendar), _peak(ledger), models, other_parts, dict(by_application))
+    tokens = sorted(
+        (_summed(name, None, rows) for name, rows in by_application.items()), key=lambda each: -each.input_tokens
+    )
+    return Accounts(*_chart(ledger, calendar), _peak(ledger), models, other_parts, dict(by_application), tokens)
 
 
 def _by_model(rows: Iterable[ModelSpend]) -> list[ModelSpend]:
     groups: defaultdict[str | None, list[ModelSpend]] = defaultdict(list)
     for each in rows:
         groups[each.model].append(each)
-    sums = [
-        ModelSpend._make(("", model, *map(sum, zip(*(each[2:] for each in group), strict=True))))
-        for model, group in groups.items()
-    ]
-    return sorted(sums, key=lambda each: -each.usd)
+    return sorted((_summed("", model, group) for model, group in groups.items()), key=lambda each: -each.usd)
+
+
+def _summed(application: str, model: str | None, rows: Iterable[ModelSpend]) -> ModelSpend:
+    return ModelSpend._make((application, model, *map(sum, zip(*(each[2:] for each in rows), strict=True))))
 
 
 def _chart(ledger: Ledger, calendar: Calendar) -> tuple[Chart, list[str]]:

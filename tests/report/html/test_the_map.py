@@ -109,6 +109,17 @@ def test_boxes_show_health_by_a_sign_and_link_to_their_views(page_of):
     assert [page.one(each["href"]).one("h1").text for each in boxes] == list("abcdef")
 
 
+def test_among_many_the_busiest_entry_points_come_first_even_if_others_call_them(page_of):
+    names = [f"app{n:02}" for n in range(14)]
+    busy = [record("app07", f"outside{n}") for n in range(300)]
+    shared = [each for n in (1, 3, 5) for each in called(names[n], "app10", f"shared{n}")]
+    boxes = page_of(*ring(names), *busy, *shared, options=["--trees", 0]).all(".map")[0].all(".box")
+    left = {box.one(".name").text: int(re.search(r"-?\d+", box["transform"])[0]) for box in boxes}
+    assert left["app07"] == min(left.values()) < left["app06"]
+    marks = {box.one(".name").text: [each.text for each in box.all(".role")] for box in boxes}
+    assert (marks["app07"], marks["app10"], marks["app12"]) == (["↘ 301 in"], ["4 callers"], [])
+
+
 def test_names_that_differ_only_in_punctuation_have_their_own_views(page_of):
     names = ["a b", "a.b", "a_20_b", "a_b"]
     page = page_of(*map(snapshot, names))

@@ -10,7 +10,7 @@ def views(page):
 def test_an_empty_hub_has_one_view_that_says_so(page_of):
     page = page_of()
     assert views(page) == ["Overview"]
-    assert [each.text.endswith(".") for each in page.one("#overview").all(".empty")] == [True, True]
+    assert [each.text.endswith(".") for each in page.one("#overview").all(".empty")] == [True]
 
 
 def test_without_snapshots_it_says_once_that_contracts_were_not_checked(page_of):

@@ -6,7 +6,7 @@ from tests.ui.browser.conftest import LONG_NAMES
 
 # Each box's and label's outline, with the outlines of its words.
 SHAPES = """[...document.querySelectorAll('.map.shown :is(.box, .label)')].map((shape) =>
-    [...shape.querySelectorAll('rect, text:not(.sign)')].map((part) => part.getBoundingClientRect().toJSON()))"""
+    [...shape.querySelectorAll(':scope > :is(rect, text)')].map((part) => part.getBoundingClientRect().toJSON()))"""
 TOO_WIDE = """async () => {
     const wide = [];
     for (const view of [...document.querySelectorAll('.view')].slice(0, 12)) {

@@ -24,7 +24,7 @@ def test_from_a_symptom_to_its_cause_and_the_failing_step_and_back(visit, demo_f
     page = visit(demo_file)
     page.locator("#attention").get_by_text("orders failure rate rose").click()
     expect(page.locator(".incident.target h2")).to_contain_text("shipping")
-    page.get_by_role("link", name="Cause: model.unavailable").click()
+    page.locator(".incident.target").get_by_role("link", name="Cause: model.unavailable").click()
     page.locator("tr.target").get_by_role("link", name="Tree").click()
     marked = page.locator(".tree.target .cause")
     expect(marked).to_be_in_viewport()
@@ -55,21 +55,35 @@ def test_a_filter_and_a_sort_outlast_a_reload_and_a_visit_elsewhere(visit, demo_
     expect(rows.filter(has_text="payments-gateway")).to_be_visible()
 
 
-def test_a_filter_matches_only_what_is_seen(visit, demo_file):
-    page = visit(f"{demo_file}#trees")
-    assert "Critical path" in page.locator(".tree").first.text_content()  # inside, where it is folded away
-    page.locator("#trees input").fill("critical")
-    expect(page.locator(".tree:visible")).to_have_count(0)
+def test_a_filter_finds_the_same_trees_at_any_width_and_one_by_an_id(visit, demo_file):
+    pages = [visit(f"{demo_file}#trees?trees.q=billing&trees.all=1", width=width) for width in (1280, 390)]
+    reaching = pages[0].locator(".tree", has=pages[0].locator(".execution b, .stub", has_text="billing")).count()
+    assert [page.locator(".tree:visible").count() for page in pages] == [reaching] * 2
+    field = pages[0].get_by_label("Filter this list").locator("visible=true")
+    field.fill("critical path")  # which every tree says, inside
+    expect(pages[0].locator(".tree:visible")).to_have_count(0)
+    field.fill(pages[0].locator(".execution > .who").last.get_attribute("title"))
+    expect(pages[0].locator(".tree:visible")).to_have_count(1)
+
+
+def test_an_applications_trees_lead_to_just_as_many(visit, demo_file):
+    page = visit(f"{demo_file}#app.billing")
+    link = page.locator("[href='#trees?trees.of=app.billing']")
+    count = link.inner_text().split()[-1]
+    link.click()
+    expect(page.locator("#trees > .panel > .tools output")).to_contain_text(f"{count} of ")
+    page.get_by_role("button", name="Only billing").click()
+    expect(page.locator("#trees > .panel > .tools output")).to_contain_text("in all")
 
 
 def test_tables_sort_by_value_with_blanks_last(visit, demo_file):
     page = visit(f"{demo_file}#applications")
-    names = page.locator("#applications tbody a.app")
-    page.get_by_role("button", name="p95").click()
-    slowest_first = ["billing", "shipping", "orders", "support-desk", "catalog"]  # hours, then seconds
-    assert names.all_inner_texts()[:5] == slowest_first
-    page.keyboard.press("Enter")
-    assert names.all_inner_texts()[:5] == slowest_first[::-1]
+    cells = page.locator("#applications tbody td:nth-of-type(4)")
+    for is_descending in (True, False):
+        page.get_by_role("button", name="p95").click()
+        values = cells.evaluate_all("cells => cells.map((cell) => cell.dataset.v)")
+        known = sorted(filter(None, values), key=int, reverse=is_descending)  # hours and seconds, which read alike
+        assert values == known + [""] * (len(values) - len(known)) != known
 
 
 def test_show_all_by_keyboard_moves_to_the_first_new_row_and_the_header_stays(visit, demo_file):
@@ -99,6 +113,27 @@ def test_focus_shows_one_neighbourhood_and_moves_on_to_a_neighbours(visit, demo_
     page.reload()
     page.locator("[data-kind=flow] .box", has_text="shipping").click()
     expect(page.locator("h1:visible")).to_have_text("shipping")
+
+
+def test_escape_leaves_a_focus_that_a_link_led_to_and_arrow_keys_make_one_step_back(visit, demo_file):
+    page = visit(f"{demo_file}#app.billing")
+    page.get_by_role("link", name="Show on the map").click()
+    expect(page.locator(".focused .hood")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(".map:visible")).to_have_count(1)
+    for _ in range(3):
+        page.keyboard.press("ArrowDown")
+    expect(page.locator(".focused .hood")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".map:visible")).to_have_count(1)
+
+
+def test_on_a_phone_a_tapped_bar_gives_its_reading_and_sort_buttons_take_a_finger(visit, demo_file):
+    page = visit(f"{demo_file}#app.shipping", width=390, has_touch=True)
+    page.locator(".plot:visible").first.tap()
+    expect(page.locator(".chart:visible output").first).to_contain_text("2026-10-1")
+    go(page, "Causes")
+    assert page.get_by_role("button", name="Last seen").bounding_box()["height"] >= 32
 
 
 def test_the_arrow_keys_read_a_day_out_of_every_chart(visit, demo_file):

@@ -1,6 +1,12 @@
 import re
 
+import pytest
+from playwright.sync_api import expect
+
 from tests.report.html.pages import write_hub_named
+from tests.support.spans import span, trace, trace_id, traces_file
+from tests.ui.serving import serving
+from tests.ui.test_one_request import DESK
 
 MARKUP = "</script></title><img src=x onerror=alert(1)>\"' onfocus='x&amp;"
 
@@ -28,19 +34,39 @@ def test_a_search_leads_to_an_execution_and_on_through_its_tree(visit, demo):
     assert not any(referrers)
 
 
-def test_each_count_leads_to_as_many_calls_or_executions(visit, demo):
-    page = visit(demo.url("/"))
-    for view, row, link, noun in (
-        ("edges", "pay-out-tool", "td a", "calls"),
-        ("radar", "intent-router", "td.num a", "executions"),
-        ("causes", "tracking-agent", "td.num a", "executions"),
-    ):
-        page.locator(f"nav [href$='#{view}']").click()
-        count = page.locator(f"#{view} tr", has_text=row).locator(link).first
-        expected = f"of {count.inner_text()} {noun}"
-        follow(page, count)
-        assert expected in page.locator(".pager").first.inner_text()
-    assert page.get_by_label("Root cause").input_value() == "model.unavailable"
+def test_choosing_another_cause_leaves_no_part_of_the_last_in_force(visit, demo):
+    page = visit(demo.url("/") + "#causes")
+    follow(page, page.locator("#causes tr", has_text="tracking-agent").locator("td.num a").last)
+    expect(page.get_by_label("Root cause").locator(":checked")).to_contain_text("tracking-agent")
+    page.get_by_label("Root cause").select_option(label="limit.budget in orders")
+    follow(page, page.get_by_role("button", name="Search"))
+    wanted = demo.get("/api/records", cause="limit.budget", causeApplication="orders").json["total"]
+    assert page.locator("#records tbody tr").count() == wanted > 0
+
+
+def test_a_request_is_unfolded_searched_opened_and_zoomed_and_says_when_spans_arrive(visit, tmp_path):
+    with serving(traces_file(tmp_path / "a.jsonl", DESK).parent) as client:
+        page = visit(client.url("/records"))
+        page.clock.install()
+        page.get_by_label("Text").fill(f"00-{trace_id('desk')}-00f067aa0ba902b7-01")
+        follow(page, page.get_by_role("button", name="Search"))
+        follow(page, page.locator("#records a.id"))
+        rows = page.locator(".row[data-level]:visible")
+        expect(rows).to_have_count(9)
+        page.get_by_text("3 plumbing rows").click()
+        expect(rows).to_have_count(12)
+        page.locator(".row.tool .twisty").click()
+        expect(rows).to_have_count(6)
+        page.locator(".row.model").last.click()
+        expect(page.locator(".opened .said")).to_contain_text("Where is <b>it?")
+        page.get_by_role("button", name="Zoom to its time").click()
+        bar, ruler = (page.locator(each).last.bounding_box() for each in (".row.model rect", ".ruler"))
+        assert bar["width"] == pytest.approx(ruler["width"] / 10, abs=2) and bar["width"] > 300
+        page.get_by_label("Find a row").fill("select")
+        expect(rows).to_contain_text(["orders"])
+        traces_file(tmp_path / "b.jsonl", trace("later", span(1), span(2, 1)))
+        page.clock.run_for(10_000)
+        expect(page.get_by_role("status").first).to_contain_text("2 new spans have arrived")
 
 
 def test_a_broken_contract_leads_to_its_refused_calls_and_on_to_the_cause_in_a_tree(visit, demo):

@@ -11,11 +11,13 @@ function enhanceCharts(view) {
     };
     chart.tabIndex = 0;
     plot.append(make("i", { className: "cursor", hidden: true }));
-    plot.addEventListener("pointermove", (event) => {
+    const point = (event) => {
       const { left, width } = plot.getBoundingClientRect();
       show(Math.floor(((event.clientX - left) / width) * slots));
-    });
-    plot.addEventListener("pointerleave", () => show(null));
+    };
+    for (const event of ["pointermove", "pointerdown", "click"]) plot.addEventListener(event, point);
+    // A finger leaves as soon as it is lifted, and its reading must stay.
+    plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && show(null));
     chart.addEventListener("blur", () => show(null));
     chart.addEventListener("keydown", (event) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,4 +1,4 @@
-// Filters, sorts and shortens each list. Its options in the address are NAME.q, NAME.sort and NAME.all.
+// Filters, sorts and shortens each list. Its options in the address are NAME.q, NAME.of, NAME.sort and NAME.all.
 const FILTER_FROM = 8;
 const lists = new WeakMap();
 
@@ -11,14 +11,16 @@ function showLists(view, options, target) {
 
 class List {
   constructor(element, name) {
-    Object.assign(this, { element, name, holder: element.querySelector("[data-items]") });
+    Object.assign(this, { element, name, texts: new Map(), holder: element.querySelector("[data-items]") });
     this.items = [...this.holder.children];
     this.limit = this.items.length > Number(element.dataset.list) + 2 ? Number(element.dataset.list) : Infinity;
     this.filter = make("input", { type: "search", placeholder: "Filter" });
     this.filter.setAttribute("aria-label", "Filter this list");
     this.count = make("output");
     this.tools = make("div", { className: "tools" });
-    this.tools.append(this.filter, this.count);
+    this.scope = make("button", { type: "button", title: "List them all" });
+    this.tools.append(this.filter, this.scope, this.count);
+    this.scope.addEventListener("click", () => this.set("of", "", true));
     this.expand = make("button", { type: "button", className: "expand" });
     element.prepend(this.tools);
     (this.holder.closest(".scroll") ?? this.holder).after(this.expand);
@@ -35,8 +37,8 @@ class List {
   }
 
   show(options, target) {
-    const [query, sort, isWhole] = ["q", "sort", "all"].map((each) => options.get(`${this.name}.${each}`) ?? "");
-    const matching = this.matching(query);
+    const [query, of, sort, isWhole] = ["q", "of", "sort", "all"].map((each) => options.get(`${this.name}.${each}`) ?? "");
+    const matching = this.matching(query, of);
     const items = this.sorted(sort);
     let found = 0;
     for (const item of items) {
@@ -46,23 +48,30 @@ class List {
     }
     if (items.some((item, place) => item !== this.holder.children[place])) this.holder.replaceChildren(...items);
     if (this.filter.value !== query) this.filter.value = query;
-    this.tools.hidden = !query && (items.length < FILTER_FROM || "unfiltered" in this.element.dataset);
-    this.count.value = query ? `${found} of ${items.length} match` : `${items.length} in all`;
+    this.scope.hidden = !of;
+    this.scope.textContent = `Only ${document.getElementById(of)?.dataset.title ?? of} ×`;
+    this.tools.hidden = !query && !of && (items.length < FILTER_FROM || "unfiltered" in this.element.dataset);
+    this.count.value = query || of ? `${found} of ${items.length} match` : `${items.length} in all`;
     this.expand.hidden = found <= this.limit;
     this.expand.textContent = isWhole ? "Show fewer" : `Show all ${found}`;
     this.expand.setAttribute("aria-expanded", Boolean(isWhole));
   }
 
-  // Only what a reader can see counts, and the browser knows that only of rows that it lays out.
-  matching(query) {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    if (!words.length) return new Set(this.items);
-    for (const item of this.items) {
-      item.hidden = false;
-      item.classList.remove("beyond");
+  // `of` is an application's anchor, or a word such as "broken". An item lists those that it belongs to in data-of,
+  // where an application goes by its number.
+  matching(query, of) {
+    const [words, owner] = [wordsOf(query), document.getElementById(of)?.dataset.number ?? of];
+    const owned = of ? this.items.filter((item) => item.dataset.of?.split(" ").includes(owner)) : this.items;
+    return new Set(owned.filter((item) => words.every((word) => this.wordsIn(item).includes(word))));
+  }
+
+  // A folded request is found by its line, and by the application and the id of each of its executions.
+  wordsIn(item) {
+    if (!this.texts.has(item)) {
+      const executions = all(".execution > .who, .stub > .who", item).map((each) => `${each.title} ${(each.querySelector("b") ?? each).textContent}`);
+      this.texts.set(item, [textOf(item.querySelector(":scope > summary") ?? item), ...executions].join(" ").toLowerCase());
     }
-    const matches = (text) => words.every((word) => text.includes(word));
-    return new Set(this.items.filter((item) => matches(item.innerText.toLowerCase())));
+    return this.texts.get(item);
   }
 
   toggleRest() {

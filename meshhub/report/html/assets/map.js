@@ -1,18 +1,22 @@
 // The map's options in the address are layout and focus. Pointing at a box dims all but its neighbours.
 function enhanceMap(panel) {
-  const choose = (changes) => {
-    setAddress(changes, { place: "mesh" });
+  const choose = (changes, isStep = true) => {
+    setAddress(changes, { place: "mesh", isStep });
     showMap(address().options);
   };
   for (const button of all("[data-layout]", panel)) {
     button.addEventListener("click", () => choose({ layout: button.dataset.layout, focus: "" }));
   }
-  panel.querySelector("#focus").addEventListener("change", (event) => choose({ focus: event.target.value }));
+  panel.querySelector("#focus").addEventListener("change", (event) => {
+    // Arrow keys change the choice at every press, and all of them together are one step for Back.
+    choose({ focus: event.target.value }, !history.state?.isFromFocusList);
+    history.replaceState({ ...history.state, isFromFocusList: true }, "");
+  });
   const zoom = (isOn) => panel.querySelector("#fit").setAttribute("aria-pressed", panel.classList.toggle("zoomed", isOn));
   panel.querySelector("#fit").addEventListener("click", () => zoom(!panel.classList.contains("zoomed")));
   zoom(matchMedia("(max-width: 760px)").matches);  // a whole map is too small to read there
-  panel.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape" || !address().options.has("focus")) return;
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !address().options.has("focus") || !panel.closest(".view.shown")) return;
     choose({ focus: "" });
     panel.querySelector("#focus").focus();
   });
@@ -47,7 +51,7 @@ function neighbourhoodOf(name) {
 }
 
 function dimOnPointing(map) {
-  const [arrows, boxes] = [all("[data-ends]", map), all(".box", map)];
+  const [arrows, boxes] = [all("[data-ends]", map), all(".box, .used", map)];
   const light = (chosen) => {
     const lit = new Set([chosen]);
     for (const arrow of arrows) {

@@ -76,7 +76,28 @@ function enhanceTheme(button) {
   });
 }
 
+// A served page asks whether its files have grown, until they have. It never changes under the reader by itself.
+const ASK_EVERY_MS = 10_000;
+
+function watchArrivals(notice) {
+  const { ask, lines, noun } = notice.dataset;
+  notice.querySelector("a").addEventListener("click", (event) => {
+    event.preventDefault();
+    location.reload();
+  });
+  const look = async () => {
+    const answer = document.hidden ? null : await fetch(ask).catch(() => null);
+    const more = answer?.ok ? (await answer.json()).lines - Number(lines) : 0;
+    if (!more) return document.hidden || answer ? setTimeout(look, ASK_EVERY_MS) : undefined;  // else the server has stopped
+    const arrived = more === 1 ? `1 new ${noun} has arrived` : `${more.toLocaleString("en")} new ${noun}s have arrived`;
+    notice.firstChild.textContent = more > 0 ? arrived : "The inputs have changed";
+    notice.hidden = false;
+  };
+  setTimeout(look, ASK_EVERY_MS);
+}
+
 addEventListener("DOMContentLoaded", () => {
+  all("#arrivals").forEach(watchArrivals);
   all("#map").forEach(enhanceMap);
   all("#theme").forEach(enhanceTheme);
   if (document.querySelector(".view")) followViews();

@@ -4,15 +4,18 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from meshhub.report.html.dependencies import Used
 from meshhub.report.html.map.arrows import Arrow
 from meshhub.report.html.map.curves import Layout, path_of
 from meshhub.report.html.map.flow import flow
 from meshhub.report.html.map.labels import Label, labels_of
 from meshhub.report.html.map.lettering import fitted, width_of
 from meshhub.report.html.map.ring import ring
+from meshhub.report.html.map.roles import CHIP_HEIGHT, Chip, chips_of
 
 _RING_BOXES = 12  # past which the flow is shown first
 _ROOMY_ARROWS = 24
+_BAND_WIDTH = 760  # that the dependencies may take under a narrower drawing
 _MARGIN = 18 + 18j
 
 
@@ -41,10 +44,21 @@ class Drawing(NamedTuple):
     boxes: list[Box]
     arrows: list[Drawn]
     labels: list[Label]
+    chips: list[Chip]
 
 
-def draw(captions: Mapping[str, str], arrows: Sequence[Arrow]) -> list[Drawing]:
-    """Both layouts, the one to show first. `captions` has the words under each application's name in a roomy box."""
+def draw(
+    captions: Mapping[str, str],
+    arrows: Sequence[Arrow],
+    entries: Sequence[str] = (),
+    dependencies: Sequence[Used] = (),
+    *,
+    prefers_flow: bool = False,
+) -> list[Drawing]:
+    """Both layouts, the one to show first. `captions` has the words under each application's name in a roomy box.
+
+    A few applications are laid out by their calls alone. Among many, the `entries` come first whoever calls them.
+    """
     names, pairs = list(captions), [(arrow.caller, arrow.receiver) for arrow in arrows]
     is_roomy = len(names) <= _RING_BOXES and len(arrows) <= _ROOMY_ARROWS
     font, room = (13, 190) if is_roomy else (11, 146)
@@ -53,19 +67,25 @@ def draw(captions: Mapping[str, str], arrows: Sequence[Arrow]) -> list[Drawing]:
     most_lines = max(map(len, lines.values()), default=1)
     if is_roomy:
         widest = max([widest, *(width_of(caption, 11) for caption in captions.values())])
-        size = complex(round(widest) + 44, 34 + 16 * most_lines)
+        size = complex(round(widest) + 52, 34 + 16 * most_lines)
     else:
         size = complex(round(widest) + 30, 14 + 13 * most_lines)
     layouts = {
         "ring": ring(names, pairs, size, is_roomy=is_roomy),
-        "flow": flow(names, pairs, size, is_roomy=is_roomy),
+        "flow": flow(names, pairs, size, () if len(names) <= _RING_BOXES else entries, is_roomy=is_roomy),
     }
-    drawings = [_drawing(kind, layout, lines, arrows, size, is_roomy) for kind, layout in layouts.items()]
-    return drawings if len(names) <= _RING_BOXES else drawings[::-1]
+    drawings = [_drawing(kind, layout, lines, arrows, dependencies, size, is_roomy) for kind, layout in layouts.items()]
+    return drawings if len(names) <= _RING_BOXES and not prefers_flow else drawings[::-1]
 
 
 def _drawing(
-    kind: str, layout: Layout, lines: Mapping[str, list[str]], arrows: Sequence[Arrow], size: complex, is_roomy: bool
+    kind: str,
+    layout: Layout,
+    lines: Mapping[str, list[str]],
+    arrows: Sequence[Arrow],
+    dependencies: Sequence[Used],
+    size: complex,
+    is_roomy: bool,
 ) -> Drawing:
     routed = list(zip(arrows, layout.routes, strict=True))
     # Arrows share their way in a crowded flow, where a count could be taken for another's.
@@ -86,7 +106,12 @@ def _drawing(
     points = [corner + size * side for corner in corners.values() for side in (0, 1)]
     points += [label.centre + label.size * side for label in labels for side in (-0.5, 0.5)]
     points += [curve.at(place) for route in layout.routes for curve in route for place in (0, 0.5)]
-    return Drawing(kind, is_roomy, _view(points or [0j]), int(size.real), int(size.imag), boxes, drawn, labels)
+    _, top, across, down = _view(points or [0j])
+    chips = chips_of(dependencies, layout.centres, top + down - _MARGIN.imag, max(across, _BAND_WIDTH)) if boxes else []
+    points += [
+        complex(chip.x, chip.y) + complex(chip.width, CHIP_HEIGHT) * side for chip in chips for side in (-0.5, 0.5)
+    ]
+    return Drawing(kind, is_roomy, _view(points or [0j]), int(size.real), int(size.imag), boxes, drawn, labels, chips)
 
 
 def _view(points: Sequence[complex]) -> tuple[int, int, int, int]:

@@ -27,11 +27,13 @@ class _Stop(NamedTuple):
     caller: str = ""  # of a lane that is not shared
 
 
-def flow(names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, *, is_roomy: bool) -> Layout:
+def flow(
+    names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, entries: Sequence[str], *, is_roomy: bool
+) -> Layout:
     """Applications that no arrow joins to another stand in rows below the rest."""
     spacing, lane = (70, 36) if is_roomy else (12, 5)  # a roomy map keeps each arrow and its label apart
     most = int((_WIDTH + _LEAST_GAP) / (size.real + _LEAST_GAP))
-    columns = columns_of([pair for pair in pairs if pair[0] != pair[1]], most)
+    columns = columns_of([pair for pair in pairs if pair[0] != pair[1]], most, entries)
     step = min((_WIDTH - size.real) / max(len(columns) - 1, 1), size.real + _MOST_GAP)
     boxes = {name: _Stop(number, name, False) for number, column in enumerate(columns) for name in column}
     ways = {pair: _way(boxes[pair[0]], boxes[pair[1]], not is_roomy) for pair in pairs if pair[0] != pair[1]}

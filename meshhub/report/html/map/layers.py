@@ -8,12 +8,22 @@ Neighbours = Mapping[str, set[str]]
 _TALL = 14  # boxes in a column, past which it is split if there is room for another
 
 
-def columns_of(pairs: Sequence[tuple[str, str]], most: int) -> list[list[str]]:
+def columns_of(pairs: Sequence[tuple[str, str]], most: int, entries: Sequence[str] = ()) -> list[list[str]]:
     """At most that many columns of the applications in these pairs of caller and receiver.
 
-    Where the mesh has no cycle and is no deeper than that, each receiver stands to the right of its callers.
+    `entries` make up the first column, even if others call them too. Of the rest, each receiver stands to the right of
+    its callers, where the mesh has no cycle and is no deeper than there are columns.
     """
-    receivers: dict[str, set[str]] = {name: set() for name in sorted({name for pair in pairs for name in pair})}
+    names = sorted({name for pair in pairs for name in pair})
+    first = [name for name in entries if name in names] if most > 1 else []
+    if not first:
+        return _layered(names, pairs, most)
+    others = [name for name in names if name not in first]
+    return [first, *_layered(others, [pair for pair in pairs if set(pair).isdisjoint(first)], most - 1)]
+
+
+def _layered(names: Sequence[str], pairs: Sequence[tuple[str, str]], most: int) -> list[list[str]]:
+    receivers: dict[str, set[str]] = {name: set() for name in names}
     callers: dict[str, set[str]] = {name: set() for name in receivers}
     for caller, receiver in pairs:
         receivers[caller].add(receiver)

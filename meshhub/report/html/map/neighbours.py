@@ -8,10 +8,10 @@ from meshhub.report.html.map.arrows import Arrow
 
 
 class Side(NamedTuple):
-    """The arrows that matter most, first, and how many more there are."""
+    """The arrows that matter most, first, and the others."""
 
     arrows: list[Arrow]
-    left_out: int
+    others: list[Arrow]
 
 
 class Neighbours(NamedTuple):
@@ -28,4 +28,4 @@ def neighbours_of(names: Iterable[str], arrows: Sequence[Arrow]) -> dict[str, Ne
         if arrow.caller in sides:
             sides[arrow.caller][1].append(arrow)
     most = limits.PAGE_NEIGHBOURS
-    return {name: Neighbours(*(Side(each[:most], len(each[most:])) for each in both)) for name, both in sides.items()}
+    return {name: Neighbours(*(Side(each[:most], each[most:]) for each in both)) for name, both in sides.items()}
