@@ -49,8 +49,8 @@ class Calendar:
             for start, end in zip(starts, ends, strict=True)
         ]
 
-    def counts(self, by_day: Mapping[str, int]) -> Chart:
-        return single(self.gathered(by_day.items()), "{:,.0f}".format)
+    def counts(self, *by_day: Mapping[str, int]) -> Chart:
+        return single(self.gathered(pair for each in by_day for pair in each.items()), "{:,.0f}".format)
 
     def place(self, time: str) -> float:
         """Where a moment lies in a drawing."""

@@ -89,7 +89,8 @@ def _has_records(files: Iterable[InputFile]) -> bool:
 def page_pieces(
     dataset: Dataset, links: Links, trees: int | None, most_rows: int | None, *, messages: bool = True
 ) -> Iterator[str]:
-    attention, contracts, incidents = needs_attention(dataset), contracts_of(dataset), incidents_of(dataset)
+    attention = needs_attention(dataset, is_public=links.token is None)
+    contracts, incidents = contracts_of(dataset), incidents_of(dataset)
     share = 1 if len(dataset.applications) <= _ROOMY_VIEWS else 2  # the views of many applications need the room
     room = Room(trees, most_rows and most_rows // share, most_rows and limits.PAGE_DETAIL_ROWS // share**2)
     # First, while other queries run beside it.
@@ -117,6 +118,8 @@ def page_pieces(
         attention=attention,
         causes=causes,
         listed_causes=causes,
+        group_of=_cause_groups(attention),
+        canaries={each.application: each for each in dataset.canaries if each.explanations},
         incidents={each.anchor: each for each in incidents},
         contracts=contracts,
         drift=list(findings_of(dataset.drift)),
@@ -161,8 +164,15 @@ def _map_of(
 
 def listed_causes(dataset: Dataset, attention: Iterable[Item], links: Links) -> dict[str, CauseEvidence]:
     """By anchor: those that failed most requests, and any other that the top of the page leads to."""
-    told = {each.evidence for item in attention for each in (item, *item.effects)}
+    reported = [each for item in attention for each in (item, *item.effects)]
+    told = {each.evidence for each in reported} | {cause_anchor(one.cause) for each in reported for one in each.causes}
     most = limits.PAGE_TABLE_ROWS if links.token else limits.PAGE_CAUSES  # a served page need not be small
     anchors = (cause_anchor(each) for each in dataset.causes)
     ranked = enumerate(zip(anchors, dataset.cause_evidence, strict=True))
     return {place: each for rank, (place, each) in ranked if rank < most or place in told}
+
+
+def _cause_groups(attention: Iterable[Item]) -> dict[str, str]:
+    """For each cause that an item sums with others, by its anchor, an anchor that stands for all of those."""
+    sums = [each.causes for item in attention for each in (item, *item.effects) if len(each.causes) > 1]
+    return {cause_anchor(each.cause): f"with-{cause_anchor(causes[0].cause)}" for causes in sums for each in causes}

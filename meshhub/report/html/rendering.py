@@ -21,7 +21,7 @@ from meshhub.report.html import own_lists, waterfall
 from meshhub.report.interfaces import interface_usage_words
 from meshhub.report.links import Links, anchor, cause_anchor
 from meshhub.report.standing import FAILING_SHARE, is_failing
-from meshhub.report.text import changes
+from meshhub.report.text import bill, changes, explanations
 from meshhub.report.text.failures import refusal_sentence
 from meshhub.report.text.wording import amount
 
@@ -88,7 +88,7 @@ def _environment() -> jinja2.Environment:
         "movement": changes.movement_words,
         "period": changes.period_words,
         "coincidences": changes.coincidences,
-        "capitalize_first": lambda words: words if words.startswith("p95") else words.capitalize(),
+        "capitalize_first": lambda words: words if words.startswith("p95") else words[:1].upper() + words[1:],
         "figure_name": changes.FIGURE_NAMES.__getitem__,
         "percent": text.format_percent,
         "duration": lambda milliseconds: "–" if milliseconds is None else text.format_duration(milliseconds),
@@ -110,6 +110,8 @@ def _environment() -> jinja2.Environment:
         "interface_usage_words": interface_usage_words,
         "failed_by": own_lists.failed_by,
         "most_called": own_lists.most_called,
+        "bill": bill,
+        "explaining": explanations,
         "version": VERSION,
         "limits": limits,
         "is_failing": is_failing,

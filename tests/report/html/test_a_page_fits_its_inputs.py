@@ -7,6 +7,7 @@ import pytest
 from tests.report.html.pages import parse
 from tests.report.html.test_the_sections import views
 from tests.report.html.test_the_trees import outline
+from tests.support.places import DEMO
 from tests.support.records import record
 from tests.support.spans import CLIENT, agent, chat, span, tool, trace, traces_file
 
@@ -70,3 +71,20 @@ def test_an_outlier_does_not_flatten_the_change_that_a_chart_is_about(page_of):
     assert chart.one(".plot").one("span").text == "6 s · ▲ is higher"
     assert chart["data-values"].endswith("2.0 h")
     assert chart.one(".levels")["d"].startswith("M0 67H")  # 2 s of 6, from the top
+
+
+def test_the_demo_shows_where_and_who_its_two_versions_and_its_savings(cli, tmp_path):
+    cli("show", DEMO, "--html", "page.html", "--trees", 0)
+    demo_page = parse((tmp_path / "page.html").read_text("utf-8"))
+    canary = demo_page.one("#canary.storefront").rows()[0]
+    assert (canary[0], canary[3]) == ("Failure rate", "worse")
+    assert "Who only where version=2.4.0" in demo_page.one("#changes").text
+    assert "Where cache hits fell from" in demo_page.one("#changes").text
+    assert "where version=2.4.0" in demo_page.one("#causes").rows()[0][0]
+    assert any("fewer cache hits" in row[1] for row in demo_page.one("#savings").rows())
+
+
+def test_a_steady_dollar_a_day_is_forecast_for_the_whole_month(page_of):
+    page = page_of(*(record("a", f"e{day}", start=day * DAY, usd=1) for day in range(-45, 1)), options=["--trees", 0])
+    assert page.one("#forecast").one("span").text == "Forecast for 2026-10"
+    assert float(page.one("#forecast").one("b").text[1:]) == pytest.approx(31, abs=1)

@@ -148,7 +148,7 @@ def test_a_broken_contract_shows_a_value_that_breaks_it_and_an_unproved_one_is_n
         snapshot("a", imports=[a2a_import("b", sends={"type": "null"})]),
         snapshot("b", exports=[a2a_export(accepts={"type": "string"})]),
         snapshot("c", imports=[a2a_import("d", sends={"type": "string"})]),
-        snapshot("d", exports=[a2a_export(accepts={"type": "string", "x-luhn": True})]),
+        snapshot("d", exports=[a2a_export(accepts={"type": "string", "minWords": 3})]),
     )
     broken, unproved = page.one("#contracts").all("tbody")[0].all("tr")
     assert broken.one(".message").text == "null"

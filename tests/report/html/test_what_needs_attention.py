@@ -67,6 +67,18 @@ def test_an_outage_is_one_item_with_its_callers_under_it_and_a_tree_from_its_tim
     assert tree.one(".cause").text.startswith("model writer")
 
 
+def test_one_error_in_several_steps_is_one_item_that_leads_to_just_their_rows(page_of):
+    def failed(name, at_step, code="model.unavailable"):
+        return record("a", name, status="failed", error={"code": code}, steps=[step(at_step, error={"code": code})])
+
+    page = page_of(*(failed(f"e{n}", f"step{n % 2}") for n in range(5)), failed("other", "step0", "limit.budget"))
+    link = faults(page)[0].all("a")[0]
+    group = link["href"].partition("?causes.of=")[2]
+    rows = [row for row in page.one("#causes").all("tr") if group in row.attributes.get("data-of", "").split()]
+    assert "failed 5 requests" in link.text
+    assert [row.all(".num")[0].text for row in rows] == ["3", "2"]
+
+
 def test_a_dearer_release_has_an_example_at_the_new_price(page_of):
     page = page_of(*(record("a", f"e{n}", start=n * 3600, usd=1 if n < 200 else 3) for n in range(400)))
     (item,) = faults(page)

@@ -11,7 +11,7 @@ from meshhub.report.html.map.lettering import width_of
 
 _MOST_ENTRIES, _ENTRIES_SHARE = 10, 0.95
 _MOST_DEPENDED_ON = 3
-_MOST_CHIPS, _CHIP_LETTERS = 8, 26
+_MOST_CHIPS, _CHIP_LETTERS = 8, 30
 _CHIP_FONT, _CHIP_GAP, _BAND_GAP = 10.5, 10, 44
 CHIP_HEIGHT = 20
 
