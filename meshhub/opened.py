@@ -68,16 +68,12 @@ class OpenReading:
 
     def without(self, files: Sequence[str]) -> "OpenReading":
         """The same paths read again, with these files set aside."""
-        return open_paths(self._loader.paths, dataclasses.replace(self._loader.settings, set_aside=files), None)
-
-    def is_current(self) -> bool:
-        """Whether no file was added, changed or removed since this reading. It reads none of them again."""
-        return self._loader.is_as_read(self.reading)
+        return open_paths(self._loader.paths, dataclasses.replace(self._loader.asked, set_aside=files), None)
 
     def refreshed(self) -> "OpenReading":
         """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
         if self.is_closed:
             raise UsageError("hub.closed", "this hub is closed: load it again")
-        if self.is_current():
+        if self._loader.is_as_read(self.reading):
             return self
         return OpenReading(self._loader, self._loader.read(earlier=self.reading))

@@ -14,7 +14,10 @@ CODES: dict[str, tuple[int | str, str]] = {
     "hub.input-unreadable": (EXIT_BAD_INPUT, "A file or folder cannot be read, or keeps changing while it is read"),
     "hub.input-schema": (EXIT_BAD_INPUT, "A file is of another kind or a newer schema, or has a bad line or field"),
     "hub.input-limit": (EXIT_BAD_INPUT, "An input is past one of the [limits](limits.md)"),
-    "hub.duplicate-application": (EXIT_BAD_INPUT, "Two snapshots describe one version of an application"),
+    "hub.duplicate-application": (
+        EXIT_BAD_INPUT,
+        "Two different snapshots, tool lists or agent cards describe one version of an application",
+    ),
     "hub.query": (EXIT_USAGE, "DuckDB refused your query; the message is its own"),
     "hub.report-too-large": (EXIT_USAGE, "The page would be past its limit: lower `--trees`"),
     "hub.output-unwritable": (EXIT_USAGE, "An output cannot be written; what was there before is unchanged"),

@@ -20,8 +20,8 @@ from meshhub.common.version import VERSION
 
 # Each is a module of this package whose `command` is a function, or a Typer of subcommands.
 COMMANDS = (
-    "show", "failures", "spend", "changes", "ui", "tree", "sql", "export", "validate",
-    "check", "impact", "diff", "radar", "verdict", "signals", "cache",
+    "show", "failures", "spend", "changes", "ui", "tree", "sql", "ingest", "export",
+    "validate", "check", "impact", "diff", "radar", "verdict", "signals", "cache",
 )  # fmt: skip
 _ENVELOPE_NAMES = {"show": "hub", "ui": "hub"}
 _EXIT_INTERRUPTED = 130

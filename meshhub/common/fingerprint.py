@@ -1,24 +1,37 @@
-"""Tells one release from another, for what the cache keeps."""
+"""Tells one release from another, for what the cache and a history keep."""
 
 import functools
 import glob
 import hashlib
 import importlib.util
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.common.version import VERSION
 
-_CODE = (".py", ".so", ".sql", ".toml")
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+
+
+@functools.cache
+def source_release() -> bytes:
+    """Of the version and all of the source, since two installs from git may share a version number.
+
+    It is equal on every machine, so one CI job can use what another has worked out.
+    """
+    paths = [*sorted(_code_in(_PACKAGE, (".py", ".toml"))), *sorted(_code_in(str(SQL_FOLDER), (".sql",)))]
+    return _digest(VERSION.encode(), paths)
 
 
 @functools.cache
 def release() -> bytes:
-    """Of the version and all of the code, since two installs from git may share a version number."""
-    package = os.path.dirname(os.path.dirname(__file__))
-    digest = hashlib.blake2b(VERSION.encode(), digest_size=8)
-    for path in [*sorted(_code_in(package)), *sorted(_code_in(str(SQL_FOLDER)))]:
+    """Also of the compiled scanner, which no two machines build alike."""
+    return _digest(source_release(), sorted(_code_in(os.path.join(_PACKAGE, "scanner"), (".so",))))
+
+
+def _digest(start: bytes, paths: Iterable[str]) -> bytes:
+    digest = hashlib.blake2b(start, digest_size=8)
+    for path in paths:
         with open(path, "rb", buffering=0) as file:
             digest.update(file.read())
     return digest.digest()
@@ -35,7 +48,7 @@ def installed_release(package: str) -> str:
     return " ".join(sorted(glob.glob(f"{package}-*-info", root_dir=site))) if site else ""
 
 
-def _code_in(top: str) -> Iterator[str]:
+def _code_in(top: str, endings: tuple[str, ...]) -> Iterator[str]:
     for folder, folders, files in os.walk(top):
         folders[:] = set(folders) - {"__pycache__", "sql"}
-        yield from (f"{folder}/{name}" for name in files if name.endswith(_CODE))
+        yield from (f"{folder}/{name}" for name in files if name.endswith(endings))

@@ -4,7 +4,7 @@ MIB = 1024 * 1024
 
 # Input of the hub: past one, the run ends with `hub.input-limit`
 LINE_BYTES = 128 * MIB  # A line of a record file
-DOCUMENT_BYTES = 128 * MIB  # A snapshot, an eval run, or traces in one document
+DOCUMENT_BYTES = 128 * MIB  # A snapshot, an eval run, a tool list, an agent card, or traces in one document
 LINE_SPANS = 1_000_000  # Spans, events and links together, in one line or document of traces
 LINE_FREE_SPANS = 10_000  # Those that a line may have, however short it is
 LINE_BYTES_A_SPAN = 40  # Beyond those, the bytes that the line must have for each; no real span is that short

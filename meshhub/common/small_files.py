@@ -4,13 +4,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 from meshhub.common import limits
+from meshhub.common.buckets.addresses import address_of, is_address
 from meshhub.common.errors import InputError, unreadable
 
 
 def read_small_text(source: str | Path | BinaryIO, name: str, limit: int) -> str:
     """A `UnicodeDecodeError` is left to the caller, since its code depends on the kind of file."""
     try:
-        if isinstance(source, str | Path):
+        if isinstance(source, str) and is_address(source):
+            from meshhub.common.buckets.objects import object_at, read_range
+
+            stored = object_at(address_of(source))
+            content = read_range(stored, 0, min(stored.size, limit + 1))
+        elif isinstance(source, str | Path):
             with Path(source).open("rb") as stream:
                 content = stream.read(limit + 1)
         else:

@@ -22,7 +22,7 @@ from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 NODES_A_PART = 2**32
 
 PartTables = Mapping[str, Any]  # by name, the path of a Parquet file or an Arrow table
-Parts = Callable[[], Mapping[int, PartTables]]
+Parts = Callable[[str], Mapping[int, PartTables]]  # given a table's name, the parts by number, with at least that table
 
 
 def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str], schema: str) -> None:
@@ -44,7 +44,7 @@ def _relations(formats: Collection[str], name: str) -> list[str]:
 
 def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str) -> None:
     with engine.connection() as connection:
-        rows = _scan(connection, parts(), exports, table, f"{table}_in_memory")
+        rows = _scan(connection, parts(table), exports, table, f"{table}_in_memory")
         connection.execute(f"create view {schema}.{table} as select {_columns(table)} from ({rows})")
 
 

@@ -1,6 +1,6 @@
 """Sets up an engine: its flat tables, the rows given from Python, and the relations that Python helps to make."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from meshhub.common.sql_files import sql_text
@@ -9,13 +9,13 @@ from meshhub.engine.connection import Room, connect
 from meshhub.engine.dimensions import provide_dimensions
 from meshhub.engine.engine import Engine
 from meshhub.engine.exports import Exports, attach_exports
-from meshhub.engine.parts import PartTables, provide_parts
+from meshhub.engine.parts import Parts, provide_parts
 from meshhub.formats.contract import Given
 from meshhub.formats.registry import SQL_FORMATS
 
 
 def start_engine(
-    parts: Callable[[], Mapping[int, PartTables]],
+    parts: Parts,
     formats: Sequence[str],
     given: Given,
     room: Room,

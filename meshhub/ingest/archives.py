@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from meshhub.common import limits
 from meshhub.common.errors import InputError, unreadable
+from meshhub.ingest.sources import Source
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -25,10 +26,22 @@ class Member(NamedTuple):
     size: int
 
 
-def members_of(path: str, stamp: str, name: str, size: int) -> list[Member]:
+def open_stored(source: Source, likely_end: int | None = None) -> io.BufferedReader:
+    """The bytes of its file or object as they are stored, which for a member are those of its whole archive."""
+    if source.content is not None:
+        return io.BufferedReader(io.BytesIO(source.content))
+    if source.in_bucket:
+        from meshhub.common.buckets.objects import ObjectReader
+
+        return io.BufferedReader(ObjectReader(source.in_bucket, likely_end))
+    return open(source.path, "rb")
+
+
+def members_of(archive: Source) -> list[Member]:
     """The files in the archive, depth first in name order. Raises `InputError` if it is damaged or past a limit."""
+    name, size = archive.name, archive.size
     try:
-        entries = _archive(path, stamp).infolist()
+        entries = _archive_of(archive).infolist()
     except OSError as error:
         raise unreadable(name, error) from None
     if len(entries) > limits.ZIP_MEMBERS:
@@ -43,11 +56,11 @@ def members_of(path: str, stamp: str, name: str, size: int) -> list[Member]:
     return sorted(files, key=lambda member: member.name.split("/"))
 
 
-def open_member(path: str, stamp: str, number: int) -> io.RawIOBase:
+def open_member(source: Source) -> io.RawIOBase:
     """Damage shows as an `OSError`, at the latest when the member's last byte is read."""
-    archive = _archive(path, stamp)
+    archive = _archive_of(source)
     with _damage_as_os_error():
-        entry = archive.infolist()[number]
+        entry = archive.infolist()[source.member or 0]
         if entry.flag_bits & _ENCRYPTED:
             raise OSError("it is encrypted; unpack the archive")
         if entry.compress_type not in (_STORED, _DEFLATED):
@@ -59,12 +72,16 @@ def close_archives() -> None:
     _archive.cache_clear()
 
 
+def _archive_of(source: Source) -> "ZipFile":
+    return _archive(Source("", source.path, 0, source.file_stamp, True, in_bucket=source.in_bucket))
+
+
 @functools.lru_cache(maxsize=1)  # else the whole directory would be parsed again for each member
-def _archive(path: str, stamp: str) -> "ZipFile":
+def _archive(file: Source) -> "ZipFile":
     import zipfile
 
     with _damage_as_os_error():
-        return zipfile.ZipFile(path)
+        return zipfile.ZipFile(open_stored(file) if file.in_bucket else file.path)
 
 
 def _past_limit(name: str, problem: str) -> InputError:

@@ -1,10 +1,11 @@
 """Gives each record file a batch: one still held, one from the cache, or one read now within a memory budget."""
 
 import contextlib
+import dataclasses
 import tempfile
 import weakref
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from meshhub.ingest.cache import Cache
 from meshhub.ingest.discovery import Source
 from meshhub.ingest.findings import OnFault
 from meshhub.ingest.plan import Block, plan_blocks
+from meshhub.ingest.streams import codec_of
 from meshhub.ingest.workers import workers_for
 from meshhub.ingest.workspace import Workspace
 from meshhub.scanner.choice import SCANNER, chosen_parser
@@ -42,6 +44,14 @@ class BatchPool:
             if settings.scheduler:
                 raise UsageError("hub.cluster", f"--scheduler needs a cache folder it can write: {error}") from None
 
+    def read_with(self, settings: Settings) -> None:
+        """Takes the settings as they are once those that a history or an export remembers have been added."""
+        if settings.config.spans != self._settings.config.spans:
+            self._held.clear()
+        self._settings = dataclasses.replace(self._settings, config=settings.config)
+        if self.cache:
+            self.cache.read_with = ascii(settings.config.spans)
+
     def close(self) -> None:
         self.workspace.close()
         if self.cache:
@@ -60,11 +70,13 @@ class BatchPool:
         """Whether its files were read whole and held still, so that their stamps stand for its rows."""
         return any(self._held.get(stamp) is batch for stamp in batch.parts[0].stamps)
 
-    def derived(self, key: str) -> Batch | None:
-        """The batch that `keep_derived` was given for this key, in this run or an earlier one."""
-        if batch := self._held.get(key) or (self.cache.batch_for(key) if self.cache else None):
-            self._held[key] = batch
-        return batch
+    def derived(self, keys: Sequence[str]) -> dict[str, Batch]:
+        """The batches that `keep_derived` was given for any of these keys, in this run or an earlier one."""
+        found = {key: batch for key in keys if (batch := self._held.get(key))}
+        if self.cache and (missing := [key for key in keys if key not in found]):
+            found |= self.cache.batches_for(missing)
+        self._held.update(found)
+        return found
 
     def keep_derived(self, key: str, batch: Batch) -> None:
         """For a batch that is made from other batches and not from a file. `key` is its only stamp."""
@@ -77,9 +89,16 @@ class BatchPool:
             self.cache.trim()
 
     def read(
-        self, files: Mapping[Source, Layout], on_fault: OnFault, progress: Progress | None
+        self,
+        files: Sequence[Source],
+        layouts: Iterable[tuple[Source, Layout]],
+        on_fault: OnFault,
+        progress: Progress | None,
     ) -> tuple[dict[str, Batch], dict[str, InputError]]:
-        """The batches and the files' faults, by stamp. Told to stop at a fault, it leaves the later files out."""
+        """The batches and the files' faults, by stamp. Told to stop at a fault, it leaves the later files out.
+
+        `layouts` has those of the `files` that are to be parsed. It is taken only as fast as they are.
+        """
         batches: dict[str, Batch] = {}
         faults: dict[str, InputError] = {}
         if not files:
@@ -87,8 +106,9 @@ class BatchPool:
         from meshhub.ingest.parquet import release_arrow_memory
 
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_budget or ARROW_BYTES * 8) // 8)
-        total, done, is_stopped = sum(source.size for source in files), 0, False
-        blocks = plan_blocks(files, faults, self._block_room(total))
+        total, done, stopped_at = sum(source.size for source in files), 0, list[str]()
+        waits_in_memory = any(codec_of(each) or each.in_bucket for each in files)  # so its blocks stay small
+        blocks = plan_blocks(layouts, faults, 0 if waits_in_memory else self._block_room(total))
         with contextlib.closing(self._parts(blocks, on_fault)) as parts:
             for block, batch, part in parts:
                 batch.parts.append(part)
@@ -97,10 +117,11 @@ class BatchPool:
                 done += sum(p.source.size * (p.start == 0) if p.content else p.size for p in block.pieces)
                 if progress:
                     progress(done, total)
-                if is_stopped := on_fault == "stop" and not part.is_clean:
+                if on_fault == "stop" and not part.is_clean:
+                    stopped_at = part.stamps
                     break
         release_arrow_memory()
-        self._keep(list(files), batches, set(faults) | (set(part.stamps) if is_stopped else set()))
+        self._keep(files, batches, {*faults, *stopped_at})
         return batches, faults
 
     def _block_room(self, total: int) -> int:

@@ -45,6 +45,8 @@ class _BlockReader:
         for number, piece in enumerate(self._pieces):
             try:
                 for buffer, size, offset in chunks_of(piece):
+                    if piece.source.taken:
+                        self._findings[number].add_bytes(offset, memoryview(buffer)[:size])
                     parsing.feed(Chunk(buffer, size, number, offset, self._position, piece.layout.is_document))
                     self._position += size
             except OSError as error:

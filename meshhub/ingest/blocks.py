@@ -1,7 +1,7 @@
 """Cuts files into blocks of whole lines: a large file into several, and small files together into one."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from meshhub.common import limits
 from meshhub.ingest.sources import Source
@@ -47,9 +47,11 @@ def pieces_of(source: Source, layout: Layout, block_bytes: int) -> Iterator[Piec
     if codec_of(source):
         yield from _streamed_pieces(source, layout, block_bytes)
         return
-    count = 1 if layout.is_document else max(1, -(-source.size // block_bytes))
+    start = source.taken.bytes if source.taken and not layout.is_document else 0
+    size = source.size - start
+    count = 1 if layout.is_document else max(1, -(-size // block_bytes))
     for number in range(count):
-        yield Piece(source, layout, source.size * number // count, source.size * (number + 1) // count)
+        yield Piece(source, layout, start + size * number // count, start + size * (number + 1) // count)
 
 
 def _streamed_pieces(source: Source, layout: Layout, block_bytes: int) -> Iterator[Piece]:
@@ -58,10 +60,10 @@ def _streamed_pieces(source: Source, layout: Layout, block_bytes: int) -> Iterat
             content = stream.read(limits.DOCUMENT_BYTES)
             yield Piece(source, layout, 0, len(content), content)
             return
-        offset = 0
+        offset = first = _skip_taken(stream, source.taken.bytes) if source.taken else 0
         while True:
             content = stream.read(block_bytes) + stream.readline(limits.LINE_BYTES + 1)
-            if not content and offset:
+            if not content and offset > first:
                 return
             yield Piece(source, layout, offset, offset + len(content), content)
             offset += len(content)
@@ -70,3 +72,11 @@ def _streamed_pieces(source: Source, layout: Layout, block_bytes: int) -> Iterat
             while content and not content.endswith(b"\n"):  # the rest of a line that is past the limit
                 content = stream.readline(block_bytes)
                 offset += len(content)
+
+
+def _skip_taken(stream: BinaryIO, count: int) -> int:
+    """Reads past that many bytes and the rest of their last line, and gives the offset that it has reached."""
+    offset, last = 0, b"\n"
+    while offset < count and (last := stream.read(min(limits.MIB, count - offset))):
+        offset += len(last)
+    return offset if last.endswith(b"\n") else offset + len(stream.readline(limits.LINE_BYTES))

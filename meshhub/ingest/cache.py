@@ -17,6 +17,7 @@ from typing import NamedTuple
 import msgspec
 
 from meshhub.common import limits
+from meshhub.common.buckets.addresses import is_address
 from meshhub.common.fingerprint import release
 from meshhub.common.settings import parse_size
 from meshhub.common.text import well_formed
@@ -73,7 +74,7 @@ class Cache:
     """
 
     def __init__(self, read_with: str = "") -> None:
-        self._read_with = read_with.encode()
+        self.read_with = read_with
         self._limit = size_limit()
         self._folder = cache_folder()
         if "\\" in (name := str(self._folder)) or name != well_formed(name):
@@ -102,7 +103,11 @@ class Cache:
 
     def _home(self, folder: str) -> str:
         """Entries are named after their files' folder, so a run opens only those that may serve it."""
-        return _digest(release() + self._read_with + os.fsencode(os.path.realpath(folder)))
+        return _digest(
+            release()
+            + self.read_with.encode()
+            + os.fsencode(folder if is_address(folder) else os.path.realpath(folder))
+        )
 
     def _borrow(self, entry: Path, wanted: set[str]) -> Batch | None:
         try:
@@ -127,9 +132,13 @@ class Cache:
     def keep_for(self, key: str, batch: Batch) -> None:
         self._keep_in(_digest(key.encode()), batch)
 
-    def batch_for(self, key: str) -> Batch | None:
-        found = (self._borrow(entry, {key}) for entry in self._folder.glob(f"{_digest(key.encode())}-*"))
-        return next(filter(None, found), None)
+    def batches_for(self, keys: Sequence[str]) -> dict[str, Batch]:
+        by_home, found = {_digest(key.encode()): key for key in keys}, {}
+        for entry in self._folder.glob(_ENTRY_NAMES):
+            key = by_home.get(entry.name.partition("-")[0])
+            if key and key not in found and (batch := self._borrow(entry, {key})):
+                found[key] = batch
+        return found
 
     def _keep_in(self, home: str, batch: Batch) -> None:
         if batch.overflow or any(part.tables for part in batch.parts):

@@ -25,7 +25,7 @@ def chunks_of(piece: Piece) -> Iterator[tuple[bytearray, int, int]]:
     if piece.content is not None:
         yield from _chunks(io.BytesIO(piece.content), piece, piece.start, piece.start + len(piece.content))
         return
-    with open_bytes(piece.source) as stream:
+    with open_bytes(piece.source, piece.end) as stream:
         start = _line_start(stream, piece.start, piece.end) if piece.start else 0
         if start < piece.end:
             # What was appended after the file was found is left out; the change is noticed afterwards.

@@ -3,22 +3,27 @@
 import contextlib
 import os
 import stat
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from meshhub.common.buckets.addresses import is_address
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.text import well_formed
 from meshhub.formats.database.layout import PARQUET_MARKER
+from meshhub.formats.history.layout import MANIFESTS, newest_manifest
 from meshhub.ingest import file_names
-from meshhub.ingest.archives import members_of
+from meshhub.ingest.archives import members_of, open_stored
 from meshhub.ingest.kinds import unread_content
 from meshhub.ingest.other_kinds import HEAD_BYTES, starts_as_database, starts_as_zip
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of, source_of
 from meshhub.ingest.standard_input import STDIN_NAME, STDIN_PATH
 
-__all__ = ["Source", "find_sources", "identities_of"]
+__all__ = ["Source", "find_sources", "history_source", "identities_of"]
 
 _Identity = tuple[int, int]
+
+_LOOKS_AN_ENDING = 3
 
 
 def find_sources(
@@ -58,8 +63,14 @@ def identities_of(paths: Iterable[str], base: str) -> set[_Identity]:
 class _Walk:
     def __init__(self, exclude: Sequence[str], base: str, named: set[_Identity], seen: set[_Identity]) -> None:
         self._globs = [
-            os.path.relpath(each, base) if os.path.isabs(each) else os.path.normpath(each) for each in exclude
+            each.rstrip("/")
+            if is_address(each)
+            else os.path.relpath(each, base)
+            if os.path.isabs(each)
+            else os.path.normpath(each)
+            for each in exclude
         ]
+        self._addresses_seen: set[str] = set()
         self._base = base
         self._named = named
         self.seen = seen
@@ -69,7 +80,47 @@ class _Walk:
         # Nothing else writes to the copy, so it need not wait to be trusted.
         return self._file(source_of(STDIN_NAME, copy, os.stat(copy))._replace(is_settled=True, is_named=True))
 
+    def in_bucket(self, given: str) -> Iterator[Found]:
+        """What a walk of a folder with the same files would find."""
+        from meshhub.ingest.listings import list_address
+
+        try:
+            listing = list_address(given)
+        except InputError as fault:
+            yield fault
+            return
+        if listing.store and not self._is_excluded(listing.store.name):
+            yield from self._unseen([listing.store])
+        unread = []
+        for source in self._unseen(listing.sources):
+            if self._is_excluded_below(source.name, given):
+                continue
+            if source.is_named or file_names.is_input(source.name) or file_names.is_zip(source.name):
+                is_optional = not (source.is_named or file_names.must_read(source.name))
+                yield from self._file(source._replace(is_optional=is_optional))
+            else:
+                unread.append(source)
+        yield from _passed_over_objects([each for each in unread if each.size])
+        yield from (PassedOver(each, each) for each in listing.histories_within)
+
+    def _unseen(self, sources: Iterable[Source]) -> Iterator[Source]:
+        for source in sources:
+            if source.path not in self._addresses_seen:
+                self._addresses_seen.add(source.path)
+                yield source
+
+    def _is_excluded_below(self, name: str, top: str) -> bool:
+        """Whether a glob matches the object, or one of the prefixes between `top` and it."""
+        while self._globs and len(name) >= len(top.rstrip("/")):
+            if self._is_excluded(name):
+                return True
+            name = name.rpartition("/")[0]
+        return False
+
     def under(self, given: str) -> Iterator[Found]:
+        if is_address(given):
+            yield from self.in_bucket(given)
+            return
         top = os.path.join(self._base, given)
         if not given or not os.path.lexists(top):
             yield InputError("hub.input-not-found", f"{well_formed(given) or repr(given)}: no such file or folder")
@@ -91,6 +142,9 @@ class _Walk:
                 if stat.S_ISDIR(status.st_mode):
                     is_optional = False
                     entries = _entries(path, name)
+                    if any(os.path.basename(each) == MANIFESTS for each, _ in entries):
+                        yield history_source(path, name) if identity in self._named else PassedOver(name, path)
+                        continue
                     if identity in self._named and any(each.endswith(os.sep + PARQUET_MARKER) for each, _ in entries):
                         yield _parquet_export(path, name)
                         entries = [each for each in entries if not each[0].endswith(".parquet")]
@@ -105,7 +159,11 @@ class _Walk:
                 yield outcome_of(unreadable(name, error), Source(name, path, 0, "", True, is_optional=is_optional))
 
     def _file(self, source: Source) -> Iterable[Found]:
-        head = _head(source) if source.is_named else b""
+        try:
+            is_told_by_name = source.in_bucket and file_names.is_input(source.name)  # which spares a request
+            head = _head(source) if source.is_named and not is_told_by_name else b""
+        except OSError as error:
+            return [unreadable(source.name, error)]
         if starts_as_database(head):
             return [source._replace(export_form="duckdb")]
         is_zip = starts_as_zip(head) if source.is_named else file_names.is_zip(source.name)
@@ -115,7 +173,7 @@ class _Walk:
             return [outcome_of(fault, source)]
 
     def _members(self, archive: Source) -> Iterator[Found]:
-        for member in members_of(archive.path, archive.stamp, archive.name, archive.size):
+        for member in members_of(archive):
             name = f"{archive.name}/{well_formed(member.name)}"
             if self._is_excluded(name) or any(_matches(member.name, f"{glob}/*") for glob in self._globs):
                 continue
@@ -155,8 +213,33 @@ def _parquet_export(folder: str, name: str) -> Source:
     return source_of(name, marker, os.stat(marker))._replace(size=size, is_named=True, export_form="parquet")
 
 
+def history_source(folder: str, name: str) -> Source:
+    """Its newest manifest stands for it. Each file that it names stays as it is for at least a day."""
+    manifest = os.path.join(folder, MANIFESTS, newest_manifest(os.listdir(os.path.join(folder, MANIFESTS))) or "")
+    status = os.stat(manifest)
+    stamp = f"{status.st_dev}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
+    return Source(name, manifest, status.st_size, stamp, is_settled=True, is_named=True, export_form="history")
+
+
+def _passed_over_objects(sources: Sequence[Source]) -> Iterator[PassedOver]:
+    """A look into an object costs a request, so the first few of each ending speak for all the others."""
+    looks: Counter[str] = Counter()
+    warnings: dict[str, str] = {}
+    for source in sources:
+        ending = source.name.rpartition("/")[2].partition(".")[2]
+        looks[ending] += 1
+        found = _passed_over(
+            source, is_regular=looks[ending] <= _LOOKS_AN_ENDING and not file_names.is_surely_no_input(source.name)
+        )
+        if found.warning:
+            warnings.setdefault(ending, found.warning.removeprefix(source.name))
+        elif looks[ending] > _LOOKS_AN_ENDING and ending in warnings:
+            found = found._replace(warning=source.name + warnings[ending])
+        yield found
+
+
 def _head(source: Source) -> bytes:
-    with open(source.path, "rb") as stream:
+    with open_stored(source) as stream:
         return stream.read(HEAD_BYTES)
 
 

@@ -9,6 +9,7 @@ _INPUT = re.compile(rf"\.(json|jsonl|ndjson){_PACKED_AND_ROTATED}\Z", re.IGNOREC
 _LINES = re.compile(rf"\.(jsonl|ndjson){_PACKED_AND_ROTATED}\Z", re.IGNORECASE)
 _ARCHIVE = re.compile(rf"(\.(tar|tgz|tbz2?|txz|tzst|bz2|xz|7z|rar|lz4|br|zip){_PACKED}|^[^.]+\.(gz|zst))\Z", re.I)
 _ROTATED = re.compile(r"\.(jsonl|ndjson)[-._~](?!(sha\d*|md5|sig|asc|crc|lock)\Z)|\.json[-._]\d", re.IGNORECASE)
+_NO_INPUT = re.compile(r"\.(md|html?|css|js|png|jpe?g|svg|pdf|parquet|duckdb|toml|ya?ml|sha\d*|md5)\Z", re.IGNORECASE)
 _OWN_WORK = re.compile(r"meshhub-parts|meshhub-run-\w+|\.meshhub-[0-9a-f]+\.(draft|old|lock)(\.wal)?")
 
 
@@ -33,6 +34,11 @@ def may_hold_records(name: str) -> bool:
     """Whether a file that is not read is an archive or a rotated record file."""
     last = name.rpartition("/")[2]
     return bool(_ARCHIVE.search(last) or _ROTATED.search(last))
+
+
+def is_surely_no_input(name: str) -> bool:
+    """Whether an object is not worth a request to see what it holds."""
+    return bool(_NO_INPUT.search(name))
 
 
 def is_own_work(entry: str) -> bool:

@@ -1,5 +1,6 @@
 """What reading a piece of a record file finds, apart from its records."""
 
+import zlib
 from typing import Literal
 
 import msgspec
@@ -25,6 +26,14 @@ class LineFault(msgspec.Struct, array_like=True):
         return InputError(self.code, f"{file}: line {lines_before + self.line}{self.problem}")
 
 
+class Extent(msgspec.Struct, array_like=True):
+    """The bytes of a file from `start` to before `end`, by which a history knows the file under any name."""
+
+    start: int
+    end: int
+    crc32: int = 0
+
+
 class Findings(msgspec.Struct, array_like=True):
     """`faults` may hold only the first of the `bad_lines`. `unreadable` is why the piece could not be read at all."""
 
@@ -37,3 +46,8 @@ class Findings(msgspec.Struct, array_like=True):
     bad_lines: int = 0
     faults: list[LineFault] = []
     unreadable: str | None = None
+    extent: Extent | None = None  # noted only for `ingest`
+
+    def add_bytes(self, offset: int, content: memoryview) -> None:
+        self.extent = extent = self.extent or Extent(offset, offset)
+        extent.end, extent.crc32 = extent.end + len(content), zlib.crc32(content, extent.crc32)

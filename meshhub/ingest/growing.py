@@ -33,6 +33,8 @@ class Follower:
         """A file of JSON lines without its unfinished last line, and free to grow. Anything else as it is."""
         if not isinstance(found, Source) or found.export_form or codec_of(found) or found.name == STDIN_NAME:
             return found
+        if found.in_bucket:  # an object appears whole
+            return found
         try:
             written_at = os.stat(found.path).st_mtime
             source = _as_never_finished(found) if _is_near_the_clock(written_at) else found

@@ -1,5 +1,7 @@
-"""Joins the snapshots and eval runs that exports keep to those in files, so that each counts once."""
+"""Joins the documents that exports and histories keep, such as snapshots, to those in files. Each counts once."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -10,11 +12,38 @@ from meshhub.formats.database.documents import Content
 from meshhub.ingest.reading import Reading
 from meshhub.ingest.sources import Source
 from meshhub.model.declared import EvalRun, Snapshot
+from meshhub.model.interfaces import KIND_WORDS, Interface
+
+_Contents = Sequence[tuple[Source, Content]]
 
 
 def merge_documents(reading: Reading, order: Sequence[Source]) -> None:
-    reading.snapshots = _snapshots(reading, order)
-    reading.eval_runs = _eval_runs(reading, order)
+    contents = list(_contents(reading, order))
+    versions = _one_of_each_version(reading, contents)
+    reading.snapshots = [each for each in versions if isinstance(each, Snapshot)]
+    reading.interfaces = [each for each in versions if isinstance(each, Interface)]
+    reading.eval_runs = _eval_runs(contents)
+
+
+def key_of(document: Content) -> str:
+    """Two documents with one key are versions of one thing, of which only one can count."""
+    if isinstance(document, EvalRun):
+        return digest_of(document)
+    kind = document.kind if isinstance(document, Interface) else "snapshot"
+    return msgspec.json.encode([kind, document.name, document.version]).decode()
+
+
+def digest_of(document: Content) -> str:
+    """Equal for equal documents, whatever their files are called."""
+    text = json.dumps(msgspec.to_builtins(replace(document, file="")), sort_keys=True)
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def title_of(document: Snapshot | Interface) -> str:
+    """Such as `snapshot of billing 1.4.0`."""
+    if isinstance(document, Interface):
+        return f"{KIND_WORDS[document.kind]} of {document.title}"
+    return f"snapshot of {document.name} {document.version}"
 
 
 def _contents(reading: Reading, order: Sequence[Source]) -> Iterator[tuple[Source, Content]]:
@@ -23,35 +52,42 @@ def _contents(reading: Reading, order: Sequence[Source]) -> Iterator[tuple[Sourc
             yield source, reading.documents[source].content
         elif source in reading.exports:
             yield from ((source, each) for each in reading.exports[source].documents)
+        elif source in reading.histories:
+            yield from ((source, each) for each in reading.histories[source].documents())
 
 
-def _snapshots(reading: Reading, order: Sequence[Source]) -> list[Snapshot]:
+def _one_of_each_version(reading: Reading, contents: _Contents) -> list[Snapshot | Interface]:
     """Of two different ones of a version, a kept one gives way: its file is gone, so a fault could never be mended."""
-    chosen: dict[tuple[str, str], tuple[Source, Snapshot]] = {}
-    for source, snapshot in _contents(reading, order):
-        if not isinstance(snapshot, Snapshot):
+    chosen: dict[str, tuple[Source, Snapshot | Interface]] = {}
+    for source, document in contents:
+        if isinstance(document, EvalRun):
             continue
-        first = chosen.setdefault(key := (snapshot.name, snapshot.version), (source, snapshot))
-        if replace(snapshot, file=first[1].file) == first[1]:
+        first = chosen.setdefault(key := key_of(document), (source, document))
+        if replace(document, file=first[1].file) == first[1]:
             continue
-        loser, chosen[key] = sorted([first, (source, snapshot)], key=lambda each: _standing(reading, *each))
-        if loser[1].contracts or not reading.exports[loser[0]].is_of_first_release:
-            problem = f"its snapshot of {' '.join(key)} gives way to a different one in {chosen[key][0].name}"
-            reading.warnings.append(f"{loser[0].name}: {problem}")
-    return [snapshot for _, snapshot in chosen.values()]
+        (place, loser), chosen[key] = sorted([first, (source, document)], key=lambda each: _standing(*each))
+        if _is_whole(loser) or not (place in reading.exports and reading.exports[place].is_of_first_release):
+            problem = f"its {title_of(loser)} gives way to a different one in {chosen[key][0].name}"
+            reading.warnings.append(f"{place.name}: {problem}")
+    return [document for _, document in chosen.values()]
 
 
-def _standing(reading: Reading, source: Source, snapshot: Snapshot) -> tuple[bool, bool]:
-    return source not in reading.exports, snapshot.contracts is not None
+def _is_whole(document: Snapshot | Interface) -> bool:
+    """An export of the first release kept no contracts."""
+    return isinstance(document, Interface) or document.contracts is not None
 
 
-def _eval_runs(reading: Reading, order: Sequence[Source]) -> list[EvalRun]:
-    """A run that an export holds counts from the first source that has it, and files in a row count as one source."""
+def _standing(source: Source, document: Snapshot | Interface) -> tuple[bool, bool]:
+    return source.export_form is None, _is_whole(document)
+
+
+def _eval_runs(contents: _Contents) -> list[EvalRun]:
+    """A run that a store holds counts from the first source that has it. Files in a row count as one source."""
     owners: dict[bytes, Source | None] = {}
     runs = []
-    for source, run in _contents(reading, order):
+    for source, run in contents:
         if isinstance(run, EvalRun):
-            holder = source if source in reading.exports else None
+            holder = source if source.export_form else None
             if owners.setdefault(_identity(run), holder) == holder:
                 runs.append((run, holder))
     return _named_apart(runs)

@@ -11,25 +11,27 @@ from meshhub.common.text import counted
 from meshhub.ingest.archives import close_archives
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.discovery import find_sources, identities_of
-from meshhub.ingest.exports import add_exports, is_export
 from meshhub.ingest.findings import OnFault
 from meshhub.ingest.growing import Follower, unfinished_line
 from meshhub.ingest.reading import FILES_NAMED, Reading, read_inputs
 from meshhub.ingest.sources import Found, Source, outcome_of
 from meshhub.ingest.standard_input import STDIN_PATH, save_standard_input
+from meshhub.ingest.stores import Stores, is_store
 
 _ATTEMPTS = 3
 
 
 class Loader:
-    """It keeps what its hubs share on disk until the last of them lets go."""
+    """It keeps what its hubs share on disk until the last of them lets go.
+
+    Its `settings` are those that were `asked` for, with what the exports and histories of its last reading remember.
+    """
 
     def __init__(self, paths: Sequence[str | os.PathLike[str]], settings: Settings) -> None:
         if not paths:
             raise UsageError("usage.missing-argument", "no path given: name the files or folders to read")
         self.paths = [os.fspath(path) for path in paths]
-        self.settings = settings
-        settings.require_known_teams()
+        self.asked = self.settings = settings
         is_never_read_again = self.paths == [STDIN_PATH] and not settings.scheduler
         self.pool = BatchPool(dataclasses.replace(settings, cache=False) if is_never_read_again else settings)
         self._base = str(Path.cwd())
@@ -86,14 +88,19 @@ class Loader:
             unfinished_line(each) for each in reading.sources if each.is_cut and not each.is_being_written
         ]
         if not (reading.files or reading.faults):
-            reading.warnings.append(f"no .json or .jsonl file found in {', '.join(self.paths)}")
+            reading.warnings.append(nothing_found(self.paths))
         return reading
 
     def _read(
         self, found: list[Found], on_fault: OnFault, progress: Progress | None, earlier: Reading | None
     ) -> Reading:
-        reading = read_inputs([each for each in found if not is_export(each)], self.pool, on_fault, progress, earlier)
-        add_exports(reading, found, self.pool, self.settings, earlier)
+        stores = Stores(found, self.pool, self.asked, earlier)
+        self.settings = stores.settings
+        if not stores.faults:
+            self.settings.require_known_teams()
+        self.pool.read_with(self.settings)
+        reading = read_inputs([each for each in found if not is_store(each)], self.pool, on_fault, progress, earlier)
+        stores.add_to(reading)
         return reading
 
     def _tell_of_passed_over(self, reading: Reading) -> None:
@@ -110,6 +117,10 @@ class Loader:
             reading.warnings.append(
                 f"{counted(rest, 'more file')} that may hold records left out: see inputs.passedOver"
             )
+
+
+def nothing_found(paths: Sequence[str]) -> str:
+    return f"no .json or .jsonl file found in {', '.join(paths)}"
 
 
 def _keeps_changing(source: Source) -> InputError:

@@ -1,13 +1,12 @@
 """Groups the pieces of files into blocks of one format, and the blocks into batches."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from meshhub.common.errors import InputError, unreadable
 from meshhub.ingest import blocks
 from meshhub.ingest.blocks import Layout, Piece, pieces_of
 from meshhub.ingest.discovery import Source
-from meshhub.ingest.streams import codec_of
 
 
 class Block(NamedTuple):
@@ -17,14 +16,15 @@ class Block(NamedTuple):
     number: int
 
 
-def plan_blocks(files: Mapping[Source, Layout], faults: dict[str, InputError], may_grow_to: int) -> Iterator[Block]:
+def plan_blocks(
+    files: Iterable[tuple[Source, Layout]], faults: dict[str, InputError], may_grow_to: int
+) -> Iterator[Block]:
     """In file order. A compressed file that turns out damaged is entered in `faults`, by its stamp."""
-    is_in_memory = any(map(codec_of, files))  # a compressed file's blocks wait there
-    growth = 1 if is_in_memory else max(1, min(may_grow_to // blocks.BLOCK_BYTES, blocks.MOST_GROWTH))
+    growth = max(1, min(may_grow_to // blocks.BLOCK_BYTES, blocks.MOST_GROWTH))
     block_bytes = blocks.BLOCK_BYTES * growth
     shared: list[Piece] = []
     shared_bytes = 0
-    for source, layout in files.items():
+    for source, layout in files:
         try:
             for number, piece in enumerate(pieces_of(source, layout, block_bytes)):
                 # The first piece of a file of several is always over half a block.

@@ -1,7 +1,7 @@
 """Reads every input once, and gives the faults in file order however the work was shared out."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,13 +10,16 @@ from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.contract import SqlFormat
 from meshhub.formats.database.exports import Export
+from meshhub.formats.history.layout import StoredShard, Worked
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.blocks import Layout
 from meshhub.ingest.documents import Document, Identified, identify_all
+from meshhub.ingest.downloads import UnreadObjects
 from meshhub.ingest.file_names import is_json_lines
 from meshhub.ingest.findings import Findings, OnFault
+from meshhub.ingest.histories import History
 from meshhub.ingest.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
 from meshhub.model.declared import EvalRun, Snapshot
@@ -36,11 +39,24 @@ class Segment(NamedTuple):
     lines_before: int
 
 
+class StoredPart(NamedTuple):
+    """A shard of a history. `place` is what its segments give as their `part`."""
+
+    place: int
+    history: History
+    shard: StoredShard
+
+    @property
+    def kits(self) -> dict[str, Worked]:
+        return self.history.manifest.derived.kits.get(self.shard.name, {})
+
+
 @dataclass
 class Reading:
     """`parts` are batches with a part's number in them.
 
-    A file number is a place in `sources`. Those are the `files`, with each export followed by the files that it keeps.
+    A file number is a place in `sources`. Those are the `files`, with each export or history followed by the
+    files that it keeps. A segment's `part` counts through `parts`, then `exports`, then `stored`.
     """
 
     found: Sequence[Found] = ()
@@ -53,8 +69,11 @@ class Reading:
     interfaces: list[Interface] = field(default_factory=list)
     parts: list[tuple[Batch, int]] = field(default_factory=list)
     exports: dict[Source, Export] = field(default_factory=dict)
+    histories: dict[Source, History] = field(default_factory=dict)
+    stored: list[StoredPart] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    notes_on_settings: list[str] = field(default_factory=list)  # those warnings that cast no doubt on the inputs
     faults: list[InputError] = field(default_factory=list)
 
     def sql_formats(self) -> list[SqlFormat]:
@@ -62,6 +81,7 @@ class Reading:
         parts = [batch.parts[number] for batch, number in self.parts]
         tables = {name for part in parts for name in (*part.checksums, *part.tables)}
         tables.update(*(export.filled for export in self.exports.values()))
+        tables.update(*(each.shard.tables for each in self.stored))
         return [each for each in SQL_FORMATS if each.table in tables]
 
 
@@ -76,9 +96,17 @@ def read_inputs(
     batches = pool.known([each for each in found if isinstance(each, Source)])
     if on_fault == "list":  # a run that skipped bad lines kept only the first of each piece
         batches = {stamp: batch for stamp, batch in batches.items() if all(part.is_clean for part in batch.parts)}
-    outcomes = identify_all(found, batches, earlier.documents if earlier else {}, stop_at_fault=on_fault != "list")
+    # Telling an object's kind beforehand would download it twice, so that waits until its turn to be parsed.
+    objects = UnreadObjects(found, batches, earlier.documents if earlier else {}, pool.cache, on_fault)
+    downloaded, faults = _read_lines(objects.sources, objects.layouts_of, pool, on_fault, progress)
+    objects.keep_documents()
+    batches |= downloaded
+    outcomes = identify_all(found, {*batches, *objects.of_lines}, objects.documents, stop_at_fault=on_fault != "list")
     unread = {each.source: each.layout for each in outcomes if isinstance(each, Identified) and each.layout}
-    fresh, faults = _read_lines(unread, pool, on_fault, progress)
+    fresh, more_faults = _read_lines(
+        list(unread), lambda files: [(each, unread[each]) for each in files], pool, on_fault, progress
+    )
+    faults |= more_faults
     tally = _Tally([each.stamp for each in found if isinstance(each, Source)], batches | fresh, faults, on_fault)
     tally.reading.found = found
     for each in outcomes:
@@ -90,18 +118,24 @@ def read_inputs(
 
 
 def _read_lines(
-    files: dict[Source, Layout], pool: BatchPool, on_fault: OnFault, progress: Progress | None
+    files: Sequence[Source],
+    layouts_of: Callable[[Sequence[Source]], Iterable[tuple[Source, Layout]]],
+    pool: BatchPool,
+    on_fault: OnFault,
+    progress: Progress | None,
 ) -> tuple[dict[str, Batch], dict[str, InputError]]:
     """The optional files are read apart, since a bad line in one must not stop the reading."""
-    required = {source: layout for source, layout in files.items() if not source.is_optional}
-    optional = {source: layout for source, layout in files.items() if source.is_optional}
+    required = [each for each in files if not each.is_optional]
+    optional = [each for each in files if each.is_optional]
     total = sum(each.size for each in files)
 
     def progress_from(start: int) -> Progress | None:
         return progress and (lambda done, _: progress(start + done, total))
 
-    batches, faults = pool.read(required, on_fault, progress_from(0))
-    more_batches, more_faults = pool.read(optional, "skip", progress_from(sum(each.size for each in required)))
+    batches, faults = pool.read(required, layouts_of(required), on_fault, progress_from(0))
+    more_batches, more_faults = pool.read(
+        optional, layouts_of(optional), "skip", progress_from(sum(each.size for each in required))
+    )
     return batches | more_batches, faults | more_faults
 
 
@@ -154,7 +188,7 @@ class _Tally:
         return InputFile(source.name, SNAPSHOT_KIND, 1)
 
     def _faults_of(self, source: Source) -> list[InputError]:
-        faults, lines = [], 0
+        faults, lines = [], source.lines_taken
         for _, _, found in self._pieces.get(source.stamp, ()):
             if found.unreadable:
                 faults.append(unreadable(source.name, found.unreadable))
@@ -165,7 +199,7 @@ class _Tally:
         return faults + ([self._faults[source.stamp]] if source.stamp in self._faults else [])
 
     def _record_file(self, source: Source) -> InputFile:
-        reading, lines, records, bad_lines = self.reading, 0, 0, 0
+        reading, lines, records, bad_lines = self.reading, source.lines_taken, 0, 0
         kind = RECORD_KIND
         for part, piece, found in self._pieces.get(source.stamp, ()):
             kind = found.kind
@@ -178,7 +212,7 @@ class _Tally:
                 by_file[source.name] += found.others.get(cause, 0)
             lines, records, bad_lines = lines + found.lines, records + found.records, bad_lines + found.bad_lines
         if kind == RECORD_KIND and not (
-            records + bad_lines or source.stamp in self._faults or is_json_lines(source.name)
+            records + bad_lines + source.lines_taken or source.stamp in self._faults or is_json_lines(source.name)
         ):
             reading.warnings.append(f"{source.name}: is empty, and was read as an export with no records")
         return InputFile(source.name, kind, records, bad_lines or None)

@@ -5,13 +5,24 @@ import os
 import time
 from typing import Literal, NamedTuple
 
+from meshhub.common.buckets.addresses import StoredObject
 from meshhub.common.errors import InputError
 
 _SECOND_NS = 10**9
 
 
+class Taken(NamedTuple):
+    """How much of a file's start a history has already. Of a compressed file these are the bytes once unpacked."""
+
+    bytes: int = 0
+    lines: int = 0
+
+
 class Source(NamedTuple):
-    """A file, or a member of the zip archive at `path`. `name` is its path from the working directory."""
+    """A file, an object in a bucket, or a member of the zip archive at `path`.
+
+    `name` is its path from the working directory, or its address.
+    """
 
     name: str
     path: str
@@ -24,8 +35,11 @@ class Source(NamedTuple):
     seam: bytes = b""  # of a file that may grow: the bytes that end at `size`
     is_cut: bool = False  # an unfinished line follows `size`
     is_being_written: bool = False  # as by a Collector, so what its newest rows belong to may still be arriving
-    export_form: Literal["duckdb", "parquet"] | None = None  # of what `meshhub export` wrote
-    kept_in: str | None = None  # the export that holds the rows of this file, which itself is not read
+    export_form: Literal["duckdb", "parquet", "history"] | None = None  # of what `export` or `ingest` wrote
+    kept_in: str | None = None  # the export or history that holds the rows of this file, which itself is not read
+    in_bucket: StoredObject | None = None
+    content: bytes | None = None  # of a small object, from when it is downloaded until it is parsed
+    taken: Taken | None = None  # for `ingest`, which reads only the rest, and notes a checksum of what it reads
 
     @property
     def file_stamp(self) -> str:
@@ -33,13 +47,23 @@ class Source(NamedTuple):
         return self.stamp.partition("#")[0]
 
     @property
+    def lines_taken(self) -> int:
+        return self.taken.lines if self.taken else 0
+
+    @property
     def paths(self) -> list[str]:
         """Its files, of which a Parquet export has many."""
-        if self.export_form != "parquet" or self.kept_in:
+        if self.export_form != "parquet" or self.kept_in or self.in_bucket:
             return [self.path]
         return glob.glob(os.path.join(glob.escape(os.path.dirname(self.path)), "*.parquet"))
 
     def has_changed(self) -> bool:
+        if self.in_bucket:
+            from meshhub.common.buckets.objects import has_changed
+
+            return has_changed(self.in_bucket)
+        if self.export_form == "history":  # its manifest is never written again
+            return False
         try:
             stamp = _stamp(os.stat(self.path))
             return stamp != self.file_stamp and not (self.seam and self._has_only_grown(stamp))
@@ -67,6 +91,13 @@ Found = Source | PassedOver | InputError
 def source_of(name: str, path: str, status: os.stat_result) -> Source:
     tick_ns = 2 * _SECOND_NS if status.st_ctime_ns % _SECOND_NS == 0 else _SECOND_NS // 50
     return Source(name, path, status.st_size, _stamp(status), abs(time.time_ns() - status.st_ctime_ns) > tick_ns)
+
+
+def source_in_bucket(stored: StoredObject) -> Source:
+    """The cache knows it by its address, size and ETag."""
+    address = str(stored.address)
+    stamp = f"{address}:{stored.size}:{stored.etag or stored.modified}".replace("%", "%25").replace("#", "%23")
+    return Source(address, address, stored.size, stamp, is_settled=True, in_bucket=stored)
 
 
 def outcome_of(fault: InputError, source: Source) -> PassedOver | InputError:

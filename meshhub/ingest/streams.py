@@ -3,8 +3,9 @@
 import codecs
 import io
 import re
+from typing import cast
 
-from meshhub.ingest.archives import open_member
+from meshhub.ingest.archives import open_member, open_stored
 from meshhub.ingest.sources import Source
 
 _PEEK_BYTES = 8192
@@ -20,14 +21,14 @@ def codec_of(source: Source) -> str | None:
     return codec or (None if source.member is None else "zip")
 
 
-def open_bytes(source: Source) -> io.BufferedReader:
-    """A damaged or cut-off compressed file raises `OSError` as it is read."""
-    if source.member is None:
-        stored = open(source.path, "rb")  # noqa: SIM115 (the caller closes it)
-    else:
-        stored = io.BufferedReader(open_member(source.path, source.file_stamp, source.member))
+def open_bytes(source: Source, likely_end: int | None = None) -> io.BufferedReader:
+    """A damaged or cut-off compressed file raises `OSError` as it is read.
+
+    Of an object in a bucket, nothing past `likely_end` is downloaded ahead.
+    """
+    stored = open_stored(source, likely_end) if source.member is None else io.BufferedReader(open_member(source))
     if (codec := codec_of(source)) not in _CODECS.values():
-        return stored
+        return cast(io.BufferedReader, stored)
     import pyarrow as pa
 
     return io.BufferedReader(pa.CompressedInputStream(stored, codec))
@@ -40,7 +41,7 @@ def peek(source: Source) -> bytes:
             return stream.read(_PEEK_BYTES)
     except OSError:
         try:
-            with open(source.path, "rb") as stream:
+            with open_stored(source) as stream:
                 return stream.read(_PEEK_BYTES)
         except OSError:
             return b""

@@ -27,6 +27,9 @@ def missing_lines(dataset: Dataset) -> list[str]:
         f"{source.name}: {counted(count, 'execution')} kept without --raw-records, and so not in raw_records"
         for source, export in dataset.reading.exports.items()
         if (count := export.records_without_lines) > 0
+    ] + [
+        f"{history.name}: a history keeps no whole lines, so none of its executions is in raw_records"
+        for history in dataset.reading.histories.values()
     ]
 
 

@@ -2,7 +2,6 @@
 
 import io
 import sys
-from pathlib import Path
 
 from meshhub.common import limits
 from meshhub.common.errors import unreadable
@@ -14,6 +13,6 @@ def read_script(path: str) -> str:
     stdin = sys.stdin.buffer if sys.stdin else io.BytesIO()
     name = "stdin" if path == "-" else path
     try:
-        return read_small_text(stdin if path == "-" else Path(path), name, limits.QUERY_BYTES)
+        return read_small_text(stdin if path == "-" else path, name, limits.QUERY_BYTES)
     except UnicodeDecodeError as error:
         raise unreadable(name, f"it is not UTF-8 (byte {error.start + 1}); save it as UTF-8") from None

@@ -1,26 +1,66 @@
 """The small tables that a shard's SQL is given. They say nothing of files that it has no rows of."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from meshhub.common.settings import Settings
 from meshhub.formats.contract import Given, SqlFormat
-from meshhub.shards.kits import Scope
+from meshhub.formats.registry import SQL_FORMATS
+from meshhub.ingest.reading import StoredPart
+from meshhub.shards.kits import Kit, Scope
 from meshhub.shards.plan import Shard
 
 # Only queries over the whole hub read these, so a change in them resolves no shard again.
 _OF_THE_HUB = ("teams", "workflow_evals", "radar_thresholds")
+_OF_CONDITIONS = ("conditions", "teams_in_conditions")
 
 
-def given_to_shard(given: Given, shard: Shard, formats: Sequence[SqlFormat], scope: Scope) -> Given:
-    """Its files are numbered from 0, in their order, which is all that the choice between two copies needs."""
-    segments = [each for each in given["segments"][1] if each[0] in shard.parts]
-    files = {number: rank for rank, number in enumerate(sorted({each[2] for each in segments}))}
-    rows: dict[str, Sequence[Sequence[Any]]] = {
-        "segments": sorted((part, piece, files[file], lines_before) for part, piece, file, lines_before in segments),
-        "being_written": [(files[file], since) for file, since in given["being_written"][1] if file in files],
-        "time_window": [(scope.since or "-infinity", scope.until or "infinity")],
-        "tenants": [(each,) for each in scope.tenants],
-        "focus": [(each,) for each in scope.focus],
-        **{f"{each.name}_told": [lesson for name, lesson in scope.told if name == each.name] for each in formats},
-    }
-    return {name: (columns, rows.get(name, own)) for name, (columns, own) in given.items() if name not in _OF_THE_HUB}
+class GivenToShards:
+    """`given` may still be changed, in all tables but `segments`."""
+
+    def __init__(self, given: Given, formats: Sequence[SqlFormat], settings: Settings) -> None:
+        self._given, self._formats = given, formats
+        self._unread = {name for each in SQL_FORMATS if each not in formats for name in each.given(settings)}
+        self._segments: defaultdict[int, list[Sequence[int]]] = defaultdict(list)
+        for segment in given["segments"][1]:
+            self._segments[segment[0]].append(segment)
+
+    def of(self, shard: Shard, scope: Scope, stored: StoredPart | None) -> Given:
+        """Its files are numbered from 0, in their order, which is all that the choice between two copies needs."""
+        if stored:  # whose pieces are in that order already
+            [part] = shard.parts
+            return self._tables(scope, [(part, each, each, 0) for each in range(stored.shard.file_count)], [])
+        segments = [each for part in shard.parts for each in self._segments[part]]
+        files = {number: rank for rank, number in enumerate(sorted({each[2] for each in segments}))}
+        return self._tables(
+            scope,
+            sorted((part, piece, files[file], lines_before) for part, piece, file, lines_before in segments),
+            [(files[file], since) for file, since in self._given["being_written"][1] if file in files],
+        )
+
+    def bearing_on(self, kit: Kit, shard: Shard, scope: Scope, stored: StoredPart | None) -> Given:
+        """Those that the kit's rows may depend on, beyond what a stored shard's name says."""
+        if not kit.reads_settings:
+            return {}
+        tables = self._tables(kit.narrowed(scope), [], []) if stored else self.of(shard, kit.narrowed(scope), None)
+        return {name: each for name, each in tables.items() if name not in self._unread}
+
+    def _tables(self, scope: Scope, segments: Sequence[Sequence[Any]], being_written: Sequence[Sequence[Any]]) -> Given:
+        rows: dict[str, Sequence[Sequence[Any]]] = {
+            "segments": segments,
+            "being_written": being_written,
+            "time_window": [(scope.since or "-infinity", scope.until or "infinity")],
+            "tenants": [(each,) for each in scope.tenants],
+            **({} if scope.follows_conditions else dict.fromkeys(_OF_CONDITIONS, ())),
+            "focus": [(each,) for each in scope.focus],
+            **{
+                f"{each.name}_told": [lesson for name, lesson in scope.told if name == each.name]
+                for each in self._formats
+            },
+        }
+        return {
+            name: (columns, rows.get(name, own))
+            for name, (columns, own) in self._given.items()
+            if name not in _OF_THE_HUB
+        }

@@ -35,6 +35,7 @@ class Scope(NamedTuple):
     since: datetime | None = None
     until: datetime | None = None
     tenants: Sequence[str] = ()
+    follows_conditions: bool = False  # those of `--where`, if there are any
     focus: Sequence[str] = ()
     told: Sequence[tuple[str, Sequence[Any]]] = ()  # by format, what other shards have seen that bears on this one
 
@@ -44,13 +45,19 @@ class Kit(NamedTuple):
     relations: Sequence[str]
     depends_on: Sequence[str]  # fields of a `Scope`
     is_of_every_shard: bool = False  # and not only of those that the window reaches
+    reads_settings: bool = True
+    reads_facts: bool = False  # so that it is made faster from facts that were made earlier
 
     def narrowed(self, scope: Scope) -> Scope:
         """The part of the scope that it depends on."""
         return Scope(**{name: getattr(scope, name) for name in self.depends_on})
 
 
+KEYS = Kit("keys", ["shards.keys"], (), reads_settings=False)
+
+
 class Kits(NamedTuple):
+    keys: Kit  # the hashes of its ids, by which new rows find the stored shards that they belong with
     lessons: Kit  # what is learned across requests, such as whose an address is
     facts: Kit  # what nearly every command reads
     census: Kit  # what the inputs hold, whatever the window
@@ -62,10 +69,12 @@ def kits_of(formats: Sequence[SqlFormat]) -> Kits:
     def of_formats(kit: str) -> list[str]:
         return [f"{each.name}.{name}" for each in formats for name in getattr(each.by_shard, kit)]
 
+    narrowing = ("since", "until", "tenants", "follows_conditions", "told")
     return Kits(
+        KEYS,
         Kit("lessons", of_formats("lessons"), (), is_of_every_shard=True),
-        Kit("facts", [*of_formats("facts"), *_FACTS], ("since", "until", "tenants", "told")),
+        Kit("facts", [*of_formats("facts"), *_FACTS], narrowing),
         Kit("census", [*of_formats("census"), "staging.last_starts"], ("until", "told"), is_of_every_shard=True),
-        Kit("times", ["marts.request_times"], ("since", "until", "tenants", "told")),
-        Kit("details", of_formats("details"), Scope._fields),
+        Kit("times", ["marts.request_times"], narrowing, reads_facts=True),
+        Kit("details", of_formats("details"), Scope._fields, reads_facts=True),
     )

@@ -1,103 +1,71 @@
-"""Gives a hub's engine the relations of its shards, resolving only those shards that are not kept from earlier."""
+"""Gives a hub's engine the relations of its shards. Nothing is planned or resolved until a query needs it."""
 
 import functools
-import hashlib
-from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 import msgspec
 
 from meshhub.common.fingerprint import release
-from meshhub.common.settings import Settings
 from meshhub.engine.background import Once
-from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import PartTables, scan_of
-from meshhub.engine.startup import start_engine
-from meshhub.formats.contract import Given, SqlFormat
-from meshhub.ingest.batch import Batch, Part
-from meshhub.ingest.batch_pool import BatchPool, room_on_disk
-from meshhub.ingest.workers import workers_for
+from meshhub.engine.parts import PartTables
+from meshhub.formats.contract import Given
 from meshhub.shards import plan
-from meshhub.shards.given import given_to_shard
-from meshhub.shards.kits import Kit, Scope, kits_of
-from meshhub.shards.parts import NumberedPart
+from meshhub.shards.kits import Kit, Scope
+from meshhub.shards.parts import NumberedPart, tables_of
 from meshhub.shards.plan import Shard
-from meshhub.shards.resolving import Job, resolve
+from meshhub.shards.regrouping import cut_into_shards, touched_by
+from meshhub.shards.resolver import Asked, Resolved, Resolver
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BEFORE_ALL = datetime.min.replace(tzinfo=UTC)
 
 
-class _Task(NamedTuple):
-    """A job that is under way, with the batch that each of its kits goes to, by that kit's key."""
-
-    job: Job
-    kits: Mapping[str, Kit]
-    batches: Mapping[str, Batch]
-    future: Future[dict[str, int]]
-
-
 class Shards:
-    """Nothing is planned or resolved until a query needs it."""
-
-    def __init__(
-        self,
-        parts: Sequence[NumberedPart],
-        formats: Sequence[SqlFormat],
-        given: Given,
-        settings: Settings,
-        pool: BatchPool,
-        most_weight: int,
-    ) -> None:
-        self._parts = {each.number: each for each in parts}
-        self._formats, self._given, self._settings, self._pool = formats, given, settings, pool
-        self._most_weight = most_weight
-        self._kits = kits_of(formats)
+    def __init__(self, resolver: Resolver, given: Given, most_weight: int) -> None:
+        self._resolver, self._given, self._most_weight = resolver, given, most_weight
+        self._settings, self._kits = resolver.settings, resolver.kits
+        self._usual_kits = [self._kits.facts, self._kits.census, *([self._kits.keys] if resolver.is_to_last else [])]
         # Queries may come from several threads, and each of these is worked out by the first that asks.
         self._planned: Once[list[Shard]] = Once()
-        self._resolved: Once[list[Batch]] = Once()
+        self._resolved: Once[list[Resolved]] = Once()
         self._lessons_told: Once[None] = Once()
-        self._batches: dict[str, Batch] = {}
         self._told: dict[int, list[tuple[str, Sequence[object]]]] = {}
 
     def provide(self, engine: Engine) -> None:
-        for kit in self._kits:
+        for kit in (each for each in self._kits if each is not self._kits.keys):
             for relation in kit.relations:
                 engine.provide(relation, functools.partial(self._create_view, engine, kit, relation))
 
-    def parts_in_window(self) -> dict[int, PartTables]:
+    def parts_in_window(self, table: str) -> dict[int, PartTables]:
         reached = {number for each in self._in_window() for number in self._plan()[each].parts}
-        return {number: part.tables for number, part in self._parts.items() if number in reached}
+        return tables_of([part for number, part in self._resolver.parts.items() if number in reached], [table])
+
+    def resolved(self, engine: Engine, kit: Kit) -> list[Resolved]:
+        """The kit of each shard that it is made of, oldest first."""
+        return self._resolved.get(kit.name, functools.partial(self._resolve, engine, kit))
 
     def _plan(self) -> list[Shard]:
         return self._planned.get("plan", self._kept_or_new_plan)
 
     def _kept_or_new_plan(self) -> list[Shard]:
-        parts = sorted(self._parts.values())
-        cache = self._pool.cache if all(each.is_lasting for each in parts) else None
+        parts = sorted(self._resolver.parts.values(), key=lambda each: each.number)
+        settled, loose = _split(parts)
+        cache = self._resolver.pool.cache if loose and all(each.is_lasting for each in parts) else None
         question = msgspec.msgpack.encode(
             [release(), "plan", self._most_weight, plan.TICK_US, [each[:2] for each in parts]]
         )
         if cache and (kept := cache.recall(question)):
             return msgspec.msgpack.decode(kept, type=list[Shard])
-        tables = {each.number: each.tables for each in parts}
-        engine = start_engine(
-            lambda: tables, self._format_names, {}, Room.of(self._settings, self._pool.workspace.path)
-        )
-        try:
-            shards = plan.plan_shards(engine, self._format_names, parts, self._most_weight)
-        finally:
-            engine.close()
+        touched = touched_by(loose, settled, self._resolver)
+        untouched = [plan.whole_shard(each) for each in settled if each.number not in touched]
+        regrouped = [*loose, *(each for each in settled if each.number in touched)]
+        shards = [*untouched, *cut_into_shards(regrouped, self._resolver, self._most_weight)]
+        shards.sort(key=lambda each: each.first_us)
         if cache:
             cache.remember(question, msgspec.msgpack.encode(shards))
         return shards
-
-    @property
-    def _format_names(self) -> list[str]:
-        return [each.name for each in self._formats]
 
     def _in_window(self) -> list[int]:
         """The numbers of the shards that the window reaches. If there are none, one still gives the columns."""
@@ -109,104 +77,49 @@ class Shards:
         ]
         return reached or [len(self._plan()) - 1]
 
-    def _scope(self, number: int) -> Scope:
+    def _asked_in_window(self, number: int) -> Asked:
         """A bound of the window that cuts nothing from this shard is left out, so that its earlier results serve."""
         shard, since, until = self._plan()[number], self._settings.since, self._settings.until
         first, last = _time(shard.first_us), _time(shard.last_us)
-        return Scope(
-            since if since and since > first else None,
-            None if not until or until > last else until if until > first else _BEFORE_ALL,
-            sorted(self._settings.tenants),
-            [name for (name,) in self._given["focus"][1]],
-            self._told.get(number, ()),
+        scope = Scope(
+            since=since if since and since > first else None,
+            until=None if not until or until > last else until if until > first else _BEFORE_ALL,
+            tenants=sorted(self._settings.tenants),
+            follows_conditions=True,
+            focus=[name for (name,) in self._given["focus"][1]],
+            told=self._told.get(number, ()),
         )
+        return Asked(shard, scope, self._usual_kits)
 
-    def _create_view(self, engine: Engine, kit: Kit, relation: str) -> None:
-        """A lesson also says which shard it is from."""
-        batches = self._resolved.get(kit.name, functools.partial(self._batches_of, engine, kit))
-        scan = scan_of(each.file_of(0, relation) for each in batches)
-        columns = "*, file_index::int as shard" if kit is self._kits.lessons else "*"
-        with engine.connection() as connection:
-            connection.execute(f"create view {relation} as select {columns} from {scan}")
-
-    def _batches_of(self, engine: Engine, kit: Kit) -> list[Batch]:
+    def _resolve(self, engine: Engine, kit: Kit) -> list[Resolved]:
         if "told" in kit.depends_on:
             self._lessons_told.get("told", functools.partial(self._tell, engine))
-        numbers = range(len(self._plan())) if kit.is_of_every_shard else self._in_window()
-        self._resolve({number: self._missing(number, kit) for number in numbers})
-        return [self._batches[self._key(number, kit)] for number in numbers]
+        asked = {number: self._asked_in_window(number) for number in self._in_window()}
+        if kit.is_of_every_shard:
+            for number, shard in enumerate(self._plan()):
+                asked.setdefault(number, Asked(shard, Scope(told=self._told.get(number, ())), [self._kits.census]))
+        return self._resolver.resolved(kit, [asked[number] for number in sorted(asked)])
 
     def _tell(self, engine: Engine) -> None:
         """Each shard was resolved on what it saw itself. The few for which that is not enough are resolved again."""
-        for each in self._formats:
+        for each in self._resolver.formats:
             for number, *lesson in engine.tuples(f"sources/{each.name}/lessons_for_shards"):
                 self._told.setdefault(number, []).append((each.name, lesson))
 
-    def _missing(self, number: int, kit: Kit) -> dict[str, Kit]:
-        """By key, the kits to make of a shard now. The usual ones come along, since it is read and resolved anyway."""
-        if self._is_kept(self._key(number, kit)):
-            return {}
-        usual = [self._kits.facts, self._kits.census] if number in self._in_window() else []
-        keyed = {self._key(number, each): each for each in (kit, *usual)}
-        return {key: each for key, each in keyed.items() if not self._is_kept(key)}
-
-    def _is_kept(self, key: str) -> bool:
-        if key not in self._batches and (batch := self._pool.derived(key)):
-            self._batches[key] = batch
-        return key in self._batches
-
-    def _key(self, number: int, kit: Kit) -> str:
-        """A digest of all that the kit's rows depend on."""
-        shard = self._plan()[number]
-        given = given_to_shard(self._given, shard, self._formats, kit.narrowed(self._scope(number)))
-        parts = [self._parts[each].identity for each in shard.parts]
-        traits = msgspec.msgpack.encode([release(), kit, shard, parts, given])
-        return hashlib.blake2b(traits, digest_size=16).hexdigest()
-
-    def _resolve(self, wanted: Mapping[int, Mapping[str, Kit]]) -> None:
-        if not any(wanted.values()):
-            return
-        with workers_for(self._settings, (self._pool.cache or self._pool).workspace.path) as workers:
-            room = Room.of(self._settings, self._pool.workspace.path).shared_by(
-                workers.at_once, sum(map(bool, wanted.values()))
-            )
-            tasks = [
-                self._start(workers.executor, self._job(number, room), kits) for number, kits in wanted.items() if kits
-            ]
-            for task in tasks:
-                self._finish(task)
-        self._pool.trim_cache()
-
-    def _job(self, number: int, room: Room) -> Job:
-        shard = self._plan()[number]
-        given = given_to_shard(self._given, shard, self._formats, self._scope(number))
-        parts = {each: self._parts[each].tables for each in shard.parts}
-        facts = self._batches.get(self._key(number, self._kits.facts))
-        return Job(shard, parts, self._format_names, given, room, facts.tables_of(0) if facts else {}, {})
-
-    def _start(self, executor: Executor, job: Job, kits: Mapping[str, Kit]) -> _Task:
-        batches = {key: self._pool.new_batch() for key in kits}
-        return _Task(job, kits, batches, executor.submit(resolve, _writing(job, kits, batches)))
-
-    def _finish(self, task: _Task) -> None:
-        """If the cache's disk is full, the shard is resolved again here, into temporary files."""
-        batches = task.batches
-        try:
-            checksums = task.future.result()
-        except OSError:
-            batches = {key: self._pool.temporary_batch() for key in task.kits}
-            with room_on_disk():
-                checksums = resolve(_writing(task.job, task.kits, batches))
-        is_lasting = all(self._parts[each].is_lasting for each in task.job.parts)
-        for key, kit in task.kits.items():
-            batches[key].parts.append(Part([key], [], {each: checksums[each] for each in kit.relations}))
-            self._batches[key] = batches[key]
-            if is_lasting:
-                self._pool.keep_derived(key, batches[key])
+    def _create_view(self, engine: Engine, kit: Kit, relation: str) -> None:
+        """A lesson also says which shard it is from."""
+        rows = self._resolver.rows_of(kit, relation, self.resolved(engine, kit))
+        columns = "*" if kit is self._kits.lessons else "* exclude (shard)"
+        with engine.connection() as connection:
+            connection.execute(f"create view {relation} as select {columns} from ({rows})")
 
 
-def _writing(job: Job, kits: Mapping[str, Kit], batches: Mapping[str, Batch]) -> Job:
-    return job._replace(wanted={batches[key].folder: kit.relations for key, kit in kits.items()})
+def _split(parts: Sequence[NumberedPart]) -> tuple[list[NumberedPart], list[NumberedPart]]:
+    """The shards of the largest history, which are known to share no id with each other, and all other parts."""
+    histories = [each.stored.history for each in parts if each.stored]
+    largest = max(histories, key=lambda each: (len(each.manifest.shards), each.name), default=None)
+    settled = {each.number: each for each in parts if each.stored and each.stored.history is largest}
+    return list(settled.values()), [each for each in parts if each.number not in settled]
 
 
 def _time(microseconds: int) -> datetime:

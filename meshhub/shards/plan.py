@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from meshhub.engine.engine import Engine
+from meshhub.ingest.reading import StoredPart
 from meshhub.shards.parts import NumberedPart
 
 TICK_US = 2**24  # about 17 seconds; no period is shorter
@@ -38,11 +39,28 @@ class Shard(msgspec.Struct):
     parts: dict[int, Exceptions]  # by number, those that have any of its rows
 
 
-def plan_shards(engine: Engine, formats: Sequence[str], parts: Sequence[NumberedPart], most_weight: int) -> list[Shard]:
-    """Oldest first. `engine` has the flat tables of all `parts`."""
-    for name in ("lines", "ties"):
+def whole_shard(part: NumberedPart) -> Shard:
+    """The shard that a stored part is by itself."""
+    assert part.stored
+    first_us, last_us = part.stored.shard.first_start_us, part.stored.shard.last_start_us
+    return Shard(last_us + 1, first_us, last_us, {part.number: Exceptions()})
+
+
+def stored_part_of(shard: Shard, parts: Mapping[int, NumberedPart]) -> StoredPart | None:
+    """The stored part that has just the rows of this shard, if there is one."""
+    part = parts[next(iter(shard.parts))]
+    return part.stored if part.stored and shard == whole_shard(part) else None
+
+
+def provide_keys(engine: Engine, formats: Sequence[str]) -> None:
+    """Joins what each format says of its lines: their own keys, their other keys, and when they were last active."""
+    for name in ("lines", "ties", "activity"):
         members = [f"shards.record_{name}", *(f"{each}.shard_{name}" for each in formats)]
         engine.provide_query(f"shards.{name}", " union all ".join(f"select * from {each}" for each in members))
+
+
+def plan_shards(engine: Engine, parts: Sequence[NumberedPart], most_weight: int) -> list[Shard]:
+    """Oldest first. `engine` has the flat tables of all `parts`, and their keys."""
     weights = [(each.number, each.weight / each.lines) for each in parts if each.lines]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
     engine.provide_rows("tick", {"us": "bigint"}, lambda: [(TICK_US,)])

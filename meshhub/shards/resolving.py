@@ -1,22 +1,19 @@
 """The unit of work: the rows of one shard in, some of its relations out. Threads and a cluster only map this."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from meshhub.engine.connection import Room, literal
+from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
 from meshhub.engine.parts import PartTables, scan_of
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
-from meshhub.shards.plan import Shard
+from meshhub.shards.parts import checksum_of
+from meshhub.shards.plan import Shard, provide_keys
 from meshhub.shards.rows import provide_own_rows
-
-# What is written is mostly ids and amounts, on which a codec, a large dictionary or a Bloom filter only spends time.
-_PARQUET = "format parquet, parquet_version v2, compression uncompressed, dictionary_size_limit 4000"
-_PARQUET += ", write_bloom_filter false"
+from meshhub.shards.writing import write_parquet
 
 
 class Job(NamedTuple):
@@ -27,6 +24,7 @@ class Job(NamedTuple):
     room: Room
     known: Mapping[str, str]  # by relation, the file that has it from an earlier job
     wanted: Mapping[Path, Sequence[str]]  # by folder, the relations to write there
+    is_to_last: bool = False  # as the files of a history are
 
 
 def resolve(job: Job) -> dict[str, int]:
@@ -35,8 +33,9 @@ def resolve(job: Job) -> dict[str, int]:
     A table is dropped as soon as no later step reads it, which halves the memory that a shard of spans takes.
     """
     files = {each: part_file(folder, 0, each) for folder, relations in job.wanted.items() for each in relations}
-    engine = start_engine(lambda: job.parts, job.formats, job.given, job.room, schema_of_parts="parts")
+    engine = start_engine(lambda _: job.parts, job.formats, job.given, job.room, schema_of_parts="parts")
     provide_own_rows(engine, job.shard)
+    provide_keys(engine, job.formats)
     for relation, file in job.known.items():
         engine.provide_query(relation, f"from {scan_of([file])}")
     steps = [each for each in _in_order(engine, files, set()) if each in files or engine.is_table(each)]
@@ -45,14 +44,14 @@ def resolve(job: Job) -> dict[str, int]:
         for step in steps:
             with engine.connection(f"from {step}") as connection:
                 if step in files:
-                    _write(engine, step, files[step])
+                    _write(engine, step, files[step], job.is_to_last)
                 for table in (
                     each for each, reader in last_readers.items() if reader == step and engine.is_table(each)
                 ):
                     connection.execute(f"drop table {table}")
     finally:
         engine.close()
-    return {relation: zlib.crc32(Path(file).read_bytes()) for relation, file in files.items()}
+    return {relation: checksum_of(file) for relation, file in files.items()}
 
 
 def _in_order(engine: Engine, relations: Iterable[str], seen: set[str]) -> Iterator[str]:
@@ -70,16 +69,9 @@ def _read_by(engine: Engine, relation: str, steps: set[str]) -> set[str]:
     return (named & steps).union(*(_read_by(engine, each, steps) for each in named - steps))
 
 
-def _write(engine: Engine, relation: str, file: str) -> None:
+def _write(engine: Engine, relation: str, file: str, is_to_last: bool) -> None:
     """A view then reads the file, so that the tables behind it can go."""
-    import duckdb
-
-    with engine.connection() as connection:
-        try:
-            connection.execute(f"copy (from {relation}) to {literal(file)} ({_PARQUET})")
-        except duckdb.IOException as error:
-            if file not in str(error):
-                raise
-            raise OSError(str(error).rpartition(": ")[2]) from None
-        if not engine.is_table(relation):
+    write_parquet(engine, f"from {relation}", file, is_to_last=is_to_last)
+    if not engine.is_table(relation):
+        with engine.connection() as connection:
             connection.execute(f"create or replace view {relation} as from {scan_of([file])}")

@@ -1,5 +1,6 @@
 """Starts the engine of one reading: over the flat tables if they are few enough to be one shard, else over shards."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import msgspec
@@ -9,13 +10,15 @@ from meshhub.common.settings import Settings
 from meshhub.engine.answers import Answers
 from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
+from meshhub.engine.exports import attach_exports
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch_pool import BatchPool
 from meshhub.ingest.cache import Cache
 from meshhub.ingest.reading import Reading
 from meshhub.shards.merging import Shards
-from meshhub.shards.parts import numbered_parts, weight_of
+from meshhub.shards.parts import NumberedPart, numbered_parts, weight_of
+from meshhub.shards.resolver import Resolver
 
 # Weights are the bytes of memory that resolving takes. Each shard pays again for planning its queries, so a hub is cut
 # only once it is well past the size of one.
@@ -28,23 +31,31 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
     formats, room = reading.sql_formats(), Room.of(settings, pool.workspace.path)
     names = [each.name for each in formats]
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
-    if reading.exports or weight_of(reading) <= MOST_UNCUT_WEIGHT:
+    if not reading.stored and (reading.exports or weight_of(reading) <= MOST_UNCUT_WEIGHT):
         tables = {number: batch.tables_of(position) for number, (batch, position) in enumerate(reading.parts)}
         exports = list(enumerate(reading.exports.values(), len(tables)))
-        return start_engine(lambda: tables, names, given, room, exports, answers)
-    parts = numbered_parts(reading, pool)
-    columns, segments = given["segments"]
-    given["segments"] = (columns, [(parts[part].number, *rest) for part, *rest in segments])
-    shards = Shards(parts, formats, given, settings, pool, SHARD_WEIGHT)
+        return start_engine(lambda _: tables, names, given, room, exports, answers)
+    parts = numbered_parts(reading, settings, pool)
+    give_segments_by_number(given, parts)
+    shards = Shards(Resolver(parts, formats, given, settings, pool), given, SHARD_WEIGHT)
     engine = start_engine(shards.parts_in_window, names, given, room, answers=answers)
+    # The rows of exports are among the parts now. They are attached for their whole records alone.
+    numbers = (each.number for each in parts[len(reading.parts) :])
+    attach_exports(engine, list(zip(numbers, reading.exports.values(), strict=False)))
     shards.provide(engine)
     return engine
+
+
+def give_segments_by_number(given: Given, parts: Sequence[NumberedPart]) -> None:
+    """A reading's segments name a part by its place among the parts."""
+    columns, segments = given["segments"]
+    given["segments"] = (columns, [(parts[part].number, *rest) for part, *rest in segments])
 
 
 def _cached_answers(reading: Reading, given: Given, cache: Cache) -> Answers | None:
     """Kept under everything that decides them. `None` if a part is not one that the cache vouches for."""
     parts = [batch.parts[number] for batch, number in reading.parts]
-    stamps = [source.stamp for source in reading.exports]
+    stamps = [*(source.stamp for source in reading.exports), *(each.shard.name for each in reading.stored)]
     is_settled = all(source.is_settled and not source.is_being_written for source in reading.sources)
     if not (is_settled and (parts or stamps)) or any(part.tables for part in parts):
         return None

@@ -12,6 +12,7 @@ from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.database.exports import Export, read_through
 from meshhub.formats.database.layout import EXPORT_KIND
+from meshhub.formats.history.layout import HISTORY_KIND
 from meshhub.formats.registry import BY_KIND
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
@@ -39,15 +40,20 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
     loader = Loader(paths, settings)
     try:
         reading = loader.survey("list", progress)
+        told = {each.message for each in reading.faults}
+        of_histories = [
+            fault for each in reading.histories.values() for fault in each.faults() if fault.message not in told
+        ]
     finally:
         loader.pool.close()
     errors = [
         *reading.faults,
+        *of_histories,
         *_damage(reading.exports.values()),
         *_contracts_past_a_limit(newest_snapshots(reading.snapshots)),
     ]
     faults = [Fault(error.code, error.message) for error in errors]
-    records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND))
+    records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND, HISTORY_KIND))
     spans = [file.count for file in reading.files if file.kind in BY_KIND]
     return Validation(not faults, records, reading.files, faults, sum(spans) if spans else None), reading.warnings
 

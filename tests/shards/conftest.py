@@ -1,17 +1,17 @@
 import pytest
 
-from meshhub.shards import merging
+from meshhub.shards import resolver
 from tests.ingest.conftest import _own_folders  # noqa: F401
 
 
 @pytest.fixture
 def resolved(monkeypatch):
     """The jobs that were resolved in this process, in no order."""
-    jobs, resolve = [], merging.resolve
+    jobs, resolve = [], resolver.resolve
 
     def noting(job):
         jobs.append(job)
         return resolve(job)
 
-    monkeypatch.setattr(merging, "resolve", noting)
+    monkeypatch.setattr(resolver, "resolve", noting)
     return jobs

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from meshhub.shards import merging
+from meshhub.shards import resolver
 from tests.ingest.runs import files_in
 from tests.ingest.test_cluster import cluster  # noqa: F401
 from tests.shards.days import CUT, _a_shard_a_day, days_of, save_days, trees, whole_trees  # noqa: F401
@@ -28,7 +28,7 @@ def shown(setup):
 
 
 def test_a_worker_that_dies_with_shards_under_way(cluster, monkeypatch):  # noqa: F811
-    doomed, finish = [cluster.workers[0].pid], merging.Shards._finish
+    doomed, finish = [cluster.workers[0].pid], resolver.Resolver._finish
 
     def kill_one(shards, task):
         if doomed:
@@ -36,7 +36,7 @@ def test_a_worker_that_dies_with_shards_under_way(cluster, monkeypatch):  # noqa
             os.kill(doomed.pop(), signal.SIGKILL)
         finish(shards, task)
 
-    monkeypatch.setattr(merging.Shards, "_finish", kill_one)
+    monkeypatch.setattr(resolver.Resolver, "_finish", kill_one)
     assert (trees(scheduler=cluster.scheduler_address), doomed) == (whole_trees(*DAYS), [])
 
 
@@ -52,7 +52,7 @@ def test_a_run_that_is_killed_after_one_shard(resolved):
 
 def test_a_full_cache_disk_sends_the_facts_to_temporary_files(monkeypatch, resolved):
     """Writes to /dev/full fail as those to a full disk do."""
-    noting = merging.resolve
+    noting = resolver.resolve
 
     def with_no_room_in_the_cache(job):
         for folder, relations in job.wanted.items():
@@ -61,7 +61,7 @@ def test_a_full_cache_disk_sends_the_facts_to_temporary_files(monkeypatch, resol
                 Path(folder, f"0.{relations[0]}.parquet").symlink_to("/dev/full")
         return noting(job)
 
-    monkeypatch.setattr(merging, "resolve", with_no_room_in_the_cache)
+    monkeypatch.setattr(resolver, "resolve", with_no_room_in_the_cache)
     assert (trees(), days_of(resolved)) == (whole_trees(*DAYS), sorted(DAYS * 2))
 
 

@@ -1,0 +1,87 @@
+"""Makes a run's files part of a history all at once, and removes those that no reader or run can still need."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+from meshhub.common.errors import UsageError
+from meshhub.formats.history import layout
+from meshhub.formats.history.layout import DATA, MANIFESTS, Manifest, StoredFile
+from meshhub.history.folders import Folder
+from meshhub.ingest.histories import History
+from meshhub.shards.parts import checksum_of
+
+GRACE_SECONDS = 24 * 3600  # for which a file stays after the last manifest that named it was replaced
+# Less than the grace, by a margin for clocks that differ: past that, another run may have removed this one's files.
+LONGEST_RUN_SECONDS = GRACE_SECONDS - 3600
+
+
+class Draft:
+    """The files that a run has made, which lie in temporary folders until it commits."""
+
+    def __init__(self, folder: Folder, base: History, base_number: int, started: float) -> None:
+        self._folder, self._base, self._number, self._started = folder, base, base_number + 1, started
+        self._local: dict[StoredFile, Path] = {}
+
+    def add(self, local: str, kind: str, rows: int | None = None) -> StoredFile:
+        """`kind` is a word for people, such as the name of a table."""
+        file = StoredFile(
+            f"{DATA}/{os.urandom(12).hex()}.{kind}.parquet", Path(local).stat().st_size, checksum_of(local), rows
+        )
+        self._local[file] = Path(local)
+        self._base.trust(file, local)
+        return file
+
+    def commit(self, manifest: Manifest) -> bool:
+        """False if another run came first. The history is then as that one left it."""
+        files = [(each.path, self._local[each]) for each in manifest.stored_files() if each in self._local]
+        try:
+            self._require_young()
+            self._folder.add(files)
+            self._require_young()
+        except BaseException:
+            self._take_back(files)
+            raise
+        # From here on the manifest may be there even if the request failed, so only a sure loser takes its files back.
+        if not (is_ours := create_manifest(self._folder, self._number, manifest)):
+            self._take_back(files)
+        return is_ours
+
+    def _require_young(self) -> None:
+        if time.time() - self._started > LONGEST_RUN_SECONDS:
+            problem = "this run began about a day ago, so other runs may have removed its files; nothing was changed"
+            raise UsageError("hub.output-unwritable", f"cannot write {self._folder.name}: {problem}, so run it again")
+
+    def _take_back(self, files: list[tuple[str, Path]]) -> None:
+        with contextlib.suppress(OSError):  # a later run removes what is left
+            self._folder.remove([path for path, _ in files])
+
+
+def create_manifest(folder: Folder, number: int, manifest: Manifest) -> bool:
+    """Whether the manifest of that number is now this one. A request that is tried again may find its own first try."""
+    path, content = f"{MANIFESTS}/{layout.manifest_name(number)}", layout.encoded(manifest)
+    try:
+        folder.create(path, content)
+    except FileExistsError:
+        return folder.read(path) == content
+    return True
+
+
+def remove_unneeded(folder: Folder) -> None:
+    """Removes the manifests that were replaced over a day ago, and the files of that age which no other one names."""
+    long_ago, modified = time.time() - GRACE_SECONDS, folder.modified()
+    numbers = layout.manifest_numbers(
+        each.removeprefix(f"{MANIFESTS}/") for each in modified if each.startswith(MANIFESTS)
+    )
+    manifests = [f"{MANIFESTS}/{layout.manifest_name(each)}" for each in numbers]
+    oldest_needed = max((place for place, each in enumerate(manifests) if modified[each] < long_ago), default=0)
+    old = {path for path, moment in modified.items() if moment < long_ago}
+    unneeded = {each for each in old if layout.OWN_FILE.fullmatch(each)} if manifests else set()
+    for path in reversed(manifests[oldest_needed:]):
+        if unneeded:
+            unneeded -= {
+                each.path for each in layout.decoded(folder.read(path), f"{folder.name}/{path}").stored_files()
+            }
+    drafts = [each for each in old if each.startswith(f"{MANIFESTS}/") and each.endswith(".draft")]
+    folder.remove([*manifests[:oldest_needed], *drafts, *sorted(unneeded)])

@@ -1,0 +1,104 @@
+"""Works out of a history's shards what readers would otherwise have to, for those whose stored results do not hold."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from meshhub.analysis.given import given_tables
+from meshhub.common.settings import Settings
+from meshhub.engine.connection import Room, literal
+from meshhub.engine.engine import Engine
+from meshhub.engine.startup import start_engine
+from meshhub.formats.history.layout import Derived, StoredFile, StoredShard, Worked
+from meshhub.formats.registry import SQL_FORMATS
+from meshhub.history.committing import Draft
+from meshhub.ingest.batch import Batch
+from meshhub.ingest.batch_pool import BatchPool, room_on_disk
+from meshhub.ingest.histories import History
+from meshhub.ingest.reading import Reading, StoredPart
+from meshhub.shards import startup
+from meshhub.shards.kits import Kit
+from meshhub.shards.merging import Shards
+from meshhub.shards.parts import numbered_parts
+from meshhub.shards.resolver import Resolved, Resolver
+from meshhub.shards.writing import write_parquet
+
+
+class Outcome(NamedTuple):
+    """`executions` and `requests` go by a shard's name."""
+
+    derived: Derived
+    executions: dict[str, int]
+    requests: dict[str, int]
+    folders: list[Batch]  # which hold the new files until they are committed
+
+
+def derive(
+    shards: Sequence[StoredShard], history: History, settings: Settings, pool: BatchPool, draft: Draft
+) -> Outcome:
+    """It asks just as a reader with no options would, so that such a reader finds its keys."""
+    outcome = Outcome(Derived(kits={each.name: {} for each in shards}, summaries={}), {}, {}, [pool.temporary_batch()])
+    if not shards:
+        return outcome
+    reading = Reading(stored=[StoredPart(place, history, each) for place, each in enumerate(shards)])
+    given, formats = given_tables(reading, settings, {}), reading.sql_formats()
+    resolver = Resolver(numbered_parts(reading, settings, pool), formats, given, settings, pool, is_to_last=True)
+    merged, room = Shards(resolver, given, startup.SHARD_WEIGHT), Room.of(settings, pool.workspace.path)
+    with contextlib.closing(
+        start_engine(merged.parts_in_window, [each.name for each in formats], given, room)
+    ) as engine:
+        merged.provide(engine)
+        deriver = _Deriver(engine, resolver, history, draft, outcome)
+        kits = resolver.kits
+        for kit in (kits.facts, kits.keys, kits.census, kits.lessons):
+            if kit.relations:
+                deriver.keep(kit, merged.resolved(engine, kit))
+        deriver.count(merged.resolved(engine, kits.facts))
+        if settings.environment not in (None, history.manifest.environment):
+            for each in SQL_FORMATS:
+                each.remarks(engine, settings)  # which refuse an environment that no span has
+    return outcome
+
+
+class _Deriver:
+    def __init__(self, engine: Engine, resolver: Resolver, history: History, draft: Draft, outcome: Outcome) -> None:
+        self._engine, self._resolver, self._draft, self._outcome = engine, resolver, draft, outcome
+        self._before = history.manifest
+
+    def keep(self, kit: Kit, resolved: Sequence[Resolved]) -> None:
+        """A kit of every shard is read whatever the window, so it is stored in summaries and not shard by shard."""
+        for each in resolved:
+            assert each.stored
+            if each.batch:
+                self._outcome.folders.append(each.batch)
+                own = () if kit.is_of_every_shard else kit.relations
+                worked = Worked(each.key, {name: self._draft.add(each.batch.file_of(0, name), name) for name in own})
+            else:
+                worked = each.stored.kits[kit.name]
+            self._outcome.derived.kits[each.stored.shard.name][kit.name] = worked
+        is_as_before = not any(each.batch for each in resolved) and len(resolved) == len(self._before.shards)
+        for relation in kit.relations if kit.is_of_every_shard else ():
+            summary = (
+                self._before.derived.summaries[relation] if is_as_before else self._summary(kit, relation, resolved)
+            )
+            self._outcome.derived.summaries[relation] = summary
+
+    def _summary(self, kit: Kit, relation: str, resolved: Sequence[Resolved]) -> StoredFile:
+        names = ", ".join(literal(each.stored.shard.name) for each in resolved if each.stored)
+        rows = self._resolver.rows_of(kit, relation, resolved)
+        local = self._outcome.folders[0].file_of(0, relation)
+        with room_on_disk():
+            query = f"select * exclude (shard), ([{names}])[shard + 1] as shard_name from ({rows})"
+            write_parquet(self._engine, query, local, is_to_last=True)
+        return self._draft.add(local, relation)
+
+    def count(self, facts: Sequence[Resolved]) -> None:
+        names = [each.stored.shard.name for each in facts if each.stored]
+        self._outcome.executions.update({name: self._before.executions.get(name, 0) for name in names})
+        self._outcome.requests.update({name: self._before.requests.get(name, 0) for name in names})
+        if new := {name: each for name, each in zip(names, facts, strict=True) if each.batch}:
+            rows = self._resolver.rows_of(self._resolver.kits.facts, "marts.own_spend", list(new.values()))
+            self._engine.provide_query("shards.own_spend", rows)
+            counts = {place: both for place, *both in self._engine.tuples("shards/counts")}
+            for place, name in enumerate(new):
+                self._outcome.executions[name], self._outcome.requests[name] = counts.get(place, (0, 0))

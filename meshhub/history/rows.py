@@ -1,0 +1,148 @@
+"""Adds a reading's rows to a history's shards. Only those that they touch, or that lose rows, are written again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from meshhub.common.settings import Settings
+from meshhub.engine.connection import Room
+from meshhub.formats.contract import Given
+from meshhub.formats.history.layout import BY_WAY_OF_EXPORT, StoredShard, microseconds
+from meshhub.formats.registry import SQL_FORMATS
+from meshhub.history.committing import Draft
+from meshhub.ingest.batch import Batch
+from meshhub.ingest.batch_pool import BatchPool, room_on_disk
+from meshhub.ingest.histories import History
+from meshhub.ingest.reading import Reading, StoredPart
+from meshhub.ingest.workers import workers_for
+from meshhub.shards import startup
+from meshhub.shards.parts import NumberedPart, numbered_parts, tables_of
+from meshhub.shards.plan import Shard, whole_shard
+from meshhub.shards.regrouping import cut_into_shards, touched_by
+from meshhub.shards.resolver import Resolver
+from meshhub.shards.storing import Rows, Stored, StoringJob, store
+
+# Small nights would leave a small shard each, and every shard adds to every query. So many are joined into few.
+MOST_LIGHT_SHARDS = 12
+_LIGHT_SHARE = 0.25  # of the weight of a full shard
+
+
+class Outcome(NamedTuple):
+    """Of the requests that were too old, the history had held those `dropped`. The others came with this run."""
+
+    shards: list[StoredShard]
+    dropped: int
+    left_out: int
+    folders: list[Batch]  # which hold the new files until they are committed
+
+
+class RowAdder:
+    def __init__(self, reading: Reading, history: History, given: Given, settings: Settings, pool: BatchPool) -> None:
+        self._reading, self._history, self._given, self._settings, self._pool = reading, history, given, settings, pool
+        own = [StoredPart(-1, history, each) for each in history.manifest.shards]
+        parts = numbered_parts(reading, settings, pool, own)
+        self._new, self._held = parts[: len(parts) - len(own)], parts[len(parts) - len(own) :]
+        self._formats = [each for each in SQL_FORMATS if any(each.table in part.rows for part in parts)]
+        self._resolver = Resolver(parts, self._formats, given, settings, pool)
+        self._names: dict[int, str] = {}  # of files, by their number in the history
+
+    def add(self, draft: Draft, cut_off: datetime | None, *, erases_from_all: bool) -> Outcome:
+        reopened = touched_by(self._new, self._held, self._resolver) | self._light_ones()
+        regrouped = [*self._new, *(each for each in self._held if each.number in reopened)]
+        to_store = cut_into_shards(regrouped, self._resolver, startup.SHARD_WEIGHT)
+        alone: list[StoredShard | None] = [None] * len(to_store)  # the stored shard that each of those is by itself
+        kept, dropped, left_out, cut_us = [], 0, 0, cut_off and microseconds(cut_off)
+        for part, shard in zip(self._held, self._history.manifest.shards, strict=True):
+            if part.number in reopened:
+                continue
+            if cut_us and shard.last_end_us < cut_us:
+                dropped += self._history.manifest.requests[shard.name]
+            elif (cut_us and shard.first_end_us < cut_us) or (erases_from_all and self._has_attributes(shard)):
+                to_store.append(whole_shard(part))
+                alone.append(shard)
+            else:
+                kept.append(shard)
+        folders = [self._pool.new_batch() for _ in to_store]
+        for before, folder, stored in zip(alone, folders, self._store(to_store, folders, cut_off), strict=True):
+            dropped, left_out = dropped + stored.dropped, left_out + stored.left_out
+            if before and stored.kept and stored.kept.counts == before.rows and not erases_from_all:
+                kept.append(before)  # its old rows all belong to requests that went on later
+            elif stored.kept:
+                kept.append(self._stored_shard(stored.kept, folder, draft))
+        return Outcome(sorted(kept, key=lambda each: each.first_start_us), dropped, left_out, folders)
+
+    def _has_attributes(self, shard: StoredShard) -> bool:
+        return any(each.table in shard.tables for each in self._formats)
+
+    def _light_ones(self) -> set[int]:
+        """If there are too many, the lightest ones that together weigh no more than a full shard."""
+        light = sorted(
+            (each.weight, each.number) for each in self._held if each.weight < startup.SHARD_WEIGHT * _LIGHT_SHARE
+        )
+        chosen, room = set(), startup.SHARD_WEIGHT
+        for weight, number in (
+            light if len(light) >= MOST_LIGHT_SHARDS and any(each.lines for each in self._new) else ()
+        ):
+            if (room := room - weight) >= 0:
+                chosen.add(number)
+        return chosen
+
+    def _store(self, shards: Sequence[Shard], folders: Sequence[Batch], cut_off: datetime | None) -> list[Stored]:
+        if not shards:
+            return []
+        settings, pool, parts = self._settings, self._pool, self._resolver.parts
+        segments = self._segments({number for each in shards for number in each.parts})
+        held, formats = {each.number for each in self._held}, [each.name for each in self._formats]
+        with workers_for(settings, (pool.cache or pool).workspace.path) as workers:
+            room = Room.of(settings, pool.workspace.path).shared_by(workers.at_once, len(shards))
+            futures = []
+            for shard, folder in zip(shards, folders, strict=True):
+                own = (
+                    self._given["segments"][0],
+                    [each for number in shard.parts for each in segments.get(number, ())],
+                )
+                given = self._given | {"segments": own, "being_written": (self._given["being_written"][0], [])}
+                tables = tables_of([parts[each] for each in shard.parts])
+                erases = bool(settings.config.spans.drop)
+                job = StoringJob(
+                    shard, tables, held & shard.parts.keys(), formats, given, room, cut_off, erases, folder.folder
+                )
+                futures.append(workers.executor.submit(store, job))
+            with room_on_disk():
+                return [each.result() for each in futures]
+
+    def _segments(self, wanted: set[int]) -> Mapping[int, list[tuple[int, int, int, int]]]:
+        """By part, with the numbers that the files have in the history."""
+        by_part: dict[int, list[tuple[int, int, int, int]]] = {}
+        for part, piece, (number, name), lines_before in self._pieces(
+            [each for each in self._held if each.number in wanted]
+        ):
+            self._names[number] = name
+            by_part.setdefault(part, []).append((part, piece, number, lines_before))
+        return by_part
+
+    def _pieces(self, held: Sequence[NumberedPart]) -> Iterator[tuple[int, int, tuple[int, str], int]]:
+        for part, files in zip(
+            held, self._history.files_of([each.stored.shard for each in held if each.stored]), strict=True
+        ):
+            yield from ((part.number, piece, file, 0) for piece, file in enumerate(files))
+        for segment in self._reading.segments:
+            source = self._reading.sources[segment.file_number]
+            number = self._history.manifest.files_taken + segment.file_number
+            number += BY_WAY_OF_EXPORT if source.export_form in ("duckdb", "parquet") else 0
+            yield self._new[segment.part].number, segment.piece, (number, source.name), segment.lines_before
+
+    def _stored_shard(self, rows: Rows, folder: Batch, draft: Draft) -> StoredShard:
+        numbers, local = rows.file_numbers, f"{folder.folder}/files.parquet"
+        names = pa.table(
+            {"piece": range(len(numbers)), "number": numbers, "file": [self._names[each] for each in numbers]}
+        )
+        with room_on_disk():
+            pq.write_table(names, local, compression="zstd")
+        files = draft.add(local, "files")
+        tables = {table: draft.add(file, table, rows.counts[table]) for table, file in rows.files.items()}
+        name = files.path.rpartition("/")[2].partition(".")[0]
+        return StoredShard(name=name, tables=tables, files=files, file_count=len(numbers), **rows.times)
