@@ -16,7 +16,6 @@ CAUSE_DEPTH = 100  # Levels of causes within causes
 JSON_DEPTH = 500  # Levels of any other JSON that are always read; deeper ones are refused once the stack runs out
 LARGEST_NUMBER = 10**15  # A number that is read, so that sums of money and tokens stay exact
 SCHEMA_DEPTH = 100  # Levels of one JSON Schema, not counting `$ref`s
-SCHEMA_COMPARISONS = 500_000  # Pairs of places compared in two schemas, for one payload
 GATE_CONFIG_BYTES = MIB  # The gate's settings file
 CONFIGURED_KEYS = 50  # Keys under `[keys]` in that file
 QUERY_BYTES = 4 * MIB  # SQL from a file or stdin
@@ -53,6 +52,7 @@ LISTED_EVENTS = 2000  # Steps and tool calls on an execution's page
 SHOWN_RECORD_BYTES = MIB // 4  # A record shown on that page; a longer one is linked
 
 # Comparing two schemas: past one, a place is unchecked unless one of the basic rules objects to it
+SCHEMA_COMPARISONS = 500_000  # Steps of work on one pair, which take a few seconds at most
 PATTERN_STEPS = 10_000  # Parts of one pattern, with its repeats written out
 PATTERN_STATES = 50_000  # States reached in the search for one string
 PATTERN_BACKTRACKS = 100_000  # Steps back in matching one string against a pattern that looks around or refers back

@@ -20,14 +20,13 @@ from meshhub.ingest.reading import Reading, StoredPart
 from meshhub.ingest.workers import workers_for
 from meshhub.shards import startup
 from meshhub.shards.parts import NumberedPart, numbered_parts, tables_of
-from meshhub.shards.plan import Shard, whole_shard
+from meshhub.shards.plan import Shard, is_light, whole_shard
 from meshhub.shards.regrouping import cut_into_shards, touched_by
 from meshhub.shards.resolver import Resolver
 from meshhub.shards.storing import Rows, Stored, StoringJob, store
 
 # Small nights would leave a small shard each, and every shard adds to every query. So many are joined into few.
 MOST_LIGHT_SHARDS = 12
-_LIGHT_SHARE = 0.25  # of the weight of a full shard
 
 
 class Outcome(NamedTuple):
@@ -46,7 +45,7 @@ class RowAdder:
         parts = numbered_parts(reading, settings, pool, own)
         self._new, self._held = parts[: len(parts) - len(own)], parts[len(parts) - len(own) :]
         self._formats = [each for each in SQL_FORMATS if any(each.table in part.rows for part in parts)]
-        self._resolver = Resolver(parts, self._formats, given, settings, pool)
+        self._resolver = Resolver(parts, self._formats, given, settings, pool, is_to_last=True)
         self._names: dict[int, str] = {}  # of files, by their number in the history
 
     def add(self, draft: Draft, cut_off: datetime | None, *, erases_from_all: bool) -> Outcome:
@@ -79,9 +78,7 @@ class RowAdder:
 
     def _light_ones(self) -> set[int]:
         """If there are too many, the lightest ones that together weigh no more than a full shard."""
-        light = sorted(
-            (each.weight, each.number) for each in self._held if each.weight < startup.SHARD_WEIGHT * _LIGHT_SHARE
-        )
+        light = sorted((each.weight, each.number) for each in self._held if is_light(each.weight, startup.SHARD_WEIGHT))
         chosen, room = set(), startup.SHARD_WEIGHT
         for weight, number in (
             light if len(light) >= MOST_LIGHT_SHARDS and any(each.lines for each in self._new) else ()

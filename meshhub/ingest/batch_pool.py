@@ -106,6 +106,8 @@ class BatchPool:
         from meshhub.ingest.parquet import release_arrow_memory
 
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_budget or ARROW_BYTES * 8) // 8)
+        if files[0].taken:  # `ingest` holds its parts while it resolves shards, which need the memory more
+            self._arrow_room = 0
         total, done, stopped_at = sum(source.size for source in files), 0, list[str]()
         waits_in_memory = any(codec_of(each) or each.in_bucket for each in files)  # so its blocks stay small
         blocks = plan_blocks(layouts, faults, 0 if waits_in_memory else self._block_room(total))

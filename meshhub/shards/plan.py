@@ -17,6 +17,7 @@ from meshhub.ingest.reading import StoredPart
 from meshhub.shards.parts import NumberedPart
 
 TICK_US = 2**24  # about 17 seconds; no period is shorter
+_IDLE_US = 86_400 * 10**6
 _ALL_TICKS = range(-(2**36), 2**36)  # these cover the years 1 to 9999
 
 
@@ -59,13 +60,21 @@ def provide_keys(engine: Engine, formats: Sequence[str]) -> None:
         engine.provide_query(f"shards.{name}", " union all ".join(f"select * from {each}" for each in members))
 
 
-def plan_shards(engine: Engine, parts: Sequence[NumberedPart], most_weight: int) -> list[Shard]:
-    """Oldest first. `engine` has the flat tables of all `parts`, and their keys."""
+def plan_shards(engine: Engine, parts: Sequence[NumberedPart], most_weight: int, *, is_to_last: bool) -> list[Shard]:
+    """Oldest first. `engine` has the flat tables of all `parts`, and their keys.
+
+    Shards that are to last are never cut again, so they may be packed fuller than halving leaves them.
+    """
     weights = [(each.number, each.weight / each.lines) for each in parts if each.lines]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
     engine.provide_rows("tick", {"us": "bigint"}, lambda: [(TICK_US,)])
     [(ticks, loads)] = engine.tuples("shards/loads")
-    periods = list(_periods(ticks, [0, *itertools.accumulate(loads)], _ALL_TICKS, most_weight))
+    loads_before = [0, *itertools.accumulate(loads)]
+    periods = list(
+        _packed_periods(ticks, loads_before, most_weight)
+        if is_to_last
+        else _periods(ticks, loads_before, _ALL_TICKS, most_weight)
+    )
     starts = [(number, period.start) for number, period in enumerate(periods)]
     engine.provide_rows("periods", {"shard": "int", "first_tick": "bigint"}, lambda: starts)
     return _shards(periods, engine.dicts("shards/contents"))
@@ -80,6 +89,31 @@ def _periods(ticks: Sequence[int], loads_before: Sequence[int], within: range, m
             yield from _periods(ticks, loads_before, half, most_weight)
     elif end > first:
         yield within
+
+
+def is_light(weight: int, most_weight: int) -> bool:
+    return weight < most_weight // 4
+
+
+def _packed_periods(ticks: Sequence[int], loads_before: Sequence[int], most_weight: int) -> Iterator[range]:
+    """Cuts each stretch of time into as few periods of equal weight as are light enough.
+
+    A stretch ends at an idle day, so that a few late rows of last month do not make tonight's shard reach back to then.
+    Light stretches in a row stay together all the same.
+    """
+    gaps = [place for place in range(1, len(ticks)) if (ticks[place] - ticks[place - 1]) * TICK_US > _IDLE_US]
+    weights = [loads_before[end] - loads_before[first] for first, end in itertools.pairwise([0, *gaps, len(ticks)])]
+    ends = [
+        gap
+        for gap, beside in zip(gaps, itertools.pairwise(weights), strict=True)
+        if not is_light(max(beside), most_weight)
+    ]
+    for first, end in itertools.pairwise([0, *ends, len(ticks)]):
+        weight = loads_before[end] - loads_before[first]
+        count = -(-weight // most_weight)
+        shares = (loads_before[first] + weight * each // count for each in range(1, count))
+        cuts = sorted({first, end, *(bisect.bisect_left(loads_before, each, first, end) for each in shares)})
+        yield from (range(ticks[start], ticks[stop - 1] + 1) for start, stop in itertools.pairwise(cuts))
 
 
 def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> list[Shard]:

@@ -26,7 +26,7 @@ def cut_into_shards(parts: Sequence[NumberedPart], resolver: Resolver, most_weig
     if not any(each.lines for each in parts):
         return []
     with _engine_over(parts, resolver) as engine:
-        return plan_shards(engine, parts, most_weight)
+        return plan_shards(engine, parts, most_weight, is_to_last=resolver.is_to_last)
 
 
 @contextlib.contextmanager

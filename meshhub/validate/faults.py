@@ -1,14 +1,10 @@
 """Finds every fault in the inputs in one pass, where a load stops at the first."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-from msgspec.structs import replace
+from collections.abc import Iterable, Iterator, Sequence
 
 from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.common.value import Value
-from meshhub.contracts.federation import check_contracts
-from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.database.exports import Export, read_through
 from meshhub.formats.database.layout import EXPORT_KIND
@@ -16,7 +12,6 @@ from meshhub.formats.history.layout import HISTORY_KIND
 from meshhub.formats.registry import BY_KIND
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
-from meshhub.model.declared import Snapshot
 from meshhub.model.inputs import InputFile
 
 
@@ -50,7 +45,6 @@ def validate(paths: Sequence[str], settings: Settings, progress: Progress | None
         *reading.faults,
         *of_histories,
         *_damage(reading.exports.values()),
-        *_contracts_past_a_limit(newest_snapshots(reading.snapshots)),
     ]
     faults = [Fault(error.code, error.message) for error in errors]
     records = sum(file.count for file in reading.files if file.kind in (RECORD_KIND, EXPORT_KIND, HISTORY_KIND))
@@ -64,19 +58,3 @@ def _damage(exports: Iterable[Export]) -> Iterator[InputError]:
             read_through(export)
         except InputError as error:
             yield error
-
-
-def _contracts_past_a_limit(newest: Mapping[str, Snapshot]) -> Iterator[InputError]:
-    """Checks one import at a time, since a check of them all ends at the first."""
-    producers = {
-        name: replace(each, contracts=each.contracts and replace(each.contracts, imports=[]))
-        for name, each in newest.items()
-    }
-    for name, consumer in newest.items():
-        for imported in consumer.contracts.imports if consumer.contracts else ():
-            if consumer.contracts and imported.target and (producer := producers.get(imported.target.application)):
-                alone = replace(consumer, contracts=replace(consumer.contracts, imports=[imported]))
-                try:
-                    check_contracts({producer.name: producer, name: alone})
-                except InputError as error:
-                    yield error
