@@ -36,6 +36,7 @@ _PARAMETERS = {
     "causeExact": "exact",
     "requests": "requests",
     "tool": "tool",
+    "toolCalls": "tool_calls",
     "message": "message",
     "step": "step",
     "stepWorkflow": "step_workflow",
@@ -44,7 +45,7 @@ _PARAMETERS = {
 _DIMENSIONS = ("model", "where")  # which become conditions
 # The form has one field for all of these, so that choosing another cause leaves no part of the last one in force.
 _OF_A_CAUSE = ("cause", "causeApplication", "causeWorkflow", "causeStep", "causeDependency", "causeExact")
-_CHOICES = {"calls": ("failed",), "requests": ("all", "failed")}
+_CHOICES = {"calls": ("failed",), "toolCalls": ("failed",), "requests": ("all", "failed")}
 _TYPED = ("q", "tenant", "from", "to", "model", "tool", "message", "where")
 _BETWEEN_CONDITIONS = re.compile(r"\s+and\s+(?=[^=\s]+\s*!?=)")
 _TRACE = re.compile(r"(?:traceparent:?\s*)?(?:[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}|([0-9a-f]{32}))")

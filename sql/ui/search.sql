@@ -109,7 +109,7 @@ found as materialized (
         and ($step is null or node_id in (select record_id from visits))
         and ($tool is null or node_id in (
             select record_id from flat.tool_calls
-            where tool = $tool
+            where tool = $tool and ($tool_calls is null or coalesce(tool_status, status) in ('failed', 'timed-out'))
         ))
         and ($message is null or node_id in (
             select coalesce(children.record_id, errors.node_id)

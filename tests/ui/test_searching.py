@@ -71,6 +71,7 @@ def client(tmp_path_factory):
         ({"receiver": "back", "calls": "failed"}, ["bad", "bad-r"]),
         ({"error": "limit.budget"}, ["b"]),
         ({"tool": "tool"}, ["ok", "bad"]),
+        ({"tool": "tool", "toolCalls": "failed"}, ["bad"]),
         ({"message": "NO MONEY"}, ["b"]),
         ({"where": "tenant=acme"}, ["late"]),
         ({"where": "application=orders and workflow != status"}, ["a"]),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from meshhub.analysis.trees import Request
 from meshhub.analysis.waterfall.parts import Parts, parts_of_record, parts_of_spans
-from meshhub.analysis.waterfall.timing import add_waits, fold_brief_requests, mark_critical_path
+from meshhub.analysis.waterfall.timing import add_waits, fold_brief_requests, mark_critical_path, put_in_order
 from meshhub.common import limits
 from meshhub.engine.engine import Engine
 from meshhub.model.waterfall import ExecutionKey, Row, Waterfall
@@ -100,12 +100,12 @@ def _top_row(request: Request, details: _Details | None) -> Row:
     top = parts.executions[request.members[0]["node_id"]]
     if request.cause_place:
         record_id, node_id, position = request.cause_place
-        (parts.failed_spans.get(record_id) or blamed or parts.row_at(record_id, node_id, position)).is_cause = True
+        cause = parts.failed_spans.get(record_id) or blamed or parts.row_at(record_id, node_id, position)
+        cause.is_cause, cause.is_plumbing = True, False
     add_waits(top)
     fold_brief_requests(top)
-    for row, _ in top.walk():
-        row.below.sort(key=lambda each: (each.start is None, each.start or 0))
     mark_critical_path(top)
+    put_in_order(top)
     return top
 
 
@@ -146,6 +146,8 @@ def _hang(row: Row, member: _Member, caller: Row, call: Row | None) -> None:
     row.call_status = member["call_status"]
     if row.kind == "execution":
         row.is_remote = True
+        if call and call.kind == "call" and row.is_failed:  # the receiver says better why it failed
+            call.is_plumbing = True
         called_at = _microseconds(member["call_started_at"]) or caller.start
         if called_at is not None and row.start is not None:
             row.skew_us = max(called_at - row.start, 0)

@@ -13,6 +13,7 @@ _Fields = Mapping[str, Any]
 _Offer = tuple[int, int, Row]  # a row, after its start and its end
 
 _PLUMBING_STEPS = ("workflow-start", "workflow-finish")
+_FAILS_WITH_EVERY_REQUEST = ("http send", "http receive")  # a server's own spans, which say nothing of why
 _DECIDING_STEPS = ("agent", "router")
 _TOLD_DECISIONS = ("route", "launch", "variant")  # any other is only the hash of an answer
 
@@ -82,7 +83,8 @@ def _span(span: _Fields, execution: Row) -> Row:
     elif span["dependency"]:
         row.kind, row.name, row.note = span["peer_kind"] or "host", span["dependency"], row.name
     else:
-        row.kind, row.is_plumbing = "call" if span["call_positions"] else "span", not span["ends_failure"]
+        row.kind = "call" if span["call_positions"] else "span"
+        row.is_plumbing = not span["ends_failure"] or row.name.endswith(_FAILS_WITH_EVERY_REQUEST)
         row.note = "another report of a model call" if span["role"] == "model" else ""
     if span["error_code"]:
         row.status = "failed"

@@ -4,6 +4,7 @@ The path follows the rule of `sql/time/critical_paths.sql`, which splits every r
 goes on through the spans that those sums do not tell apart, such as a query.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 
 from meshhub.model.waterfall import Interval, Row
@@ -58,6 +59,18 @@ def mark_critical_path(top: Row) -> None:
         for row, _ in top.walk():
             row.critical = []
         _walk_back(top)
+
+
+def put_in_order(top: Row) -> None:
+    """By their start. Plumbing goes by the first row in view below it, so that the order holds while it is folded."""
+    starts: dict[Row, float] = {}
+    shows_a_row = set()
+    for row, _ in reversed(list(top.walk())):
+        row.below.sort(key=starts.__getitem__)
+        first = next((each for each in row.below if each in shows_a_row), None)
+        starts[row] = starts[first] if row.is_plumbing and first else math.inf if row.start is None else row.start
+        if first or not row.is_plumbing:
+            shows_a_row.add(row)
 
 
 def _walk_back(top: Row) -> None:

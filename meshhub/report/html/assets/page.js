@@ -10,7 +10,7 @@ function showAddress(isFirst) {
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   showLists(view ?? document, options, target);
   enhanceWaterfalls(view ?? document);
-  if (!view) return (target ?? document.querySelector(".row.current"))?.scrollIntoView({ block: target ? "start" : "nearest" });
+  if (!view) return target ? target.scrollIntoView() : showAskedExecution();
   showMap(options);
   enhanceCharts(view);
   markNavigation(view, place);
@@ -19,6 +19,12 @@ function showAddress(isFirst) {
   else if (!target || target === view) scrollTo(0, 0);
   else target.scrollIntoView();
   if (!isFirst || (target && target !== view)) focusOn(target ?? view, { preventScroll: true });
+}
+
+// The head of a request stays in view, unless the execution that was asked for is too far below it.
+function showAskedExecution() {
+  const row = document.querySelector(".row.current");
+  if (row && row.getBoundingClientRect().bottom > innerHeight) row.scrollIntoView({ block: "center" });
 }
 
 function markNavigation(view, place) {

@@ -50,7 +50,7 @@ class Waterfall {
       target.ariaExpanded = String(row.classList.contains("folded"));
       row.classList.toggle("folded");
       this.show();
-    } else if (target.matches(".zoom")) this.zoomTo(row);
+    } else if (target.matches(".zoom")) this.zoomTo(row === this.zoomed ? null : row);
     else if (!target.closest(".opened, a:not(.opens)") && getSelection().isCollapsed) {
       event.preventDefault();
       this.toggle(row);
@@ -69,7 +69,8 @@ class Waterfall {
       row.hidden = words.length ? !isFound : this.levels[number] > foldedLevel;
       found += isFound;
     });
-    this.element.classList.toggle("finding", words.length > 0);
+    // The browser keeps room for a batch that it has not laid out yet, even if none of its rows is shown.
+    for (const batch of all(".batch", this.element)) batch.hidden = !batch.querySelector(".row:not([hidden])");
     this.count.value = words.length ? `${found} of ${this.rows.length} match` : "";
   }
 
@@ -96,6 +97,8 @@ class Waterfall {
     this.element.classList.toggle("zoomed-in", Boolean(row));
     this.element.style.setProperty("--from", row ? from : 0);
     this.element.style.setProperty("--zoom", row ? Math.min(1 / width, 5000) : 1);
+    this.zoomed = row;
+    for (const button of all(".zoom", this.element)) button.ariaPressed = String(Boolean(row?.contains(button)));
     this.whole.hidden = !row;
     this.tools.hidden = !row && this.rows.length < FIND_FROM;
   }
