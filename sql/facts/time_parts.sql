@@ -25,7 +25,7 @@ receivers as (
         nodes.application,
         epoch_ms(nodes.record_ended_at) - epoch_ms(nodes.record_started_at) as duration_ms
     from marts.tree_nodes as nodes
-    where nodes.depth > 0 and nodes.call_position is not null and duration_ms > 0
+    where nodes.depth > 0 and nodes.call_position is not null and duration_ms >= 0
     qualify row_number() over (
         partition by nodes.under_id, nodes.call_position order by duration_ms desc, nodes.execution_id asc
     ) = 1

@@ -123,7 +123,11 @@ class Search:
         while len(found) < MOST_SLICES and (best := self._best_in(scope)):
             if found and best.evidence < _LEAST_FURTHER_EVIDENCE * found[0].evidence:
                 break
-            found.append(Found(best.traits, best.evidence, self._needed(len(best.traits))))
+            # If what a slice leaves of a wider one has the change too, then the wider one is the answer.
+            narrower = [each for each in found if set(best.traits) < set(each.traits)]
+            evidence = max(each.evidence for each in (best, *narrower))
+            found = [each for each in found if each not in narrower]
+            found.append(Found(best.traits, evidence, self._needed(len(best.traits))))
             scope = scope.without(best.members)
         return found
 

@@ -24,7 +24,7 @@ from meshhub.report.text.wording import listed
 _FIGURE_NAMES = {FAILURE_RATE: "failure rate", DURATION: "mean duration", SPEND: "mean spend"}
 _NEARLY_ALL = 0.85  # of a change, for it to be "only" in some slices
 _LEAST_SECOND_PART = 0.3  # of the first part, for a second to be told too
-_LEAST_WORTH_TELLING = 0.02  # of the value before
+_LEAST_WORTH_TELLING = 0.01  # of the value before
 _PLACES_OF_TIME = {
     "own": ("its own work", "its step {}"),
     "model": ("model calls", "the model calls of {}"),
