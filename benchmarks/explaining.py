@@ -125,7 +125,7 @@ def named_in_an_even_change(seed: int, turns: int) -> set[str]:
 
 
 def worse_canaries(trials: int, seed: int, *, size: int, turns: int, **worsening: float) -> int:
-    """Of that many applications, in how many a version with `size` executions is worse than one with five times that."""
+    """In how many of `trials` applications a version of `size` is worse than one with five times as many."""
     chance = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder:
         for number in range(trials):

@@ -23,6 +23,7 @@ from meshhub.common.times import parse_time
 
 LIMIT_KEYS = (
     "max-failure-rate", "max-p95", "max-daily-spend", "max-lost-pass-hat-k", "max-undeclared-calls", "max-record-age",
+    "max-dependency-failure-rate",
 )  # fmt: skip
 _LASTING_APPLICATION_KEYS = ("team", "pass-through")
 APPLICATION_KEYS = (*LIMIT_KEYS, "team", "version", "pass-through")
