@@ -211,6 +211,7 @@ class Hub:
         *candidates: Paths,
         strict: bool = False,
         deployed: Mapping[str, str] | None = None,
+        canary: Mapping[str, str] | None = None,
         **limits: str | float | None,
     ) -> "Gate":
         """What `meshhub check` finds. `limits` are its options, such as `max_failure_rate="5%"`."""
@@ -218,8 +219,8 @@ class Hub:
         from meshhub.gate.run import run_gate
 
         dataset = self._dataset
-        versions = [f"{name}={version}" for name, version in (deployed or {}).items()]
-        request = read_request(dataset.settings.config, flags_of(limits), listed(*candidates), versions)
+        versions = ([f"{name}={version}" for name, version in (each or {}).items()] for each in (deployed, canary))
+        request = read_request(dataset.settings.config, flags_of(limits), listed(*candidates), *versions)
         files = [each.source.path for each in request.candidates]
         # A candidate that lies among the inputs must not be its own baseline.
         is_among = identities_of(files, "") & identities_of((each.path for each in dataset.reading.documents), "")

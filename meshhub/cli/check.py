@@ -26,8 +26,15 @@ def command(
         list[str] | None,
         typer.Option(metavar="APP=VERSION", help="The version that runs, if it is not the highest. Repeatable."),
     ] = None,
+    canary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="APP=VERSION", help="Fail if this version is worse than those beside it. Repeatable."),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on whatever could not be checked.")] = False,
     max_failure_rate: Annotated[_Text, typer.Option(metavar="PERCENT", help="Of each application, such as 5%.")] = None,
+    max_dependency_failure_rate: Annotated[
+        _Text, typer.Option(metavar="PERCENT", help="Of each tool, model, database, queue or host that one calls.")
+    ] = None,
     max_p95: Annotated[_Text, typer.Option(metavar="DURATION", help="Of each application, such as 2.5s.")] = None,
     max_daily_spend: Annotated[_Text, typer.Option(metavar="USD", help="Of each application, on any UTC day.")] = None,
     max_lost_pass_hat_k: Annotated[
@@ -44,7 +51,7 @@ def command(
     ] = "text",
     as_json: JsonFlag = False,
 ) -> None:
-    """Gate a build on contracts and limits. Exits 5 if one fails, or if there is nothing to check.
+    """Gate a build on contracts, limits and canaries. Exits 5 if one fails, or if there is nothing to check.
 
     Example: meshhub check artifacts/ --candidate describe.json --max-failure-rate 5%
     """
@@ -55,13 +62,14 @@ def command(
 
     flags = {
         "max-failure-rate": max_failure_rate,
+        "max-dependency-failure-rate": max_dependency_failure_rate,
         "max-p95": max_p95,
         "max-daily-spend": max_daily_spend,
         "max-lost-pass-hat-k": max_lost_pass_hat_k,
         "max-undeclared-calls": max_undeclared_calls,
         "max-record-age": max_record_age,
     }
-    request = read_request(reader.settings.config, flags, candidate or (), deployed or ())
+    request = read_request(reader.settings.config, flags, candidate or (), deployed or (), canary or ())
     warn(request.warnings)
     require_more_than(request.candidates, paths, reader.settings.exclude)
     with reader.load(paths, set_aside=[each.source.path for each in request.candidates]) as dataset:

@@ -27,6 +27,8 @@ def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
         result, warnings = validate(paths, settings, progress)
     if settings.since or settings.until or reader.skip_bad_lines:
         warnings.append("every line was checked: --since, --until and --skip-bad-lines leave nothing out of validate")
+    if settings.conditions:
+        warnings.append("every line was checked: --where leaves nothing out of validate")
     if settings.tenants or settings.focus:
         warnings.append("every line was checked: --tenant, --application and --team leave nothing out of validate")
     warn(warnings)

@@ -20,13 +20,13 @@ def described(content: Snapshot | Interface) -> Described:
     return Described(content.name, content.version or "", content.file)
 
 
-def stated_versions(flags: Sequence[str]) -> dict[str, list[str]]:
-    """From each `--deployed APP=VERSION`. An application that is given twice runs both."""
+def stated_versions(option: str, flags: Sequence[str]) -> dict[str, list[str]]:
+    """By application, from each APP=VERSION of the option. An application may be given twice."""
     stated = defaultdict(list)
     for flag in flags:
         name, _, version = (part.strip() for part in flag.rpartition("="))
         if not (name and version):
-            raise UsageError("usage.option-value", f"--deployed {flag[:80]!r} is not APP=VERSION, as in billing=1.9.0")
+            raise UsageError("usage.option-value", f"{option} {flag[:80]!r} is not APP=VERSION, as in billing=1.9.0")
         stated[name].append(version)
     return dict(stated)
 

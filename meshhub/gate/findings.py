@@ -6,6 +6,7 @@ import msgspec
 
 from meshhub.common.value import Value
 from meshhub.contracts import interface_changes
+from meshhub.model.explanations import Explanation
 from meshhub.model.federation import Affected, Reason
 from meshhub.model.inputs import Described, Inputs
 from meshhub.model.interfaces import Caller
@@ -25,6 +26,7 @@ UNDESCRIBED_CALLER = "check.undescribed-caller"
 UNDESCRIBED_VERSION = "check.undescribed-version"
 INPUT_WARNING = "check.input-warning"
 FUTURE_RECORDS = "check.future-records"
+CANARY = "check.canary"
 CANDIDATE = "check.candidate"
 UNKNOWN_APPLICATION = "check.unknown-application"
 STALE_ACCEPTANCE = "check.stale-acceptance"
@@ -60,6 +62,7 @@ class Finding(Value, frozen=True):
     untraced_calls: int | None = None
     possible_callers: list[Caller] | None = None
     unused_for_ms: int | None = None
+    explanation: Explanation | None = None  # of one figure of a canary
 
     @property
     def subject(self) -> str:
@@ -69,7 +72,7 @@ class Finding(Value, frozen=True):
 
 
 class Gate(Value, frozen=True, kw_only=True):
-    """`checked` counts the contracts and limits that were really tested. `now` is there if the clock was used."""
+    """`checked` counts the contracts, limits and figures that were tested. `now` is there if the clock was used."""
 
     passed: bool
     outcome: Literal["passed", "failed", "nothing-to-check"]

@@ -12,6 +12,7 @@ from meshhub.gate.findings import STATUSES, Finding, Gate, Status
 from meshhub.gate.measures import MEASURES
 from meshhub.model.inputs import Described
 from meshhub.report.interfaces import interface_usage_words, usage_of
+from meshhub.report.text.explanations import where_words, who_words
 from meshhub.report.text.layout import Report, Table, markdown_lines
 from meshhub.report.text.wording import blast_radius_words, inputs_words
 from meshhub.schemas.outcome import message_of
@@ -30,7 +31,7 @@ _WORDS: dict[Status, str] = {
 def _headline(gate: Gate) -> str:
     if gate.outcome == "nothing-to-check":
         lacks = "no contract has both of its snapshots here, no candidate has a deployed interface"
-        return f"FAIL: nothing to check: {lacks}, and no limit could be tested"
+        return f"FAIL: nothing to check: {lacks}, and no limit or canary could be tested"
     counts = ", ".join(f"{number} {_WORDS[status]}" for status, number in gate.counts.items() if number)
     why = " (--strict fails what was not checked)" if gate.is_strict and gate.counts["unchecked"] else ""
     return f"{'PASS' if gate.passed else 'FAIL'}: {counts}{why}"
@@ -59,6 +60,10 @@ def _details(finding: Finding) -> dict[str, str]:
         details["with"] = ", ".join(map(_title, finding.versions))
     if finding.blast_radius is not None:
         details |= {"blast radius": blast_radius_words(finding.blast_radius), "usage": usage_words(finding.usage)}
+    if finding.explanation and finding.status == "failed":
+        found = finding.explanation
+        said = {"arises": where_words(found), "who": who_words(found.figure, found.who, found.after)}
+        details |= {label: words for label, words in said.items() if words}
     if finding.callers is not None:
         details["callers"] = interface_usage_words(usage_of(finding))
     if finding.reason and finding.ceiling is not None:

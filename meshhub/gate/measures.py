@@ -11,6 +11,7 @@ from meshhub.common.quantities import read_count, read_dollars, read_millisecond
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.common.times import format_time
 from meshhub.dataset import Dataset
+from meshhub.model.dependencies import Dependency
 from meshhub.model.drift import Route
 
 _CLOCK_SKEW = timedelta(minutes=5)
@@ -44,6 +45,15 @@ class Meter:
         return routes
 
     @cached_property
+    def _dependencies(self) -> defaultdict[str, list[Dependency]]:
+        """Without the models that only records tell of: a record shows neither a model call's failure nor its time."""
+        found = defaultdict(list)
+        for each in self._dataset.dependencies:
+            if each.kind != "model" or each.failed_calls or each.p95_duration_ms is not None:
+                found[each.application].append(each)
+        return found
+
+    @cached_property
     def _unpriced_calls(self) -> dict[str, int]:
         return dict(self._dataset.engine.tuples("gate/unpriced_calls"))
 
@@ -60,6 +70,17 @@ class Meter:
             return Measured(None, "none of its executions ended" if name in self._records else _NO_RECORDS)
         records = self._records[name]
         return Measured(records.failure_rate, f"{records.failed} of {counted(ended, 'ended execution')}")
+
+    def dependency_failure_rate(self, name: str) -> Measured:
+        """That of the dependency that fails most often."""
+        if not (own := self._dependencies[name]):
+            lack = "it has no call of a dependency that could be seen to fail"
+            return Measured(None, lack if name in self._records else _NO_RECORDS)
+        worst = max(own, key=lambda each: (each.failure_rate, each.calls))
+        words = f"{worst.failed_calls} of {counted(worst.calls, 'call')} of the {worst.kind} {worst.name}"
+        if len(own) > 1:
+            words += f", the highest of {len(own)} dependencies"
+        return Measured(worst.failure_rate, words)
 
     def p95(self, name: str) -> Measured:
         if not (timed := self._samples[name].timed):
@@ -126,6 +147,9 @@ RECORD_AGE = "max-record-age"
 # By the name of the limit, which is both its flag and its key in the settings.
 MEASURES = {
     "max-failure-rate": Measure("failure rate", read_share, format_percent, Meter.failure_rate),
+    "max-dependency-failure-rate": Measure(
+        "dependency failure rate", read_share, format_percent, Meter.dependency_failure_rate
+    ),
     "max-p95": Measure("p95 duration", read_milliseconds, format_duration, Meter.p95),
     "max-daily-spend": Measure("daily spend", read_dollars, format_usd, Meter.daily_spend),
     "max-lost-pass-hat-k": Measure("cases that lost pass^k", read_count, str, Meter.lost_pass_hat_k),

@@ -18,10 +18,15 @@ class Request(NamedTuple):
     candidates: list[Candidate]
     warnings: list[str]
     deployed: dict[str, list[str]]  # versions, by application
+    canaries: dict[str, list[str]]  # likewise
 
 
 def read_request(
-    config: Config, flags: Mapping[str, str | None], candidate_paths: Sequence[str], deployed: Sequence[str]
+    config: Config,
+    flags: Mapping[str, str | None],
+    candidate_paths: Sequence[str],
+    deployed: Sequence[str],
+    canaries: Sequence[str] = (),
 ) -> Request:
     policy = policy_of(config)
     is_idle = config.file and policy.is_empty and config.is_only_for_the_gate
@@ -29,7 +34,9 @@ def read_request(
     policy = policy.with_flags(flags)
     candidates = read_candidates(candidate_paths)
     warnings += [warning for each in candidates for warning in each.warnings]
-    return Request(policy, candidates, warnings, stated_versions(deployed))
+    return Request(
+        policy, candidates, warnings, stated_versions("--deployed", deployed), stated_versions("--canary", canaries)
+    )
 
 
 def flags_of(keywords: Mapping[str, object]) -> dict[str, str | None]:

@@ -7,6 +7,7 @@ from meshhub.common.times import format_time
 from meshhub.dataset import Dataset
 from meshhub.gate.acceptances import Judged, with_acceptances
 from meshhub.gate.blind_spots import blind_spots
+from meshhub.gate.canary_checks import canary_findings
 from meshhub.gate.candidate_checks import candidate_findings
 from meshhub.gate.contract_checks import contract_findings
 from meshhub.gate.deployed import described, known_versions, stated_snapshots
@@ -28,8 +29,9 @@ def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
     deployment = Deployment(dataset, snapshots, stated_snapshots(whole, stated))
     interfaces = InterfaceChecks(whole, published, stated)
     of_limits = list(limit_findings(own_applications(dataset), policy, Meter(dataset, now)))
+    of_canaries = list(canary_findings(whole, request.canaries))
     of_contracts = contract_findings(whole, deployment)
-    others = (*candidate_findings(deployment), *blind_spots(dataset, deployment), *of_limits)
+    others = (*candidate_findings(deployment), *blind_spots(dataset, deployment), *of_limits, *of_canaries)
     accepted = with_acceptances((*of_contracts, *interfaces.findings, *map(Judged, others)), policy, now)
     findings = [
         *(each for each in accepted if each.code != STALE_ACCEPTANCE or dataset.reports_on(each.application)),
@@ -41,7 +43,7 @@ def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
     checked = (
         sum(each.is_checked and deployment.concerns(each.edge) for each in deployment.lineups[0].after.pairings)
         + sum(each.finding.status == "fixed" for each in of_contracts)
-        + sum(each.status != "unchecked" for each in of_limits)
+        + sum(each.status != "unchecked" for each in (*of_limits, *of_canaries))
         + interfaces.checked
     )
     has_failed = bool(counts["failed"] or (is_strict and counts["unchecked"]))

@@ -32,7 +32,7 @@ def published_of(dataset: Dataset) -> list[Published]:
 def received_calls(dataset: Dataset) -> ReceivedCalls:
     """A tool that one tenant never calls, or that no sampled request does, is not known to be unused."""
     settings = dataset.settings
-    return ReceivedCalls(dataset.engine, is_complete=not (dataset.sampled or settings.tenants))
+    return ReceivedCalls(dataset.engine, is_complete=not (dataset.sampled or settings.tenants or settings.conditions))
 
 
 def usage_of(finding: object) -> InterfaceUsage:

@@ -41,6 +41,7 @@ def test_an_application_keeps_its_figures_and_what_touches_it(cli):
 OF_THE_READING = {
     *("whole", "is_closed", "window", "warnings", "_remarks"),
     *("shared_names", "sampled", "traces_lack_model_calls"),
+    "outlook",  # it is narrowed, but these inputs are too short for a forecast, so the tests of forecasts show that
 }
 
 

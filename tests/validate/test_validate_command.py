@@ -13,7 +13,7 @@ from tests.support.places import DEMO
 def test_sound_inputs(cli):
     records = sum(len(file.read_bytes().splitlines()) for file in DEMO.glob("*/*.jsonl"))
     outcome = cli("validate", DEMO)
-    assert (outcome.status, outcome.out) == (0, f"no faults · 25 files and {records} sound records read\n")
+    assert (outcome.status, outcome.out) == (0, f"no faults · 29 files and {records} sound records read\n")
 
 
 def test_every_fault_in_file_order(cli, monkeypatch):

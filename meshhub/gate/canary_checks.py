@@ -1,0 +1,55 @@
+"""Holds a version that is being rolled out against the others that ran beside it, one figure at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from meshhub.common.errors import UsageError
+from meshhub.common.nearest import no_such_name
+from meshhub.common.text import counted
+from meshhub.contracts.versions import bare_version
+from meshhub.dataset import Dataset
+from meshhub.gate.findings import CANARY, Finding, Status
+from meshhub.model.explanations import SPEND, Explanation, Verdict, VersionComparison
+from meshhub.report.text.explanations import figure_words
+from meshhub.report.text.wording import listed
+
+_OUTCOMES: dict[Verdict, tuple[Status, str]] = {
+    "worse": ("failed", "is worse than"),
+    "too-few": ("unchecked", "cannot be judged against"),
+    "no-worse": ("passed", "is no worse than"),
+}
+
+
+def canary_findings(dataset: Dataset, canaries: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
+    """`canaries` holds versions by application. One that never ran is an error, since a typo must not pass."""
+    for application, versions in canaries.items():
+        for version in dict.fromkeys(_as_it_ran(dataset, application, each) for each in versions):
+            comparison = dataset.compare_version(application, version)
+            if not (comparison and comparison.explanations):
+                message = f"no other version ran in the same hours as {version}, so there is none to hold it against"
+                yield Finding("unchecked", CANARY, message, application)
+                continue
+            for each in comparison.explanations:
+                # Where nothing is spent on either side, "no worse" would count as a check and be none.
+                if each.figure != SPEND or each.before.value or each.after.value or each.verdict == "too-few":
+                    yield _finding(comparison, each)
+
+
+def _as_it_ran(dataset: Dataset, application: str, version: str) -> str:
+    if problem := no_such_name("--canary", application, dataset.applications):
+        raise UsageError("usage.option-value", problem)
+    ran = dataset.versions_run.get(application, [])
+    alike = [each for each in ran if bare_version(each) == bare_version(version)]
+    if not alike:
+        known = f"the versions that ran are {', '.join(ran[-10:])}" if ran else "none of its executions has a version"
+        window = " in the window" if dataset.window else ""
+        raise UsageError("usage.option-value", f"--canary: {application} {version} did not run{window}; {known}")
+    return version if version in alike else alike[0]
+
+
+def _finding(comparison: VersionComparison, explanation: Explanation) -> Finding:
+    status, verb = _OUTCOMES[explanation.verdict]
+    beside = f"{listed(comparison.others)} over the {counted(comparison.hours, 'hour')} in which both ran"
+    message = f"version {comparison.version} {verb} {beside}: {figure_words(explanation)}"
+    if status == "unchecked":
+        message += "; that is too few to tell" + (", or some spend is not known" if explanation.figure == SPEND else "")
+    return Finding(status, CANARY, message, comparison.application, explanation=explanation)
