@@ -105,7 +105,9 @@ def interface_tables(found: InterfaceDifference) -> list[Table]:
 def _callers_cell(usage: InterfaceUsage) -> str:
     if usage.unused_for_ms is not None:
         return unused_words(usage.unused_for_ms)
-    return interface_usage_words(usage) if usage.callers or usage.untraced_calls or usage.possible_callers else "none seen"
+    return (
+        interface_usage_words(usage) if usage.callers or usage.untraced_calls or usage.possible_callers else "none seen"
+    )
 
 
 def _other_rows(found: InterfaceDifference) -> Iterator[tuple[str, str, str]]:

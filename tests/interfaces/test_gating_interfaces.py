@@ -1,11 +1,13 @@
 """A break fails the gate unless the calls prove that nobody would meet it."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 import meshhub
+from meshhub.gate.formats import FORMATS
 from tests.interfaces.published import (
     DAY,
     card,
@@ -35,7 +37,9 @@ def deploy(check):
     publish("hub/crm.json", tool_list(GET, FAX))
 
     def run(*tools, options=(), config=None, version="1.5.0", **more):
-        return check("--candidate", publish("next.json", tool_list(*tools, version=version, **more)), *options, config=config)
+        return check(
+            "--candidate", publish("next.json", tool_list(*tools, version=version, **more)), *options, config=config
+        )
 
     return run
 
@@ -62,7 +66,10 @@ def test_a_break_of_an_unused_tool_is_unchecked_and_says_for_how_long(deploy):
     outcome = deploy(GET, options=("--since", at(0)))
     unused = finding(outcome, *REMOVED)
     assert (outcome.status, unused["status"], unused["callers"]) == (0, "unchecked", [])
-    assert (unused["message"], unused["unusedForMs"]) == ("the tool is gone; it was unused for 3.0 days", 3 * DAY * 1000)
+    assert (unused["message"], unused["unusedForMs"]) == (
+        "the tool is gone; it was unused for 3.0 days",
+        3 * DAY * 1000,
+    )
     assert deploy(GET, options=("--since", at(0), "--strict")).status == 5
     assert found(deploy(GET), "failed") == [REMOVED]
 
@@ -71,31 +78,43 @@ def job(name):
     return request("crm", span(1, None, name=name, kind=SERVER))
 
 
-@pytest.mark.parametrize(
-    ("requests", "status", "seen"),
-    [
-        ([], "failed", {}),
-        ([mcp_call("get", traceState="ot=th:8")], "failed", {}),
-        ([mcp_call("get"), http_call("look it up")], "failed", {"possibleCallers": ["support"]}),
-        ([mcp_call("get"), job("POST /mcp")], "failed", {}),
-        ([mcp_call("get"), request("crm", served(1, None, "fax", 0))], "failed", {"untracedCalls": 1}),
-        ([mcp_call("fax", known_as="get")], "failed", {"callers": ["support"]}),
-        ([mcp_call("fax", known_as="get", inner=[span(5, 4, agent("writer"), at=(1, 2), service="crm")])],
-         "failed", {"callers": ["support"]}),
-        ([http_call("fax")], "failed", {"callers": ["support"]}),
-        ([job("reindex")], "failed", {}),
-        ([mcp_call("get", known_as="fax")], "unchecked", {}),
-        ([http_call("get")], "unchecked", {}),
-        ([mcp_call("get"), job("reindex"), job("resources/read")], "unchecked", {}),
-        ([request("crm", served(1, None, "get", 0))], "unchecked", {}),
-    ],
-)  # fmt: skip
-def test_what_proves_a_tool_unused(deploy, requests, status, seen):
-    trace_into_hub(*requests)
-    gone = finding(deploy(GET), *REMOVED)
-    told = {key: [each["application"] for each in gone.get(key, ())] for key in ("callers", "possibleCallers")}
-    told["untracedCalls"] = gone.get("untracedCalls")
-    assert (gone["status"], {key: each for key, each in told.items() if each}) == (status, seen)
+WRITER = span(5, 4, agent("writer"), at=(1, 2), service="crm")
+# By the name of a server that drops `fax`: its requests, the finding's status, and what that says of callers.
+USAGES = {
+    "no calls": ([], "failed", {}),
+    "a call names no tool": ([mcp_call("get"), http_call("look it up")], "failed", {"possibleCallers": ["support"]}),
+    "a request from outside names none": ([mcp_call("get"), job("POST /mcp")], "failed", {}),
+    "an untraced caller": (
+        [mcp_call("get"), request("crm", served(1, None, "fax", 0))],
+        "failed",
+        {"untracedCalls": 1},
+    ),
+    "used under another name": ([mcp_call("fax", known_as="get")], "failed", {"callers": ["support"]}),
+    "the tool runs an agent": ([mcp_call("fax", known_as="get", inner=[WRITER])], "failed", {"callers": ["support"]}),
+    "only the caller names it": ([http_call("fax")], "failed", {"callers": ["support"]}),
+    "only a job ran": ([job("reindex")], "failed", {}),
+    "its name is used for another": ([mcp_call("get", known_as="fax")], "unchecked", {}),
+    "only the caller names another": ([http_call("get")], "unchecked", {}),
+    "the rest is for no tool": ([mcp_call("get"), job("reindex"), job("resources/read")], "unchecked", {}),
+    "only the server is traced": ([request("crm", served(1, None, "get", 0))], "unchecked", {}),
+}
+
+
+def test_what_proves_a_tool_unused(check):
+    trace_into_hub(*(json.loads(json.dumps(each).replace("crm", name)) for name in USAGES for each in USAGES[name][0]))
+    for name in USAGES:
+        publish(f"hub/{name}@1.4.0.json", [GET, FAX])
+    outcome = check(*(f"--candidate={publish(f'{name}@2.json', [GET])}" for name in USAGES))
+    for name, (_, status, seen) in USAGES.items():
+        gone = finding(outcome, REMOVED[0], name)
+        told = {key: [each["application"] for each in gone.get(key, ())] for key in ("callers", "possibleCallers")}
+        told["untracedCalls"] = gone.get("untracedCalls")
+        assert (gone["status"], {key: each for key, each in told.items() if each}) == (status, seen), name
+
+
+def test_a_sample_proves_no_tool_unused(deploy):
+    trace_into_hub(mcp_call("get", traceState="ot=th:8"))
+    assert found(deploy(GET), "failed") == [REMOVED]
 
 
 def test_records_name_callers_too_and_one_tenant_proves_nothing(deploy, write):
@@ -137,7 +156,10 @@ def test_strict_passes_without_agboss_even_under_the_deployed_number(deploy):
 def test_a_candidate_with_no_deployed_version_is_unchecked(check):
     publish("hub/card.json", card())
     outcome = check("--candidate", publish("hub/crm.json", tool_list(GET)))
-    assert (outcome.result["outcome"], found(outcome, "unchecked")) == ("nothing-to-check", [("check.candidate", "crm")])
+    assert (outcome.result["outcome"], found(outcome, "unchecked")) == (
+        "nothing-to-check",
+        [("check.candidate", "crm")],
+    )
 
 
 def test_a_single_page_is_warned_of(deploy):
@@ -176,7 +198,9 @@ def test_an_acceptance_covers_one_tool_and_with_a_message_one_break(deploy):
     config += accept(INPUT[0], "get", "message='field \"region\" is now required'")
     assert deploy(NEEDS_REGION, config=config, options=["--strict"]).status == 0
     assert found(deploy(config=config), "failed") == [REMOVED]
-    assert found(deploy(published_tool("get", fields(id=TEXT, region=TEXT, x=TEXT)), config=config), "failed") == [INPUT]
+    assert found(deploy(published_tool("get", fields(id=TEXT, region=TEXT, x=TEXT)), config=config), "failed") == [
+        INPUT
+    ]
 
 
 def test_a_tool_list_answers_no_import_of_a_snapshot(deploy, write):
@@ -184,10 +208,12 @@ def test_a_tool_list_answers_no_import_of_a_snapshot(deploy, write):
     assert found(deploy(GET, FAX), "unchecked") == [("check.dangling-contract", "desk")]
 
 
-@pytest.mark.parametrize("form", ["markdown", "github", "junit"])
-def test_every_format_has_the_callers(deploy, form):
+def test_every_format_has_the_callers():
+    publish("hub/crm.json", tool_list(GET, FAX))
     trace_into_hub(mcp_call("fax"))
-    assert "last seen 16 Oct 09:00" in deploy(GET, options=("--format", form)).err
+    with meshhub.load("hub") as hub:
+        gate = hub.check(publish("next.json", tool_list(GET)))
+    assert [name for name, lines in FORMATS.items() if "last seen 16 Oct 09:00" not in "".join(lines(gate))] == []
 
 
 def test_calls_of_a_tool_that_the_list_lacks_are_drift(cli, write):
@@ -196,7 +222,12 @@ def test_calls_of_a_tool_that_the_list_lacks_are_drift(cli, write):
     write(record("desk", "1", toolCalls=[call("k", ("crm", "c"), tool="fax")]))
     drift = cli("show", "hub", "--json").result["drift"]
     (unlisted,) = drift["unlistedTools"]
-    assert (unlisted["application"], unlisted["tool"], unlisted["calls"], unlisted["lastSeenAt"]) == ("crm", "fax", 2, at(60))
+    assert (unlisted["application"], unlisted["tool"], unlisted["calls"], unlisted["lastSeenAt"]) == (
+        "crm",
+        "fax",
+        2,
+        at(60),
+    )
     assert ([each["application"] for each in unlisted["callers"]], drift["uncheckedCalls"]) == (["desk", "support"], [])
     publish("hub/crm.json", tool_list(GET, nextCursor="2"))
     with meshhub.load("hub") as hub:
@@ -214,6 +245,8 @@ def test_diff_lists_the_same_with_what_was_added_and_reworded(cli):
         ("interface.incompatible-input", "get", 1),
     ]
     assert changed["added"] == [{"application": "crm", "kind": "mcp.tools", "contract": "put"}]
-    assert changed["descriptionChanged"] == [{"application": "crm", "kind": "mcp.tools", "contract": "get", "new": "Gets."}]
+    assert changed["descriptionChanged"] == [
+        {"application": "crm", "kind": "mcp.tools", "contract": "get", "new": "Gets."}
+    ]
     assert "2 breaks of interfaces" in outcome.err and "support (1 call" in outcome.err
     assert "no difference" in cli("diff", Path("hub/crm.json"), "hub/crm.json").out

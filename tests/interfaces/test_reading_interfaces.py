@@ -103,7 +103,8 @@ def test_copies_are_one_and_two_different_files_of_a_version_are_refused(cli):
         (tool_list(GET, version=1.4), "serverInfo.version is not a string"),
         (card({"name": "Ask"}), "skills[0].id is not a string"),
         (card(defaultInputModes="text/plain"), "defaultInputModes is not an array"),
-        ({"jsonrpc": "2.0", "error": {"message": "No session"}}, 'is a server\'s error and not its tool list or agent card: "No session"'),
+        ({"jsonrpc": "2.0", "error": {"message": "No session"}},
+         'is a server\'s error and not its tool list or agent card: "No session"'),
         (f"event: message\r\ndata: {json.dumps(tool_list(GET))}\r\n\r\n", "is a stream of server-sent events"),
         ({"name": "a plugin", "version": "1", "skills": ["./one"]}, "--exclude leaves it out"),
         ({"tools": [{"type": "function", "function": {"name": "get"}}]}, "--exclude leaves it out"),
@@ -117,7 +118,10 @@ def test_a_bad_file_names_its_fault(cli, content, words):
 
 def test_a_schema_past_the_limit_is_refused(cli):
     deep = json.loads('{"not":' * 101 + "{}" + "}" * 101)
-    assert cli("show", publish("in.json", tool_list(published_tool(takes=deep))), "--json").error["code"] == "hub.input-limit"
+    assert (
+        cli("show", publish("in.json", tool_list(published_tool(takes=deep))), "--json").error["code"]
+        == "hub.input-limit"
+    )
 
 
 def test_a_name_that_stands_twice_is_warned_of_unless_it_says_the_same():

@@ -60,7 +60,7 @@ def _some_rule(chance, names):
     )
 
 
-@pytest.mark.parametrize("seeds", [range(100), pytest.param(range(100, 1500), marks=pytest.mark.long)])
+@pytest.mark.parametrize("seeds", [range(30), pytest.param(range(30, 1500), marks=pytest.mark.long)])
 def test_rules_on_a_few_flags_are_decided_as_by_trying_every_object(seeds):
     names, answers = list("abcd"), set()
     objects = [
