@@ -123,7 +123,9 @@ class Meter:
     def record_age(self, name: str) -> Measured:
         if name not in self._records:
             has_files = name in self._dataset.newest or name in self._dataset.suites
-            return Measured(None, _NO_RECORDS if has_files else "it has no files of its own", is_breach=has_files)
+            # An interface may be a third party's, so it is no reason to expect records.
+            is_described = has_files or any(each.name == name for each in self._dataset.interfaces)
+            return Measured(None, _NO_RECORDS if is_described else "it has no files of its own", is_breach=has_files)
         last, _ = self.last_starts[name]
         if last is None:
             return Measured(None, f"it has no record from before {format_time(self._now)}", is_breach=True)

@@ -66,6 +66,6 @@ def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
 
 
 def _doubts_about(dataset: Dataset) -> list[str]:
-    """Masked ids hide nothing from the gate, and any large hub has some that no user can mend."""
+    """Masked ids hide nothing from the gate, and any large hub has some. Nor do a history's notes on its settings."""
     harmless = masked_id_warnings(dataset.engine) if dataset.warnings and dataset.reading.segments else []
-    return [warning for warning in dataset.warnings if warning not in harmless]
+    return [warning for warning in dataset.warnings if warning not in (*harmless, *dataset.reading.notes_on_settings)]
