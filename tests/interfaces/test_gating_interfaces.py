@@ -20,8 +20,10 @@ from tests.interfaces.published import (
     tool_list,
     trace_into_hub,
 )
+from tests.shards.cutting import UNCUT, shards_of, whole_weight
 from tests.support.contract_meshes import finding, found
 from tests.support.declared import TEXT, fields, mcp_import, snapshot
+from tests.support.files import settle
 from tests.support.places import ROOT
 from tests.support.records import at, call, record
 from tests.support.spans import SERVER, agent, span
@@ -250,3 +252,15 @@ def test_diff_lists_the_same_with_what_was_added_and_reworded(cli):
     ]
     assert "2 breaks of interfaces" in outcome.err and "support (1 call" in outcome.err
     assert "no difference" in cli("diff", Path("hub/crm.json"), "hub/crm.json").out
+
+
+@pytest.mark.long
+def test_the_callers_are_the_same_in_shards(deploy):
+    calls = [mcp_call("get", f"desk-{number % 3}", at=number * 7200) for number in range(30)]
+    trace_into_hub(*calls, http_call("look it up", at=DAY), request("crm", served(1, None, "fax", 2 * DAY)))
+    settle(Path("hub"))
+    with shards_of(UNCUT):
+        expected = deploy().result
+    with shards_of(whole_weight("hub") // 4):
+        assert deploy().result == expected
+    assert [len(each["callers"]) for each in expected["findings"]] == [0, 3]
