@@ -7,7 +7,7 @@ STRICT_C = -std=c11 -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -
 # Tests and benchmarks start many processes, each of which would compile the modules and the templates again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo fuzz test test-long test-floors lint format docs wheel-check bench
+.PHONY: demo fuzz test test-long test-floors lint format docs wheel-check bench bench-history
 
 demo: $(READY)
 	$(BIN)/meshhub show fixtures/hub --html .artifacts/mesh.html
@@ -59,6 +59,11 @@ wheel-check: $(READY)
 bench: $(READY)
 	$(BIN)/python -c "import chdb" 2>/dev/null || $(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	$(BIN)/python -m benchmarks.hub $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.history)
+
+# A hundred nights take about half an hour and 20 GB of disk the first time.
+bench-history: $(READY)
+	$(BIN)/python -m benchmarks.history $(or $(ARGS),--cases records --nights 100)
 
 $(READY): pyproject.toml setup.py $(wildcard meshhub/scanner/c/*)
 	$(PYTHON) -m venv .venv

@@ -75,12 +75,12 @@ class Contenders:
         }
 
     def _base(self) -> Path:
-        hub = _generated(self._data / _short(self._size), self._size)
+        hub = _generated(self._data / short_size(self._size), self._size)
         read_bytes(hub)  # a larger hub may have pushed it out of the system's page cache
         return hub
 
     def _many_files(self) -> Path:
-        name = str(_MANY) if self._size == 10**9 else f"{_MANY}-{_short(self._size)}"
+        name = f"{_MANY}-{short_size(self._size)}"
         base, hub = self._base(), _generated(self._data / name, self._size, "--files", str(_MANY))
         if len({sum(path.stat().st_size for path in record_files_of(each)) for each in (base, hub)}) > 1:
             raise CommandFailed(f"{base} and {hub} do not hold the same records: remove both to generate them again")
@@ -88,33 +88,33 @@ class Contenders:
         return hub
 
     def _large(self) -> Path:
-        read_bytes(hub := _generated(self._data / _short(10 * self._size), 10 * self._size))
+        read_bytes(hub := _generated(self._data / short_size(10 * self._size), 10 * self._size))
         return hub
 
     def _shaped(self, shape: str) -> Path:
-        hub = self._data / f"{_short(self._size)}-{shape}"
-        read_bytes(_made(hub, "benchmarks.generate.shapes", lambda draft: [shape, self._base(), draft]))
+        hub = self._data / f"{short_size(self._size)}-{shape}"
+        read_bytes(made(hub, "benchmarks.generate.shapes", lambda draft: [shape, self._base(), draft]))
         return hub
 
     def _repeated_traces(self, size: int) -> Path:
         assert self._traces
         source = self._traces.resolve()
-        hub = self._data / f"{_short(size)}-of-{source.name}"
-        read_bytes(_made(hub, "benchmarks.traces.repeated", lambda draft: [source, draft, str(size)]))
+        hub = self._data / f"{short_size(size)}-of-{source.name}"
+        read_bytes(made(hub, "benchmarks.traces.repeated", lambda draft: [source, draft, str(size)]))
         return hub
 
     def _spans(self) -> Path:
         if self._traces:
             return self._repeated_traces(self._size)
-        hub = self._data / f"{_short(self._size)}-spans"
-        read_bytes(_made(hub, "benchmarks.traces", lambda draft: [draft, "--size", f"{self._size / 1000:f}kB"]))
+        hub = self._data / f"{short_size(self._size)}-spans"
+        read_bytes(made(hub, "benchmarks.traces", lambda draft: [draft, "--size", f"{self._size / 1000:f}kB"]))
         return hub
 
     def _large_spans(self) -> Path:
         if self._traces:
             return self._repeated_traces(10 * self._size)
-        hub = self._data / f"{_short(10 * self._size)}-spans"
-        read_bytes(_made(hub, "benchmarks.traces.copies", lambda draft: [self._spans(), draft]))
+        hub = self._data / f"{short_size(10 * self._size)}-spans"
+        read_bytes(made(hub, "benchmarks.traces.copies", lambda draft: [self._spans(), draft]))
         return hub
 
     def _export(self) -> Measurement:
@@ -146,7 +146,7 @@ class Contenders:
     def _newer(self, generator: str) -> Path:
         """A tenth of the base size, from the fortnight after the hub's, in files that no cache has seen."""
         size, name = self._size // 10, generator.rpartition(".")[2]
-        other = _made(
+        other = made(
             self._scratch / name, generator, lambda draft: [draft, "--size", f"{size / 1000:f}kB", "--seed", "2"]
         )
         newer = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -195,16 +195,16 @@ class Contenders:
         return self._requests[title]
 
 
-def _short(size: int) -> str:
+def short_size(size: int) -> str:
     """`1g` for 1 GB."""
     return size_text(size).replace(" ", "").removesuffix("B").lower()
 
 
 def _generated(hub: Path, size: int, *options: str) -> Path:
-    return _made(hub, "benchmarks.generate", lambda draft: [draft, "--size", f"{size / 1000:f}kB", *options])
+    return made(hub, "benchmarks.generate", lambda draft: [draft, "--size", f"{size / 1000:f}kB", *options])
 
 
-def _made(hub: Path, module: str, arguments: Callable[[Path], list[str | Path]]) -> Path:
+def made(hub: Path, module: str, arguments: Callable[[Path], list[str | Path]]) -> Path:
     """The folder gets its name only when it is whole. Another process writes it, so that this one stays small."""
     if not hub.exists():
         print(f"generating {hub}", file=sys.stderr)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import median
 
@@ -21,6 +21,8 @@ class Measurement:
     seconds: float
     peak_bytes: int = 0
     page_bytes: int = 0  # of the report, if the command wrote one
+    read_bytes: int = 0  # by system calls, where Linux counts them
+    written_bytes: int = 0
 
     @property
     def peak_mb(self) -> float:
@@ -38,7 +40,7 @@ def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> 
     """
     arguments = [str(argument) for argument in command]
     with tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
+        moved, started = _bytes_moved(), time.perf_counter()
         child = subprocess.Popen(arguments, env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL, stderr=errors)
         peak_bytes = wait_for_peak(child)
         seconds = time.perf_counter() - started
@@ -46,7 +48,15 @@ def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> 
             errors.seek(0)
             said = errors.read().decode(errors="replace").strip()
             raise CommandFailed(f"{shlex.join(arguments)} ended with status {child.returncode}: {said}")
-    return Measurement(seconds, peak_bytes)
+    read, written = (now - before for now, before in zip(_bytes_moved(), moved, strict=True))
+    return Measurement(seconds, peak_bytes, read_bytes=read, written_bytes=written)
+
+
+def _bytes_moved() -> tuple[int, int]:
+    """The bytes that this process and its ended children have read, and written."""
+    counters = Path("/proc/self/io")
+    counts = dict(line.split(": ") for line in counters.read_text().splitlines()) if counters.exists() else {}
+    return int(counts.get("rchar", 0)), int(counts.get("wchar", 0))
 
 
 def wait_for_peak(child: subprocess.Popen[bytes]) -> int:
@@ -64,7 +74,7 @@ def interleave(contenders: Mapping[str, Callable[[], Measurement]], repeats: int
 
 def _overall(runs: Sequence[Measurement]) -> Measurement:
     seconds = median(one.seconds for one in runs)
-    return Measurement(seconds, max(one.peak_bytes for one in runs), max(one.page_bytes for one in runs))
+    return Measurement(seconds, *map(max, list(zip(*map(astuple, runs), strict=True))[1:]))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

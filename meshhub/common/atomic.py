@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from meshhub.common.buckets.addresses import is_address
 from meshhub.common.errors import UsageError, reason_of
 from meshhub.common.lock_files import NO_LOCKS, holding
 
@@ -33,6 +34,8 @@ def refuse_to_overwrite(target: Path, inputs: Iterable[str | Path]) -> None:
 @contextlib.contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Gives a path beside `target` to make a file or a folder at, and moves that into place if all goes well."""
+    if is_address(str(target).replace(":/", "://", 1)):  # `Path` has made one slash of the two
+        raise unwritable(target.name, "only `ingest --into` writes to a bucket; name a file on disk, and upload that")
     try:
         final = Path(os.path.realpath(target))
         if final.exists() and not (final.is_file() or final.is_dir()):

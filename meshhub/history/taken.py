@@ -105,10 +105,10 @@ def table_of(entries: Sequence[Entry]) -> pa.Table:
 
 
 def _stamp_of(source: Source) -> bytes:
-    """An ETag that is the MD5 of its object tells that object under any key."""
+    """An ETag that is the MD5 of its object tells that object under any prefix. Its own name may say what it is."""
     stamp, stored = source.stamp, source.in_bucket
     if stored and _MD5.fullmatch(stored.etag or "") and not source.export_form:
-        stamp = f"{stored.size}:{stored.etag}:{source.member}"
+        stamp = f"{stored.address.key.rpartition('/')[2]}:{stored.size}:{stored.etag}:{source.member}"
     return hashlib.blake2b(stamp.encode(errors="surrogateescape"), digest_size=16).digest()
 
 

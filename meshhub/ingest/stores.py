@@ -137,7 +137,8 @@ class _Numbering:
                 for piece, file in enumerate(export.files):
                     self._add_kept(source._replace(name=file, kept_in=source.name), [(exports[source], piece)])
             elif history := reading.histories.get(source):
-                self._add(source, InputFile(source.name, HISTORY_KIND, sum(history.manifest.executions.values())))
+                sized = source._replace(size=sum(each.bytes for each in history.manifest.stored_files()))
+                self._add(sized, InputFile(source.name, HISTORY_KIND, sum(history.manifest.executions.values())))
                 self._add_shards(source, history)
         for kept in self._last:
             self._add_kept(*kept)

@@ -1,9 +1,8 @@
 -- One row per model step that saw an input more than once. saved_usd is what all but each input's first visit spent.
 with maybe_repeated as (
-    -- Most inputs are seen once. Numbers rule those out, so that only the rest are compared as text.
-    select hash(input_hash) as input_number
-    from flat.steps
-    where model_calls > 0
+    -- Most inputs are seen once. This rules those out, so that only the rest are grouped by their step and decision.
+    select input_number
+    from facts.numbered_inputs
     group by input_number
     having count(*) > 1
 ),
@@ -13,14 +12,13 @@ decisions as (
         application,
         workflow,
         component,
-        input_hash,
-        decision,
+        input_number,
+        decision_number,
         count(*) as visits,
         sum(spend_usd) as spend_usd,
-        min((coalesce(started_at, record_started_at), record_started_at, position, spend_usd)) as first_visit
-    from staging.model_steps
-    semi join maybe_repeated on hash(input_hash) = maybe_repeated.input_number
-    where input_hash is not null
+        min((started_at, record_started_at, position, spend_usd)) as first_visit
+    from facts.numbered_inputs
+    semi join maybe_repeated using (input_number)
     group by all
 ),
 
@@ -33,7 +31,7 @@ inputs as (
         max(visits) as usual_visits,
         sum(spend_usd) - min(first_visit)[4] as later_spend_usd
     from decisions
-    group by application, workflow, component, input_hash
+    group by application, workflow, component, input_number
     having sum(visits) > 1
 )
 

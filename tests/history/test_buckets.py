@@ -131,6 +131,13 @@ def test_each_failure_is_one_line_that_says_what_to_set(cli, bucket, monkeypatch
     assert "keeps answering with status 500" in refusal(address, AWS_REGION="us-east-2")
 
 
+@pytest.mark.parametrize("command", [["show", "--html"], ["export", "--out"]])
+def test_no_other_output_goes_to_a_folder_named_like_an_address(cli, command):
+    refused = cli(command[0], night(0), command[1], "s3://mesh/out")
+    assert (refused.status, "only `ingest --into` writes to a bucket" in refused.err) == (2, True)
+    assert not Path("s3:").exists()
+
+
 def test_a_profile_gives_the_credentials_the_region_and_the_endpoint(bucket, monkeypatch):
     Path("config").write_text(f"[profile ci]\nregion = {s3.REGION}\nendpoint_url = {bucket.proxy.endpoint}\n")
     Path("credentials").write_text(f"[ci]\naws_access_key_id = {s3.KEY_ID}\naws_secret_access_key = {s3.SECRET}\n")
