@@ -38,10 +38,9 @@ def _read(path: str) -> Candidate:
     found = find_sources([path], (), str(Path.cwd()))
     if found and isinstance(found[0], InputError):
         raise found[0]
-    if Path(path).is_dir():
-        raise UsageError("usage.option-value", f"--candidate {path} is a folder: name one file")
-    if not (found and isinstance(source := found[0], Source) and source.is_named):
-        raise UsageError("usage.option-value", f"--candidate {path} is an archive: name one file")
+    if not (found and isinstance(source := found[0], Source) and source.is_named) or Path(path).is_dir():
+        kind = "an archive" if Path(path).is_file() else "a folder"
+        raise UsageError("usage.option-value", f"--candidate {path} is {kind}: name one file")
     if source.export_form:
         raise InputError("hub.input-schema", f"{source.name}: is a database, and --candidate needs {_WANTED}")
     document = read_document(source)

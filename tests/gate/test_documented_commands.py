@@ -18,30 +18,41 @@ ANSWERS = (ROOT / "docs" / "answers.md").read_text("utf-8")
 def repository(cli):
     """As the recipe's first step leaves it, with billing 1.9.0 deployed."""
     shutil.copytree(DEMO, "artifacts")
-    Path("artifacts/billing/describe-1.10.0.json").rename("describe.json")
+    Path("artifacts/billing/describe-1.10.0.json").rename("candidate.json")
     Path("meshhub.toml").write_text(re.search(r"```toml\n(.*?)```", GATE, re.DOTALL)[1])
 
 
-def test_the_ci_recipe_gates_summarises_and_draws(repository):
+def on_this_disk(commands):
+    """With a folder in the place of the bucket. The tests of buckets run the nightly commands against an S3 server."""
+    local = commands.replace("s3://bucket/history", "artifacts")
+    assert "://" not in local
+    return local
+
+
+def test_the_nightly_job_is_that_of_the_history():
+    nightly = re.findall(r"- run: (meshhub .*)", GATE)
+    assert len(nightly) == 2 and all(each in (ROOT / "docs/history.md").read_text("utf-8") for each in nightly)
+
+
+def test_the_ci_recipe_gates_and_summarises(repository):
     Path("meshhub.toml").write_text(Path("meshhub.toml").read_text().partition("[[accept]]")[0])
     steps = [
         subprocess.run(
-            command.replace("meshhub", shlex.join(MESHHUB), 1),
+            on_this_disk(command).replace("meshhub", shlex.join(MESHHUB), 1),
             shell=True,
             capture_output=True,
             env=os.environ | {"GITHUB_STEP_SUMMARY": "summary.md"},
         )
-        for command in re.findall(r"run: (meshhub .*)", GATE)
+        for command in re.findall(r"run: (meshhub check .*)", GATE)
     ]
-    assert [step.returncode for step in steps] == [5, 5, 0]
+    assert [step.returncode for step in steps] == [5, 5]
     assert b"::error file=artifacts/support-desk/describe-3.4.0.json" in steps[0].stdout
     assert "accountRegion" in Path("summary.md").read_text("utf-8")
-    assert "<html" in Path("site/mesh.html").read_text("utf-8")
 
 
 def test_the_ci_recipe_comments_on_a_gate_that_fails(repository):
     Path("meshhub.toml").write_text("")
-    step = textwrap.dedent(re.search(r"run: \|\n( +meshhub .*\n +gh .*)", GATE)[1])
+    step = on_this_disk(textwrap.dedent(re.search(r"run: \|\n( +meshhub .*\n +gh .*)", GATE)[1]))
     stand_ins = f'meshhub() {{ {shlex.join(MESHHUB)} "$@"; }}; gh() {{ echo "$1 $2 $3"; cat "$5"; }}; NUMBER=7'
     posted = subprocess.run(["bash", "-ec", f"{stand_ins}\n{step}"], capture_output=True, check=True).stdout
     assert posted.startswith(b"pr comment 7\n### meshhub check")
@@ -49,7 +60,7 @@ def test_the_ci_recipe_comments_on_a_gate_that_fails(repository):
 
 
 def test_the_example_settings_accept_what_they_name(repository, cli):
-    options = ("--candidate", "describe.json", "--config", "meshhub.toml", "--now", "2026-10-20", "--json")
+    options = ("--candidate", "candidate.json", "--config", "meshhub.toml", "--now", "2026-10-20", "--json")
     outcome = cli("check", "artifacts", *options)
     assert (outcome.status, outcome.result["counts"]["accepted"]) == (0, 2)
 
