@@ -75,7 +75,7 @@ def test_the_dependency_that_fails_most_is_held_to_the_limit(write, check):
     calls += [call(f"m{n}", tool="mail", status="failed" if n < 1 else "succeeded") for n in range(4)]
     write(record("shop", "1", toolCalls=calls))
     assert check("--max-dependency-failure-rate", "25%", "--max-failure-rate", "0%", "--strict").status == 0
-    limit = finding(check("--max-dependency-failure-rate", "20%"), *DEPENDENCY)
+    limit = finding(check(config='[applications.shop]\nmax-dependency-failure-rate = "20%"'), *DEPENDENCY)
     assert (limit["status"], limit["value"]) == ("failed", 0.25)
     assert "1 of 4 calls of the tool mail, the highest of 2 dependencies" in limit["message"]
 
