@@ -1,7 +1,11 @@
 """Cuts a series into stretches that each have one level. The thresholds are what keeps a steady mesh quiet."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 
+from meshhub.changes.conversations import Conversations
+from meshhub.changes.dependence import Dependence
 from meshhub.changes.series import Series
 
 # Evidence is a log likelihood ratio. An episode has two ends to choose, so chance alone gives it more than a step.
@@ -10,6 +14,7 @@ SOME_EVIDENCE = 4  # enough where the place to look is already known
 _RETURN_EVIDENCE = 7  # what an episode must have over the best step
 _WORTH_REFINING = 6
 _GRID = 128
+_WIDTHS = (1, 2, 4, 8, 16, 32, 64)  # of an episode, in parts of the grid
 _MOST_CUTS = 24
 _NOISE_PARTS, _LEAST_NOISE_PARTS, _LEAST_PART_SIZE = 32, 12, 20
 _KEPT_DIFFERENCES, _MEAN_OF_KEPT = 0.8, 0.438  # the mean of the lower four fifths of a chi-square with one degree
@@ -32,10 +37,41 @@ def find_cuts(series: Series) -> list[int]:
             found = [at] if step >= STEP_EVIDENCE else []
         cuts += found
         waiting += pairwise([low, *found, high]) if found else []
-    return _pruned(series, sorted(cuts), noise)
+    return _pruned(series, sorted(cuts), lambda *stretch: series.evidence(*stretch) / noise)
 
 
-def _best_step_and_episode(series: Series, low: int, high: int) -> tuple[tuple[float, int], tuple[float, int, int]]:
+def confirm_cuts(
+    series: Series, cuts: list[int], conversations: Conversations | None = None, caution: float = 1
+) -> tuple[list[int], float]:
+    """The cuts that still stand once executions are not taken to be independent, and how much that divides evidence by.
+
+    How alike executions are is measured within the stretches between the cuts. A cut that chance made hides some of
+    that, so it is measured again whenever cuts have gone. Such cuts may also have hidden a step, which is then sought.
+    `caution` divides all evidence.
+    """
+
+    def settled(kept: list[int]) -> tuple[list[int], Dependence]:
+        while True:
+            dependence = Dependence(series, kept, conversations, caution)
+            if len(fewer := _pruned(series, kept, dependence.evidence)) == len(kept):
+                return kept, dependence
+            kept = fewer
+
+    kept, dependence = settled(cuts)
+    if hidden := [at for low, high in pairwise(kept) if (at := likely_step(series, low, high))]:
+        kept, dependence = settled(sorted([*kept, *hidden]))
+    return kept, dependence.measured
+
+
+def likely_step(series: Series, low: int, high: int) -> int | None:
+    """The best step between two positions, if it has enough evidence for executions that are independent."""
+    (evidence, at), _ = _best_step_and_episode(series, low, high, widths=())
+    return at if evidence >= STEP_EVIDENCE else None
+
+
+def _best_step_and_episode(
+    series: Series, low: int, high: int, widths: Sequence[int] = _WIDTHS
+) -> tuple[tuple[float, int], tuple[float, int, int]]:
     """Searches a coarse grid by a quick approximation, and only then the slots around what it found."""
     step, episode = (0.0, low), (0.0, low, low)
     size, mean = series.size(low, high), series.mean(low, high)
@@ -55,7 +91,7 @@ def _best_step_and_episode(series: Series, low: int, high: int) -> tuple[tuple[f
         step = max((series.evidence(low, low, each, high), each) for each in around(index, 4))
 
     candidates = []
-    for width in (1 << power for power in range((len(grid) - 1).bit_length())):
+    for width in (each for each in widths if each < len(grid)):
         stride = max(1, width // 4)
         ends = zip(excess[::stride], excess[width::stride], sizes[::stride], sizes[width::stride], strict=False)
         scores = [(b - a) * (b - a) / ((n - m) * (size - n + m) or 1) for a, b, m, n in ends]
@@ -75,7 +111,7 @@ def _noise(series: Series) -> float:
     It compares how much neighbouring stretches differ with what chance explains. The largest differences are left
     out, since they are the changes themselves.
     """
-    parts = min(_NOISE_PARTS, series.size(0, series.end) // _LEAST_PART_SIZE)
+    parts = min(_NOISE_PARTS, int(series.size(0, series.end) // _LEAST_PART_SIZE))
     edges = series.even_positions(0, series.end, parts)
     if len(edges) <= _LEAST_NOISE_PARTS:
         return 1
@@ -87,16 +123,17 @@ def _noise(series: Series) -> float:
     return max(1, 1.5 * (sum(kept) / len(kept) / _MEAN_OF_KEPT - 1))  # a small excess is the estimate's own error
 
 
-def _pruned(series: Series, cuts: list[int], noise: float) -> list[int]:
-    """Without those that the cuts found later have left too weak or too small."""
+def _pruned(series: Series, cuts: list[int], evidence: Callable[[int, int, int, int], float]) -> list[int]:
+    """Without those that are too weak or too small between their neighbours."""
+    cuts, evidence = cuts.copy(), cache(evidence)
 
     def strength(index: int) -> float:
         low, cut, high = cuts[index - 1 : index + 2]
-        own = series.evidence(low, low, cut, high) / noise
+        own = evidence(low, low, cut, high)
         if own < SOME_EVIDENCE or not series.differs(series.mean(low, cut), series.mean(cut, high)):
             return min(own / STEP_EVIDENCE, 0.99)
         episodes = (cuts[first : first + 4] for first in (index - 2, index - 1) if 0 <= first <= len(cuts) - 4)
-        return max([own / STEP_EVIDENCE, *(series.evidence(*each) / noise / EPISODE_EVIDENCE for each in episodes)])
+        return max([own / STEP_EVIDENCE, *(evidence(*each) / EPISODE_EVIDENCE for each in episodes)])
 
     while len(cuts) > 2:
         weakest, index = min((strength(index), index) for index in range(1, len(cuts) - 1))

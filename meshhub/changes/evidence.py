@@ -11,19 +11,21 @@ from meshhub.common.times import format_epoch_ms
 from meshhub.engine.engine import Engine
 from meshhub.model.changes import Coincidence, EventKind, Figure, Level
 
+_DURATIONS = ("p95DurationMs", "dependencyP95Ms")
 _LEAST_CAUSE_SHARE = 0.25  # of the failures that came or went
 _LEAST_UNSEEN_USES = 10  # a tenant or a model takes turns with others, so its absence before must be more than chance
 
 
 def add_levels(engine: Engine, shifts: Sequence[Shift]) -> None:
-    rows = _by_number(engine, "changes/levels", _periods(shifts))
+    periods = [each | {"is_timed": shift.figure in _DURATIONS} for shift in shifts for each in periods_of([shift])]
+    rows = rows_by_number(engine, "changes/levels", periods)
     for index, shift in enumerate(shifts):
         shift.before, shift.after = (_level(shift.figure, rows[2 * index + side]) for side in (0, 1))
 
 
 def add_causes(engine: Engine, shifts: Sequence[Shift]) -> None:
     """For failure rates. The source is the other application in which half of the difference began, if there is one."""
-    rows = _by_number(engine, "changes/causes", _periods(shifts))
+    rows = rows_by_number(engine, "changes/causes", periods_of(shifts))
     for index, shift in enumerate(shifts):
         sign = 1 if shift.is_worse else -1
         growth: defaultdict[tuple[str, str], float] = defaultdict(float)
@@ -53,7 +55,7 @@ def add_arrivals(engine: Engine, shifts: Sequence[Shift]) -> None:
         {"application": name, "from_ms": each.around_ms[0], "near_ms": each.near_ms[0], "until_ms": each.around_ms[1]}
         for each, name in asked
     ]
-    rows = _by_number(engine, "changes/arrivals", windows)
+    rows = rows_by_number(engine, "changes/arrivals", windows)
     for index, (shift, application) in enumerate(asked):
         found: dict[str, Coincidence] = {}
         for row in rows[index]:
@@ -67,16 +69,16 @@ def add_arrivals(engine: Engine, shifts: Sequence[Shift]) -> None:
         shift.coincides.sort(key=lambda each: get_args(EventKind).index(each.kind))
 
 
-def _periods(shifts: Iterable[Shift]) -> list[dict[str, Any]]:
+def periods_of(shifts: Iterable[Shift]) -> list[dict[str, Any]]:
     """Before and after each shift, in turn."""
     return [
-        {"application": shift.application, "from_ms": start, "until_ms": stop}
+        {**shift.subject._asdict(), "from_ms": start, "until_ms": stop}
         for shift in shifts
         for start, stop in ((shift.from_ms, shift.at_ms), (shift.at_ms, shift.until_ms))
     ]
 
 
-def _by_number(engine: Engine, query: str, items: list[dict[str, Any]]) -> dict[int, list[dict[str, Any]]]:
+def rows_by_number(engine: Engine, query: str, items: list[dict[str, Any]]) -> dict[int, list[dict[str, Any]]]:
     """The rows for each of the query's periods, by the item's index."""
     rows = defaultdict(list)
     if items:
@@ -88,9 +90,9 @@ def _by_number(engine: Engine, query: str, items: list[dict[str, Any]]) -> dict[
 
 def _level(figure: Figure, rows: list[dict[str, Any]]) -> Level:
     for row in rows:
-        if figure == "failureRate" and row["ended"]:
+        if figure in ("failureRate", "dependencyFailureRate") and row["ended"]:
             return Level(row["failed"] / row["ended"], row["ended"])
-        if figure == "p95DurationMs" and row["timed"]:
+        if figure in _DURATIONS and row["timed"]:
             return Level(row["p95_duration_ms"], row["timed"])
         if figure == "spendPerExecutionUsd" and row["priced"]:
             return Level(row["own_spend_usd"] / row["priced"], row["priced"])

@@ -19,10 +19,13 @@ class Place(NamedTuple):
     latest: int
 
 
-def place(series: Series, low: int, high: int) -> Place:
-    """Of the one cut between two positions: the median of its likelihood, unless another is likelier to be near."""
+def place(series: Series, low: int, high: int, noise: float) -> Place:
+    """Of the one cut between two positions: the median of its likelihood, unless another is likelier to be near.
+
+    `noise` is how many executions say as much as one independent one.
+    """
     inner, sizes = range(low + 1, high), series.sizes[low + 1 : high]
-    evidence = [series.evidence(low, low, each, high) for each in inner]
+    evidence = [series.evidence(low, low, each, high) / noise for each in inner]
     peak = max(evidence)
     weights = (
         math.exp(each - peak) * series.size(position - 1, position + 1) * bool(series.size(position, position + 1))

@@ -20,7 +20,8 @@ def cuts_beyond_rhythm(series: Series) -> tuple[Series, list[int]]:
             (series.starts_ms[low], _length_ms(series, low, high), period)
             for low, high in pairwise(cuts if len(cuts) > 2 else [])
             for period in (DAY_MS, WEEK_MS)
-            if _recurs(series, low, high, period, _least_jump(series, cuts, low))
+            if not _is_usual_at_an_end(series, cuts, low, high)
+            and _recurs(series, low, high, period, _least_jump(series, cuts, low))
         ]
         if not recurring:
             break
@@ -35,6 +36,12 @@ def _length_ms(series: Series, low: int, high: int) -> int:
     return series.starts_ms[high - 1] + HOUR_MS - series.starts_ms[low]
 
 
+def _is_usual_at_an_end(series: Series, cuts: list[int], low: int, high: int) -> bool:
+    """The first or last stretch has one neighbour, and would seem to stand out from an incident there."""
+    largest = max((each for each in pairwise(cuts) if each != (low, high)), key=lambda each: series.size(*each))
+    return (low == 0 or high == series.end) and not series.differs(series.mean(low, high), series.mean(*largest))
+
+
 def _least_jump(series: Series, cuts: list[int], low: int) -> float:
     """How far the stretch that begins at `low` is from the nearer of its neighbours."""
     index = cuts.index(low)
@@ -43,7 +50,10 @@ def _least_jump(series: Series, cuts: list[int], low: int) -> float:
 
 
 def _recurs(series: Series, low: int, high: int, period: int, jump: float) -> bool:
-    """Whether on most of the nearby days or weeks, the same hours stand out by a third as much or more."""
+    """Whether on most of the nearby days or weeks, the same hours stand out by a third as much or more.
+
+    It is enough that they do on every later day, since the stretch may be the first of its kind.
+    """
 
     def excess(turns: int) -> float | None:
         offsets = (length - period, 0, length, period)
@@ -59,5 +69,6 @@ def _recurs(series: Series, low: int, high: int, period: int, jump: float) -> bo
     own = excess(0) if length <= _LONGEST_PART * period else None
     if not own or abs(own) < jump / 8:  # it only borders on an incident
         return False
-    others = [each for turns in (-3, -2, -1, 1, 2, 3) if (each := excess(turns)) is not None]
-    return 2 * sum(each / own >= 1 / 3 for each in others) > len(others)
+    others = {turns: each / own >= 1 / 3 for turns in (-3, -2, -1, 1, 2, 3) if (each := excess(turns)) is not None}
+    later = [stands_out for turns, stands_out in others.items() if turns > 0 and period == DAY_MS]
+    return 2 * sum(others.values()) > len(others) or (bool(later) and all(later))

@@ -4,11 +4,14 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import add, mul
 
 LEAST_GROWTH = 1.15  # of a duration or of spend: less is not worth a reader's time, however certain
 _LEAST_SHARE_GROWTH, _LEAST_SHARE_POINTS = 1.5, 0.01
-_SCORE_UNIT = 1000  # as in sql/changes/slots.sql
+SCORE_UNIT = 1000  # as in sql/marts/signals.sql
 _LEAST_SCORE_VARIANCE = 50**2  # so that among equal values a tiny difference is no certainty
+
+Side = Sequence[tuple[int, int]]  # stretches, each from one position to another
 
 
 class Series:
@@ -17,9 +20,9 @@ class Series:
     def __init__(
         self,
         starts_ms: Sequence[int],
-        sizes: Sequence[int],
-        totals: Sequence[int],
-        squares: Sequence[int] | None = None,
+        sizes: Sequence[float],
+        totals: Sequence[float],
+        squares: Sequence[float] | None = None,
     ) -> None:
         self.starts_ms, self.end = starts_ms, len(starts_ms)
         self._columns = (sizes, totals) if squares is None else (sizes, totals, squares)
@@ -27,16 +30,33 @@ class Series:
         self.totals = list(accumulate(totals, initial=0))
         self._squares = None if squares is None else list(accumulate(squares, initial=0))
 
+    @property
+    def is_share(self) -> bool:
+        return self._squares is None
+
     def without(self, is_left_out: Sequence[bool]) -> "Series":
         """The same with those slots empty."""
         kept = ([0 if out else each for each, out in zip(column, is_left_out, strict=True)] for column in self._columns)
         return Series(self.starts_ms, *kept)
 
+    def plus(self, *columns: Sequence[float]) -> "Series":
+        """The same with these added to each slot's size, total and square."""
+        return Series(self.starts_ms, *(list(map(add, *each)) for each in zip(self._columns, columns, strict=False)))
+
     def position(self, moment_ms: int) -> int:
         return bisect_left(self.starts_ms, moment_ms)
 
-    def size(self, low: int, high: int) -> int:
+    def size(self, low: int, high: int) -> float:
         return self.sizes[high] - self.sizes[low]
+
+    def sums(self, side: Side) -> tuple[float, float]:
+        """Its total and its size."""
+        return sum(self.totals[b] - self.totals[a] for a, b in side), sum(self.size(a, b) for a, b in side)
+
+    def crowding(self, side: Side) -> float:
+        """The mean size of an execution's slot."""
+        sizes = [size for a, b in side for size in self._columns[0][a:b]]
+        return sum(map(mul, sizes, sizes)) / (sum(sizes) or 1)
 
     def mean(self, low: int, high: int) -> float:
         return (self.totals[high] - self.totals[low]) / (self.size(low, high) or 1)
@@ -55,6 +75,10 @@ class Series:
             (self._squares[high] - self._squares[low]) / (self.size(low, high) or 1) - mean**2 + _LEAST_SCORE_VARIANCE
         )
 
+    def squares_about(self, level: float, low: int, high: int) -> float:
+        """The sum of the squared distances of the executions from a level."""
+        return self.size(low, high) * (self.variance(low, high) + (self.mean(low, high) - level) ** 2)
+
     def evidence(self, low: int, start: int, stop: int, high: int) -> float:
         """The log of how much likelier `low` to `high` is if `start` to `stop` has a level of its own."""
         size, inside = self.size(low, high), self.size(start, stop)
@@ -62,14 +86,14 @@ class Series:
             return 0
         total, inside_total = self.totals[high] - self.totals[low], self.totals[stop] - self.totals[start]
         if self._squares is None:
-            return _fit(inside_total, inside) + _fit(total - inside_total, size - inside) - _fit(total, size)
+            return share_evidence(inside_total, inside, total - inside_total, size - inside)
         explained = (inside_total - total * inside / size) ** 2 / (inside * (size - inside))
         return -max(size - 3, 0) / 2 * math.log(1 - explained / self.variance(low, high))
 
     def differs(self, one: float, other: float) -> bool:
         """Whether two means are far enough apart to matter."""
         if self._squares is not None:
-            return abs(one - other) >= _SCORE_UNIT * math.log(LEAST_GROWTH)
+            return abs(one - other) >= SCORE_UNIT * math.log(LEAST_GROWTH)
         return shares_differ(one, other)
 
 
@@ -80,7 +104,12 @@ def shares_differ(one: float, other: float) -> bool:
     return is_far and more - less >= _LEAST_SHARE_POINTS
 
 
-def _fit(hits: int, size: int) -> float:
+def share_evidence(hits: float, size: float, other_hits: float, other_size: float) -> float:
+    """The log of how much likelier two groups are with a share each than with one share."""
+    return _fit(hits, size) + _fit(other_hits, other_size) - _fit(hits + other_hits, size + other_size)
+
+
+def _fit(hits: float, size: float) -> float:
     """The log likelihood of `hits` in `size` at their own rate."""
     if hits <= 0 or hits >= size:
         return 0

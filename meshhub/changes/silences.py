@@ -1,6 +1,7 @@
 """Finds where an application's traffic stopped: it ran nothing, at hours in which it usually runs a lot."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ _LEAST_MISSING = 25
 _SHORTEST_MS = 3 * HOUR_MS
 _MOST_SILENCES = 3  # an application with more of one length runs in bursts
 _LONGER_THAN_USUAL = 1.5
+_USUAL_BURSTINESS = 1.5  # that the rhythm of the day gives to executions which arrive one by one
 _FIRST_SATURDAY_MS = 2 * DAY_MS  # 3 January 1970
 
 
@@ -25,9 +27,12 @@ def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
         usual_ms = longest.pop()[0] if len(longest) > _MOST_SILENCES else 0
         since_ms = slots.first_ms[0]
         for length, start, stop in sorted(longest, key=lambda gap: gap[1]):
+            if length < max(_SHORTEST_MS, _LONGER_THAN_USUAL * usual_ms):
+                continue
+            missing = _missing(slots, start, stop)
             if (
-                length < max(_SHORTEST_MS, _LONGER_THAN_USUAL * usual_ms)
-                or _missing(slots, start, stop) < _LEAST_MISSING
+                missing < _LEAST_MISSING
+                or missing < _LEAST_MISSING * _burstiness(slots, start, stop) / _USUAL_BURSTINESS
             ):
                 continue
             if len(mesh) > 1 and _is_shared(mesh, start, stop, has_ended=stop < end_ms):
@@ -56,6 +61,26 @@ def _is_shared(mesh: Mapping[str, Slots], start: int, stop: int, *, has_ended: b
     moments = sorted(moment for slots in mesh.values() for moment in slots.first_ms if low <= moment < high)
     longest = max(later - earlier for earlier, later in pairwise([low, *moments, high]))
     return not moments or (has_ended and 2 * longest > high - low)
+
+
+def _burstiness(slots: Slots, start: int, stop: int) -> float:
+    """How many times more the executions of an hour vary, outside a silence, than if they arrived one by one.
+
+    Each hour is held against the next, and against the same hour of the next day, and the closer likeness counts.
+    """
+    counts: Counter[int] = Counter()
+    for first_ms, executions in zip(slots.first_ms, slots.executions, strict=True):
+        counts[first_ms // HOUR_MS] += executions
+    first, last, silent = min(counts), max(counts), range(start // HOUR_MS, stop // HOUR_MS + 1)
+    ratios = []
+    for lag in (1, 24):
+        hours = {hour - back for hour in counts for back in (0, lag) if first <= hour - back <= last - lag}
+        pairs = [
+            (counts[hour], counts[hour + lag]) for hour in hours if hour not in silent and hour + lag not in silent
+        ]
+        if pairs:
+            ratios.append(sum((one - other) ** 2 for one, other in pairs) / sum(map(sum, pairs)))
+    return min(ratios, default=1)
 
 
 def _missing(slots: Slots, start: int, stop: int) -> int:

@@ -1,6 +1,7 @@
 -- What arrived in each of $periods, a JSON list of {number, application, from_ms, near_ms, until_ms}: a version,
 -- configuration, prompt, model or tenant with a fifth of its scope from near_ms on, and under a fifth of that share
--- before. `replaced` is the value of the same scope that lost most.
+-- before. A version needs only 3%, since a canary can move a whole application.
+-- `replaced` is the value of the same scope that lost most.
 with windows as (
     select unnest(
         $periods::json::struct(number int, application varchar, from_ms bigint, near_ms bigint, until_ms bigint)[],
@@ -8,49 +9,59 @@ with windows as (
     )
 ),
 
-executions as (
+runs as (
     select
         windows.number,
         epoch_ms(executions.started_at) >= windows.near_ms as is_after,
-        executions.started_at,
-        unnest(['version', 'config', 'tenant']) as kind,
-        unnest(['', executions.workflow, '']) as scope,
-        unnest([executions.application_version, executions.config_hash, executions.tenant_id]) as value
+        executions.application_version,
+        executions.workflow,
+        executions.config_hash,
+        executions.tenant_id,
+        count(*) as uses,
+        epoch_ms(min(executions.started_at)) as first_ms
     from marts.own_spend as executions
     inner join windows
         on
             executions.application = windows.application
             and epoch_ms(executions.started_at) between windows.from_ms and windows.until_ms - 1
+    group by all
 ),
 
-prompts as (
+steps as (
     select
-        windows.number,
-        epoch_ms(steps.record_started_at) >= windows.near_ms as is_after,
-        steps.record_started_at as started_at,
-        'prompt' as kind,
-        steps.component as scope,
-        steps.prompt_hash as value
-    from staging.steps as steps
+        windows.*,
+        sightings.kind,
+        sightings.scope,
+        sightings.value,
+        sightings.hour_ms + unnest(sightings.offsets_ms) as started_ms
+    from facts.sightings as sightings
     inner join windows
         on
-            steps.application = windows.application
-            and epoch_ms(steps.record_started_at) between windows.from_ms and windows.until_ms - 1
+            sightings.application = windows.application
+            and sightings.hour_ms > windows.from_ms - 3600000 and sightings.hour_ms < windows.until_ms
 ),
 
-models as (
+sightings as (
     select
-        windows.number,
-        epoch_ms(costs.record_started_at) >= windows.near_ms as is_after,
-        costs.record_started_at as started_at,
-        'model' as kind,
-        costs.caller as scope,
-        costs.model_name as value
-    from staging.cost_lines as costs
-    inner join windows
-        on
-            costs.application = windows.application
-            and epoch_ms(costs.record_started_at) between windows.from_ms and windows.until_ms - 1
+        number,
+        is_after,
+        unnest(['version', 'config', 'tenant']) as kind,
+        unnest(['', workflow, '']) as scope,
+        unnest([application_version, config_hash, tenant_id]) as value,
+        uses,
+        first_ms
+    from runs
+    union all
+    select
+        number,
+        started_ms >= near_ms as is_after,
+        kind,
+        scope,
+        value,
+        1 as uses,
+        started_ms as first_ms
+    from steps
+    where started_ms between from_ms and until_ms - 1
 ),
 
 counted as (
@@ -59,16 +70,10 @@ counted as (
         kind,
         scope,
         value,
-        sum((not is_after)::int)::bigint as uses_before,
-        sum(is_after::int)::bigint as uses,
-        epoch_ms(min(if(is_after, started_at, null))) as first_ms
-    from (
-        select * from executions
-        union all
-        select * from prompts
-        union all
-        select * from models
-    ) as sightings
+        sum(if(is_after, 0, uses))::bigint as uses_before,
+        sum(if(is_after, uses, 0))::bigint as uses,
+        min(if(is_after, first_ms, null)) as first_ms
+    from sightings
     where value is not null
     group by all
 ),
@@ -92,5 +97,5 @@ select
     first_ms,
     (share * scope_uses_before)::double as expected_before
 from shares
-qualify share >= 0.2 and share_before * 5 < share
+qualify (share >= 0.2 or (kind = 'version' and share >= 0.03 and uses >= 3)) and share_before * 5 < share
 order by number asc, kind asc, uses desc, first_ms asc, value asc, scope asc

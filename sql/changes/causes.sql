@@ -1,8 +1,8 @@
 -- The root causes of the failed executions in each of $periods, a JSON list of
--- {number, application, from_ms, until_ms}.
+-- {number, application, dependency, from_ms, until_ms}.
 with periods as (
     select unnest(
-        $periods::json::struct(number int, application varchar, from_ms bigint, until_ms bigint)[],
+        $periods::json::struct(number int, application varchar, dependency varchar, from_ms bigint, until_ms bigint)[],
         recursive := true
     )
 )

@@ -1,22 +1,25 @@
--- The figures of each of $periods, a JSON list of {number, application, from_ms, until_ms}, that holds an execution.
+-- The figures of each of $periods, a JSON list of {number, application, dependency, from_ms, until_ms, is_timed}, that
+-- holds an execution or a call. A percentile keeps all its values in memory, so it is given only if `is_timed`.
 with periods as (
     select unnest(
-        $periods::json::struct(number int, application varchar, from_ms bigint, until_ms bigint)[],
+        $periods::json::struct(
+            number int, application varchar, dependency varchar, from_ms bigint, until_ms bigint, is_timed boolean
+        )[],
         recursive := true
     )
 )
 
 select
     periods.number,
-    count(measures.nano_usd) as priced,
-    sum(measures.is_ended::int)::bigint as ended,
-    sum(measures.is_failed::int)::bigint as failed,
-    count(measures.duration_ms) as timed,
-    quantile_disc(measures.duration_ms, 0.95) as p95_duration_ms,
-    sum(measures.nano_usd)::double / 1e9 as own_spend_usd
-from facts.measures as measures
+    count(watched.nano_usd) as priced,
+    sum(watched.is_ended::int)::bigint as ended,
+    sum(watched.is_failed::int)::bigint as failed,
+    count(watched.duration_ms) as timed,
+    quantile_disc(if(periods.is_timed, watched.duration_ms, null), 0.95) as p95_duration_ms,
+    sum(watched.nano_usd)::double / 1e9 as own_spend_usd
+from marts.watched as watched
 inner join periods
     on
-        measures.application = periods.application
-        and measures.started_ms >= periods.from_ms and measures.started_ms < periods.until_ms
+        watched.application = periods.application and watched.dependency = periods.dependency
+        and watched.started_ms >= periods.from_ms and watched.started_ms < periods.until_ms
 group by periods.number

@@ -5,7 +5,7 @@ select
     name,
     calls,
     failed_calls,
-    durations[3] as p95_duration_ms,
+    p95_duration_ms,
     first_failed_ms,
     last_failed_ms,
     tool,

@@ -38,6 +38,7 @@ select  -- noqa: AM07
     0::bigint as carried_calls,
     tool_calls.is_failed,
     if(tool_calls.duration_ms >= 0, tool_calls.duration_ms, null) as duration_ms,
+    measures.workflow,
     measures.started_ms,
     measures.conversation,
     measures.request

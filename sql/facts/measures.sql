@@ -2,12 +2,18 @@
 -- One row per root execution, with just what the search for changes reads. Times are milliseconds since 1970.
 -- Executions with the same `conversation` or `request` may share their luck. The conversation is the thread of the
 -- request's root, else the execution's own, else the request itself.
-with threads as materialized (
+with calling_roots as (
     select
         node_id,
-        hash(tenant_id, thread_id) as thread
-    from staging.executions
-    where thread_id is not null
+        tenant_id,
+        thread_id
+    from marts.own_spend
+    where
+        thread_id is not null
+        and node_id in (
+            select called.request_id from marts.own_spend as called
+            where not called.is_request
+        )
 )
 
 select
@@ -16,7 +22,11 @@ select
     executions.application_version,
     executions.workflow,
     epoch_ms(executions.started_at) as started_ms,
-    coalesce(of_root.thread, own.thread, hash(executions.request_id)) as conversation,
+    case
+        when roots.node_id is not null then hash(roots.tenant_id, roots.thread_id)
+        when executions.thread_id is not null then hash(executions.tenant_id, executions.thread_id)
+        else hash(executions.request_id)
+    end as conversation,
     executions.request_id as request,
     executions.status = 'failed' as is_failed,
     executions.status = 'failed' or executions.duration_ms is not null as is_ended,
@@ -24,5 +34,4 @@ select
     -- Whole numbers add up the same in any order. With an unpriced call the spend is not known, and has not fallen.
     if(executions.unpriced_calls = 0, round(executions.own_spend_usd::double * 1e9)::bigint, null) as nano_usd
 from marts.own_spend as executions
-left join threads as own on executions.node_id = own.node_id
-left join threads as of_root on executions.request_id = of_root.node_id
+left join calling_roots as roots on executions.request_id = roots.node_id

@@ -14,7 +14,7 @@ with totals as (
         max(started_ms) as last_ms,
         min(if(is_failed, started_ms, null)) as first_failed_ms,
         max(if(is_failed, started_ms, null)) as last_failed_ms,
-        quantile_disc(duration_ms, [0.05, 0.5, 0.95]) as durations
+        quantile_disc(duration_ms, 0.95) as p95_duration_ms
     from marts.dependency_calls
     group by all
 ),

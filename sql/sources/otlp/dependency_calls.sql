@@ -42,6 +42,7 @@ select
     0::bigint as carried_calls,
     calls.is_failed,
     if(calls.duration_ms >= 0, calls.duration_ms, null) as duration_ms,
+    measures.workflow,
     measures.started_ms,
     measures.conversation,
     measures.request

@@ -1,0 +1,60 @@
+"""Evidence from executions that come in conversations or requests, where those of one group may share their luck."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from meshhub.changes.series import Series
+
+_FEW_GROUPS = 3
+_WEIGH_FROM = 1.6  # where groups are less alike than this factor shows, each execution is best counted in full
+
+
+class _Pairs(NamedTuple):
+    """Running sums over the ordered pairs within a group: their number, their values, and the products of those."""
+
+    counts: Sequence[float]
+    totals: Sequence[float]
+    products: Sequence[float]
+
+    def about(self, level: float, low: int, high: int) -> float:
+        """The sum over the pairs of one's distance from a level times the other's."""
+        count, total, product = (each[high] - each[low] for each in self)
+        return product - level * total + level**2 * count
+
+
+class Conversations:
+    """Those of one series, from the rows of `sql/changes/pairs.sql`.
+
+    A long conversation that shares its luck says little more than a short one. So the series is also kept with each
+    execution weighted by one over the root of its group's size, which finds a change sooner where groups are alike.
+    """
+
+    def __init__(self, series: Series, rows: Iterable[Sequence[int]]) -> None:
+        columns = [[0.0] * series.end for _ in range(9)]
+        for first_ms, *sums in rows:
+            slot = series.position(first_ms + 1) - 1
+            for number, value in enumerate(sums if series.size(slot, slot + 1) else ()):
+                columns[number][slot] = value
+        running = [list(accumulate(each, initial=0.0)) for each in columns[:6]]
+        self._plain = series, _Pairs(*running[:3])
+        self._weighted = series.plus(*columns[6:]), _Pairs(*running[3:])
+
+    def factor_within(self, cuts: Sequence[int]) -> float:
+        """How many times more a sum varies than one of independent executions, with a level between any two cuts."""
+        series, pairs = self._plain
+        alone = sum(series.size(*each) * series.variance(*each) for each in pairwise(cuts))
+        return max(1, 1 + sum(pairs.about(series.mean(*each), *each) for each in pairwise(cuts)) / (alone or 1))
+
+    def evidence(self, low: int, start: int, stop: int, high: int, factor_within: float) -> float:
+        """As `Series.evidence`, divided by how many times more the difference of the two sides varies."""
+        series, pairs = self._weighted if factor_within >= _WEIGH_FROM else self._plain
+        level, alone, together = series.mean(low, high), 0.0, 0.0
+        for side in ([(start, stop)], [(low, start), (stop, high)]):
+            total, size = series.sums(side)
+            groups = size / (1 + sum(pairs.counts[b] - pairs.counts[a] for a, b in side) / size)
+            # About its own mean, a side that is one conversation would show no likeness at all.
+            centre = total / size + (level - total / size) * min(1, _FEW_GROUPS / groups)
+            alone += sum(series.squares_about(centre, *each) for each in side) / size**2
+            together += sum(pairs.about(centre, *each) for each in side) / size**2
+        return series.evidence(low, start, stop, high) / max(1, 1 + together / (alone or 1))

@@ -1,0 +1,110 @@
+"""Measures how much executions share their luck, and scales evidence down to what independent ones would have given.
+
+Conversations and requests are known by their ids. Retries, bursts and a latency that wanders have none: they show as
+sums over slots, or over runs of slots, that vary more than those of independent executions would.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from operator import mul, sub
+
+from meshhub.changes.conversations import Conversations
+from meshhub.changes.series import Series, Side, share_evidence
+
+RETRIES = 4  # so many more failures in one slot may be those of one request
+_CLUMP_GROWTH = 5  # and this many more for each time over that slots vary beyond what is explained
+_RUNS = (1, 4, 16, 48, 144)  # lengths in slots, over which the variation is measured
+_FEWEST_RUNS = 6
+_SURE_ERRORS = 2  # an excess counts only beyond this many of its own standard errors
+# Cuts that chance made can take all the likeness of a short series with them. So a score's factor is at least that of
+# short runs without any cut, up to this much, which a real change of some size has to spare.
+_MOST_WITHOUT_CUTS = 1.7
+_MOST_EPISODE_CAUTION = 1.6  # shared luck has a long tail, which short stretches feel most
+# A step with a fifth of the executions on each side has few places to lie, so chance gives it less evidence.
+_BALANCED_SHARE, _BALANCED_RELIEF = 0.2, 0.8
+
+
+class Dependence:
+    """That of one series, if it has one level between each of `cuts` and the next. `caution` divides all evidence."""
+
+    def __init__(
+        self, series: Series, cuts: Sequence[int], conversations: Conversations | None = None, caution: float = 1
+    ) -> None:
+        self._series, self._conversations, self._caution = series, conversations, caution
+        self._explained = conversations.factor_within(cuts) if conversations else 1
+        self._factors = dict(_factors_by_run(series, cuts, self._explained, _RUNS))
+        self.measured = max([self._explained, *self._factors.values()])  # the factor over the longest runs
+        uncut = () if series.is_share else _factors_by_run(series, (0, series.end), self._explained, _RUNS[:2])
+        self._least = max([self._explained, *(min(factor, _MOST_WITHOUT_CUTS) for _, factor in uncut)])
+
+    def factor(self, slots: int) -> float:
+        """How many times more a sum over this many slots varies than one of independent executions."""
+        longest = next((each for each in _RUNS if each >= slots), _RUNS[-1])
+        return max([self._least, *(factor for run, factor in self._factors.items() if run <= longest)])
+
+    def evidence(self, low: int, start: int, stop: int, high: int) -> float:
+        """As `Series.evidence`."""
+        series, sides = self._series, ([(start, stop)], [(low, start), (stop, high)])
+        if (plain := series.evidence(low, start, stop, high)) <= 0:
+            return 0
+        evidence = self._without_largest_clump(sides) if series.is_share else plain
+        factor = self.factor(min(stop - start, high - low - (stop - start)))
+        if self.measured > self._explained:
+            # What executions share with their slot weighs more where slots are fuller than usual.
+            crowding = series.crowding(min(sides, key=lambda side: series.sums(side)[1]))
+            factor += (factor - self._explained) * max(0, crowding / series.crowding([(0, series.end)]) - 1)
+        if self._conversations:
+            unexplained = factor / self._explained
+            evidence = min(
+                evidence, self._conversations.evidence(low, start, stop, high, self._explained) / unexplained
+            )
+        else:
+            evidence /= factor
+        smaller = min(series.size(low, stop), series.size(stop, high))
+        if start == low and smaller >= _BALANCED_SHARE * series.size(0, series.end):
+            evidence = min(plain, evidence / _BALANCED_RELIEF)
+        else:
+            evidence /= min(_MOST_EPISODE_CAUTION, self.measured / self._explained)
+        return evidence / self._caution
+
+    def _without_largest_clump(self, sides: tuple[Side, Side]) -> float:
+        """The evidence if the fullest slot of the higher side held one request that was tried again and again."""
+        totals = self._series.totals
+        summed = sorted(((*self._series.sums(side), side) for side in sides), key=lambda each: -each[0] / each[1])
+        (hits, size, higher), (other_hits, other_size, _) = summed
+        fullest = max(max(map(sub, totals[a + 1 : b + 1], totals[a:b]), default=0) for a, b in higher)
+        repeats = max(0, min(fullest - 1, RETRIES + _CLUMP_GROWTH * (self.factor(1) / self._explained - 1)))
+        if (hits - repeats) * other_size <= other_hits * (size - repeats):
+            return 0
+        return share_evidence(hits - repeats, size - repeats, other_hits, other_size)
+
+
+def _factors_by_run(
+    series: Series, cuts: Sequence[int], explained: float, runs: Sequence[int]
+) -> Iterator[tuple[int, float]]:
+    """How many times more the sums over runs of each length vary than chance explains.
+
+    A length is given only if its factor is surely above that of the shorter ones, and above `explained`.
+    """
+    sizes, totals = (list(map(sub, each[1:], each)) for each in (series.sizes, series.totals))
+    excesses: list[float] = []
+    variances: list[float] = []
+    for low, high in pairwise(cuts):
+        mean, variance = series.mean(low, high), series.variance(low, high)
+        excesses += [total - mean * size for total, size in zip(totals[low:high], sizes[low:high], strict=True)]
+        variances += [variance * size for size in sizes[low:high]]
+    running_excess, running_variance = (list(accumulate(each, initial=0.0)) for each in (excesses, variances))
+    of_one_slot = explained
+    for run in runs:
+        if run * _FEWEST_RUNS > series.end or not running_variance[-1]:
+            break
+        found, expected = (list(map(sub, each[run:], each)) for each in (running_excess, running_variance))
+        factor = sum(map(mul, found, found)) / sum(expected)
+        error = math.sqrt((2 + 4 * run * run) / (3 * run) * sum(map(mul, expected, expected))) / sum(expected)
+        # A change in a score usually has evidence to spare, so less proof of likeness is asked of its slots.
+        if factor > of_one_slot * (1 + error * (_SURE_ERRORS if series.is_share or run > 1 else 1)):
+            # The levels between the cuts were fitted, and each took about one run's worth of the variation with it.
+            factor /= 1 - min(0.5, (len(cuts) - 1) * run / series.end)
+            of_one_slot = factor if run == 1 else of_one_slot
+            yield run, factor

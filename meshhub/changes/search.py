@@ -1,0 +1,83 @@
+"""Searches every signal of a mesh, and keeps the cuts that stand although executions are not independent."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from meshhub.changes.conversations import Conversations
+from meshhub.changes.cuts import STEP_EVIDENCE, confirm_cuts, likely_step
+from meshhub.changes.rhythm import DAY_MS, cuts_beyond_rhythm
+from meshhub.changes.series import Series
+from meshhub.changes.shifts import Shift, shifts_at
+from meshhub.changes.slots import Signal, Slots, Subject
+from meshhub.engine.engine import Engine
+
+# Dependencies outnumber applications several times, and so would their false alarms at the same threshold.
+_DEPENDENCY_CAUTION = 1.2
+_LASTING_MIX_MS = 3 * DAY_MS  # so that a weekend's mix of workflows is no change
+
+
+class Suspect(NamedTuple):
+    """A series that may have cuts: the signal's hours that stand out each day or week, or all its other hours."""
+
+    signal: Signal
+    series: Series
+    cuts: list[int]
+    is_rhythm: bool
+
+
+def search(engine: Engine, mesh: Mapping[Subject, Slots]) -> list[Shift]:
+    suspects = [each for subject, slots in mesh.items() for each in suspects_in(subject, slots)]
+    pairs = read_pairs(engine, [each.signal for each in suspects])
+    return [
+        shift
+        for each, rows in zip(suspects, pairs, strict=True)
+        for shift in confirmed_shifts(each, mesh[each.signal.subject], rows)
+    ]
+
+
+def suspects_in(subject: Subject, slots: Slots) -> Iterator[Suspect]:
+    """Hours that always stand out are no change, but they can change too, as when a nightly job starts to fail."""
+    for signal in slots.signals(subject):
+        usual, cuts = cuts_beyond_rhythm(signal.series)
+        if len(cuts) > 2 or likely_step(usual, 0, usual.end):
+            yield Suspect(signal, usual, cuts, is_rhythm=False)
+        if usual is not signal.series and signal.name != "commonest":
+            rhythm, cuts = cuts_beyond_rhythm(
+                signal.series.without([usual.size(n, n + 1) > 0 for n in range(usual.end)])
+            )
+            if len(cuts) > 2:
+                yield Suspect(signal, rhythm, cuts, is_rhythm=True)
+
+
+def read_pairs(engine: Engine, signals: Sequence[Signal]) -> list[list[Sequence[int]]]:
+    """For each signal, its rows of `sql/changes/pairs.sql`."""
+    rows: defaultdict[int, list[Sequence[int]]] = defaultdict(list)
+    if signals:
+        asked = [{"number": n, "signal": each.name, **each.subject._asdict()} for n, each in enumerate(signals)]
+        for number, *sums in engine.tuples("changes/pairs", asked=msgspec.json.encode(asked).decode()):
+            rows[number].append(sums)
+    return [rows[number] for number in range(len(signals))]
+
+
+def confirmed_shifts(suspect: Suspect, slots: Slots, pair_rows: Sequence[Sequence[int]]) -> Iterator[Shift]:
+    signal, series = suspect.signal, suspect.series
+    conversations = Conversations(series, pair_rows) if pair_rows else None
+    cuts, noise = confirm_cuts(
+        series, suspect.cuts, conversations, _DEPENDENCY_CAUTION if signal.subject.dependency else 1
+    )
+    for figure in signal.figures:
+        for shift in shifts_at(signal.subject, figure, slots, series, cuts, noise):
+            shift.is_of_a_part, shift.must_be_mix = suspect.is_rhythm, signal.name == "commonest"
+            if not shift.must_be_mix or _is_lasting_mix(shift, series):
+                yield shift
+
+
+def _is_lasting_mix(shift: Shift, series: Series) -> bool:
+    """Whole bursts go to one workflow, so the shares must have moved even if each slot counts as one execution."""
+    low, cut, high = map(series.position, (shift.from_ms, shift.at_ms, shift.until_ms))
+    lasting_ms = min(_LASTING_MIX_MS, (series.starts_ms[-1] - series.starts_ms[0]) // 4)
+    is_sure = series.evidence(low, low, cut, high) >= STEP_EVIDENCE * series.crowding([(low, high)])
+    return is_sure and min(shift.at_ms - shift.from_ms, shift.until_ms - shift.at_ms) >= lasting_ms
