@@ -69,6 +69,12 @@ def likely_step(series: Series, low: int, high: int) -> int | None:
     return at if evidence >= STEP_EVIDENCE else None
 
 
+def stark_episode(series: Series) -> tuple[int, int] | None:
+    """The best short episode, if it has twice the evidence that it would need among independent executions."""
+    _, (evidence, start, stop) = _best_step_and_episode(series, 0, series.end, _WIDTHS[:3])
+    return (start, stop) if evidence >= 2 * EPISODE_EVIDENCE else None
+
+
 def _best_step_and_episode(
     series: Series, low: int, high: int, widths: Sequence[int] = _WIDTHS
 ) -> tuple[tuple[float, int], tuple[float, int, int]]:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from meshhub.changes.cuts import find_cuts
+from meshhub.changes.cuts import find_cuts, stark_episode
 from meshhub.changes.series import Series
 
 HOUR_MS = 3_600_000
@@ -23,6 +23,11 @@ def cuts_beyond_rhythm(series: Series) -> tuple[Series, list[int]]:
             if not _is_usual_at_an_end(series, cuts, low, high)
             and _recurs(series, low, high, period, _least_jump(series, cuts, low))
         ]
+        # Nights that stand out make the whole series look noisy, and may so have kept each other from being cut.
+        if not recurring and (episode := stark_episode(series)):
+            low, high = episode
+            if _recurs(series, low, high, DAY_MS, _least_jump(series, [0, low, high, series.end], low)):
+                recurring = [(series.starts_ms[low], _length_ms(series, low, high), DAY_MS)]
         if not recurring:
             break
         series = series.without(

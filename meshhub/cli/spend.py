@@ -27,7 +27,9 @@ def command(
     form: RowsFormOption = "text",
     as_json: JsonFlag = False,
 ) -> None:
-    """Say what the mesh cost. Each dollar counts once, so every grouping has the same total.
+    """Say what the mesh cost, what the month will cost, and what could be saved.
+
+    Each dollar counts once, so every grouping has the same total.
 
     Example: meshhub spend artifacts/ --by tenant,model --since 30d
     """
@@ -36,7 +38,9 @@ def command(
         grouped = dataset.spend_by(keys)
         if as_json:
             result = {"totalUsd": grouped.total_usd, "rows": grouped.rows[:most]}
-            print_result("spend", result | {"spend": dataset.spend, "inputs": dataset.inputs}, dataset.warnings)
+            forecast = {"forecast": dataset.outlook.forecast} if dataset.outlook.forecast else {}
+            rest = {"spend": dataset.spend, **forecast, "savings": dataset.savings, "inputs": dataset.inputs}
+            print_result("spend", result | rest, dataset.warnings)
         elif form == "csv":
             header, rows = csv_table(grouped, keys)
             say_all(csv_lines(header, rows[:most]))

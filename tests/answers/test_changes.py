@@ -91,7 +91,7 @@ def test_several_short_outages_are_each_told():
 def test_a_nightly_batch_that_starts_to_fail_has_not_ended(workflow, size, bad_nights):
     records = hourly("a", hours=[hour for hour in range(240) if hour % 24 != 17], each=2)
     for night in range(10):
-        fields = {"workflow": {"name": workflow}} | (DOWN if night in bad_nights else {})
+        fields = {"workflow": workflow} | (DOWN if night in bad_nights else {})
         records += together("a", 24 * night + 17, size, lambda n, fields=fields: fields)
     first = at((24 * bad_nights[0] + 17) * HOUR)
     assert told(asked_of("changes", *records)) == [("a", "failureRate", first, None, True)]
@@ -100,7 +100,7 @@ def test_a_nightly_batch_that_starts_to_fail_has_not_ended(workflow, size, bad_n
 def test_a_batch_that_recovered_has_ended_and_one_that_always_failed_is_no_change():
     records = [*hourly("mended", each=2), *hourly("hopeless", each=2)]
     for night in range(10):
-        batch = {"workflow": {"name": "batch"}}
+        batch = {"workflow": "batch"}
         records += together("hopeless", 24 * night + 17, 20, lambda n, batch=batch: batch | DOWN)
         fields = batch | (DOWN if 4 <= night < 7 else {})
         records += together("mended", 24 * night + 17, 20, lambda n, fields=fields: fields)
