@@ -10,7 +10,7 @@ from meshhub.cli.reading import Paths, Reader, reads_paths
 from meshhub.cli.reports import LimitOption, RowsFormOption, most_rows, print_report
 from meshhub.model.spend import SPEND_KEYS
 from meshhub.report.text.layout import csv_lines
-from meshhub.report.text.spend import csv_table, spend_report
+from meshhub.report.text.spend import csv_table, markdown_spend_report, spend_report
 
 _BY_HELP = (
     f"Any of {', '.join(SPEND_KEYS)}, or the key of an attribute. entry is the workflow at which the request came in."
@@ -45,4 +45,5 @@ def command(
             header, rows = csv_table(grouped, keys)
             say_all(csv_lines(header, rows[:most]))
         else:
-            print_report(spend_report(dataset, grouped, keys, most), form, err=False)
+            report = markdown_spend_report if form == "markdown" else spend_report
+            print_report(report(dataset, grouped, keys, most), form, err=False)

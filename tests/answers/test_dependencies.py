@@ -3,24 +3,20 @@
 from pathlib import Path
 
 import meshhub
-from meshhub.analysis.dependencies import failing_dependencies, read_dependencies
 from meshhub.report.text.dependencies import dependency_sentence
 from tests.support.records import at, call, child, cost, export, origin, record
 from tests.support.spans import CLIENT, SERVER, agent, chat, span, tool, trace, traces_file
 
 
-def evidence_in(path, **options):
-    with meshhub.load(path, cache=False, **options) as hub:
-        return read_dependencies(hub._dataset.engine, hub._dataset.formats)
-
-
 def counted_in(path, **options):
-    found = (each.dependency for each in evidence_in(path, **options))
+    with meshhub.load(path, cache=False, **options) as hub:
+        found = hub.dependencies
     return {(it.application, it.kind, it.name): (it.calls, it.failed_calls, it.p95_duration_ms) for it in found}
 
 
 def told_in(path):
-    return [dependency_sentence(each) for each in failing_dependencies(evidence_in(path))]
+    with meshhub.load(path, cache=False) as hub:
+        return [dependency_sentence(each) for each in hub._dataset.failing_dependencies]
 
 
 def searching(application, calls, failed, name="search"):

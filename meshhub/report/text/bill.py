@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from meshhub.common.text import counted, format_percent, format_usd
-from meshhub.model.bill import Outlook, Saving
+from meshhub.model.bill import Forecast, Outlook, Saving
 from meshhub.report.text.layout import Table
 from meshhub.report.text.wording import amount
 
@@ -24,6 +24,18 @@ def forecast_sentence(outlook: Outlook, is_sampled: bool | None = None) -> str:
     low, high = format_usd(forecast.low_usd), format_usd(forecast.high_usd)
     has_range = low != high and not forecast.unpriced_calls and not is_sampled
     return f"Forecast for {forecast.month}: {expected}{f', likely {low} to {high}' * has_range}; {spent} so far."
+
+
+def forecast_table(forecast: Forecast, is_sampled: bool | None) -> Table:
+    """An amount that is only a lower bound has no range."""
+    spent, expected = (
+        amount(usd, forecast.unpriced_calls, is_sampled=is_sampled)
+        for usd in (forecast.spent_usd, forecast.expected_usd)
+    )
+    has_range = not forecast.unpriced_calls and not is_sampled
+    likely = f"{format_usd(forecast.low_usd)} to {format_usd(forecast.high_usd)}" if has_range else "-"
+    header, row = ("month", "so far", "expected", "likely range"), (forecast.month, spent, expected, likely)
+    return Table("Forecast, if the rest of the month goes as the last seven days did", header, [row], right=(1, 2, 3))
 
 
 def saving_place(saving: Saving) -> str:

@@ -6,8 +6,11 @@ from operator import itemgetter
 from meshhub.common.text import counted, format_percent, format_usd
 from meshhub.dataset import Dataset
 from meshhub.model.spend import GroupedSpend, Spend, SpendRow
-from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.bill import forecast_sentence, forecast_table, savings_table
+from meshhub.report.text.layout import Report, Table, markdown_lines
 from meshhub.report.text.wording import amount, inputs_words
+
+_MOST_SAVINGS = 10
 
 
 def total_words(spend: Spend) -> str:
@@ -29,7 +32,27 @@ def spend_report(dataset: Dataset, grouped: GroupedSpend, keys: Sequence[str], m
     header = (*keys, "spend", "share", "executions", "each")
     table = Table(f"By {' and '.join(keys)}", header, rows, right=range(len(keys), len(header)))
     headline = f"Spend: {total_words(dataset.spend)}" if dataset.records else "No executions, so spend is not known"
-    return Report(headline, list(_notes(dataset, keys)), [table])
+    notes, tables = list(_notes(dataset, keys)), [table]
+    if forecast := dataset.outlook.forecast:
+        tables.append(forecast_table(forecast, dataset.spend.is_sampled))
+    elif dataset.records:
+        notes.append(forecast_sentence(dataset.outlook))
+    most_savings = None if most is None else min(most, _MOST_SAVINGS)
+    return Report(
+        headline, notes, [*tables, savings_table(dataset.savings, dataset.whole.spend.total_usd, most_savings)]
+    )
+
+
+def markdown_spend_report(dataset: Dataset, grouped: GroupedSpend, keys: Sequence[str], most: int | None) -> Report:
+    """Markdown that is too long loses its last rows, which would be the newest days. So the oldest go first."""
+    while True:
+        report = spend_report(dataset, grouped, keys, most)
+        rows = report.tables[0].rows
+        rows_kept = sum(line.startswith("|") for line in markdown_lines(report))
+        is_whole = rows_kept == sum(len(each.rows) + 2 for each in report.tables if each.rows)  # and a heading of two
+        if is_whole or not _time_key(keys) or len(rows) <= 2:
+            return report
+        most = len(rows) // 2
 
 
 def _time_key(keys: Sequence[str]) -> str | None:
