@@ -100,7 +100,9 @@ def _current_keys(credentials: Any) -> dict[str, Any]:
 def _google_client(bucket: str) -> Any:
     from obstore.store import GCSStore
 
-    return GCSStore(bucket, **_options(os.environ.get("GOOGLE_BASE_URL")))
+    given = {name: os.environ.get(f"GOOGLE_{name.upper()}") for name in ("base_url", "skip_signature")}
+    own: dict[str, Any] = {name: value for name, value in given.items() if value}
+    return GCSStore(bucket, **own, **_options(given["base_url"]))
 
 
 def _azure_client(container: str) -> Any:
