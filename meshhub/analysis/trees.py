@@ -102,7 +102,7 @@ class Forest:
         Up to half of them are failed ones, and the rest are the slowest and the costliest in turn.
         """
         most = _MOST_LONE if most is None else min(most, _MOST_LONE)
-        ((count, failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=max(most, 1))
+        ((count, failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=most)
         in_turn = chain.from_iterable(zip(slowest, costliest, strict=True))
         return list(dict.fromkeys([*failed[: (most + 1) // 2], *in_turn]))[:most], count
 

@@ -1,5 +1,6 @@
 -- One row per child, step, tool call and pause of the wanted records, and per line of theirs that is a model call.
 -- node_id is the record or the child that it is part of. Times are in microseconds.
+-- $parts spares the other files, as in spans.sql.
 with wanted as materialized (
     select unnest($record_ids::json::bigint[]) as record_id
 ),
@@ -7,6 +8,7 @@ with wanted as materialized (
 children as materialized (
     select * from flat.children
     semi join wanted using (record_id)
+    where $parts is null or list_position($parts::json::bigint[], part) > 0
 ),
 
 errors as (
@@ -19,6 +21,7 @@ errors as (
     from flat.errors
     where
         source != 'execution'
+        and ($parts is null or list_position($parts::json::bigint[], part) > 0)
         and node_id in (
             select wanted.record_id from wanted
             union all
@@ -47,6 +50,7 @@ parts as (
         columns('^(record_id|node_id|position|kind|graph_node|decision|.*ed_at|spend_usd|model_calls|.*_tokens)$')
     from flat.steps
     semi join wanted using (record_id)
+    where $parts is null or list_position($parts::json::bigint[], part) > 0
     union all by name
     select
         'tool_call' as source,
@@ -54,12 +58,14 @@ parts as (
         columns('^(record_id|node_id|position|graph_node|status|started_at|ended_at)$')
     from flat.tool_calls
     semi join wanted using (record_id)
+    where $parts is null or list_position($parts::json::bigint[], part) > 0
     union all by name
     select
         'pause' as source,
         columns('^(record_id|node_id|position|execution_id|started_at|ended_at)$')
     from flat.pauses
     semi join wanted using (record_id)
+    where $parts is null or list_position($parts::json::bigint[], part) > 0
     union all by name
     select
         'cost' as source,
@@ -71,7 +77,7 @@ parts as (
         cost_source in ('unpriced', 'unknown') as is_unpriced
     from flat.costs
     semi join wanted using (record_id)
-    where cost_source is distinct from 'tool'
+    where cost_source is distinct from 'tool' and ($parts is null or list_position($parts::json::bigint[], part) > 0)
 )
 
 select

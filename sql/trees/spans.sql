@@ -1,5 +1,6 @@
 -- One row per span of the wanted executions. A model call has the figures that count, and any other span has none.
--- $parts are those that hold the spans, so that no other file is read. Times are in microseconds.
+-- $parts are those that hold the spans, so that no other file is read. DuckDB skips files for `list_position`, where
+-- it would turn `in` into a join. Times are in microseconds.
 with outline as materialized (
     select * from otlp.outline
     where start_id in (select unnest($record_ids::json::bigint[]))
@@ -45,5 +46,5 @@ inner join outline on spans.node_id = outline.node_id
 left join steps on outline.start_id = steps.node_id and outline.model_position = steps.position
 left join costs on outline.start_id = costs.node_id and outline.model_position = costs.position
 cross join given.dropped_attributes as dropped
-where list_contains($parts::json::bigint[], spans.part)
+where list_position($parts::json::bigint[], spans.part) > 0
 order by outline.start_id, spans.started_at, spans.span_id

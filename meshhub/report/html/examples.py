@@ -64,7 +64,9 @@ def drawn_requests(
     urgent = [told[each.evidence] for each in reported if each.evidence in told]
     wanted = {cause_anchor(each.cause): each.examples[0].request_id for each in dataset.cause_evidence if each.examples}
     forest, most = dataset.forest, room.requests
-    lone, lone_count = forest.lone_roots(_LONE_BESIDE_TREES if forest.count() else most)
+    listed = forest.count()
+    is_full = most is not None and listed >= most
+    lone, lone_count = forest.lone_roots(0 if is_full else _LONE_BESIDE_TREES if listed else most)
     while True:
         # The lesser causes get at most half of the trees, which leaves room for one on every edge.
         first = list(dict.fromkeys([*urgent, *list((told | wanted).values())[: None if most is None else most // 2]]))
@@ -82,7 +84,7 @@ def drawn_requests(
     listed_drawn = sum(each.is_listed and dataset.reports_on(*_applications(each)) for each in drawings)
     return Drawn(
         drawings,
-        forest.count() - listed_drawn,
+        listed - listed_drawn,
         lone_count - lone_drawn,
         {evidence: anchors[root] for evidence, root in (wanted | told).items() if root in anchors},
         _by_edge(drawings),
