@@ -28,6 +28,7 @@ _OTHER_PAYLOADS = {
     ),
 }  # fmt: skip
 _NUMBERED_MESSAGE = re.compile(r"\D+\.(\d{1,6})\.(.+)", re.ASCII)
+_IN_A_BODY = ("messages", "choices", "contents")
 _NOT_WORDS = ("type", "id", "tool_call_id", "role", "finish_reason", "index")
 
 
@@ -49,8 +50,7 @@ class AboutRow(NamedTuple):
 def about_row(dataset: Dataset, located: Located, part: str) -> AboutRow | None:
     """`part` is as a waterfall's row has it, and empty for the execution itself. None if there is no such part."""
     if re.fullmatch("[0-9a-f]{16}", part) and dataset.formats:
-        found = dataset.engine.dicts("ui/span", start_id=located.node_id, span_id=part)
-        return _about_span(dataset, found[0] | {"span_id": part}) if found else None
+        return _about_span_with_id(dataset, located.node_id, part)
     fields = fields_of(located)
     if numbered := _PART_OF_A_RECORD.fullmatch(part):
         listed, position = fields[_RECORD_LISTS[numbered[1]]], int(numbered[2])
@@ -62,6 +62,19 @@ def about_row(dataset: Dataset, located: Located, part: str) -> AboutRow | None:
     others = {name: value for name, value in fields.items() if name not in _SHOWN_AS_ROWS}
     said = (_messages(fields.get(side)) for side in ("input", "output"))
     return AboutRow(next(said), next(said), list(_flattened(others)), [], not located.is_rebuilt)
+
+
+def _about_span_with_id(dataset: Dataset, start_id: int, span_id: str) -> AboutRow | None:
+    """A model span that has no prompt takes that of the one around it, which reports the same call."""
+    for span in dataset.engine.dicts("ui/span", start_id=start_id, span_id=span_id):
+        about = _about_span(dataset, span | {"span_id": span_id})
+        if span["role"] == "model" and span["parent_span_id"] and not (about.input or about.output):
+            for outer in dataset.engine.dicts("ui/span", start_id=start_id, span_id=span["parent_span_id"]):
+                if outer["role"] == "model":
+                    said = _about_span(dataset, outer | {"span_id": span["parent_span_id"]})
+                    return about._replace(input=said.input, output=said.output)
+        return about
+    return None
 
 
 def _about_span(dataset: Dataset, place: _Json) -> AboutRow:
@@ -96,18 +109,26 @@ def _pairs(boxed: Any) -> dict[str, Any]:
 
 
 def _messages(payload: Any) -> list[Message]:
-    """Writers give a conversation as a list, or as numbered keys. Anything else is one message with no role."""
+    """Anything that is not a conversation is one message with no role."""
     payload = _parsed(payload)
-    if isinstance(payload, dict) and payload and all(map(_NUMBERED_MESSAGE.fullmatch, payload)):
-        numbered: dict[int, dict[str, Any]] = {}
-        for key, value in payload.items():
-            number, field = _NUMBERED_MESSAGE.findall(key)[0]
-            numbered.setdefault(int(number), {})["role" if field.endswith("role") else field] = value
-        payload = [numbered[number] for number in sorted(numbered)]
-    listed = payload if isinstance(payload, list) and all(isinstance(each, dict) for each in payload) else []
-    if any(each.keys() & {"role", "content", "message"} for each in listed):
-        return [Message(str(each.get("role") or ""), _text(_words(each))) for each in listed]
+    if turns := _conversation(payload):
+        turns = [each["message"] if isinstance(each.get("message"), dict) else each for each in turns]
+        return [Message(str(each.get("role") or ""), _text(_words(each))) for each in turns]
     return [] if payload is None else [Message("", _text(payload))]
+
+
+def _conversation(payload: Any) -> list[_Json]:
+    """Writers give one as numbered keys, as a list, or within the whole body of a request or of its answer."""
+    if isinstance(payload, dict):
+        if all(map(_NUMBERED_MESSAGE.fullmatch, payload)):
+            numbered: dict[int, dict[str, Any]] = {}
+            for key, value in payload.items():
+                number, field = _NUMBERED_MESSAGE.findall(key)[0]
+                numbered.setdefault(int(number), {})["role" if field.endswith("role") else field] = value
+            return [numbered[number] for number in sorted(numbered)]
+        payload = [payload] if "role" in payload else next((payload[key] for key in _IN_A_BODY if key in payload), None)
+    is_listed = isinstance(payload, list) and all(isinstance(each, dict) for each in payload)
+    return payload if is_listed and any(each.keys() & {"role", "content", "message"} for each in payload) else []
 
 
 def _words(message: _Json) -> str:
@@ -118,7 +139,8 @@ def _words(message: _Json) -> str:
         if isinstance(value, str) and key in ("content", "message") and value.startswith("[{"):
             value = _parsed(value)
         if isinstance(value, dict) and key not in ("arguments", "input", "response", "result"):
-            pending += [each for each in reversed(value.items()) if each[0] not in _NOT_WORDS]
+            fields = sorted(value.items(), key=lambda each: each[0].endswith("arguments"))  # after their tool's name
+            pending += [each for each in reversed(fields) if each[0] not in _NOT_WORDS]
         elif isinstance(value, list) and key not in ("response", "result"):
             pending += [(key, each) for each in reversed(value)]
         elif value is not None:

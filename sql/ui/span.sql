@@ -1,7 +1,9 @@
 -- One span of an execution, with the place of its line in its file. A span from an export has no byte_offset.
 -- row_key finds the span within that line.
 select
+    lower(lpad(hex(spans.parent_span_id), 16, '0')) as parent_span_id,
     spans.name,
+    spans.role,
     spans.kind,
     spans.scope,
     spans.resource_attributes,

@@ -87,6 +87,25 @@ def test_a_row_opens_to_its_prompt_its_answer_and_its_attributes(client):
     ] * 3
 
 
+ASKED = {"role": "user", "content": "Hello"}
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"llm.input_messages.0.message.role": "user", "llm.input_messages.0.message.content": "Hello"},
+        {"gen_ai.prompt.0.role": "user", "gen_ai.prompt.0.content": "Hello"},
+        {"mlflow.spanInputs": json.dumps({"model": "big", "messages": [ASKED]})},
+    ],
+)
+@pytest.mark.long
+def test_a_prompt_is_read_as_its_writer_gives_it_also_from_the_span_around_the_call(tmp_path, attributes):
+    spans = span(1), span(2, 1, chat() | attributes), span(3, 2, chat(5))
+    with serving(traces_file(tmp_path / "a.jsonl", trace("desk", *spans))) as served:
+        assert served.get("/row", id=trace_id("desk"), part=f"{3:016x}").page.one("main").one("li").text == "user Hello"
+
+
+@pytest.mark.long
 def test_from_an_export_a_row_opens_to_what_was_kept(cli, file, tmp_path):
     assert cli("export", file, "--out", "kept.duckdb").status == 0
     with serving(tmp_path / "kept.duckdb") as served:

@@ -51,6 +51,8 @@ def test_from_a_symptom_to_the_failing_step_and_back(firefox, demo_file):
     click(firefox, "#attention .effects [href^='#cause.shipping']")
     click(firefox, "tr.target [href^='#tree']")
     assert seen(firefox, ".cause strong", ["began here: model.unavailable"])
+    bar = "return document.querySelector('.tree[open] .cause rect').getBoundingClientRect().height"
+    assert firefox.execute_script(bar) >= 10  # which only the stylesheet gives it
     firefox.go_back()
     assert seen(firefox, "h1", ["Root causes"])
 
