@@ -17,12 +17,16 @@ from meshhub.model.changes import FIGURES_OF_CHANGES, Change
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Explanation, Slice, Source
 
 _PART_FILES = {FAILURE_RATE: "failure_parts", DURATION: "time_parts", SPEND: "spend_parts"}
-_FEWEST_FAILED_REQUESTS = 3  # fewer cannot single out a slice beyond chance
+_FEWEST_FAILED_REQUESTS = 5  # fewer can hardly single out a slice beyond chance
 MOST_CAUSES_SEARCHED = 100
 
 
-def pairings_of(engines: Engines, comparisons: Sequence[Comparison]) -> dict[int, Pairing]:
-    rows = engines.rows(dict(enumerate(comparisons)), units(), "sums")
+def pairings_of(
+    engines: Engines, comparisons: Sequence[Comparison], *, with_clusters: bool = True
+) -> dict[int, Pairing]:
+    """Without clusters, which take most of the time, members count as independent."""
+    steps, last = (units() | {"sums": text_of("sums")}, "clusters") if with_clusters else (units(), "sums")
+    rows = engines.rows(dict(enumerate(comparisons)), steps, last)
     return {
         number: Pairing(each, *(Sums(rows[2 * number + side], each.figure) for side in (0, 1)))
         for number, each in enumerate(comparisons)
@@ -112,7 +116,7 @@ def with_victims(engine: Engine, causes: Sequence[CauseEvidence]) -> list[CauseE
 
     def work() -> dict[int, list[Slice]]:
         engines = Engines(engine, engine)
-        pairings = pairings_of(engines, comparisons)
+        pairings = pairings_of(engines, comparisons, with_clusters=False)  # a slice is checked with its own
         return find_slices(engines, {number: each for number, each in pairings.items() if _can_have_slices(each)})
 
     found = remembered(engine, comparisons, dict[int, list[Slice]], work) if comparisons else {}

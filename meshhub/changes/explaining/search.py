@@ -87,11 +87,21 @@ class _Slice(NamedTuple):
 
 
 class Search:
-    """`direction` is 1 for a rise and -1 for a fall. `routes` are the traits that only say where a request went."""
+    """`direction` is 1 for a rise and -1 for a fall. `routes` are the traits that only say where a request went.
+
+    `old_effect` is the design effect before. By that much, an earlier gap between slices is likelier to be noise.
+    """
 
     def __init__(
-        self, before: Sample, after: Sample, is_binary: bool, direction: int, routes: Collection[Trait]
+        self,
+        before: Sample,
+        after: Sample,
+        is_binary: bool,
+        direction: int,
+        routes: Collection[Trait],
+        old_effect: float,
     ) -> None:
+        self._old_effect = old_effect
         self._before, self._after, self._is_binary, self._direction = before, after, is_binary, direction
         size = before.everyone.bit_count() + after.everyone.bit_count()
         self._variance = max((before.squares() + after.squares()) / max(size, 1), 1)
@@ -152,7 +162,7 @@ class Search:
             names = {each.name for each in parent.traits}
             others = ((each.members, each.traits) for each in partners if each.traits[0].name not in names)
             for each in self._scored(parent.members, others):
-                if each.evidence > self._needed(1) - _BEYOND_CHANCE / 2:
+                if each.evidence / self._old_effect > self._needed(1) - _BEYOND_CHANCE / 2:
                     yield each.members, parent.traits + each.traits
 
     def _scored(self, scope: _Members, candidates: Iterator[tuple[_Members, tuple[Trait, ...]]]) -> list[_Slice]:
@@ -181,7 +191,7 @@ class Search:
                 own.old_total / own.old_size - rest.old_total / rest.old_size,
                 1 / own.old_size + 1 / rest.old_size,
             )
-            trust = _trust(old_gap, old_variance * self._variance)
+            trust = _trust(old_gap, old_variance * self._variance * self._old_effect)
             gap, variance = gap - trust * old_gap, variance + trust * old_variance
         return max(self._direction * gap, 0) ** 2 / (2 * variance * self._variance)
 
@@ -197,7 +207,9 @@ class Search:
             padding = (own.old_size + rest.old_size) / (own.old_total + rest.old_total)
             counts = [(each.old_total + 1, each.old_size - each.old_total + padding) for each in (own, rest)]
             gap = math.log(counts[0][0] / counts[0][1] / (counts[1][0] / counts[1][1]))
-            odds_ratio = math.exp(gap * _trust(gap, sum(1 / count for each in counts for count in each)))
+            odds_ratio = math.exp(
+                gap * _trust(gap, self._old_effect * sum(1 / count for each in counts for count in each))
+            )
         expected = _expected_failures(own.size, rest.size, own.total + rest.total, odds_ratio)
         if own.total <= expected:
             return 0

@@ -48,7 +48,7 @@ def units_of(figure: str) -> float:
 
 
 class Sums:
-    """One group, from its rows of `sql/explaining/sums.sql`."""
+    """One group, from its rows of `sql/explaining/sums.sql` or `clusters.sql`."""
 
     def __init__(self, rows: Sequence[Row], figure: str) -> None:
         units = units_of(figure)
@@ -59,7 +59,8 @@ class Sums:
         self.whole = joined(self.strata.values())
         self.squares = sum(each.squares for each in self.strata.values())
         self.has_unpriced = any(row["unpriced"] for row in rows)
-        self._clusters = [(spread / units**2, sizes) for spread, sizes in rows[0]["clusters"]] if rows else []
+        clusters = rows[0].get("clusters", ()) if rows else ()
+        self._clusters = [(spread / units**2, sizes) for spread, sizes in clusters]
 
     @property
     def level(self) -> Level:

@@ -1,9 +1,11 @@
 """Names the slices that have a change. They are found in a sample, and then counted and checked on every request."""
 
 import contextlib
+import functools
 import ipaddress
 import json
 import math
+import operator
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -16,7 +18,8 @@ from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Slice
 
 FEWEST_IN_A_SLICE = 10
 _MOST_DRAWN = 4000  # of a group's failures, and of its other members
-_FEWEST_DRAWN, _DRAWN_FOR_A_FAILURE = 1000, 10
+_FEWEST_DRAWN, _DRAWN_FOR_A_FAILURE = 500, 10
+_LAST_POSITION = 8447  # leaves room for a draw that comes out larger than was aimed at
 _MOST_TRAITS = 3000  # of one group, the most common first
 _MOST_CHANGE_IN_THE_REST = 0.4  # of the change for each member of a slice
 _LEAST_SHARE = 0.5  # of the change, for all slices together
@@ -43,7 +46,7 @@ def find_slices(engines: Engines, pairings: Mapping[int, Pairing]) -> dict[int, 
     found = {}
     for number, pairing in pairings.items():
         before, after = (_sample_of(samples[2 * number + side]) for side in (0, 1))
-        if slices := _search(pairing, before, after).slices():
+        if (slices := _search(pairing, before, after).slices()) and _may_hold_enough(pairing, after, slices):
             found[number] = slices
     sums = _sums_by_slice(engines, pairings, found)
     checked = {number: _checked(pairings[number], slices, sums, number) for number, slices in found.items()}
@@ -63,16 +66,18 @@ def _direction(pairing: Pairing) -> int:
 def _samples(engines: Engines, pairings: Mapping[int, Pairing]) -> Mapping[int, list[Row]]:
     draws, centres = [], []
     for number, pairing in pairings.items():
-        figure, others = pairing.comparison.figure, _MOST_DRAWN
-        if figure == FAILURE_RATE:
-            failures = max(pairing.before.whole.total, pairing.after.whole.total)
-            others = min(max(round(_DRAWN_FOR_A_FAILURE * failures), _FEWEST_DRAWN), _MOST_DRAWN)
-        for group in (2 * number, 2 * number + 1):
-            draws.append({"number": group, "is_binary": figure == FAILURE_RATE, "others": others})
-            centres += [] if figure == FAILURE_RATE else [{"number": group} | each for each in _centres(pairing)]
+        for group, side in enumerate((pairing.before, pairing.after), 2 * number):
+            if pairing.comparison.figure == FAILURE_RATE:
+                failures = max(pairing.before.whole.total, pairing.after.whole.total)
+                others = min(max(_DRAWN_FOR_A_FAILURE * failures, _FEWEST_DRAWN), _MOST_DRAWN)
+                shares = _MOST_DRAWN / (side.whole.total or 1), others / (side.whole.size - side.whole.total or 1)
+            else:
+                shares = (_MOST_DRAWN / side.whole.size,) * 2
+                centres += [{"number": group} | each for each in _centres(pairing)]
+            draws.append({"number": group, "of_failed": shares[0], "of_others": shares[1]})
     steps = units() | {"sample": text_of("sample")} | dimensions_of("sample")
     comparisons = {number: each.comparison for number, each in pairings.items()}
-    limits = {"most": _MOST_DRAWN, "last_position": 2 * _MOST_DRAWN - 1, "most_traits": _MOST_TRAITS}
+    limits = {"last_position": _LAST_POSITION, "most_traits": _MOST_TRAITS}
     return engines.rows(comparisons, steps, "traits", draws=draws, centres=centres, **limits)
 
 
@@ -127,7 +132,20 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
     routes = [
         each for each in traits if not each.key or (is_cause and each.key in ("application", "workflow", "entry"))
     ]
-    return Search(before, after._replace(traits=traits), is_binary, _direction(pairing), routes)
+    return Search(
+        before, after._replace(traits=traits), is_binary, _direction(pairing), routes, design_effects(pairing.before)[0]
+    )
+
+
+def _may_hold_enough(pairing: Pairing, sample: Sample, slices: Sequence[Found]) -> bool:
+    """Spares the count of every request where slices have far too few of the failures to account for their rise."""
+    if pairing.comparison.figure != FAILURE_RATE or pairing.change_within < 0:
+        return True
+    failures = sum(
+        sample.total(functools.reduce(operator.and_, map(sample.traits.__getitem__, it.traits))) for it in slices
+    )
+    needed = _LEAST_SHARE * pairing.change_within / pairing.after.whole.mean
+    return failures >= 0.8 * needed * sample.total(sample.everyone)
 
 
 def _sums_by_slice(
@@ -140,8 +158,8 @@ def _sums_by_slice(
         for place, each in enumerate(slices, 1)
         for trait in each.traits
     ]
-    steps = {"whole": text_of("units")} | dimensions_of("whole") | {"units": text_of("sliced")}
-    return engines.rows({number: pairings[number].comparison for number in found}, steps, "sums", slices=conditions)
+    steps = {"whole": text_of("units")} | dimensions_of("whole") | {"units": text_of("sliced"), "sums": text_of("sums")}
+    return engines.rows({number: pairings[number].comparison for number in found}, steps, "clusters", slices=conditions)
 
 
 def _checked(pairing: Pairing, found: Sequence[Found], rows: Mapping[int, list[Row]], number: int) -> list[Slice]:
@@ -151,7 +169,7 @@ def _checked(pairing: Pairing, found: Sequence[Found], rows: Mapping[int, list[R
         [Sums(rows[10 * (2 * number + side) + place], figure) for side in (0, 1)] for place in range(len(found) + 1)
     )
     rest_change, whole = _change_in(pairing, old_rest, rest), pairing.after.whole
-    slices = []
+    slices, (old_effect,) = [], design_effects(pairing.before)
     for each, (old, new) in zip(found, inside, strict=True):
         change, effect = _change_in(pairing, old, new), design_effects(new, rest)[0]
         sizes = [side.whole.size for side in (new, rest, old, old_rest) if side.whole.size >= FEWEST_IN_A_SLICE]
@@ -160,7 +178,7 @@ def _checked(pairing: Pairing, found: Sequence[Found], rows: Mapping[int, list[R
             new.whole.size >= FEWEST_IN_A_SLICE
             and each.evidence > effect * each.needed
             and direction * (_MOST_CHANGE_IN_THE_REST * change - rest_change) > 0
-            and direction * (change - rest_change) > _LEAST_Z * math.sqrt(variance)
+            and direction * (change - rest_change) > _LEAST_Z * math.sqrt(variance * old_effect)
             and direction * change > 0
         ):
             share = min(change * new.whole.size / whole.size / pairing.change_within, 1)
