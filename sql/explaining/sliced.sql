@@ -1,10 +1,33 @@
--- The units again, in groups of their own: one for each of $slices that they are in, and one for those that are in none.
+-- The units again, in groups of their own: one for each of $slices that they are in, and one for those in none.
 -- $slices has a row for each condition. The new number is ten times the old, plus the slice's place from 1, or plus 0.
-with conditions as (
+with conditions as materialized (
     select unnest(
         $slices::json::struct(number int, place int, size int, application varchar, key varchar, value varchar)[],
         recursive := true
     )
+),
+
+wanted as (
+    select
+        list(distinct chr(30) || key || chr(31) || value || chr(30)) as pairs
+    from conditions
+),
+
+-- Each execution's text is searched once, however many groups it is in.
+found as (
+    select
+        dimensions.node_id,
+        dimensions.request_id,
+        dimensions.application,
+        unnest(list_filter(
+            wanted.pairs,
+            lambda pair: contains(dimensions.pairs, pair) and (
+                split_part(pair[2:], chr(31), 1) in ('model', 'prompt')
+                or instr(dimensions.pairs, pair) = instr(dimensions.pairs, split_part(pair, chr(31), 1) || chr(31))
+            )
+        )) as pair
+    from dimensions
+    cross join wanted
 ),
 
 held as (
@@ -12,19 +35,12 @@ held as (
         whole.number,
         whole.node_id,
         conditions.place
-    from dimensions
-    inner join whole on dimensions.request_id = whole.request_id
-    inner join conditions on whole.number = conditions.number
-    where
-        if(conditions.application is null, dimensions.node_id = whole.node_id, dimensions.application = conditions.application)
-        and case
-            when conditions.key in ('model', 'prompt')
-                then contains(dimensions.pairs, chr(30) || conditions.key || chr(31) || conditions.value || chr(30))
-            else split_part(split_part(dimensions.pairs, chr(30) || conditions.key || chr(31), 2), chr(30), 1)
-                = conditions.value
-        end
+    from found
+    inner join conditions on found.pair = chr(30) || conditions.key || chr(31) || conditions.value || chr(30)
+    inner join whole on found.request_id = whole.request_id and conditions.number = whole.number
+    where if(conditions.application is null, found.node_id = whole.node_id, found.application = conditions.application)
     group by whole.number, whole.node_id, conditions.place, conditions.size
-    having count(distinct (conditions.application, conditions.key, conditions.value)) = conditions.size
+    having count(distinct (conditions.application, found.pair)) = conditions.size
 )
 
 select whole.* replace (10 * whole.number + coalesce(held.place, 0) as number)

@@ -1,3 +1,4 @@
+-- materialized
 -- The rows of staging.attributes for the executions that count.
 select attributes.*
 from staging.attributes as attributes

@@ -1,11 +1,13 @@
 -- One row per root execution, with its dimensions as text, but for its team, which a shard is not told of.
 -- U+001E stands before every key and at the end, and U+001F before every value. `model` and `prompt` may come several
 -- times. Of any other key the first counts. `own_pairs` lacks the attributes that the execution has from its callers.
+-- `step` is no dimension. It lets the search for slices tell a model or a prompt from the step that always uses it.
 with used as (
     select
         record_id,
         list(model_name) as models,
-        list(prompt_hash) as prompts
+        list(prompt_hash) as prompts,
+        list(step) filter (where kind = 'model') as steps
     from facts.step_costs
     group by record_id
 )
@@ -36,6 +38,7 @@ select
         array_to_string(
             list_transform(list_distinct(used.prompts), lambda prompt: chr(30) || 'prompt' || chr(31) || prompt), ''
         ),
+        array_to_string(list_transform(list_distinct(used.steps), lambda step: chr(30) || 'step' || chr(31) || step), ''),
         attributes.of_spans,
         attributes.of_resource,
         chr(30)

@@ -5,7 +5,9 @@ Evidence is the log of a likelihood ratio: a slice and a rest that changed each 
 alike. Either is measured from what it was before, so a slice that was always bad is not named for that.
 """
 
+import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -21,6 +23,7 @@ _LEAST_FURTHER_EVIDENCE = 0.2  # of the first slice's, for a further one
 _BEAM, _PARTNERS = 8, 60  # the slices that are refined, and the values that each is refined with
 _FEWEST_IN_SAMPLE = 3
 _NOISE_Z_SQUARED = 4
+_MET_ON_THE_WAY = re.compile(r"model|prompt|config|agent|workflow")
 
 
 class Trait(NamedTuple):
@@ -72,6 +75,9 @@ class _Members(NamedTuple):
     def without(self, other: "_Members") -> "_Members":
         return _Members(self.before & ~other.before, self.after & ~other.after)
 
+    def share_in(self, other: "_Members") -> float:
+        return (self.after & other.after).bit_count() / self.after.bit_count()
+
 
 class _Tally(NamedTuple):
     old_size: int
@@ -106,6 +112,7 @@ class Search:
         size = before.everyone.bit_count() + after.everyone.bit_count()
         self._variance = max((before.squares() + after.squares()) / max(size, 1), 1)
         members = {trait: _Members(before.traits.get(trait, 0), own) for trait, own in after.traits.items()}
+        self._members = members
         self._routes = {trait: members[trait] for trait in routes}
         # Of traits that have the same members, the most general one stands for all.
         values = Counter((trait.application, trait.key) for trait in members)
@@ -115,30 +122,36 @@ class Search:
         self._choices = math.log(len(self._traits) + 1)
 
     def slices(self) -> list[Found]:
-        """A change within one application is in every request that reaches it, whoever sends that. So if a route
-        explains it best, the search goes on within that route."""
+        """A change within one application or step is in every request that gets there, and would seem to be in the
+        version or the model that they all meet on the way. So the search goes on within the likeliest route, unless
+        the best slice has the change off that route too."""
         scope = _Members(self._before.everyone, self._after.everyone)
         found = self._slices_in(scope)
-        route = max(self._scored(scope, ((each, (trait,)) for trait, each in self._routes.items())), default=None)
-        if route and route.evidence > self._needed(1):
-            if within := self._slices_in(route.members):
-                return within
-            # Nobody within it stands out. A slice of the root may still say who takes that route.
-            is_as_good = bool(found) and found[0].evidence >= _NEARLY_AS_GOOD * route.evidence
-            return found[:1] if is_as_good and all(each.application is None for each in found[0].traits) else []
-        return found
+        routes = self._scored(scope, ((each, (trait,)) for trait, each in self._routes.items()))
+        if routes and routes[0].evidence > self._needed(1):
+            route = routes[0]
+            elsewhere = self._scored(scope.without(route.members), ((it.members, it.traits) for it in found[:1]))
+            if not elsewhere or elsewhere[0].evidence < _BEYOND_CHANCE:
+                # If nobody within the route stands out, a slice may still say who takes it.
+                takers = [
+                    it for it in found[:1] if it.evidence >= _NEARLY_AS_GOOD * route.evidence and _is_of_sender(it)
+                ]
+                found = self._slices_in(route.members) or takers
+        return [Found(each.traits, each.evidence, self._needed(len(each.traits))) for each in found]
 
-    def _slices_in(self, scope: _Members) -> list[Found]:
-        found: list[Found] = []
-        while len(found) < MOST_SLICES and (best := self._best_in(scope)):
+    def _slices_in(self, scope: _Members) -> list[_Slice]:
+        """Each is sought in what the earlier ones leave. Its `members` are all that it has in `scope`."""
+        found: list[_Slice] = []
+        left = scope
+        while len(found) < MOST_SLICES and (best := self._best_in(left)):
             if found and best.evidence < _LEAST_FURTHER_EVIDENCE * found[0].evidence:
                 break
+            members = functools.reduce(_Members.within, (self._members[each] for each in best.traits), scope)
             # If what a slice leaves of a wider one has the change too, then the wider one is the answer.
-            narrower = [each for each in found if set(best.traits) < set(each.traits)]
+            narrower = [each for each in found if each.members.share_in(members) > 0.5]
             evidence = max(each.evidence for each in (best, *narrower))
-            found = [each for each in found if each not in narrower]
-            found.append(Found(best.traits, evidence, self._needed(len(best.traits))))
-            scope = scope.without(best.members)
+            found = [*(each for each in found if each not in narrower), _Slice(evidence, best.traits, members)]
+            left = left.without(members)
         return found
 
     def _needed(self, conditions: int) -> float:
@@ -218,6 +231,12 @@ class Search:
             - log_likelihood(each.total, each.size, failures / each.size)
             for each, failures in ((own, expected), (rest, own.total + rest.total - expected))
         )
+
+
+def _is_of_sender(found: _Slice) -> bool:
+    """Whether it describes a request as it came in, or its workflow, and not something that it met on its way."""
+    keys = [each.key for each in found.traits if each.key != "workflow"]
+    return all(each.application is None for each in found.traits) and not any(map(_MET_ON_THE_WAY.search, keys))
 
 
 def _trust(gap: float, variance: float) -> float:

@@ -115,7 +115,7 @@ def _sample_of(rows: Iterable[Row]) -> Sample:
 
 
 def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
-    is_binary, is_cause = pairing.comparison.figure == FAILURE_RATE, pairing.comparison.after.cause is not None
+    is_binary = pairing.comparison.figure == FAILURE_RATE
     carriers: dict[str, int] = {}
     for trait, members in after.traits.items():
         carriers[trait.name] = carriers.get(trait.name, 0) | members
@@ -128,13 +128,16 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
         return not (is_binary and trait.key and not carriers[trait.name] & ~after.bits.get(0, 0))
 
     traits = {trait: members for trait, members in after.traits.items() if is_dimension(trait, members)}
-    # A cause already says in which workflow it lies.
-    routes = [
-        each for each in traits if not each.key or (is_cause and each.key in ("application", "workflow", "entry"))
-    ]
-    return Search(
-        before, after._replace(traits=traits), is_binary, _direction(pairing), routes, design_effects(pairing.before)[0]
-    )
+    route_keys = ["", "step"]
+    if cause := pairing.comparison.after.cause:
+        # A cause already says in which workflow and step it lies. A step that failed may have left no cost line.
+        route_keys += ["application", "workflow", "entry"]
+        step = Trait(cause[0], "step", cause[3] or "")
+        if reached := traits.get(step, 0) | traits.get(step._replace(application=None), 0):
+            traits[step] = reached | after.bits.get(0, 0)
+    routes = [each for each in traits if each.key in route_keys]
+    old_effect = design_effects(pairing.before)[0]
+    return Search(before, after._replace(traits=traits), is_binary, _direction(pairing), routes, old_effect)
 
 
 def _may_hold_enough(pairing: Pairing, sample: Sample, slices: Sequence[Found]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.model.changes import Change, Coincidence, Figure
 from meshhub.model.inputs import Inputs
-from meshhub.report.text.explanations import explanation_lines
+from meshhub.report.text.explanations import HASH_SHOWN, explanation_lines
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import inputs_words, moment_words
 
@@ -29,7 +29,6 @@ CSV_HEADER = (
     "application", "figure", "at", "ended_at", "before", "before_size", "after", "after_size", "is_worse", "source",
     "coincides", "dependency",
 )  # fmt: skip
-_HASH_SHOWN = 8
 
 
 def movement_words(change: Change) -> str:
@@ -109,5 +108,5 @@ def _coincidence(event: Coincidence) -> str:
         return f"a shift of traffic from {event.from_} to {event.to}"
     if event.kind == "tenant":
         return f"a surge from tenant {event.to}"
-    most = _HASH_SHOWN if event.kind in ("config", "prompt") else None
+    most = HASH_SHOWN if event.kind in ("config", "prompt") else None
     return f"{event.kind} {(event.from_ or '?')[:most]} → {(event.to or '?')[:most]}"

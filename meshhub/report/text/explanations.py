@@ -21,6 +21,7 @@ from meshhub.model.explanations import (
 )
 from meshhub.report.text.wording import listed
 
+HASH_SHOWN = 8  # characters
 _FIGURE_NAMES = {FAILURE_RATE: "failure rate", DURATION: "mean duration", SPEND: "mean spend"}
 _NEARLY_ALL = 0.85  # of a change, for it to be "only" in some slices
 _LEAST_SECOND_PART = 0.3  # of the first part, for a second to be told too
@@ -123,9 +124,14 @@ def match_words(found: Slice, *, is_public: bool = True) -> str:
     """Such as `cloud.region=eu-west-1 and plan=free`."""
     hidden = found.personal_keys or () if is_public else ()
     return " and ".join(
-        f"{key} has one value, which is not shown" if key in hidden else f"{key}={value}"
+        f"{key} has one value, which is not shown" if key in hidden else f"{key}={_shortened(key, value)}"
         for key, value in found.match.items()
     )
+
+
+def _shortened(key: str, value: str) -> str:
+    is_hash = key.rpartition(":")[2] in ("config", "prompt") and len(value) > HASH_SHOWN
+    return f"{value[:HASH_SHOWN]}…" if is_hash else value
 
 
 def who_words(figure: str, slices: Sequence[Slice], whole: Level, *, is_public: bool = True) -> str:
