@@ -124,12 +124,12 @@ def named_in_an_even_change(seed: int, turns: int) -> set[str]:
     return {figure for figure, each in compared(before, after).items() if each.who}
 
 
-def worse_canaries(trials: int, seed: int, *, size: int, turns: int, **worsening: float) -> int:
+def worse_canaries(trials: int, seed: int, *, size: int, turns: int, rate: float = 0.03) -> int:
     """In how many of `trials` applications a version of `size` is worse than one with five times as many."""
     chance = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder:
         for number in range(trials):
-            new = [each._replace(version="2") for each in traffic(chance, size, turns=turns, **worsening)]
+            new = [each._replace(version="2") for each in traffic(chance, size, turns=turns, rate=rate)]
             write_requests(Path(folder, "all.jsonl"), traffic(chance, 5 * size, turns=turns) + new, f"app-{number}")
         with meshhub.load(folder, cache=False) as hub:
             return sum(each.verdict == "worse" for each in hub.canaries)
@@ -184,8 +184,8 @@ def main() -> None:
     for turns, words in ((1, "single requests"), (8, "conversations")) if trials else ():
         named = sum(bool(named_in_an_even_change(seed, turns)) for seed in seeds)
         print(f"{words}: an even change names somebody in {named} of {trials}", flush=True)
-        for case, worsening in (("an equal version", {}), ("one that fails 20% against 3%", {"rate": 0.2})):
-            worse = worse_canaries(trials, options.seed, size=200, turns=turns, **worsening)
+        for case, rate in (("an equal version", 0.03), ("one that fails 20% against 3%", 0.2)):
+            worse = worse_canaries(trials, options.seed, size=200, turns=turns, rate=rate)
             print(f"{words}: {case} is called worse in {worse} of {trials}", flush=True)
     if options.requests:
         print_costs(options.requests)

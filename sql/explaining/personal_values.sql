@@ -2,9 +2,13 @@
 with ids as (
     select distinct unnest([user_id, thread_id]) as id
     from marts.own_spend
+),
+
+asked as (
+    select unnest($values::json::varchar[]) as value
 )
 
 select distinct asked.value
 from ids
-cross join (select unnest($values::json::varchar[]) as value) as asked
+cross join asked
 where asked.value = ids.id or (length(ids.id) >= 4 and contains(asked.value, ids.id))

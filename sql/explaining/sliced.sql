@@ -8,8 +8,7 @@ with conditions as materialized (
 ),
 
 wanted as (
-    select
-        list(distinct chr(30) || key || chr(31) || value || chr(30)) as pairs
+    select list(distinct chr(30) || key || chr(31) || value || chr(30)) as pairs
     from conditions
 ),
 
@@ -40,7 +39,7 @@ held as (
     inner join whole on found.request_id = whole.request_id and conditions.number = whole.number
     where if(conditions.application is null, found.node_id = whole.node_id, found.application = conditions.application)
     group by whole.number, whole.node_id, conditions.place, conditions.size
-    having count(distinct (conditions.application, found.pair)) = conditions.size
+    having count(distinct concat(conditions.application, found.pair)) = conditions.size
 )
 
 select whole.* replace (10 * whole.number + coalesce(held.place, 0) as number)

@@ -13,7 +13,7 @@ with lines as (
     inner join spenders on costs.record_id = spenders.node_id
 )
 
-select
+select  -- noqa: AM07
     number,
     entry_application,
     workflow,

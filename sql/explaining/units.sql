@@ -59,20 +59,15 @@ chosen as (
         hash(executions.execution_id, executions.application, executions.tenant_id) as lot,
         selections.figure = 'spendUsd' and coalesce(requests.unpriced_calls, executions.unpriced_calls) > 0
             as is_unpriced,
+        executions.status = 'failed' and (
+            selections.cause is null or selections.cause is not distinct from [
+                failures.cause_application, failures.cause_code, failures.cause_workflow, failures.cause_component,
+                failures.cause_dependency
+            ]
+        ) as is_failure,
         case selections.figure
-            when 'failureRate' then if(
-                executions.status = 'failed' or executions.duration_ms is not null,
-                (
-                    executions.status = 'failed' and coalesce(
-                        selections.cause is null or selections.cause = [
-                            failures.cause_application, failures.cause_code, failures.cause_workflow,
-                            failures.cause_component, failures.cause_dependency
-                        ],
-                        false
-                    )
-                )::double,
-                null
-            )
+            when 'failureRate'
+                then if(executions.status = 'failed' or executions.duration_ms is not null, is_failure::double, null)
             when 'durationMs' then if(executions.duration_ms >= 0, executions.duration_ms, null)
             when 'spendUsd' then round(coalesce(requests.usd, executions.own_spend_usd)::double * 1e9)
             else round(scores.value)
@@ -94,7 +89,7 @@ chosen as (
         and ($reaching is null or executions.request_id in (select reaching.request_id from reaching))
 )
 
-select chosen.* exclude (has_hours)
+select chosen.* exclude (has_hours, is_failure)
 from chosen
 left join hours on chosen.number = hours.number and chosen.hour = hours.hour
 where chosen.value is not null and (not chosen.has_hours or hours.hour is not null)

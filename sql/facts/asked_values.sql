@@ -1,4 +1,4 @@
--- With `--where`, one row per application and key that occur in the record lines, whatever the narrowing leaves of them.
+-- With `--where`, one row per application and key that occur in the record lines, whatever the narrowing leaves.
 -- For each condition on that key there is a row with the few values that are nearest to its own.
 with attributes as (
     select

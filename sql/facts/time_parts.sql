@@ -33,7 +33,7 @@ receivers as (
 
 -- A piece can be part of one with a lower rank.
 pieces as (
-    select
+    select  -- noqa: AM07
         record_id,
         node_id,
         position,
@@ -82,7 +82,7 @@ pieces as (
 ),
 
 rounds as (
-    select
+    select  -- noqa: AM07
         pieces.record_id,
         pieces.node_id,
         pieces.position,
@@ -113,11 +113,15 @@ rounds as (
             last_value(
                 if(
                     free_ms > 0,
-                    { 'id': id, 'node_id': node_id, 'rank': rank, 'graph_node': graph_node, 'until_ms': start_ms + free_ms },
+                    {
+                        'id': id, 'node_id': node_id, 'rank': rank, 'graph_node': graph_node,
+                        'until_ms': start_ms + free_ms
+                    },
                     null
                 ) ignore nulls
             ) over (
-                partition by record_id, host_id order by end_ms desc, start_ms asc, node_id asc, rank asc, position asc, name asc
+                partition by record_id, host_id
+                order by end_ms desc, start_ms asc, node_id asc, rank asc, position asc, name asc
                 rows unbounded preceding
             ) as host
         from (

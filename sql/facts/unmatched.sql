@@ -36,4 +36,7 @@ from unfiltered.own_spend as executions
 left join held on executions.request_id = held.request_id
 where
     held.is_excluded
-    or coalesce(held.keys, 0) < (select count(distinct wanted.key) from given.conditions as wanted where not is_negated)
+    or coalesce(held.keys, 0) < (
+        select count(distinct wanted.key) from given.conditions as wanted
+        where not wanted.is_negated
+    )

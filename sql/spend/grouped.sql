@@ -15,7 +15,9 @@ described as (
         list_transform(
             $attributes::json::varchar[],
             lambda key: nullif(
-                split_part(split_part(concat(of_spans, of_resource, of_callers), chr(30) || key || chr(31), 2), chr(30), 1),
+                split_part(
+                    split_part(concat(of_spans, of_resource, of_callers), chr(30) || key || chr(31), 2), chr(30), 1
+                ),
                 ''
             )
         ) as attributes

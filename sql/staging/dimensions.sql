@@ -38,7 +38,9 @@ select
         array_to_string(
             list_transform(list_distinct(used.prompts), lambda prompt: chr(30) || 'prompt' || chr(31) || prompt), ''
         ),
-        array_to_string(list_transform(list_distinct(used.steps), lambda step: chr(30) || 'step' || chr(31) || step), ''),
+        array_to_string(
+            list_transform(list_distinct(used.steps), lambda step: chr(30) || 'step' || chr(31) || step), ''
+        ),
         attributes.of_spans,
         attributes.of_resource,
         chr(30)

@@ -16,5 +16,6 @@
 --       happened then: a version, config, prompt, model, tenant or cause, or a shift in the mix of workflows.
 --   dependency varchar: The model, tool, database, queue or host that the figure is about, or null. The sizes then count
 --       calls.
---   explanation json: Where the change arises and who has it, as `--json` has it. Null for traffic and dependencies.
+--   explanation json: Where the change arises and who has it, as `--json` has it. Null for traffic or a
+--       dependency.
 select * from given.public_changes

@@ -49,7 +49,9 @@ handed_down (start_id, of_callers) as (
             callers.of_spans,
             list_reduce(
                 string_split(coalesce(callers.of_resource, ''), chr(30)),
-                lambda kept, pair: replace(kept, chr(30) || split_part(pair, chr(31), 1) || chr(31), chr(30) || chr(31)),
+                lambda kept, pair: replace(  -- noqa: PRS, LT01
+                    kept, chr(30) || split_part(pair, chr(31), 1) || chr(31), chr(30) || chr(31)
+                ),
                 chr(30) || nullif(handed_down.of_callers, '')
             )[2:]
         ) as of_callers
@@ -66,6 +68,13 @@ failed_models as (
     from otlp.model_calls
     where not is_counted and model is not null
     group by start_id
+),
+
+-- Several executions of spans may belong to one record, and the first stands for it.
+firsts as (
+    select arg_min(start_id, (hops, span_id)) as start_id
+    from otlp.executions
+    group by coalesce(record_id, start_id)
 )
 
 select
@@ -88,8 +97,4 @@ inner join handed_down on own.start_id = handed_down.start_id
 inner join otlp.owners as owners on own.start_id = owners.start_id
 left join failed_models on own.start_id = failed_models.start_id
 cross join given.dropped_attributes as dropped
--- Several executions of spans may belong to one record, and the first stands for it.
-semi join (
-    select arg_min(start_id, (hops, span_id)) as start_id from otlp.executions
-    group by coalesce(record_id, start_id)
-) as firsts on own.start_id = firsts.start_id
+semi join firsts on own.start_id = firsts.start_id

@@ -2,7 +2,7 @@
 with events as (
     select
         start_id,
-        unnest(scores::json::struct(name varchar, value varchar, label varchar)[], recursive := true)
+        unnest(scores::json::struct(name varchar, value varchar, label varchar)[], recursive := true)  -- noqa: AL03
     from otlp.placed_spans
     where scores is not null
 )
