@@ -53,5 +53,5 @@ def explain_difference(
 def failure_design_effects(old: Dataset, new: Dataset, groups: Sequence[Group]) -> list[list[float]]:
     """For each group, how many of its executions are worth one that is independent, in the old hub and in the new."""
     comparisons = [Comparison(FAILURE_RATE, each, each) for each in groups]
-    pairings = pairings_of(Engines(old.engine, new.engine), comparisons)
+    pairings = pairings_of(Engines(old.engine, new.engine), dict(enumerate(comparisons)))
     return [design_effects(each.before, each.after) for each in pairings.values()]

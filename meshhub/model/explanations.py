@@ -49,6 +49,7 @@ class Slice(Value, frozen=True, kw_only=True):
     after: Level
     share: float
     personal_keys: list[str] | None = None
+    is_estimate: bool | None = None  # the groups were so large that its figures come from a sample
 
 
 class Explanation(Value, frozen=True, kw_only=True):

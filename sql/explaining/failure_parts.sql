@@ -5,7 +5,7 @@ select
     units.workflow,
     failures.cause_application as application,
     failures.cause_code as code,
-    count(*) as failures
-from units
-inner join marts.failures as failures on units.node_id = failures.node_id
+    sum(units.weight)::bigint as failures
+from marts.failures as failures
+inner join units on failures.node_id = units.node_id
 group by all

@@ -1,5 +1,6 @@
 -- The units again, in groups of their own: one for each of $slices that they are in, and one for those in none.
 -- $slices has a row for each condition. The new number is ten times the old, plus the slice's place from 1, or plus 0.
+-- The whole group comes once more, with plus 9.
 with conditions as materialized (
     select unnest(
         $slices::json::struct(number int, place int, size int, application varchar, key varchar, value varchar)[],
@@ -45,3 +46,6 @@ held as (
 select whole.* replace (10 * whole.number + coalesce(held.place, 0) as number)
 from whole
 left join held on whole.number = held.number and whole.node_id = held.node_id
+union all
+select whole.* replace (10 * whole.number + 9 as number)
+from whole

@@ -1,18 +1,39 @@
 -- The members of each group in $groups, with the value of that group's figure as a whole number: 1 for a failure,
 -- milliseconds, billionths of a dollar, or millionths of a score. One that has no such value is left out.
 -- The other files of this folder read these rows as `units`. See meshhub/changes/explaining/groups.py for a group.
-with selections as materialized (
+with selections as (
     select unnest(
         $groups::json::struct(
             number int, figure varchar, application varchar, workflow varchar, of_requests boolean, from_ms bigint,
-            until_ms bigint, versions varchar[], has_hours boolean, cause varchar[]
+            until_ms bigint, versions varchar[], has_hours boolean, cause varchar[], thinning int[]
         )[],
         recursive := true
     )
 ),
 
+-- A thinned group takes only executions of some rarity. With that in the key of the join, it never meets the others.
+keyed as (
+    select
+        selections.* exclude (cause),
+        if(selections.cause is null, null, hash(selections.cause)) as cause,
+        outcomes.is_failed,
+        rarities.rarity
+    from selections
+    cross join (values (true), (false)) as outcomes (is_failed)
+    cross join range(21) as rarities (rarity)
+    where rarities.rarity >= if(outcomes.is_failed, list_min(selections.thinning), selections.thinning[2])
+),
+
 hours as (
     select unnest($hours::json::struct(number int, hour bigint)[], recursive := true)
+),
+
+causes as (
+    select
+        node_id,
+        hash([cause_application, cause_code, cause_workflow, cause_component, cause_dependency]) as cause
+    from marts.failures
+    where $has_causes
 ),
 
 requests as (
@@ -46,50 +67,48 @@ scores as (
 
 chosen as (
     select
-        selections.number,
+        keyed.number,
         executions.node_id,
         executions.request_id,
-        selections.of_requests,
+        keyed.of_requests,
         executions.application,
         executions.workflow,
         executions.application_version,
+        executions.rarity,
         epoch_ms(executions.started_at) // 3600000 as hour,
-        selections.has_hours,
-        -- The same on every run, however the hub is cut into shards.
-        hash(executions.execution_id, executions.application, executions.tenant_id) as lot,
-        selections.figure = 'spendUsd' and coalesce(requests.unpriced_calls, executions.unpriced_calls) > 0
-            as is_unpriced,
-        executions.status = 'failed' and (
-            selections.cause is null or selections.cause is not distinct from [
-                failures.cause_application, failures.cause_code, failures.cause_workflow, failures.cause_component,
-                failures.cause_dependency
-            ]
-        ) as is_failure,
-        case selections.figure
-            when 'failureRate'
-                then if(executions.status = 'failed' or executions.duration_ms is not null, is_failure::double, null)
+        keyed.has_hours,
+        keyed.figure = 'spendUsd' and coalesce(requests.unpriced_calls, executions.unpriced_calls) > 0 as is_unpriced,
+        keyed.is_failed and (keyed.cause is null or keyed.cause = causes.cause) as is_failure,
+        if(is_failure, keyed.thinning[1], keyed.thinning[2]) as halvings,
+        case keyed.figure
+            when 'failureRate' then if(keyed.is_failed or executions.duration_ms is not null, is_failure::double, null)
             when 'durationMs' then if(executions.duration_ms >= 0, executions.duration_ms, null)
             when 'spendUsd' then round(coalesce(requests.usd, executions.own_spend_usd)::double * 1e9)
             else round(scores.value)
         end as value
     from marts.own_spend as executions
-    inner join selections on executions.application = selections.application
-    left join marts.failures as failures on executions.node_id = failures.node_id
-    left join requests on if(selections.of_requests, executions.node_id, null) = requests.request_id
-    left join scores
+    inner join keyed
         on
-            executions.node_id = scores.node_id
-            and selections.figure = scores.figure and selections.of_requests = scores.of_requests
+            executions.application = keyed.application
+            and executions.rarity = keyed.rarity
+            and (executions.status = 'failed') = keyed.is_failed
+            and if($has_workflows, executions.workflow, '') = coalesce(keyed.workflow, '')
+            and executions.started_at >= make_timestamptz(1000 * keyed.from_ms)
+            and executions.started_at < make_timestamptz(1000 * keyed.until_ms)
+    left join causes on executions.node_id = causes.node_id
+    left join requests on if(keyed.of_requests, executions.node_id, null) = requests.request_id
+    left join scores
+        on executions.node_id = scores.node_id and keyed.figure = scores.figure and keyed.of_requests = scores.of_requests
     where
-        (executions.is_request or not selections.of_requests)
-        and epoch_ms(executions.started_at) >= selections.from_ms
-        and epoch_ms(executions.started_at) < selections.until_ms
-        and (selections.workflow is null or executions.workflow = selections.workflow)
-        and (selections.versions is null or list_contains(selections.versions, executions.application_version))
+        (executions.is_request or not keyed.of_requests)
+        and (keyed.versions is null or list_contains(keyed.versions, executions.application_version))
         and ($reaching is null or executions.request_id in (select reaching.request_id from reaching))
 )
 
-select chosen.* exclude (has_hours, is_failure)
+select
+    chosen.* exclude (has_hours, is_failure, rarity, halvings),
+    1 << chosen.halvings as weight
 from chosen
 left join hours on chosen.number = hours.number and chosen.hour = hours.hour
-where chosen.value is not null and (not chosen.has_hours or hours.hour is not null)
+where
+    chosen.value is not null and chosen.rarity >= chosen.halvings and (not chosen.has_hours or hours.hour is not null)

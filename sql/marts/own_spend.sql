@@ -44,6 +44,8 @@ select
     executions.thread_id,
     executions.user_id,
     executions.execution_id,
+    -- Half of all executions have a rarity of 1 or more, a quarter of 2 or more, and so on. Samples are drawn by it.
+    least(20, floor(64 - log2(hash(executions.execution_id, executions.application)::double + 1)))::int as rarity,
     executions.workflow,
     executions.status,
     executions.started_at,

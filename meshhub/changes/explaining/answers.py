@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from meshhub.changes.explaining.durations import duration_terms
 from meshhub.changes.explaining.groups import NOBODY, Comparison, Engines, Group, Row, remembered, text_of, units
 from meshhub.changes.explaining.spending import spend_terms
-from meshhub.changes.explaining.verdicts import Pairing, Sums
-from meshhub.changes.explaining.where import Term, cells_of, failure_terms, mix_terms, score_terms, sources_of
+from meshhub.changes.explaining.verdicts import Pairing
+from meshhub.changes.explaining.where import Cell, Term, cells_of, failure_terms, mix_terms, score_terms, sources_of
 from meshhub.changes.explaining.who import FEWEST_IN_A_SLICE, find_slices
 from meshhub.common.times import parse_time
 from meshhub.engine.engine import Engine
@@ -18,27 +18,43 @@ from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Explanatio
 
 _PART_FILES = {FAILURE_RATE: "failure_parts", DURATION: "time_parts", SPEND: "spend_parts"}
 _FEWEST_FAILED_REQUESTS = 5  # fewer can hardly single out a slice beyond chance
-MOST_CAUSES_SEARCHED = 100
+MOST_CAUSES_SEARCHED = 50
+_SIZED_FROM = 2000  # requests, from which the size of a cause's group is estimated
 
 
 def pairings_of(
-    engines: Engines, comparisons: Sequence[Comparison], *, with_clusters: bool = True
+    engines: Engines, comparisons: Mapping[int, Comparison], *, with_clusters: bool = True
 ) -> dict[int, Pairing]:
-    """Without clusters, which take most of the time, members count as independent."""
+    """With clusters, the sums are of the members that were drawn. Without, they are of the whole groups."""
     steps, last = (units() | {"sums": text_of("sums")}, "clusters") if with_clusters else (units(), "sums")
-    rows = engines.rows(dict(enumerate(comparisons)), steps, last)
+    rows = engines.rows(comparisons, steps, last)
     return {
-        number: Pairing(each, *(Sums(rows[2 * number + side], each.figure) for side in (0, 1)))
-        for number, each in enumerate(comparisons)
+        number: Pairing.of(each, rows[2 * number], rows[2 * number + 1], is_scaled=not with_clusters)
+        for number, each in comparisons.items()
     }
+
+
+def _measured(engines: Engines, comparisons: Sequence[Comparison]) -> tuple[dict[int, Pairing], dict[int, Pairing]]:
+    """The exact sums of those that have members on both sides, and the sums of the samples that explain them."""
+    every = pairings_of(engines, dict(enumerate(comparisons)), with_clusters=False)
+    exact = {number: each for number, each in every.items() if not each.is_empty}
+    drawn = pairings_of(engines, {number: each.bounded() for number, each in exact.items()})
+    for number, sample in drawn.items():
+        sides = (
+            (exact[number].before, sample.before, sample.comparison.before),
+            (exact[number].after, sample.after, sample.comparison.after),
+        )
+        for whole, sums, group in sides:  # Halving a group halves the others that a member shares its cluster with.
+            whole.likeness = [(alike, others * 2 ** group.thinning[0]) for alike, others in sums.likeness]
+    return exact, drawn
 
 
 def explain(engines: Engines, comparisons: Sequence[Comparison]) -> list[Explanation | None]:
     """One for each comparison, or None where a side has no such figure."""
 
     def work() -> list[Explanation | None]:
-        pairings = {number: each for number, each in pairings_of(engines, comparisons).items() if not each.is_empty}
-        where = _sources(engines, pairings)
+        pairings, drawn = _measured(engines, comparisons)
+        where = _sources(engines, pairings, drawn)
         who = find_slices(engines, {number: each for number, each in pairings.items() if _can_have_slices(each)})
         found = {
             number: Explanation(
@@ -62,19 +78,21 @@ def _can_have_slices(pairing: Pairing) -> bool:
     return pairing.after.whole.size > FEWEST_IN_A_SLICE and abs(pairing.change_within) > 1e-12
 
 
-def _sources(engines: Engines, pairings: Mapping[int, Pairing]) -> dict[int, list[Source]]:
+def _sources(engines: Engines, exact: Mapping[int, Pairing], drawn: Mapping[int, Pairing]) -> dict[int, list[Source]]:
     rows: dict[int, list[Row]] = {}
     for figure, file in _PART_FILES.items():
-        own = {number: each.comparison for number, each in pairings.items() if each.comparison.figure == figure}
+        own = {number: each.comparison for number, each in drawn.items() if each.comparison.figure == figure}
         rows |= engines.rows(own, units() | ({"spenders": text_of("spenders")} if figure == SPEND else {}), file)
-    return {
-        number: _sources_in(each, rows.get(2 * number, []), rows.get(2 * number + 1, []))
-        for number, each in pairings.items()
-    }
+    found = {}
+    for number, pairing in exact.items():
+        # Failures come counted for the whole group, and times and amounts for the members that were drawn.
+        counted = pairing if pairing.comparison.figure == FAILURE_RATE else drawn[number]
+        found[number] = _sources_in(pairing, list(cells_of(counted, *(rows.get(2 * number + it, []) for it in (0, 1)))))
+    return found
 
 
-def _sources_in(pairing: Pairing, before: Sequence[Row], after: Sequence[Row]) -> list[Source]:
-    figure, cells = pairing.comparison.figure, list(cells_of(pairing, before, after))
+def _sources_in(pairing: Pairing, cells: Sequence[Cell]) -> list[Source]:
+    figure = pairing.comparison.figure
     change = pairing.after.whole.mean - pairing.before.whole.mean
     direction = -1 if change < 0 else 1
     suspicion: dict[str, float] = {}
@@ -86,7 +104,7 @@ def _sources_in(pairing: Pairing, before: Sequence[Row], after: Sequence[Row]) -
     else:
         terms = failure_terms(cells) if figure == FAILURE_RATE else score_terms(pairing)
     terms.update(mix_terms(pairing))
-    if terms:  # The SQL rounds to whole numbers, and the largest part takes up the difference.
+    if terms:  # The largest part takes up what rounding, or a sample, leaves over.
         terms[max(terms, key=lambda each: abs(terms[each]))] += change - sum(terms.values())
     return sources_of(terms, direction, suspicion, hit_rates)
 
@@ -108,18 +126,20 @@ def with_victims(engine: Engine, causes: Sequence[CauseEvidence]) -> list[CauseE
     rows = engine.dicts("explaining/cause_reach") if causes else []
     reach = {tuple(row["cause"]): row for row in rows}
     searched = [each.cause.key for each in causes if each.cause.requests >= _FEWEST_FAILED_REQUESTS]
-    comparisons = [
-        Comparison(FAILURE_RATE, NOBODY, Group(row["entries"], True, row["first_ms"], row["last_ms"] + 1, cause=key))
+    groups = [
+        Group(reach[key]["entries"], True, reach[key]["first_ms"], reach[key]["last_ms"] + 1, cause=key)
         for key in searched[:MOST_CAUSES_SEARCHED]
-        for row in [reach[key]]
     ]
 
     def work() -> dict[int, list[Slice]]:
-        engines = Engines(engine, engine)
-        pairings = pairings_of(engines, comparisons, with_clusters=False)  # a slice is checked with its own
+        engines, days = Engines(engine, engine), engine.tuples("explaining/daily_sizes")
+        comparisons = [
+            Comparison(FAILURE_RATE, NOBODY, each.thinned(1, _SIZED_FROM / _rough_size(each, days))) for each in groups
+        ]
+        pairings = pairings_of(engines, dict(enumerate(comparisons)), with_clusters=False)
         return find_slices(engines, {number: each for number, each in pairings.items() if _can_have_slices(each)})
 
-    found = remembered(engine, comparisons, dict[int, list[Slice]], work) if comparisons else {}
+    found = remembered(engine, groups, dict[int, list[Slice]], work) if groups else {}
     who = {searched[number]: slices for number, slices in found.items()}
 
     def completed(evidence: CauseEvidence) -> CauseEvidence:
@@ -128,3 +148,13 @@ def with_victims(engine: Engine, causes: Sequence[CauseEvidence]) -> list[CauseE
         return evidence._replace(cause=cause)
 
     return list(map(completed, causes))
+
+
+def _rough_size(group: Group, days: Sequence[tuple[str, str, int, int, int]]) -> float:
+    """About how many members a group has, if executions were spread evenly over each day."""
+    entries = {tuple(each) for each in group.entries}
+    return 1 + sum(
+        executions * (min(last_ms + 1, group.until_ms) - max(first_ms, group.from_ms)) / (last_ms + 1 - first_ms)
+        for application, workflow, first_ms, last_ms, executions in days
+        if first_ms < group.until_ms and last_ms >= group.from_ms and (application, workflow) in entries
+    )

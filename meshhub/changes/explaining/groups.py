@@ -3,6 +3,7 @@
 Each query takes all the groups of one engine at once. The groups of comparison n have the numbers 2n and 2n + 1.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,6 +20,7 @@ Row = dict[str, Any]
 Result = TypeVar("Result")
 Workflow = tuple[str, str]  # an application, and the name of one of its workflows
 
+_MOST_HALVINGS = 20  # the highest `rarity` in marts.own_spend
 _PARAMETER = re.compile(r"\$(\w+)")
 _COMMENT = re.compile(r"--.*")
 
@@ -26,21 +28,29 @@ _COMMENT = re.compile(r"--.*")
 class Group(NamedTuple):
     """The executions of some applications, or with `of_requests` the requests that came in at them.
 
-    A member of `entries` is an application, with one of its workflows or None for all. `hours` count from 1970.
-    With `cause`, only the failures with that root cause count as failures.
+    A member of `entries` is an application, with one of its workflows or None for all; the groups of one query all
+    name workflows, or none does. `hours` count from 1970.
+    With `cause`, only the failures with that root cause count as failures. `thinning` says how often its failed
+    members, and its others, are halved. What is left of them is a sample, the same on every run.
     """
 
     entries: Sequence[tuple[str, str | None]]
     of_requests: bool = False
-    from_ms: int = -(2**62)
-    until_ms: int = 2**62
+    from_ms: int = -(2**52)
+    until_ms: int = 2**52
     versions: Sequence[str] | None = None
     hours: Sequence[int] | None = None
     cause: Sequence[str | None] | None = None
+    thinning: tuple[int, int] = (0, 0)
 
     @classmethod
     def of(cls, applications: Iterable[str], **fields: Any) -> "Group":
         return cls([(each, None) for each in sorted(applications)], **fields)
+
+    def thinned(self, failed: float, others: float) -> "Group":
+        """With at most these shares of its failed members and of its others."""
+        halvings = [min(max(math.ceil(-math.log2(each)), 0), _MOST_HALVINGS) for each in (failed, others)]
+        return self._replace(thinning=(halvings[0], halvings[1]))
 
 
 NOBODY = Group(())
@@ -129,11 +139,13 @@ def _group_parameters(
         "groups": [
             {"number": number, "figure": figure, "application": application, "workflow": workflow}
             | {name: getattr(group, name) for name in ("of_requests", "from_ms", "until_ms", "versions", "cause")}
-            | {"has_hours": group.hours is not None}
+            | {"has_hours": group.hours is not None, "thinning": group.thinning}
             for number, figure, group in groups
             for application, workflow in group.entries
         ],
         "hours": [{"number": number, "hour": hour} for number, _, group in groups for hour in group.hours or ()],
+        "has_workflows": any(workflow is not None for _, _, group in groups for _, workflow in group.entries),
+        "has_causes": any(group.cause for _, _, group in groups),
         "sums_requests": any(figure == SPEND and group.of_requests for _, figure, group in groups),
         "has_scores": any(figure.startswith(SCORE_PREFIX) for _, figure, _ in groups),
         "reaching": reaching and list(reaching),

@@ -23,6 +23,7 @@ _LEAST_FURTHER_EVIDENCE = 0.2  # of the first slice's, for a further one
 _BEAM, _PARTNERS = 8, 60  # the slices that are refined, and the values that each is refined with
 _FEWEST_IN_SAMPLE = 3
 _NOISE_Z_SQUARED = 4
+_OF_ONE_PERSON = re.compile(r"user|session|conversation")
 _MET_ON_THE_WAY = re.compile(r"model|prompt|config|agent|workflow")
 
 
@@ -96,6 +97,7 @@ class Search:
     """`direction` is 1 for a rise and -1 for a fall. `routes` are the traits that only say where a request went.
 
     `old_effect` is the design effect before. By that much, an earlier gap between slices is likelier to be noise.
+    `choices` counts the traits that there were before any was dropped for having no failures.
     """
 
     def __init__(
@@ -106,6 +108,7 @@ class Search:
         direction: int,
         routes: Collection[Trait],
         old_effect: float,
+        choices: int,
     ) -> None:
         self._old_effect = old_effect
         self._before, self._after, self._is_binary, self._direction = before, after, is_binary, direction
@@ -119,7 +122,7 @@ class Search:
         self._traits: dict[_Members, Trait] = {}
         for trait in sorted(members.keys() - set(routes), key=lambda each: _preference(each, values)):
             self._traits.setdefault(members[trait], trait)
-        self._choices = math.log(len(self._traits) + 1)
+        self._choices = math.log(choices + 1)
 
     def slices(self) -> list[Found]:
         """A change within one application or step is in every request that gets there, and would seem to be in the
@@ -253,7 +256,7 @@ def _expected_failures(size: int, rest_size: int, failures: int, odds_ratio: flo
 
 
 def _preference(trait: Trait, values: Mapping[tuple[str | None, str], int]) -> tuple[object, ...]:
-    is_about_one_person = trait.key in ("user", "session")
+    is_about_one_person = bool(_OF_ONE_PERSON.search(trait.key))
     place = DIMENSIONS.index(trait.key) if trait.key in DIMENSIONS else len(DIMENSIONS)
     return (
         is_about_one_person,

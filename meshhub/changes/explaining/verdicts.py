@@ -11,6 +11,8 @@ from typing import NamedTuple
 from meshhub.changes.explaining.groups import Comparison, Row, Workflow
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Level, Verdict
 
+LARGE_GROUP = 50_000
+_MOST_OF_A_LARGE_GROUP = 16_000
 _MARGIN, _SCORE_MARGIN = 0.15, 0.05  # of the value before
 _FAILURE_MARGIN, _LEAST_FAILURE_MARGIN = 0.5, 0.01  # likewise, and in points
 _RULED_OUT_Z = 1.645  # 95%, one-sided
@@ -48,37 +50,41 @@ def units_of(figure: str) -> float:
 
 
 class Sums:
-    """One group, from its rows of `sql/explaining/sums.sql` or `clusters.sql`."""
+    """One group, from its rows of `sql/explaining/sums.sql` or `clusters.sql`.
 
-    def __init__(self, rows: Sequence[Row], figure: str) -> None:
+    If the group was thinned, these are of the sample, or with `is_scaled` estimates of the whole.
+    """
+
+    def __init__(self, rows: Sequence[Row], figure: str, *, is_scaled: bool = False) -> None:
         units = units_of(figure)
-        self.strata: dict[Workflow, Stratum] = {
-            (row["application"], row["workflow"]): Stratum(row["size"], row["total"] / units, row["squares"] / units**2)
-            for row in rows
-        }
+        self.strata: dict[Workflow, Stratum] = {}
+        for row in rows:
+            size, total = (row["whole_size"], row["whole_total"]) if is_scaled else (row["size"], row["total"])
+            squares = total * (1 - total / size) if figure == FAILURE_RATE else row["squares"] * size / row["size"]
+            self.strata[row["application"], row["workflow"]] = Stratum(size, total / units, squares / units**2)
         self.whole = joined(self.strata.values())
         self.squares = sum(each.squares for each in self.strata.values())
         self.has_unpriced = any(row["unpriced"] for row in rows)
-        clusters = rows[0].get("clusters", ()) if rows else ()
-        self._clusters = [(spread / units**2, sizes) for spread, sizes in clusters]
+        self.likeness = _likeness(rows)
 
     @property
     def level(self) -> Level:
         return self.whole.level
 
-    def likeness(self) -> list[tuple[float, float]]:
-        """For conversations and for requests: how alike the members of one are, from 0 to 1, and how many others the
-        average member shares one with. One cluster that holds everything says nothing, and so counts as unalike."""
-        size, found = self.whole.size, []
-        for spread, squared_sizes in self._clusters:
-            others, concentration = squared_sizes / size - 1, squared_sizes / size**2
-            excess = 0.0
-            if others > 0 and concentration < 1 and self.squares > 0:
-                excess = max(spread / self.squares * (1 - 1 / size) / (1 - concentration) - 1, 0)
-                # From few clusters the excess is itself uncertain, which widens it as Student's t does.
-                excess *= (1 + 1.6 / max(1 / concentration - 1, 2)) ** 2
-            found.append((min(excess / others, 1) if excess else 0.0, others))
-        return found
+
+def _likeness(rows: Sequence[Row]) -> list[tuple[float, float]]:
+    """For conversations and for requests: how alike the members of one are, from 0 to 1, and how many others the
+    average member shares one with. One cluster that holds everything says nothing, and so counts as unalike."""
+    size, squares, found = sum(row["size"] for row in rows), sum(row["squares"] for row in rows), []
+    for spread, squared_sizes in rows[0].get("clusters", ()) if rows else ():
+        others, concentration = squared_sizes / size - 1, squared_sizes / size**2
+        excess = 0.0
+        if others > 0 and concentration < 1 and squares > 0:
+            excess = max(spread / squares * (1 - 1 / size) / (1 - concentration) - 1, 0)
+            # From few clusters the excess is itself uncertain, which widens it as Student's t does.
+            excess *= (1 + 1.6 / max(1 / concentration - 1, 2)) ** 2
+        found.append((min(excess / others, 1) if excess else 0.0, others))
+    return found
 
 
 def design_effects(*groups: Sums) -> list[float]:
@@ -87,13 +93,10 @@ def design_effects(*groups: Sums) -> list[float]:
     A group that hardly varies, such as one with no failure, cannot show how alike its members are. So each is also
     held to what the group that varies most shows.
     """
-    lent = max(groups, key=lambda each: each.squares).likeness()
+    lent = max(groups, key=lambda each: each.squares).likeness
     return [
         max(
-            (
-                1 + max(alike, other) * others
-                for (alike, others), (other, _) in zip(each.likeness(), lent, strict=False)
-            ),
+            (1 + max(alike, other) * others for (alike, others), (other, _) in zip(each.likeness, lent, strict=False)),
             default=1,
         )
         for each in groups
@@ -112,6 +115,29 @@ class Pairing:
         # A failure is as bad in any workflow, but a new workflow may rightly take longer or cost more than the others.
         is_all_comparable = comparison.figure == FAILURE_RATE or not self.shared
         self.comparable = list(after.strata) if is_all_comparable else self.shared
+
+    @classmethod
+    def of(
+        cls, comparison: Comparison, before: Sequence[Row], after: Sequence[Row], *, is_scaled: bool = False
+    ) -> "Pairing":
+        return cls(comparison, *(Sums(each, comparison.figure, is_scaled=is_scaled) for each in (before, after)))
+
+    def thinned(self, most_failed: float, most_others: float, *, only_above: float = 0) -> Comparison:
+        """Its comparison, with at most that many members in each group that is larger than `only_above`."""
+        groups = []
+        for group, sums in ((self.comparison.before, self.before), (self.comparison.after, self.after)):
+            size, failed = sums.whole.size, sums.whole.total
+            if size <= only_above:
+                groups.append(group.thinned(1, 1))
+            elif self.comparison.figure == FAILURE_RATE:
+                groups.append(group.thinned(most_failed / (failed or 1), most_others / (size - failed or 1)))
+            else:
+                groups.append(group.thinned(most_others / size, most_others / size))
+        return self.comparison._replace(before=groups[0], after=groups[1])
+
+    def bounded(self) -> Comparison:
+        """Its comparison, thinned if it is so large that a look at every member would hold `show` up."""
+        return self.thinned(_MOST_OF_A_LARGE_GROUP, _MOST_OF_A_LARGE_GROUP, only_above=LARGE_GROUP)
 
     def baseline(self, workflow: Workflow) -> Stratum:
         return self.before.strata.get(workflow, self.before.whole)

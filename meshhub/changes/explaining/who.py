@@ -1,4 +1,4 @@
-"""Names the slices that have a change. They are found in a sample, and then counted and checked on every request."""
+"""Names the slices that have a change. They are found in a small sample, and then counted and checked."""
 
 import contextlib
 import functools
@@ -17,9 +17,11 @@ from meshhub.changes.explaining.verdicts import Pairing, Stratum, Sums, design_e
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Slice
 
 FEWEST_IN_A_SLICE = 10
-_MOST_DRAWN = 4000  # of a group's failures, and of its other members
-_FEWEST_DRAWN, _DRAWN_FOR_A_FAILURE = 500, 10
-_LAST_POSITION = 8447  # leaves room for a draw that comes out larger than was aimed at
+_MOST_DRAWN = 6000  # of a group's failures, and of its other members
+_MOST_DRAWN_FOR_A_CAUSE = 1500  # fewer, since there are many causes
+_FEWEST_DRAWN, _DRAWN_FOR_A_FAILURE = 1000, 10
+_FEWEST_FAILURES = 3  # in a slice
+_WHOLE_GROUP = 9  # its place among the slices, in sql/explaining/sliced.sql
 _MOST_TRAITS = 3000  # of one group, the most common first
 _MOST_CHANGE_IN_THE_REST = 0.4  # of the change for each member of a slice
 _LEAST_SHARE = 0.5  # of the change, for all slices together
@@ -35,6 +37,7 @@ _PERSONAL_KEY = re.compile(
     r"(?:^|[._ -])(?:(?:end_?)?user(?:_?(?:name|id))?|session(?:_?id)?|thread|conversation|e_?mail|phone|ip)"
     r"(?:[._ -](?:id|name|full_name|hash|address|number|key|uuid))?$"
 )
+_NEVER_PERSONAL = ("application", "team", "version", "config", "prompt", "model", "caller", "environment")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _EMAIL_OR_IPV4 = re.compile(r"\S(?:@|%40)\S*\.[^\W\d]|(?<![\d.])\d{1,3}(?:[.-]\d{1,3}){3}(?!\d)")
 _MAYBE_IPV6 = re.compile(r"[0-9a-fA-F]*:[0-9a-fA-F:]+")
@@ -50,7 +53,8 @@ def find_slices(engines: Engines, pairings: Mapping[int, Pairing]) -> dict[int, 
             found[number] = slices
     sums = _sums_by_slice(engines, pairings, found)
     checked = {number: _checked(pairings[number], slices, sums, number) for number, slices in found.items()}
-    values = sorted({value for slices in checked.values() for each in slices for value in each.match.values()})
+    matches = (pair for slices in checked.values() for each in slices for pair in each.match.items())
+    values = sorted({value for key, value in matches if key.rpartition(":")[2] not in _NEVER_PERSONAL})
     ids = {
         value
         for engine in {engines.before, engines.after}
@@ -64,21 +68,22 @@ def _direction(pairing: Pairing) -> int:
 
 
 def _samples(engines: Engines, pairings: Mapping[int, Pairing]) -> Mapping[int, list[Row]]:
-    draws, centres = [], []
+    """Failed members and others are drawn apart, so that rare failures are all there."""
+    comparisons, centres, largest = {}, [], 0.0
     for number, pairing in pairings.items():
-        for group, side in enumerate((pairing.before, pairing.after), 2 * number):
-            if pairing.comparison.figure == FAILURE_RATE:
-                failures = max(pairing.before.whole.total, pairing.after.whole.total)
-                others = min(max(_DRAWN_FOR_A_FAILURE * failures, _FEWEST_DRAWN), _MOST_DRAWN)
-                shares = _MOST_DRAWN / (side.whole.total or 1), others / (side.whole.size - side.whole.total or 1)
-            else:
-                shares = (_MOST_DRAWN / side.whole.size,) * 2
-                centres += [{"number": group} | each for each in _centres(pairing)]
-            draws.append({"number": group, "of_failed": shares[0], "of_others": shares[1]})
+        most = _MOST_DRAWN if pairing.comparison.after.cause is None else _MOST_DRAWN_FOR_A_CAUSE
+        failed, others = 0.0, float(most)
+        if pairing.comparison.figure == FAILURE_RATE:
+            failed = min(max(pairing.before.whole.total, pairing.after.whole.total, 1), most)
+            others = min(max(_DRAWN_FOR_A_FAILURE * failed, _FEWEST_DRAWN), most)
+        else:
+            centres += [{"number": 2 * number + side} | each for side in (0, 1) for each in _centres(pairing)]
+        comparisons[number], largest = pairing.thinned(failed, others), max(largest, failed + others)
     steps = units() | {"sample": text_of("sample")} | dimensions_of("sample")
-    comparisons = {number: each.comparison for number, each in pairings.items()}
-    limits = {"last_position": _LAST_POSITION, "most_traits": _MOST_TRAITS}
-    return engines.rows(comparisons, steps, "traits", draws=draws, centres=centres, **limits)
+    last_position = 8 * math.ceil(largest / 6) - 1  # whole bytes, with room for a draw that comes out larger
+    return engines.rows(
+        comparisons, steps, "traits", centres=centres, last_position=last_position, most_traits=_MOST_TRAITS
+    )
 
 
 def _centres(pairing: Pairing) -> Iterable[Row]:
@@ -98,7 +103,7 @@ def _centres(pairing: Pairing) -> Iterable[Row]:
 def _sample_of(rows: Iterable[Row]) -> Sample:
     everyone, bits, traits = 0, {}, {}
     for row in rows:
-        members = int.from_bytes(row["members"])
+        members = int.from_bytes(row["members"], "little")
         key, _, value = (row["pair"] or "").partition("\x1f")
         if row["bit"] is not None:
             bits[row["bit"]] = members
@@ -116,6 +121,7 @@ def _sample_of(rows: Iterable[Row]) -> Sample:
 
 def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
     is_binary = pairing.comparison.figure == FAILURE_RATE
+    is_rise = is_binary and _direction(pairing) > 0
     carriers: dict[str, int] = {}
     for trait, members in after.traits.items():
         carriers[trait.name] = carriers.get(trait.name, 0) | members
@@ -123,6 +129,8 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
     def is_dimension(trait: Trait, members: int) -> bool:
         of_roots = after.traits.get(trait._replace(application=None), 0)
         if trait.key and trait.application is not None and (trait.key == "application" or not members & ~of_roots):
+            return False
+        if is_rise and (members & after.bits.get(0, 0)).bit_count() < _FEWEST_FAILURES:
             return False
         # A key that only failed requests have is written because they failed, whatever it is called.
         return not (is_binary and trait.key and not carriers[trait.name] & ~after.bits.get(0, 0))
@@ -137,7 +145,9 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
             traits[step] = reached | after.bits.get(0, 0)
     routes = [each for each in traits if each.key in route_keys]
     old_effect = design_effects(pairing.before)[0]
-    return Search(before, after._replace(traits=traits), is_binary, _direction(pairing), routes, old_effect)
+    return Search(
+        before, after._replace(traits=traits), is_binary, _direction(pairing), routes, old_effect, len(after.traits)
+    )
 
 
 def _may_hold_enough(pairing: Pairing, sample: Sample, slices: Sequence[Found]) -> bool:
@@ -162,15 +172,20 @@ def _sums_by_slice(
         for trait in each.traits
     ]
     steps = {"whole": text_of("units")} | dimensions_of("whole") | {"units": text_of("sliced"), "sums": text_of("sums")}
-    return engines.rows({number: pairings[number].comparison for number in found}, steps, "clusters", slices=conditions)
+    return engines.rows({number: pairings[number].bounded() for number in found}, steps, "clusters", slices=conditions)
 
 
-def _checked(pairing: Pairing, found: Sequence[Found], rows: Mapping[int, list[Row]], number: int) -> list[Slice]:
-    """Those that hold up on all requests, with requests of one conversation counted for what they are worth."""
-    figure, direction = pairing.comparison.figure, _direction(pairing)
-    (old_rest, rest), *inside = (
-        [Sums(rows[10 * (2 * number + side) + place], figure) for side in (0, 1)] for place in range(len(found) + 1)
+def _checked(searched: Pairing, found: Sequence[Found], rows: Mapping[int, list[Row]], number: int) -> list[Slice]:
+    """Those that hold up on all requests, or on a large sample, with a conversation counted for what it is worth."""
+    comparison, direction = searched.bounded(), _direction(searched)
+    (old_rest, rest), *inside, sides = (
+        [Sums(rows[10 * (2 * number + side) + place], comparison.figure, is_scaled=True) for side in (0, 1)]
+        for place in (*range(len(found) + 1), _WHOLE_GROUP)
     )
+    pairing = Pairing(comparison, *sides)
+    if direction * pairing.change_within <= 0:
+        return []
+    is_estimate = any(comparison.before.thinning + comparison.after.thinning) or None
     rest_change, whole = _change_in(pairing, old_rest, rest), pairing.after.whole
     slices, (old_effect,) = [], design_effects(pairing.before)
     for each, (old, new) in zip(found, inside, strict=True):
@@ -190,7 +205,9 @@ def _checked(pairing: Pairing, found: Sequence[Found], rows: Mapping[int, list[R
             match = {
                 trait.name: trait.value for trait in sorted(each.traits, key=lambda it: (it.application or "", it))
             }
-            slices.append(Slice(match=match, before=before, after=new.level, share=round(share, 6)))
+            slices.append(
+                Slice(match=match, before=before, after=new.level, share=round(share, 6), is_estimate=is_estimate)
+            )
     return slices if sum(each.share for each in slices) >= _LEAST_SHARE else []
 
 

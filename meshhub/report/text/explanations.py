@@ -141,7 +141,9 @@ def who_words(figure: str, slices: Sequence[Slice], whole: Level, *, is_public: 
     told = []
     for each in slices:
         inside, size = each.after, whole.size - each.after.size
-        rest = Level((whole.value * whole.size - inside.value * inside.size) / size if size else 0, size)
+        rest = Level(
+            max(whole.value * whole.size - inside.value * inside.size, 0) / size if size > 0 else 0, max(size, 0)
+        )
         if figure == FAILURE_RATE:
             counts = [f"{_failed(inside)} failed", f"{_failed(rest)} elsewhere"]
             if each.before.value > inside.value:
@@ -152,6 +154,7 @@ def who_words(figure: str, slices: Sequence[Slice], whole: Level, *, is_public: 
                 f"{value_words(figure, inside.value)}{old}",
                 f"against {value_words(figure, rest.value)} elsewhere",
             ]
+        counts[0] = f"by a sample, {counts[0]}" if each.is_estimate else counts[0]
         told.append(f"where {match_words(each, is_public=is_public)} ({', '.join(counts[: 1 if slices[1:] else 2])})")
     return f"{'only' if sum(each.share for each in slices) >= _NEARLY_ALL else 'mostly'} {' or '.join(told)}"
 

@@ -47,9 +47,9 @@ handed_down (start_id, of_callers) as (
         concat_ws(
             chr(30),
             callers.of_spans,
-            list_reduce(
-                string_split(coalesce(callers.of_resource, ''), chr(30)),
-                lambda kept, pair: replace(  -- noqa: PRS, LT01
+            list_reduce(  -- noqa: LT01
+                string_split(coalesce(callers.of_resource, ''), chr(30)),  -- noqa: PRS
+                lambda kept, pair: replace(
                     kept, chr(30) || split_part(pair, chr(31), 1) || chr(31), chr(30) || chr(31)
                 ),
                 chr(30) || nullif(handed_down.of_callers, '')
