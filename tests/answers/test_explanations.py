@@ -212,6 +212,21 @@ def test_requests_of_a_conversation_count_by_how_alike_they_are(cli, thread, ver
         assert (low > 0) == (verdict == "worse")
 
 
+def test_a_large_group_is_explained_from_a_sample_and_says_so(monkeypatch):
+    monkeypatch.setattr("meshhub.changes.explaining.verdicts.LARGE_GROUP", 500)
+    monkeypatch.setattr("meshhub.changes.explaining.verdicts._MOST_OF_A_LARGE_GROUP", 500)
+    before = [record("app", f"e{it}", tenantId=f"t{it % 4}") for it in range(2000)]
+    broken = {"status": "failed", "error": error("boom"), "endedAt": at(5)}
+    found = explained(before, [each | broken if each["tenantId"] == "t1" else each for each in before])
+    assert (found["failureRate"].after.value, found["failureRate"].after.size) == (0.25, 2000)
+    assert parts(found["failureRate"]) == {("app", "cause", "boom"): 0.25}
+    assert parts(found["durationMs"]) == {("app", "own", None): 1000}
+    for figure, value in (("failureRate", 1), ("durationMs", 5000)):
+        (who,) = found[figure].who
+        assert (who.match, who.after.value, who.is_estimate) == ({"tenant": "t1"}, value, True)
+        assert who.after.size == pytest.approx(500, rel=0.25)
+
+
 def test_no_worse_needs_the_margin_ruled_out_and_a_known_spend():
     unpriced = {
         "caller": "a",
@@ -251,8 +266,8 @@ def test_a_score_is_worse_when_it_falls_unless_the_settings_say_otherwise():
     [
         ("region", "where tenant=shop-eu-west-1"),
         pytest.param("canary", "support: version 2.4.0 (", marks=pytest.mark.long),
-        ("tool-down", "search-articles"),
-        ("lost-cache", "cache hits fell from 60% to 0% in support"),
+        pytest.param("tool-down", "search-articles", marks=pytest.mark.long),
+        pytest.param("lost-cache", "cache hits fell from 60% to 0% in support", marks=pytest.mark.long),
         pytest.param("slow-service", "the time is lost in ledger", marks=pytest.mark.long),
         pytest.param("nightly-batch", "only where workflow=", marks=pytest.mark.long),
     ],

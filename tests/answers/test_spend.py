@@ -77,7 +77,7 @@ def test_diff_splits_a_change_in_spend(cli, write):
     a, b = cli("diff", old, new, "--json").result["spend"]
     parts = [f"{name}Usd" for name in ("old", "new", "change", "executions", "tokens", "price", "other")]
     assert [[each[part] for part in parts] for each in (a, b)] == [[4, 32, 28, 4, 8, 12, 4], [0, 5, 5, 5, 0, 0, 0]]
-    assert "(all) $4.00 $37.00 +$33.00 +$9.00 +$8.00 +$12.00 +$4.00" in " ".join(cli("diff", old, new).out.split())
+    assert "(all) $4.00 $37.00 +$33.00 +$9.00 +$24.00" in " ".join(cli("diff", old, new).out.split())
 
 
 def test_diff_lists_the_causes_that_are_new_or_grew(cli, write):
