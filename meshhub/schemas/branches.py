@@ -1,6 +1,7 @@
 """Takes a place apart for its reasons: the sender into its branches, the receiver into what applies to one of them."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from meshhub.schemas.nodes import Node, tags_differ
@@ -40,29 +41,23 @@ def _ways(node: Node, union: str, kind: str, tags: Tags) -> list[Node]:
 
 
 def sender_branches(top: Node, receiver: Node, kind: str, search: Search) -> Iterator[Branch]:
-    """Several unions side by side multiply their branches, so of these, one that the receiver has too is left whole."""
-    side_by_side = [
-        rule for each in top.conjuncts for rule in each.rules if not rule.keywords.keys().isdisjoint(UNIONS)
-    ]
-    whole = list(filter(search.sameness.rules_of([receiver]), side_by_side)) if len(side_by_side) > 1 else []
-    closed = {(id(rule.written), name) for rule in whole for name in rule.keywords}
-    pending: list[tuple[list[Node], list[Node], list[tuple[Node, str]]]] = [([], [top], [])]
+    """Unions side by side multiply the branches, so of these, one that the receiver has too is left whole."""
+    is_shared = cache(lambda: search.sameness.rules_of([receiver]))
+    pending: list[tuple[list[Node], list[Node], list[Node], list[Node]]] = [([], [top], [], [])]
     for _ in range(_MOST_BRANCHES):
         if not pending:
             return
-        nodes, entered, unions = pending.pop()
+        nodes, entered, unions, whole = pending.pop()
         known = set(nodes)
         new = [each for node in entered for each in node.conjuncts if each not in known]
-        met = [(each, name) for each in new for name in UNIONS if name in each.keywords]
-        nodes, unions = (
-            nodes + new,
-            unions + [(each, name) for each, name in met if (id(each.written), name) not in closed],
-        )
+        met = [rule for each in new for rule in each.rules if not rule.keywords.keys().isdisjoint(UNIONS)]
+        shared = dict.fromkeys(filter(is_shared(), met) if len(met) > 1 else ())
+        nodes, unions, whole = nodes + new, unions + [each for each in met if each not in shared], [*whole, *shared]
         search.spend(3 + len(nodes) / 2)
         tags = {name: values for each in nodes for name, values in each.tags.items()}
         if unions:
-            ways = _ways(*unions[0], kind, tags)
-            pending += [(nodes, [each], unions[1:]) for each in reversed(ways)]
+            ways = _ways(unions[0], next(iter(unions[0].keywords)), kind, tags)
+            pending += [(nodes, [each], unions[1:], whole) for each in reversed(ways)]
         elif allows(top, kind, {}):
             own = (each.only(*(name for name in each.keywords if name not in _OPENED)) for each in nodes)
             yield Branch(nodes, tuple(Claim(each, Mode.SENT) for each in (*own, *whole)), tags)

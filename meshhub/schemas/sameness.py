@@ -44,9 +44,9 @@ class Sameness:
         return True
 
     def rules_of(self, nodes: Iterable[Node]) -> Callable[[Node], bool]:
-        """Gives a test of whether one of the nodes has such a rule, itself or through `$ref` and `allOf`."""
+        """Gives a test of whether one of the nodes has such a rule, itself or in any of its parts or branches."""
         by_sketch = defaultdict(list)
-        for each in (each for node in nodes for each in node.conjuncts):
+        for each in (each for node in nodes for each in node.in_place):
             self._spend(0.5)
             for rule in each.rules:
                 by_sketch[self.sketch(rule)].append(rule)

@@ -12,6 +12,7 @@ from meshhub.schemas import compare
 from tests.schemas.asking import answer_of
 
 TEXT, INTEGER, NUMBER = ({"type": name} for name in ("string", "integer", "number"))
+FEW = {"maxProperties": 9}
 
 # Ways to say "if hasN is there, xN is required", each for a list of numbers.
 RULES = {
@@ -25,7 +26,7 @@ RULES = {
         "allOf": [{"if": {"properties": {f"has{n}": {"const": True}}}, "then": _has(f"x{n}")} for n in numbers]
     },
     "dependentRequired": lambda numbers: {"dependentRequired": {f"has{n}": [f"x{n}"] for n in numbers}},
-    "dependentSchemas": lambda numbers: {"dependentSchemas": {f"has{n}": _has(f"x{n}") for n in numbers}},
+    "dependentSchemas": lambda numbers: {"dependentSchemas": {f"has{n}": _has(f"x{n}") | FEW for n in numbers}},
     "anyOf": lambda numbers: {"allOf": [{"anyOf": [{"not": _has(f"has{n}")}, _has(f"x{n}")]} for n in numbers]},
     "oneOf": lambda numbers: {
         "allOf": [{"oneOf": [{"not": _has(f"has{n}")}, _has(f"has{n}", f"x{n}")]} for n in numbers]
@@ -59,6 +60,10 @@ def changes_beside_rules(form, size):
         "the rules in another order": (plain, with_rules(form, size, range(size)[::-1], amount=NUMBER), "compatible"),
         "a rule is dropped": (plain, fewer, "compatible"),
         "a rule is added": (fewer, plain, "broken"),
+        "a field narrows where null will do too": (
+            *({"anyOf": [e, {"type": "null"}]} for e in (wider, plain)),
+            "broken",
+        ),
     }
 
 

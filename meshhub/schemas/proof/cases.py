@@ -1,11 +1,12 @@
 """The cases of one question: each choice that its formulas leave is tried in turn, until one gives a value."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from meshhub.schemas.nodes import tags_differ
+from meshhub.schemas.nodes import Node, tags_differ
 from meshhub.schemas.proof.arrays import find_array
 from meshhub.schemas.proof.logic import ALWAYS, CONDITIONS_TURN, SENDERS_TURN, All, Fact, Some
 from meshhub.schemas.proof.objects import find_object
@@ -39,16 +40,20 @@ class Cases:
         self._to_blame: set[int] = set()  # by identity, the choices that left the last case without a value
 
     def first_value(self) -> Task[Found | None]:
-        case = self._with(_Case(), All(list(self._claims)))
-        if case and len(case.open) > 1 and case.open[0].turn == SENDERS_TURN:
-            # A union that the receiver has too is no way for it to fail, so it can wait like a condition.
-            is_shared = self._search.sameness.rules_of(node for node, mode in self._claims if mode is Mode.FAILS)
-            waiting = (
-                each._replace(turn=CONDITIONS_TURN) if each.rule and is_shared(each.rule) else each
-                for each in case.open
-            )
-            case = case._replace(open=tuple(sorted(waiting, key=_TURN)))
-        return self._explore(case)
+        return self._explore(self._with(_Case(), All(list(self._claims))))
+
+    @cached_property
+    def _is_shared(self) -> Callable[[Node], bool]:
+        return self._search.sameness.rules_of(node for node, mode in self._claims if mode is Mode.FAILS)
+
+    def _with_shared_unions_last(self, choices: list[Some]) -> list[Some]:
+        """Unions side by side multiply the cases. One that the receiver has too can wait, like a condition."""
+        if sum(each.turn == SENDERS_TURN for each in choices) < 2:
+            return choices
+        return [
+            each._replace(turn=CONDITIONS_TURN) if each.rule and self._is_shared(each.rule) else each
+            for each in choices
+        ]
 
     def _with(self, case: _Case, formula: Any) -> _Case | None:
         """The case with all that the formula asks outright, or `None` if that contradicts it."""
@@ -78,6 +83,7 @@ class Cases:
                     tags = each.node.tags | tags
                 pending += [] if is_apart else [self._search.formula(each, self._kind)]
         self._search.spend(1 + (len(case.claims) + len(case.rules)) / 150)
+        choices = self._with_shared_unions_last(choices)
         ordered = sorted((*choices, *case.open), key=_TURN) if choices else case.open  # and in each, the newest first
         if tags != case.tags:
             ordered = [each for each in ordered if not (each.tags and tags_differ(each.tags, tags))]

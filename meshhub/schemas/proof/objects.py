@@ -16,7 +16,8 @@ _Chosen = dict[str, Claims]  # the fields that are there, with what each must me
 _OPENING = ("additionalProperties", "unevaluatedProperties")
 _NAMING = ("properties", "required", "dependentRequired", "dependentSchemas")
 ABOUT_FIELDS = (*_NAMING, *_OPENING, "patternProperties", "minProperties")  # all that is read of an "object" fact
-_ABOUT_UNNAMED_FIELDS = (*_OPENING, "patternProperties", "propertyNames", "minProperties", "maxProperties", *LISTING)
+_LIMITING = ("propertyNames", "maxProperties")
+_ABOUT_UNNAMED_FIELDS = {*_OPENING, *_LIMITING, *LISTING, "patternProperties", "minProperties"}
 _APPLYING = {*IN_PLACE, "not"}
 _MOST_NODES = 200  # within one rule, past which it is taken to add any field
 
@@ -48,12 +49,17 @@ def _named_in(stated: Iterable[dict[str, Any]]) -> set[str]:
 
 def fields_added_by(rule: Node) -> set[str] | None:
     """The fields that a sender's union or condition could add to those that it names. `None` if that may be any."""
-    found = [rule]
-    for node in found:
-        if node.others or len(found) > _MOST_NODES or not node.keywords.keys().isdisjoint(_ABOUT_UNNAMED_FIELDS):
+    found = [(rule, False)]
+    for node, may_fail in found:
+        # A keyword that only limits the fields adds none where it holds, but an object may need one more to fail it.
+        limiting = {*_LIMITING, *(name for name in _OPENING if node.keywords.get(name) is False)}
+        doubtful = node.keywords.keys() & _ABOUT_UNNAMED_FIELDS
+        if node.others or len(found) > _MOST_NODES or (doubtful if may_fail else doubtful - limiting):
             return None
-        found += (child for way, child in node.children() if (way if isinstance(way, str) else way[0]) in _APPLYING)
-    return _named_in(each.keywords for each in found)
+        for way, child in node.children():
+            if (keyword := way if isinstance(way, str) else way[0]) in _APPLYING:
+                found.append((child, may_fail or keyword in ("if", "not", "oneOf")))
+    return _named_in(each.keywords for each, _ in found)
 
 
 def find_object(facts: Facts, search: Searching) -> Task[Found | None]:
