@@ -1,7 +1,7 @@
 """Cuts a series into stretches that each have one level. The thresholds are what keeps a steady mesh quiet."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from meshhub.changes.conversations import Conversations
@@ -65,18 +65,21 @@ def confirm_cuts(
 
 def likely_step(series: Series, low: int, high: int) -> int | None:
     """The best step between two positions, if it has enough evidence for executions that are independent."""
-    (evidence, at), _ = _best_step_and_episode(series, low, high, widths=())
+    (evidence, at), _ = _best_step_and_episode(series, low, high)
     return at if evidence >= STEP_EVIDENCE else None
 
 
 def stark_episode(series: Series) -> tuple[int, int] | None:
     """The best short episode, if it has twice the evidence that it would need among independent executions."""
-    _, (evidence, start, stop) = _best_step_and_episode(series, 0, series.end, _WIDTHS[:3])
+    _, (evidence, start, stop) = _best_step_and_episode(series, 0, series.end)
+    if evidence >= 2 * EPISODE_EVIDENCE:
+        _, (evidence, start, stop) = _best_step_and_episode(series, 0, series.end, _WIDTHS[:3])
     return (start, stop) if evidence >= 2 * EPISODE_EVIDENCE else None
 
 
+@lru_cache(maxsize=16)  # a series is searched whole several times in a row
 def _best_step_and_episode(
-    series: Series, low: int, high: int, widths: Sequence[int] = _WIDTHS
+    series: Series, low: int, high: int, widths: tuple[int, ...] = _WIDTHS
 ) -> tuple[tuple[float, int], tuple[float, int, int]]:
     """Searches a coarse grid by a quick approximation, and only then the slots around what it found."""
     step, episode = (0.0, low), (0.0, low, low)

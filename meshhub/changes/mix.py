@@ -13,8 +13,10 @@ from meshhub.model.changes import Coincidence
 
 _SIGNALS = {"p95DurationMs": "slow", "dependencyP95Ms": "slow", "spendPerExecutionUsd": "dear"}
 _FEWEST_BEFORE = 5  # executions: a workflow with fewer is new, and cannot be called unchanged
+_ENOUGH_ROWS = 50_000  # of a period: a sample of this many tells a mix as well as all would
 _SURE_ERRORS = 3
 _LEAST_EXPLAINED = 0.5
+_LEAST_SCORE_GROWTH = SCORE_UNIT * math.log(LEAST_GROWTH)
 
 
 class _Sums(NamedTuple):
@@ -25,7 +27,15 @@ class _Sums(NamedTuple):
     scored: int = 0
     scores: int = 0
     squares: int = 0
-    median: int | None = None
+
+    @property
+    def mean_score(self) -> float:
+        return self.scores / self.scored
+
+    @property
+    def squared_error(self) -> float:
+        """That of `mean_score`."""
+        return (self.squares / self.scored - self.mean_score**2) / self.scored
 
 
 _Sides = tuple[_Sums, _Sums]  # before and after
@@ -34,7 +44,9 @@ _Sides = tuple[_Sums, _Sums]  # before and after
 def mark_mixes(engine: Engine, shifts: Sequence[Shift]) -> None:
     """Gives each shift that the mix explains a `mix` among what coincides."""
     periods = [
-        period | {"signal": _SIGNALS.get(shift.figure, "failure")} for shift in shifts for period in periods_of([shift])
+        period | {"signal": _SIGNALS.get(shift.figure, "failure"), "stride": level.size // _ENOUGH_ROWS + 1}
+        for shift in shifts
+        for period, level in zip(periods_of([shift]), (shift.before, shift.after), strict=True)
     ]
     rows = rows_by_number(engine, "changes/workflows", periods)
     for index, shift in enumerate(shifts):
@@ -63,9 +75,7 @@ def _is_mix(workflows: Sequence[_Sides], *, is_rise: bool) -> bool:
         return False
     sign = 1 if is_rise else -1
     explains_hits = sign * (expected - before) >= _LEAST_EXPLAINED * abs(after - before)
-    return (explains_hits and shares_differ(before, expected)) or sign * _typical_growth(known) >= math.log(
-        LEAST_GROWTH
-    )
+    return (explains_hits and shares_differ(before, expected)) or sign * _typical_growth(known) >= _LEAST_SCORE_GROWTH
 
 
 def _hits_moved(workflows: Sequence[_Sides], rates: Sequence[float], overall: float) -> bool:
@@ -85,21 +95,16 @@ def _scores_moved(workflows: Iterable[_Sides]) -> bool:
     """Whether any one workflow's usual duration or spend moved by 15%, and by more than chance."""
     for old, new in workflows:
         if old.scored > 1 and new.scored > 1:
-            difference = abs(new.scores / new.scored - old.scores / old.scored)
-            variance = sum(
-                (each.squares / each.scored - (each.scores / each.scored) ** 2) / each.scored for each in (old, new)
-            )
-            if difference >= SCORE_UNIT * math.log(LEAST_GROWTH) and difference**2 > _SURE_ERRORS**2 * variance:
+            difference, error = abs(new.mean_score - old.mean_score), old.squared_error + new.squared_error
+            if difference >= _LEAST_SCORE_GROWTH and difference**2 > _SURE_ERRORS**2 * error:
                 return True
     return False
 
 
 def _typical_growth(workflows: Sequence[_Sides]) -> float:
-    """How the mean logarithm would move if every execution had its workflow's median."""
-    means = []
-    for side in (0, 1):
-        weighted = [(each[side].scored, math.log(each[side].median or 1)) for each in workflows]
-        if not (size := sum(count for count, _ in weighted)):
-            return 0
-        means.append(sum(count * logarithm for count, logarithm in weighted) / size)
-    return means[1] - means[0]
+    """How the mean score would move if each workflow kept its own."""
+    scored = [(old, new) for old, new in workflows if old.scored]
+    size_before, size_after = (sum(each[side].scored for each in scored) for side in (0, 1))
+    if not size_after:
+        return 0
+    return sum((new.scored / size_after - old.scored / size_before) * old.mean_score for old, new in scored)

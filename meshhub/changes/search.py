@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
@@ -16,6 +17,7 @@ from meshhub.engine.engine import Engine
 
 # Dependencies outnumber applications several times, and so would their false alarms at the same threshold.
 _DEPENDENCY_CAUTION = 1.2
+_MOST_PAIRED, _MOST_PAIRED_IN_ALL = 50_000, 600_000  # executions, of which each takes 400 bytes to pair
 _LASTING_MIX_MS = 3 * DAY_MS  # so that a weekend's mix of workflows is no change
 
 
@@ -53,10 +55,18 @@ def suspects_in(subject: Subject, slots: Slots) -> Iterator[Suspect]:
 
 
 def read_pairs(engine: Engine, signals: Sequence[Signal]) -> list[list[Sequence[int]]]:
-    """For each signal, its rows of `sql/changes/pairs.sql`."""
+    """For each signal, its rows of `sql/changes/pairs.sql`.
+
+    The largest series get none. Their slots hold enough conversations to show by themselves how alike executions are.
+    """
+    sizes = sorted((each.series.size(0, each.series.end), number) for number, each in enumerate(signals))
+    asked = [
+        {"number": number, "signal": signals[number].name, **signals[number].subject._asdict()}
+        for (size, number), so_far in zip(sizes, accumulate(size for size, _ in sizes), strict=True)
+        if size <= _MOST_PAIRED and so_far <= _MOST_PAIRED_IN_ALL
+    ]
     rows: defaultdict[int, list[Sequence[int]]] = defaultdict(list)
-    if signals:
-        asked = [{"number": n, "signal": each.name, **each.subject._asdict()} for n, each in enumerate(signals)]
+    if asked:
         for number, *sums in engine.tuples("changes/pairs", asked=msgspec.json.encode(asked).decode()):
             rows[number].append(sums)
     return [rows[number] for number in range(len(signals))]

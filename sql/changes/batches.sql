@@ -4,7 +4,7 @@ with batches as (
         application,
         workflow,
         slot_ms
-    from marts.watched_workflows
+    from marts.streams
     where is_batch and dependency = ''
 ),
 

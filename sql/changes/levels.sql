@@ -20,6 +20,6 @@ select
 from marts.watched as watched
 inner join periods
     on
-        watched.application = periods.application and watched.dependency = periods.dependency
+        watched.subject = hash(hash(periods.application), hash(periods.dependency))
         and watched.started_ms >= periods.from_ms and watched.started_ms < periods.until_ms
 group by periods.number

@@ -2,7 +2,6 @@
 -- {number, application, dependency, signal}. A pair counts in the slot of its first row.
 -- Rows pair up within a conversation. Some writers give all their traffic one session id, or one a day, so a thread
 -- with half of all rows, or with too many for its length, is none: there, only the rows of one request pair up.
--- A subject with very many rows is left out. Its slots hold enough conversations to show how alike their rows are.
 with asked as (
     select unnest(
         $asked::json::struct(number int, application varchar, dependency varchar, signal varchar)[], recursive := true
@@ -26,8 +25,8 @@ chosen as materialized (
             when 'commonest' then signals.commonest
         end as value
     from marts.signals as signals
-    inner join asked using (application, dependency)
-    where signals.subject_size <= 50000 and value is not null
+    inner join asked on signals.subject = hash(hash(asked.application), hash(asked.dependency))
+    where value is not null
 ),
 
 threads as (

@@ -1,8 +1,7 @@
 -- One row per subject, with a list for each sum over its slots of time.
 with slots as (
     select
-        application,
-        dependency,
+        subject,
         min(started_ms) as first_ms,
         max(started_ms) as last_ms,
         count(*) as executions,
@@ -20,14 +19,24 @@ with slots as (
         sum(coalesce(nano_usd, 0)) // 1000 as micro_usd,
         sum(commonest) as commonest
     from marts.signals
-    group by application, dependency, slot
+    group by subject, slot
+),
+
+names as (
+    select
+        subject,
+        application,
+        dependency
+    from marts.streams
+    where is_commonest
 )
 
 -- The lists of one row share an order. Python sorts them, which costs less than a sort for each list here.
 select
     application,
     dependency,
-    list(columns(* exclude (application, dependency))::bigint)
+    list(columns(* exclude (subject, application, dependency))::bigint)
 from slots
+inner join names using (subject)
 group by application, dependency
 order by application, dependency

@@ -10,7 +10,7 @@ select
     if(is_ended, (duration_ms > slow_ms is true)::bigint, null) as slow,
     if(nano_usd > 0, 1000 * ln(least(greatest(nano_usd, least_spend), most_spend) / median_spend), null)::bigint
         as spend_score,
-    (nano_usd > dear_nano_usd)::bigint as dear,
+    if(nano_usd is null, null, (nano_usd > dear_nano_usd is true)::bigint) as dear,
     is_commonest::bigint as commonest
 from marts.watched
-inner join marts.watched_workflows using (application, dependency, workflow)
+inner join marts.usual_values using (stream)
