@@ -16,23 +16,27 @@ from meshhub.common.text import counted, well_formed
 def command(
     paths: Paths,
     reader: Reader,
-    out: Annotated[str, typer.Option(metavar="FILE|DIR", help="The database, or the folder of Parquet files.")],
+    out: Annotated[
+        str, typer.Option(metavar="FILE|DIR", help="The database file to write, or the folder for Parquet.")
+    ],
     form: Annotated[
-        Literal["duckdb", "parquet"], typer.Option("--format", help="One database, or a file for each view.")
+        Literal["duckdb", "parquet"],
+        typer.Option("--format", help="One DuckDB database, or a Parquet file for each table."),
     ] = "duckdb",
     raw_records: Annotated[
-        bool, typer.Option("--raw-records", help="Also copy every record's whole line, with its inputs and outputs.")
+        bool, typer.Option("--raw-records", help="Also copy each AGBoss record whole, with its inputs and outputs.")
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Rewrite an export that is also an input, even with less than it holds.")
+        bool, typer.Option("--force", help="Rewrite an export that is also an input, even if that loses data.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write the views to files that open without meshhub or the inputs.
+    """Write the tables of `meshhub sql` to DuckDB or Parquet files, for use in other tools.
 
-    An export is an input too, so naming it on both sides grows a history.
+    The files open without meshhub or the inputs. meshhub also reads an export, so naming one both as an input and as
+    --out adds to it. To keep collecting a lot of data, use `meshhub ingest`.
 
-    Example: meshhub export history.duckdb artifacts/ --out history.duckdb
+    Example: meshhub export traces/ --out mesh.duckdb
     """
     from meshhub.export.growing import is_among, refuse_losses, replacement_warnings, taking_turns
     from meshhub.export.writing import check_target, export, exported_views

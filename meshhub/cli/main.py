@@ -12,33 +12,30 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from meshhub.cli.formats import asks_for_envelope, with_format_option
+from meshhub.cli.help import COMMANDS_BY_JOB, GroupedByJob, SectionedCommand
 from meshhub.cli.interrupts import handle_interrupts
 from meshhub.cli.output import prepare_streams, print_failure, say
 from meshhub.cli.process import set_allocators, share_the_interpreter, spare_imports
 from meshhub.common.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.common.version import VERSION
 
-# Each is a module of this package whose `command` is a function, or a Typer of subcommands.
-COMMANDS = (
-    "show", "failures", "spend", "changes", "ui", "tree", "sql", "ingest", "export",
-    "validate", "check", "impact", "diff", "radar", "verdict", "signals", "cache",
-)  # fmt: skip
+COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
 _ENVELOPE_NAMES = {"show": "hub", "ui": "hub"}
 _EXIT_INTERRUPTED = 130
 
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=GroupedByJob, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_meshhub)
     for name in names:
         command = importlib.import_module(f"meshhub.cli.{name}").command
         if isinstance(command, typer.Typer):
             group = typer.Typer(help=command.info.help)
             for each in filter(None, (each.callback for each in command.registered_commands)):
-                group.command()(with_format_option(name, each))
+                group.command(cls=SectionedCommand)(with_format_option(name, each))
             app.add_typer(group, name=name)
         else:
-            app.command(name)(with_format_option(name, command))
+            app.command(name, cls=SectionedCommand)(with_format_option(name, command))
     return app
 
 
@@ -56,9 +53,12 @@ def _meshhub(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """The whole mesh of AGBoss agent applications, from the files that their CI saves.
+    """See what your AI agents do in production, from their OpenTelemetry traces: what failed and for whom, what it
+    cost, and whether you can deploy.
 
-    Example: meshhub show artifacts/ --html mesh.html
+    Example: meshhub show traces/ --html mesh.html
+
+    `meshhub COMMAND --help` explains a command and its options.
     """
 
 

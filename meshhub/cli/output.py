@@ -14,7 +14,7 @@ import typer
 from meshhub.common.errors import MeshhubError
 from meshhub.common.text import RUNNER_COMMAND, printable
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON envelope on stdout, and all else on stderr.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON. Other text goes to stderr.")]
 
 _WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:.*::)")  # GitHub obeys a line that begins so, after any spaces
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")

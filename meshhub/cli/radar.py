@@ -6,11 +6,8 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say_all, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.cli.reports import print_report
+from meshhub.cli.reports import LimitOption, most_rows, print_report
 from meshhub.common.errors import UsageError
-from meshhub.common.settings import parse_count
-
-_ROWS_FOR_PEOPLE = "50"
 
 
 @reads_paths
@@ -18,25 +15,27 @@ def command(
     paths: Paths,
     reader: Reader,
     step: Annotated[
-        str | None, typer.Option(metavar="COMPONENT", help="Give this agent's or router's decision table and backtest.")
+        str | None,
+        typer.Option(metavar="COMPONENT", help="Study this agent or router: what it decided for each input."),
     ] = None,
     samples: Annotated[
-        bool, typer.Option("--samples", help="With --step: an input and an output for each row, from the files.")
+        bool, typer.Option("--samples", help="With --step, also print a real input and output for each row.")
     ] = False,
     application: Annotated[str | None, typer.Option(metavar="NAME", help="Only this application's steps.")] = None,
     workflow: Annotated[str | None, typer.Option(metavar="NAME", help="Only this workflow's steps.")] = None,
-    limit: Annotated[
-        str | None, typer.Option(metavar="N|all", help=f"Rows. Default: {_ROWS_FOR_PEOPLE}, and all in CSV and JSON.")
-    ] = None,
+    limit: LimitOption = None,
     form: Annotated[
         Literal["table", "markdown", "csv", "json"],
-        typer.Option("--format", help="json prints the envelope of --json."),
+        typer.Option("--format", help="How to print the result."),
     ] = "table",
     as_json: JsonFlag = False,
 ) -> None:
-    """Rank the model steps that could become plain code, or study one of them.
+    """Find the model calls that plain code could replace, and what that would save.
 
-    Example: meshhub radar artifacts/ --step intent-router --format csv
+    A step that nearly always makes the same decision for the same input needs no model: a rule or a lookup table would
+    do. The radar ranks the steps of your agents by how steady they are and what they cost.
+
+    Example: meshhub radar traces/ --step intent-router --format csv
     """
     from meshhub.radar.report import csv_lines, ranking_report, study_report
     from meshhub.radar.steps import Ranking, lacking_samples, matching_steps, rank, study
@@ -45,7 +44,7 @@ def command(
         raise UsageError("usage.option-value", "--samples needs --step")
     as_json = as_json or form == "json"
     is_data = as_json or form == "csv"
-    most = parse_count(("all" if is_data else _ROWS_FOR_PEOPLE) if limit is None else limit, "--limit")
+    most = most_rows(limit, is_data=is_data)
     with reader.load(paths) as dataset:
         steps = matching_steps(dataset, application=application, workflow=workflow, component=step)
         result = rank(steps, dataset, most) if step is None else study(steps, dataset, most, samples)

@@ -20,11 +20,13 @@ Paths = Annotated[
     list[str],
     typer.Argument(
         metavar="PATH...",
-        help="Snapshots, eval runs, record files and traces, folders of them, or exports. - is standard input.",
+        help="OpenTelemetry trace files, folders or buckets of them, histories, exports, or the files that AGBoss"
+        " applications write. - is standard input.",
     ),
 ]
 
 
+_RESOURCE_OPTIONS = ("cache", "memory_limit", "threads", "scheduler")  # The help lists these under their own heading.
 _OUTPUT_OPTIONS = ("html", "out")
 _STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at files
 # Causes come first, since they need the trees, which most of the others wait for.
@@ -107,7 +109,8 @@ def _parameter(option: dataclasses.Field[Any]) -> inspect.Parameter:
     about = option.metadata
     kind: Any = list[str] | None if option.default == () else int | None if option.type == int | None else str | None
     is_switch = about["metavar"] is None
-    declared = typer.Option(about["flag"], metavar=about["metavar"], help=about["help"])
+    heading = f"Shared options: {'speed and memory' if option.name in _RESOURCE_OPTIONS else 'what to read'}"
+    declared = typer.Option(about["flag"], metavar=about["metavar"], help=about["help"], rich_help_panel=heading)
     return inspect.Parameter(
         option.name,
         inspect.Parameter.KEYWORD_ONLY,

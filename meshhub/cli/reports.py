@@ -13,7 +13,8 @@ FormOption = Annotated[Literal["text", "markdown"], typer.Option("--format", hel
 RowsFormOption = Annotated[Literal["text", "markdown", "csv"], typer.Option("--format", help=_HELP)]
 _ROWS_FOR_PEOPLE = 50
 LimitOption = Annotated[
-    str | None, typer.Option(metavar="N|all", help=f"Rows. Default: {_ROWS_FOR_PEOPLE}, and all in CSV and JSON.")
+    str | None,
+    typer.Option(metavar="N|all", help=f"How many rows to list. Default: {_ROWS_FOR_PEOPLE}, or all in CSV and JSON."),
 ]
 
 

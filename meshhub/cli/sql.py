@@ -26,12 +26,18 @@ def command(
     file: Annotated[
         list[str] | None, typer.Option("-f", "--file", metavar="FILE", help="Run the SQL in this file.")
     ] = None,
-    asked: Annotated[Form | None, typer.Option("--format", help="Default: table, or as --out's name ends.")] = None,
+    asked: Annotated[
+        Form | None,
+        typer.Option("--format", help="How to write the rows. Default: table, or what the ending of --out names."),
+    ] = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write the result to this file.")] = None,
 ) -> None:
-    """Query the views with SQL. With neither -c nor -f, it reads stdin, or opens a prompt on a terminal.
+    """Query requests, model calls, failures and more with SQL.
 
-    Example: meshhub sql artifacts/ -c "select model, sum(cost_usd) from model_calls group by all"
+    The dialect is DuckDB's, and `show tables` lists the views that you can query. With neither -c nor -f, the SQL is
+    read from standard input, or on a terminal from a prompt.
+
+    Example: meshhub sql traces/ -c "select model, sum(cost_usd) from model_calls group by all"
     """
     from meshhub.query.answering import Answerer
     from meshhub.query.endings import form_by_ending
@@ -43,7 +49,9 @@ def command(
     if form == "parquet" and out is None:
         raise UsageError("usage.option-value", f"--out needs the name of a file to write the {form} to")
     if STDIN_PATH in paths and not query and (file or [STDIN_PATH])[0] == STDIN_PATH:
-        raise UsageError("usage.missing-argument", "`-` takes standard input for the records: give -c or -f FILE")
+        raise UsageError(
+            "usage.missing-argument", "`-` already reads the data from standard input: give the SQL with -c or -f FILE"
+        )
     script = _script(query or [], file or [])
     if script is None and out:
         raise UsageError("usage.missing-argument", "--out needs a query: give -c, -f or one on stdin")
@@ -72,7 +80,7 @@ def _script(queries: list[str], files: list[str]) -> str | None:
     from meshhub.query.scripts import read_script
 
     if len(queries) + len(files) > 1:
-        raise UsageError("usage.option-value", "give one -c or one -f; part several statements with semicolons")
+        raise UsageError("usage.option-value", "give one -c or one -f; separate several statements with semicolons")
     if queries:
         return queries[0]
     if not files and sys.stdin and sys.stdin.isatty():
@@ -83,7 +91,7 @@ def _script(queries: list[str], files: list[str]) -> str | None:
 def _converse(answerer: "Answerer", form: str) -> None:
     from meshhub.query.prompt import Prompt
 
-    say("End SQL with a semicolon. .views lists the views, .help the commands, and Ctrl+D leaves.", err=True)
+    say("End SQL with a semicolon. .views lists the views, .help the commands, and Ctrl+D quits.", err=True)
     Prompt(form, answerer.print, say, _complain).converse()
 
 

@@ -11,12 +11,12 @@ import typer
 
 from meshhub.cli.output import JsonFlag, print_result, say_all, warn
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.cli.signals.shared import TopologyOption, degraded_lines, figure, outcome, tier_lines, topology_in
+from meshhub.cli.signals.shared import TopologyOption, degraded_lines, figure, side_of, tier_lines, topology_in
 from meshhub.common.errors import EXIT_GATE, UsageError
 from meshhub.common.text import counted, table_lines
 
 if TYPE_CHECKING:
-    from meshhub.verdict.risks import Judgement
+    from meshhub.verdict.risks import Judgement, Risk
 
 _DRIVERS_SHOWN = 10
 
@@ -26,15 +26,21 @@ def command(
     paths: Paths,
     reader: Reader,
     threshold: Annotated[
-        float | None, typer.Option(metavar="RISK", help="Fail at or above this. Default: the topology's, 50.")
+        float | None,
+        typer.Option(metavar="RISK", help="Fail at or above this risk. Default: 50, or that of --topology."),
     ] = None,
     topology: TopologyOption = None,
-    root: Annotated[Path | None, typer.Option(metavar="DIR", help="Log the run in this folder, for replay.")] = None,
+    root: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the run in this folder, for `signals replay`.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Reduce the mesh's health to one risk from 0 to 100. Exits 5 at or above the threshold, or with no signal.
+    """Reduce the health of all applications to one risk from 0 to 100, and pass or fail on it.
 
-    Example: meshhub verdict artifacts/ --threshold 30
+    Each application is scored on its share of failed executions, and on its evals and contracts if it has any. Exits 5
+    if the risk is at or above the threshold, or if there is nothing to score.
+
+    Example: meshhub verdict traces/ --threshold 30
     """
     from meshhub.verdict.risks import RISK, judge
 
@@ -43,37 +49,48 @@ def command(
         if not math.isfinite(threshold):
             raise UsageError("usage.option-value", f"--threshold {threshold} is not a finite number")
         agents = msgspec.structs.replace(agents, threshold=threshold)
-    if root:  # it may lie within one of the paths
+    if root:  # The log may lie within one of the paths, and its manifest must not be read as an input.
         reader = dataclasses.replace(reader, exclude=[*(reader.exclude or ()), "substrate/manifest.json"])
     warnings: list[str] = []
     with reader.load(paths) as dataset:
         judgement = judge(dataset, agents, root, warnings.append)
         warn(warnings)
-        say_all(_lines(judgement), err=as_json)
+        say_all(_lines(judgement, is_default_topology=topology is None), err=as_json)
         if as_json:
             print_result("verdict", judgement, dataset.warnings + warnings)
     raise typer.Exit(0 if judgement.passed else EXIT_GATE)
 
 
-def _lines(judgement: "Judgement") -> Iterator[str]:
-    if judgement.narrowing:
-        yield f"Narrowed to {judgement.narrowing}."
+def _lines(judgement: "Judgement", *, is_default_topology: bool) -> Iterator[str]:
     if judgement.narrowing:
         yield f"Narrowed to {judgement.narrowing}."
     if not judgement.signals:
-        yield "FAIL: no signal: the files hold no execution, no eval case and no contract that can be checked"
+        yield "FAIL: there is no signal to judge: the inputs hold no execution, eval case or checkable contract"
         return
-    drivers = [risk for risk in judgement.signals if risk.value]
-    if drivers:
-        rows = [(figure(risk.value), risk.application, risk.signal_class, risk.cause) for risk in drivers]
-        yield from table_lines(("risk", "application", "signal", "cause"), rows[:_DRIVERS_SHOWN], right=(0,))
-    unlisted = f"; --json lists the other {len(drivers) - _DRIVERS_SHOWN}" if len(drivers) > _DRIVERS_SHOWN else ""
-    yield f"{len(drivers)} of {counted(len(judgement.signals), 'signal')} above 0{unlisted}"
-    yield from ("", *tier_lines(judgement.tiers), *degraded_lines(judgement), "")
-    yield f"verdict: {outcome(judgement.value, judgement.decision, judgement.threshold)}"
-    if judgement.passed:
-        yield f"PASS: the risk is below the threshold of {judgement.threshold!r}"
-    elif judgement.decision:
-        yield f"FAIL: the risk is at or above the threshold of {judgement.threshold!r}"
+    yield from _signal_lines(judgement.signals)
+    yield ""
+    if is_default_topology:
+        mean, highest, _ = (figure(tier.value) for tier in judgement.tiers)
+        yield f"The overall risk is half the mean of all signals ({mean}) plus half the highest ({highest})."
     else:
-        yield "FAIL: no signal reached the top agent"
+        yield from (*tier_lines(judgement.tiers), *degraded_lines(judgement), "")
+    risk = f"the overall risk is {figure(judgement.value, judgement.threshold)}"
+    if judgement.passed or judgement.decision:
+        yield f"{'PASS' if judgement.passed else 'FAIL'}: {risk}, {side_of(judgement.threshold, judgement.decision)}"
+    else:
+        yield "FAIL: no signal reached the top agent of the topology, so nothing was judged"
+
+
+def _signal_lines(signals: "list[Risk]") -> Iterator[str]:
+    """Lists the signals that add risk, highest first."""
+    drivers = [risk for risk in signals if risk.value]
+    shown = drivers[:_DRIVERS_SHOWN]
+    yield "A signal is one measure of one application, from 0 (healthy) to 100 (worst)."
+    yield f"{len(drivers)} of {counted(len(signals), 'signal')} above 0{':' if drivers else '.'}"
+    if shown:
+        rows = [(figure(risk.value), risk.application, risk.signal_class, risk.cause) for risk in shown]
+        yield from table_lines(("risk", "application", "signal", "cause"), rows, right=(0,), indent="  ")
+    if len(drivers) > len(shown):
+        yield f"--json lists the other {len(drivers) - len(shown)}."
+    if any(risk.signal_class == "evals" for risk in shown):
+        yield "An eval case loses pass^k when any of its repeated runs fails."

@@ -45,7 +45,7 @@ class Answerer:
                     stream.writelines(self._pieces(script, form, on_terminal=False))
                     is_written = stream.tell() > 0 or form == "jsonl"
             if not (draft.exists() if form == "parquet" else is_written):
-                raise UsageError("usage.option-value", "--out has nothing to hold: the last statement gives no result")
+                raise UsageError("usage.option-value", "nothing to write to --out: the last statement gives no result")
 
     def _pieces(self, script: str, form: str, on_terminal: bool) -> Iterator[str]:
         notes = scope_notes(self._dataset)

@@ -24,7 +24,7 @@ _HELP = {
     ".describe VIEW": "Say what a view and its columns hold.",
     ".format NAME": f"Print results as {', '.join(_FORMATS)}.",
     ".help": "Show this.",
-    ".quit": "Leave, as Ctrl+D does.",
+    ".quit": "Quit, as Ctrl+D does.",
 }
 
 
@@ -98,7 +98,9 @@ class Prompt:
             self._form = argument
             return []
         if name == ".help":
-            return table_lines(("SQL;", "Run it. Tab completes names, and Up and Ctrl+R recall."), _HELP.items())
+            return table_lines(
+                ("SQL;", "Run the SQL. Tab completes names. Up and Ctrl+R find earlier SQL."), _HELP.items()
+            )
         raise UsageError("usage.unknown-option", f"there is no command {name}; .help lists them")
 
 

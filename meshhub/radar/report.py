@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
 from meshhub.common.escaping import spreadsheet_text
 from meshhub.common.text import counted, format_percent, format_usd, printable
+from meshhub.model.observed import LEAST_CANDIDATE_CALLS, LEAST_CANDIDATE_STABILITY_PERCENT
 from meshhub.radar.samples import Sample
 from meshhub.radar.steps import RankedStep, Ranking, StepStudy
 from meshhub.report.text.layout import Report, Table
@@ -19,28 +20,49 @@ _RANKING_COLUMNS = (
 )  # fmt: skip
 _DECISION_COLUMNS = ("inputHash", "decision", "share", "visits", "decisions", "spendUsd", "exampleExecutionId")
 _SAMPLE_COLUMNS = ("sampleOf", "sampleInput", "sampleOutput")
-_SAMPLE_HEADER = ("inputHash", "of the", "input", "output")
+_SAMPLE_HEADER = ("input hash", "taken from", "input", "output")
+_STABILITY_MEANS = "of the calls whose input came more than once, the share that made that input's usual decision"
+_PASS_HAT_K_MEANS = "whether each of the workflow's eval cases passed in all of its repeated runs"
 _HASH_SHOWN, _PAYLOAD_SHOWN = 12, 200  # characters in a table for people
 
 
 def ranking_report(ranking: Ranking) -> Report:
+    read = f"read {inputs_words(ranking.inputs)}"
+    if not ranking.steps:
+        return Report("Nothing to rank: no step of an agent or a router called a model", [read], [])
+    has_evals = any(step.pass_hat_k is not None for step in ranking.radar)
     rows = [
         (
             _name(step),
             str(step.calls),
             *map(format_usd, (step.spend_usd, step.saved_usd)),
             _stability(step),
-            _evals(step),
+            *[_evals(step)] * has_evals,
             _standing(step),
         )
         for step in ranking.radar
     ]
-    header = ("step", "calls", "spend", "would save", "stability", "pass^k", "candidate")
+    header = ("step", "calls", "spend", "would save", "stability", *["pass^k"] * has_evals, "candidate")
+    notes = [
+        read,
+        *_left_out(len(rows), ranking.steps, "step"),
+        *_definitions(has_evals),
+        "would save: the cost of every call but the first with each input",
+    ]
     return Report(
-        f"{counted(ranking.candidates, 'crystallization candidate')} among {counted(ranking.steps, 'model step')}",
-        [f"read {inputs_words(ranking.inputs)}", *_left_out(len(rows), ranking.steps, "step")],
+        f"{ranking.candidates} of {counted(ranking.steps, 'model step')} could be replaced by plain code",
+        notes,
         [Table("Candidates first, then by spend × stability", header, rows, (1, 2, 3))],
     )
+
+
+def _definitions(has_evals: bool) -> Iterator[str]:
+    """Explains the terms of the ranking. Evals are mentioned only if a listed step has any."""
+    rule = f"at least {LEAST_CANDIDATE_CALLS} calls and a stability of at least {LEAST_CANDIDATE_STABILITY_PERCENT}%"
+    yield f"candidate: a step whose decision follows from its input, with {rule}"
+    yield f"stability: {_STABILITY_MEANS}"
+    if has_evals:
+        yield f"pass^k: {_PASS_HAT_K_MEANS}; a step that lost it is no candidate"
 
 
 def study_report(study: StepStudy) -> Report:
@@ -60,21 +82,23 @@ def study_report(study: StepStudy) -> Report:
         f" ({format_percent(test.different_answers / test.saved_calls)} of those reused)" if test.saved_calls else ""
     )
     notes = [
-        f"candidate: {_standing(step)}",
-        f"stability: {_stability(step)}; pass^k: {_evals(step)}",
-        f"backtest: reusing each input's first decision would have saved {saved}"
+        f"candidate for plain code: {_standing(step)}",
+        f"stability: {_stability(step)}",
+        f"  ({_STABILITY_MEANS})",
+        *([] if step.pass_hat_k is None else [f"pass^k: {_evals(step)}", f"  ({_PASS_HAT_K_MEANS})"]),
+        f"reusing each input's first decision would have saved {saved}"
         f" and {format_usd(test.saved_usd)} of {format_usd(step.spend_usd)}",
-        f"backtest: {counted(test.different_answers, 'answer')} would have differed{share}",
+        f"  {counted(test.different_answers, 'answer')} would then have differed{share}",
         f"read {inputs_words(study.inputs)}",
         *_left_out(len(rows), test.inputs, "input"),
     ]
-    header = ("inputHash", "usual decision", "share", "visits", "example execution")
+    header = ("input hash", "usual decision", "share", "calls", "example execution")
     samples = [
         (each.input_hash[:_HASH_SHOWN], each.sample.of, *map(_shortened, _payload_texts(each.sample)))
         for each in study.decisions
         if each.sample
     ]
-    tables = [Table("Decision table", header, rows, (2, 3)), Table("Samples", _SAMPLE_HEADER, samples)]
+    tables = [Table("What it decided for each input", header, rows, (2, 3)), Table("Samples", _SAMPLE_HEADER, samples)]
     return Report(f"{step.kind} {_name(step)}", notes, tables)
 
 

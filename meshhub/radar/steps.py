@@ -103,7 +103,7 @@ def lacking_samples(studied: StepStudy) -> list[str]:
     """The warning for a study that was asked for samples."""
     if not (lacking := sum(each.sample is None for each in studied.decisions)):
         return []
-    why = "only a file of records or spans that was written with its payloads holds one"
+    why = "samples need a file of spans or records in which the inputs and outputs were captured"
     return [f"no sample for {lacking} of {counted(len(studied.decisions), 'input')}: {why}"]
 
 

@@ -33,7 +33,7 @@ def test_every_command_with_an_envelope_takes_the_same_formats():
 def test_format_json_is_the_envelope_and_table_is_text(cli, write):
     hub = write(record("app", "e"))
     assert cli("impact", "app", hub, "--format", "json") == cli("impact", "app", hub, "--json")
-    assert cli("signals", "demo", "--format", "table").out.startswith("Cards\n")
+    assert cli("signals", "demo", "--format", "table").out.startswith("Agents, ")
     assert cli("cache", "info", "--format=json").envelope["command"] == "cache"
 
 

@@ -25,7 +25,7 @@ def test_the_demo_reaches_its_verdict_through_the_tiers(cli):
 
 def test_it_prints_the_same_in_another_process_and_on_either_store(cli, root):
     printed = cli("signals", "demo").out
-    assert "verdict: 52.5000, true" in printed
+    assert "verdict: 52.5000, true (at or above the threshold of 50.0)" in printed
     assert "29 events appended" in printed
     assert start("demo", env={"PYTHONHASHSEED": "7"}).communicate() == (printed, "")
     assert cli("signals", "demo", "--root", root).out == printed

@@ -121,4 +121,4 @@ def test_a_file_that_is_missing_a_folder_or_empty_is_said_to_be_so(signals, tmp_
 
 def test_a_dash_reads_standard_input(root):
     process = start("append", "-", "--root", root, stdin=-1, encoding="utf-8")
-    assert process.communicate(HEADER + ROWS) == ("appended 2 signals, 0 already in the log; head 2\n", "")
+    assert process.communicate(HEADER + ROWS) == ("appended 2 signals, 0 already in the log, which ends at seq 2\n", "")

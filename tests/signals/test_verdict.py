@@ -34,7 +34,13 @@ def test_it_blends_the_mean_with_the_worst_and_says_what_drove_it(cli, hub):
     assert (done.status, done.result["value"], done.result["passed"]) == (0, 0.5 * 75 / 4 + 0.5 * 50, True)
     printed = cli("verdict", hub).out
     assert "2 of 4 eval cases lost pass^k" in printed
-    assert "verdict: 34.3750, false" in printed
+    assert printed.splitlines()[-2:] == [
+        "The overall risk is half the mean of all signals (18.7500) plus half the highest (50.0000).",
+        "PASS: the overall risk is 34.3750, below the threshold of 50.0",
+    ]
+    narrowed = cli("verdict", hub, "--threshold", 10, "--application", "shop").out
+    assert narrowed.count("Narrowed to") == 1
+    assert narrowed.endswith("FAIL: the overall risk is 37.5000, at or above the threshold of 10.0\n")
 
 
 def test_it_exits_5_at_the_threshold_and_not_below(cli, hub):

@@ -40,16 +40,18 @@ def _lines(done: "Demo") -> Iterator[str]:
     appends = [(str(each.seq), *map(str, each.payload.values())) for each in done.appends]
     trace = [(str(each.seq), *_step(each.payload)) for each in done.trace]
     sections = {
-        "Cards": table_lines(("seq", "agent", "digest"), cards, right=(0,)),
+        "Agents, each with the SHA-256 of its A2A card (seq is an event's number in the log)": table_lines(
+            ("seq", "agent", "digest"), cards, right=(0,)
+        ),
         "Signals (made up)": table_lines(("seq", *events.Signal.__struct_fields__), appends, right=(0, 3, 4)),
-        "Tiers": tier_lines(done.tiers),
-        "Trace": table_lines(("seq", "agent", "step", "what"), trace, right=(0,)),
+        "Each agent's result (weight is the number of signals behind it)": tier_lines(done.tiers),
+        "What the agents logged": table_lines(("seq", "agent", "step", "what"), trace, right=(0,)),
     }
     for title, lines in sections.items():
         yield from (title, *(f"  {line}" for line in lines), "")
     yield from verdict_lines(done.verdict)
     if again := done.replay.verdict:
-        yield f"replay: {outcome(again.value, again.decision)}, derived again from {done.replay.records} records"
+        yield f"replay: {outcome(again.value, again.decision)}, computed again from {done.replay.records} events"
     yield f"digest: {done.replay.digest}"
 
 

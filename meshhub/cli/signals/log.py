@@ -12,20 +12,28 @@ from meshhub.common.text import counted
 from meshhub.signals.reading.numbers import Mark
 
 Root = Annotated[
-    Path, typer.Option("--root", metavar="DIR", envvar="NOETL_SIGNAL_MESH_STORE_ROOT", help="The folder of the log.")
+    Path,
+    typer.Option("--root", metavar="DIR", envvar="NOETL_SIGNAL_MESH_STORE_ROOT", help="The folder that holds the log."),
 ]
 At = Annotated[
-    int | None, typer.Option("--at", metavar="SEQ", min=0, help="Read up to and with this seq, not to the head.")
+    int | None,
+    typer.Option("--at", metavar="SEQ", min=0, help="Read the log only up to and including this event number."),
 ]
 
 
 def append(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON Lines or CSV; - is standard input.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="JSON Lines or CSV with device_id, signal_class, value and device_seq. - is standard input.",
+        ),
+    ],
     root: Root,
     decimal: Annotated[Mark | None, typer.Option(help="The decimal mark of CSV files that leave it unclear.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Append the signals in files: all of them or none.
+    """Add the signals in some files to the log. If one is refused, none is added.
 
     Example: meshhub signals append readings.csv --root mesh/
     """
@@ -49,12 +57,14 @@ def append(
         done = append_signals(log, batches())
     empty = [f"{name_of(file)} holds no signal" for file in files if file not in filled]
     warnings += empty if filled else ["the input holds no signal"]
-    line = f"appended {counted(done.appended, 'signal')}, {done.deduped} already in the log; head {done.head}"
+    line = (
+        f"appended {counted(done.appended, 'signal')}, {done.deduped} already in the log, which ends at seq {done.head}"
+    )
     report({"appended": done.appended, "deduped": done.deduped, "head": done.head}, [line], as_json, warnings)
 
 
 def cascade(root: Root, topology: TopologyOption = None, at: At = None, as_json: JsonFlag = False) -> None:
-    """Reduce the signals to a verdict, and log every step.
+    """Reduce the logged signals to a verdict, and log every step.
 
     Example: meshhub signals cascade --root mesh/ --topology site.toml
     """
@@ -71,7 +81,7 @@ def cascade(root: Root, topology: TopologyOption = None, at: At = None, as_json:
 
 
 def replay(root: Root, at: At = None, as_json: JsonFlag = False) -> None:
-    """Derive every logged verdict again, and print the log's digest.
+    """Check the log by computing every verdict in it again. Also prints the log's SHA-256 digest.
 
     Example: meshhub signals replay --root mesh/
     """
@@ -80,13 +90,20 @@ def replay(root: Root, at: At = None, as_json: JsonFlag = False) -> None:
 
     with open_root(root) as log:
         done = replay_log(log, at)
-    last = f"{outcome(done.verdict.value, done.verdict.decision)}, derived again" if done.verdict else "none logged"
-    lines = [f"replayed {counted(done.records, 'record')}; head {done.head}", f"digest: {done.digest}"]
+    last = (
+        f"{outcome(done.verdict.value, done.verdict.decision)}, computed again and confirmed"
+        if done.verdict
+        else "none logged"
+    )
+    lines = [f"replayed {counted(done.records, 'event')} of the {done.head} in the log", f"digest: {done.digest}"]
     report(done, [*lines, f"verdict: {last}"], as_json)
 
 
 def checkpoint(root: Root, as_json: JsonFlag = False) -> None:
-    """Seal the log's tail, and repair damaged segments.
+    """Bring the log's backup copy up to date, and repair it.
+
+    The backup is the folder substrate/ within --root. Copying events there is called sealing, and each file in it is a
+    segment.
 
     Example: meshhub signals checkpoint --root mesh/
     """
@@ -94,18 +111,18 @@ def checkpoint(root: Root, as_json: JsonFlag = False) -> None:
 
     with open_root(root) as log:
         done = log.checkpoint()
-    held = f"the substrate holds up to seq {done.up_to_seq} in {counted(done.segments, 'segment')}"
+    held = f"the backup in substrate/ holds the log up to seq {done.up_to_seq}, in {counted(done.segments, 'segment')}"
     repairs = [f"repaired {counted(done.repaired, 'damaged segment')} from the local log"] if done.repaired else []
-    report(done, [f"sealed {counted(done.sealed, 'record')}; {held}"], as_json, repairs)
+    report(done, [f"sealed {counted(done.sealed, 'new event')}; {held}"], as_json, repairs)
 
 
 def restore(root: Root, as_json: JsonFlag = False) -> None:
-    """Build a lost local log again from the substrate.
+    """Rebuild a lost log from its backup copy, substrate/.
 
     Example: meshhub signals restore --root mesh/
     """
     from meshhub.signals.store.root import restore as restore_root
 
     done = restore_root(root)
-    line = f"restored up to seq {done.up_to_seq} from {counted(done.segments, 'segment')}"
-    report(done, [f"{line}; any later record was never sealed, and is not restored"], as_json)
+    line = f"restored the log up to seq {done.up_to_seq} from {counted(done.segments, 'segment')}"
+    report(done, [f"{line}; any later event had not been backed up, and is not restored"], as_json)

@@ -20,23 +20,34 @@ def _setting(flag: str, metavar: str, about: str) -> Any:
 
 
 def serve(
-    a2a: Annotated[str | None, _setting("a2a", "MODE", "serve turns on A2A and the mesh routes.")] = None,
-    a2a_addr: Annotated[str, _setting("a2a-addr", "HOST:PORT", "Where they listen.")] = settings.DEFAULT_A2A_ADDRESS,
-    a2a_token: Annotated[str | None, _setting("a2a-token", "TOKEN", "The bearer token. ps shows flags.")] = None,
+    a2a: Annotated[str | None, _setting("a2a", "MODE", "`serve` turns on the A2A and HTTP routes.")] = None,
+    a2a_addr: Annotated[
+        str, _setting("a2a-addr", "HOST:PORT", "Where those routes listen.")
+    ] = settings.DEFAULT_A2A_ADDRESS,
+    a2a_token: Annotated[
+        str | None, _setting("a2a-token", "TOKEN", "The bearer token. Other users can see it in `ps`.")
+    ] = None,
     a2a_token_file: Annotated[Path | None, _setting("a2a-token-file", "FILE", "A file with the bearer token.")] = None,
-    metrics_addr: Annotated[str | None, _setting("metrics-addr", "HOST:PORT", "A listener for /metrics alone.")] = None,
-    store: Annotated[str | None, _setting("store", "NAME", "ehdb is the durable store; any other is memory.")] = None,
+    metrics_addr: Annotated[
+        str | None, _setting("metrics-addr", "HOST:PORT", "Serve Prometheus metrics at this address.")
+    ] = None,
+    store: Annotated[
+        str | None, _setting("store", "NAME", "`ehdb` keeps the log under --root, and any other name in memory.")
+    ] = None,
     root: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR", help=f"Serve the durable log in this folder.  [env var: {settings.PREFIX}_STORE_ROOT]"
-        ),
+        typer.Option(metavar="DIR", help=f"Keep the log in this folder.  [env var: {settings.PREFIX}_STORE_ROOT]"),
     ] = None,
-    checkpoint_secs: Annotated[float | None, _setting("checkpoint-secs", "SECONDS", "Checkpoint this often.")] = None,
+    checkpoint_secs: Annotated[
+        float | None, _setting("checkpoint-secs", "SECONDS", "Back up the log this often.")
+    ] = None,
     topology: TopologyOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Serve verdicts over A2A, take signals, and export metrics.
+    """Take signals and answer with verdicts over HTTP and A2A.
+
+    A2A is the Agent2Agent protocol. The server can also export Prometheus metrics. Nothing listens until you give --a2a
+    serve or --metrics-addr.
 
     Example: meshhub signals serve --a2a serve --a2a-token-file token.txt --root mesh/
     """

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from meshhub.signals.cascade import Aggregate, Verdict
     from meshhub.signals.topology import Topology
 
-TopologyOption = Annotated[Path | None, typer.Option("--topology", metavar="FILE", help="The agents, as TOML.")]
+TopologyOption = Annotated[
+    Path | None,
+    typer.Option("--topology", metavar="FILE", help="A TOML file that says how signals are combined into one number."),
+]
 
 
 def topology_in(file: Path | None) -> "Topology | None":
@@ -37,8 +40,14 @@ def figure(value: float, threshold: float | None = None) -> str:
     return repr(value) if is_misleading or (value and not 0.001 <= abs(value) < 1e15) else text
 
 
+def side_of(threshold: float | None, decision: bool) -> str:
+    """Says what a decision means, since `true` alone could be read as either good or bad."""
+    return f"{'at or above' if decision else 'below'} the threshold{'' if threshold is None else f' of {threshold!r}'}"
+
+
 def outcome(value: float, decision: bool, threshold: float | None = None) -> str:
-    return f"{figure(value, threshold)}, {str(decision).lower()}"
+    """A verdict in words, such as `52.5000, true (at or above the threshold of 50.0)`."""
+    return f"{figure(value, threshold)}, {str(decision).lower()} ({side_of(threshold, decision)})"
 
 
 def tier_lines(aggregates: "list[Aggregate]") -> list[str]:
@@ -48,9 +57,9 @@ def tier_lines(aggregates: "list[Aggregate]") -> list[str]:
 
 def verdict_lines(verdict: "Verdict") -> list[str]:
     said = outcome(verdict.value, verdict.decision, verdict.threshold)
-    facts = f"threshold {verdict.threshold!r}, watermark {verdict.watermark}, {verdict.events_appended} events appended"
-    return [f"verdict: {said} ({facts})", *degraded_lines(verdict)]
+    logged = f"read the log up to seq {verdict.watermark}; {verdict.events_appended} events appended"
+    return [f"verdict: {said}", *degraded_lines(verdict), logged]
 
 
 def degraded_lines(verdict: "Verdict") -> list[str]:
-    return [f"degraded: no input for {', '.join(verdict.missing)}"] if verdict.degraded else []
+    return [f"degraded: no signal reached {', '.join(verdict.missing)}"] if verdict.degraded else []
