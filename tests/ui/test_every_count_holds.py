@@ -91,7 +91,14 @@ def test_with_one_receivers_file_missing(tmp_path, every):
         check(client, every)
 
 
-@pytest.mark.parametrize("narrowing", [{"application": ["orders"]}, {"team": ["money"]}, {"where": ["tenant=shop-de"]}])
+@pytest.mark.parametrize(
+    "narrowing",
+    [
+        {"application": ["orders"]},
+        pytest.param({"team": ["money"]}, marks=pytest.mark.long),
+        pytest.param({"where": ["tenant=shop-de"]}, marks=pytest.mark.long),
+    ],
+)
 def test_narrowed(narrowing, tmp_path, every):
     (tmp_path / "teams.toml").write_text('[applications.billing]\nteam = "money"\n')
     with serving(DEMO, config=str(tmp_path / "teams.toml"), **narrowing) as client:
@@ -100,9 +107,10 @@ def test_narrowed(narrowing, tmp_path, every):
         assert number_in(listed) == sum(each["calls"] for each in client.get("/api/mesh").json["edges"])
 
 
-def test_on_40_applications(forty, every):
+@pytest.mark.long
+def test_on_40_applications(forty):
     with serving(forty) as client:
-        check(client, every * every)
+        check(client)
 
 
 @pytest.mark.long

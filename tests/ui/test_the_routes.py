@@ -22,6 +22,16 @@ def test_the_api_agrees_with_show(demo, cli):
     ]
 
 
+def test_the_demo_shows_where_and_who_its_two_versions_and_its_savings(demo):
+    page = demo.get("/").page
+    canary = page.one("#canary.storefront").rows()[0]
+    assert (canary[0], canary[3]) == ("Failure rate", "worse")
+    assert "Who only where version=2.4.0" in page.one("#changes").text
+    assert "Where cache hits fell from" in page.one("#changes").text
+    assert "where version=2.4.0" in page.one("#causes").rows()[0][0]
+    assert any("fewer cache hits" in row[1] for row in page.one("#savings").rows())
+
+
 def test_an_application_leaves_out_what_it_does_not_have(demo):
     billing = demo.get("/api/applications/billing").json
     assert billing.keys() >= {"name", "versions", "file", "workflows", "channels", "records", "suites"}

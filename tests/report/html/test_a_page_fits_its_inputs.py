@@ -7,8 +7,7 @@ import pytest
 from tests.report.html.pages import parse
 from tests.report.html.test_the_sections import views
 from tests.report.html.test_the_trees import outline
-from tests.support.places import DEMO
-from tests.support.records import record
+from tests.support.records import call, record
 from tests.support.spans import CLIENT, agent, chat, span, tool, trace, traces_file
 
 DAY = 86_400
@@ -61,7 +60,7 @@ def test_a_tool_list_describes_its_application(page_of_traces, tmp_path):
     (tmp_path / "crm@1.4.0.json").write_text(json.dumps(listed))
     page = page_of_traces(trace("desk", *AGENT))
     assert page.all(".map")[0].all(".words")[0].text == "1 tool"
-    assert "MCP tools of 1.4.0 find read-only Finds an order. none seen" in page.one("#app.crm").text
+    assert "MCP tools, version 1.4.0 find read-only Finds an order. callers: none seen" in page.one("#app.crm").text
 
 
 def test_an_outlier_does_not_flatten_the_change_that_a_chart_is_about(page_of):
@@ -73,15 +72,11 @@ def test_an_outlier_does_not_flatten_the_change_that_a_chart_is_about(page_of):
     assert chart.one(".levels")["d"].startswith("M0 67H")  # 2 s of 6, from the top
 
 
-def test_the_demo_shows_where_and_who_its_two_versions_and_its_savings(cli, tmp_path):
-    cli("show", DEMO, "--html", "page.html", "--trees", 0)
-    demo_page = parse((tmp_path / "page.html").read_text("utf-8"))
-    canary = demo_page.one("#canary.storefront").rows()[0]
-    assert (canary[0], canary[3]) == ("Failure rate", "worse")
-    assert "Who only where version=2.4.0" in demo_page.one("#changes").text
-    assert "Where cache hits fell from" in demo_page.one("#changes").text
-    assert "where version=2.4.0" in demo_page.one("#causes").rows()[0][0]
-    assert any("fewer cache hits" in row[1] for row in demo_page.one("#savings").rows())
+def test_a_change_in_a_dependency_has_no_figure_by_day_and_shows_its_two_sides(page_of):
+    calls = [call("k", tool="search", status="failed" if n >= 200 else "succeeded") for n in range(400)]
+    records = (record("a", f"e{n}", start=n * 3600, toolCalls=[made]) for n, made in enumerate(calls))
+    card = page_of(*records, options=["--trees", 0]).one("#changes").one(".incident")
+    assert (card.one(".sides").text, card.all(".chart")) == ("Before 0.0% After 100.0%", [])
 
 
 def test_a_steady_dollar_a_day_is_forecast_for_the_whole_month(page_of):

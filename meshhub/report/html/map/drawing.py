@@ -107,7 +107,11 @@ def _drawing(
     points += [label.centre + label.size * side for label in labels for side in (-0.5, 0.5)]
     points += [curve.at(place) for route in layout.routes for curve in route for place in (0, 0.5)]
     _, top, across, down = _view(points or [0j])
-    chips = chips_of(dependencies, layout.centres, top + down - _MARGIN.imag, max(across, _BAND_WIDTH)) if boxes else []
+    chips = (
+        chips_of(dependencies, layout.centres, size, top + down - _MARGIN.imag, max(across, _BAND_WIDTH))
+        if boxes
+        else []
+    )
     points += [
         complex(chip.x, chip.y) + complex(chip.width, CHIP_HEIGHT) * side for chip in chips for side in (-0.5, 0.5)
     ]

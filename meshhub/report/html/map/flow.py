@@ -14,7 +14,8 @@ from meshhub.report.html.map.curves import Curve, Layout, Route
 from meshhub.report.html.map.layers import columns_of
 
 _WIDTH = 1180
-_LEAST_GAP, _MOST_GAP = 72, 210  # between columns
+_ROOMY_WIDTH = 1400  # large boxes can still be read when the drawing is scaled down to fit
+_LEAST_GAP, _LEAST_ROOMY_GAP, _MOST_GAP = 72, 104, 210  # between columns
 _SWEEPS = 6
 
 
@@ -32,9 +33,10 @@ def flow(
 ) -> Layout:
     """Applications that no arrow joins to another stand in rows below the rest."""
     spacing, lane = (70, 36) if is_roomy else (12, 5)  # a roomy map keeps each arrow and its label apart
-    most = int((_WIDTH + _LEAST_GAP) / (size.real + _LEAST_GAP))
+    most = int(((_ROOMY_WIDTH if is_roomy else _WIDTH) + _LEAST_GAP) / (size.real + _LEAST_GAP))
     columns = columns_of([pair for pair in pairs if pair[0] != pair[1]], most, entries)
-    step = min((_WIDTH - size.real) / max(len(columns) - 1, 1), size.real + _MOST_GAP)
+    gap = (_WIDTH - size.real) / max(len(columns) - 1, 1) - size.real
+    step = size.real + min(max(gap, _LEAST_ROOMY_GAP if is_roomy else _LEAST_GAP), _MOST_GAP)
     boxes = {name: _Stop(number, name, False) for number, column in enumerate(columns) for name in column}
     ways = {pair: _way(boxes[pair[0]], boxes[pair[1]], not is_roomy) for pair in pairs if pair[0] != pair[1]}
     heights = _heights(list(ways.values()), size.imag + spacing, lane)

@@ -17,7 +17,7 @@ CHIP_HEIGHT = 20
 
 
 class Chip(NamedTuple):
-    """A dependency, with its centre, and a path from the middle of each box that uses it."""
+    """A dependency, with its centre, and a path from each box that uses it."""
 
     used: Used
     words: str
@@ -44,7 +44,9 @@ def most_depended_on(arrows: Sequence[Arrow]) -> dict[str, int]:
     return {name: count for name, count in ranked[:_MOST_DEPENDED_ON] if count > usual}
 
 
-def chips_of(dependencies: Sequence[Used], centres: Mapping[str, complex], bottom: float, room: float) -> list[Chip]:
+def chips_of(
+    dependencies: Sequence[Used], centres: Mapping[str, complex], size: complex, bottom: float, room: float
+) -> list[Chip]:
     """The first few in rows below `bottom`, each on the side of those that use it. A tool needs a reason to be here."""
     worth = [each for each in dependencies if each.kind != "tool" or each.failing_in or len(each.uses) > 1]
     chosen = sorted(worth[:_MOST_CHIPS], key=lambda each: fmean(centres[name].real for name in each.applications))
@@ -62,10 +64,13 @@ def chips_of(dependencies: Sequence[Used], centres: Mapping[str, complex], botto
         y = round(bottom + _BAND_GAP + number * (CHIP_HEIGHT + _CHIP_GAP))
         for used, words, width in row:
             x, left = round(left + width / 2), left + width + _CHIP_GAP
-            wires = [(name, _wire(centres[name], x, y)) for name in used.applications]
+            wires = [(name, _wire(centres[name] + size / 2, bottom, x, y)) for name in used.applications]
             chips.append(Chip(used, words, x, y, width, wires))
     return chips
 
 
-def _wire(start: complex, x: int, y: int) -> str:
-    return f"M{start.real:.0f},{start.imag:.0f}Q{start.real:.0f},{y - _BAND_GAP} {x},{y - CHIP_HEIGHT // 2}"
+def _wire(corner: complex, bottom: float, x: int, y: int) -> str:
+    """Down beside the box's column, since a line that passed behind another box would seem to come from that."""
+    beside, top = round(corner.real) + 10, y - CHIP_HEIGHT // 2
+    down = f"M{beside - 12},{corner.imag - 2:.0f}l12,10V{max(bottom, corner.imag + 8):.0f}"
+    return f"{down}C{beside},{top - 8} {x},{top - 28} {x},{top}"
