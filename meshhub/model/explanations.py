@@ -76,6 +76,7 @@ class VersionComparison(Value, frozen=True, kw_only=True):
 
     application: str
     version: str
+    since: str  # its first execution
     others: list[str]
     hours: int
     share: float

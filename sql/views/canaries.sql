@@ -3,6 +3,7 @@
 -- key: application, figure
 --   application
 --   application_version varchar: The newest version.
+--   since timestamptz: When its first execution started.
 --   other_versions varchar[]: Those that ran beside it.
 --   hours bigint: The hours in which they did.
 --   share double: The newest version's part of the executions from the first of those hours to the last.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from meshhub.changes.explaining.answers import explain
 from meshhub.changes.explaining.groups import Comparison, Engines, Group, remembered, units
+from meshhub.common.times import format_epoch_ms
 from meshhub.engine.engine import Engine
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SCORE_PREFIX, SPEND, VersionComparison
 
@@ -115,6 +116,7 @@ def compare_versions(
         VersionComparison(
             application=run.application,
             version=run.version,
+            since=format_epoch_ms(run.first_ms),
             others=[other.version for other in runs if other != run and other.version in each.sizes],
             hours=len(each.hours),
             share=each.sizes[run.version] / sum(each.sizes.values()) if each.hours else 1.0,

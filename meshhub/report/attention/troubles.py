@@ -138,7 +138,7 @@ class _Untold:
             notes = list(filter(None, [cause_who_words(causes[0].cause, is_public=self._is_public)]))
         if first.dependency and alongside:
             subject = listed(list(dict.fromkeys([subject, *(each.application for each in alongside)])))
-        notes += [f"{dependency_subject(each)}: {dependency_detail(each)}" for each in down if first.dependency]
+        notes += map(_failed_calls, down if first.dependency else ())
         events = coincidences(first, with_causes=not causes)
         coinciding = [f"coincides with {', '.join(events)}"] if events else []
         followers = list(dict.fromkeys(each.application for each in incident.effects))
@@ -218,6 +218,12 @@ def _is_same_fault(incident: Incident, other: Incident) -> bool:
 
 def _effect(change: Change, incident: Incident) -> Item:
     return Item("warn", "Effect", change.application, sentence(change), incident.anchor)
+
+
+def _failed_calls(failing: FailingDependency) -> str:
+    words = f"{counted(failing.failed_calls, 'call', grouped=True)} of the {dependency_subject(failing)} failed in all"
+    tools = list(dict.fromkeys(each.name for each in failing.tools))
+    return f"{words}, and {listed(tools)} failed with it" if tools else words
 
 
 def _dependency(failing: FailingDependency) -> Item:

@@ -36,9 +36,10 @@ def movement_words(change: Change) -> str:
     before, after = (FIGURE_FORMATS[change.figure](level.value) for level in (change.before, change.after))
     if change.figure == "traffic":
         return f"traffic stopped, from {before}"
-    owner = f"{change.dependency}'s " if change.dependency else ""
+    name = FIGURE_NAMES[change.figure]
+    subject = f"the {name} of calls to {change.dependency}" if change.dependency else name
     verb = "rose" if change.after.value > change.before.value else "fell"
-    return f"{owner}{FIGURE_NAMES[change.figure]} {verb} from {before} to {after}"
+    return f"{subject} {verb} from {before} to {after}"
 
 
 def period_words(change: Change) -> str:

@@ -19,7 +19,7 @@ from meshhub.model.explanations import (
     Source,
     VersionComparison,
 )
-from meshhub.report.text.wording import listed
+from meshhub.report.text.wording import listed, moment_words
 
 HASH_SHOWN = 8  # characters
 _FIGURE_NAMES = {FAILURE_RATE: "failure rate", DURATION: "mean duration", SPEND: "mean spend"}
@@ -178,7 +178,7 @@ def hit_words(cause: Cause) -> str:
 
 
 def version_detail(comparison: VersionComparison) -> str:
-    """Such as `version 2.4.0 (10% of executions) is worse than 2.3.0: failure rate 20.0% against 3.0% (…)`."""
+    """Such as `version 2.4.0 (10% of executions since 15 Oct 09:12) is worse than 2.3.0 beside it: …`."""
     figures = "; ".join(figure_words(each) for each in comparison.explanations if each.verdict == "worse")
-    share = f"{comparison.share:.0%} of executions"
+    share = f"{comparison.share:.0%} of executions since {moment_words(comparison.since)}"
     return f"version {comparison.version} ({share}) is worse than {listed(comparison.others)} beside it: {figures}"
