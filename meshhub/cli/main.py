@@ -13,9 +13,8 @@ import typer
 
 from meshhub.cli.formats import asks_for_envelope, with_format_option
 from meshhub.cli.help import COMMANDS_BY_JOB, GroupedByJob, SectionedCommand
-from meshhub.cli.interrupts import handle_interrupts
 from meshhub.cli.output import prepare_streams, print_failure, say
-from meshhub.cli.process import set_allocators, share_the_interpreter, spare_imports
+from meshhub.cli.process import handle_interrupts, set_allocators, share_the_interpreter, spare_imports
 from meshhub.common.errors import EXIT_OWN_FAULT, MeshhubError, UsageError, reason_of
 from meshhub.common.version import VERSION
 
@@ -68,7 +67,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         return _invoke(name, arguments)
     except BrokenPipeError:
-        return 0  # the reader has all that it wanted
+        return 0  # The program that reads our output, such as `head`, has all that it wanted.
     except KeyboardInterrupt:
         say("interrupted", err=True)
         return _EXIT_INTERRUPTED
@@ -87,7 +86,7 @@ def main(arguments: Sequence[str]) -> int:
 def _invoke(name: str | None, arguments: Sequence[str]) -> int:
     # Only the module of the command that was named is imported, to start quickly.
     group = typer.main.get_command(build_app([name] if name else COMMANDS))
-    if os.environ.get("_MESHHUB_COMPLETE"):  # set by the shell's completion script; Typer answers it and exits
+    if os.environ.get("_MESHHUB_COMPLETE"):  # The shell asks for completions. Typer prints them and exits.
         group.main([], "meshhub")
     _refuse_options_as_values(group, arguments)
     status = 0
@@ -102,7 +101,7 @@ def _invoke(name: str | None, arguments: Sequence[str]) -> int:
 
 
 def _refuse_options_as_values(command: Any, arguments: Sequence[str]) -> None:
-    """The parser would read `--html --json`, as an unset shell variable leaves it, as a page named --json."""
+    """Refuses `--html --json`, which an unset shell variable can leave. Typer would write a page named --json."""
     for word in arguments:
         command = getattr(command, "commands", {}).get(word, command)
     options = {name: each for each in command.params for name in each.opts if name.startswith("-")}
@@ -115,7 +114,7 @@ def _coded(error: Exception) -> MeshhubError:
     if isinstance(error, MeshhubError):
         return error
     if isinstance(error, typer.TyperException):
-        # Typer vendors Click and keeps most of its exception classes private, so they are told by name.
+        # Typer vendors Click and keeps most of its exception classes private, so we go by their names.
         message = error.format_message()
         code = {
             "NoSuchOption": "usage.unknown-option",
@@ -132,7 +131,7 @@ def _coded(error: Exception) -> MeshhubError:
 
 def run() -> NoReturn:
     """The console script."""
-    gc.set_threshold(200_000)  # imports and result rows make many objects and no cycles; looking for some is wasted
+    gc.set_threshold(200_000)  # Imports and result rows make many objects but no cycles, so collect rarely.
     set_allocators()
     share_the_interpreter()
     spare_imports()
@@ -141,7 +140,7 @@ def run() -> NoReturn:
     status = main(sys.argv[1:])
     try:
         sys.stdout.flush()
-    except OSError:  # already reported; without this the interpreter would complain again as it exits
+    except OSError:  # This was already reported, and Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    gc.freeze()  # spares the interpreter its last searches for garbage
+    gc.freeze()  # This skips the garbage collection at exit.
     sys.exit(status)

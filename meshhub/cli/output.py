@@ -1,4 +1,4 @@
-"""Results go to stdout and all else to stderr. Every line that may hold a user's text is made printable here."""
+"""Prints results on stdout and everything else on stderr, with control characters in users' text escaped."""
 
 import contextlib
 import io
@@ -16,14 +16,14 @@ from meshhub.common.text import RUNNER_COMMAND, printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON. Other text goes to stderr.")]
 
-_WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:.*::)")  # GitHub obeys a line that begins so, after any spaces
+_WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:.*::)")  # GitHub Actions runs a line like `::name::` as a command.
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
 def prepare_streams() -> None:
-    """A terminal gets what it can show, and a file or a pipe on stdout the same UTF-8 in every locale."""
+    """Sets the encodings. A terminal keeps its own, and stdout to a file or a pipe is UTF-8 in every locale."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # closed by the caller, as with `2>&-`
+        if getattr(sys, name) is None:  # The caller closed it, as with `2>&-`.
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -34,7 +34,10 @@ def prepare_streams() -> None:
 def say(
     line: str = "", *, err: bool = False, color: str | None = None, bold: bool = False, is_command: bool = False
 ) -> None:
-    """Prints one line. Its colour shows on a terminal only. Unless it `is_command`, no CI runner takes it for one."""
+    """Prints one line, in colour only on a terminal.
+
+    A line that a CI runner would take for a command is escaped, unless `is_command` says that it is meant as one.
+    """
     text = printable(line) if is_command else _WORKFLOW_COMMAND.sub(r"\1\\x3a", printable(line))
     with _reader_may_leave():
         typer.echo(typer.style(text, fg=color, bold=bold) if color or bold else text, err=err)
@@ -51,7 +54,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def print_result(command: str, result: Any, warnings: Sequence[str] = (), created: Sequence[str] = ()) -> None:
-    """Prints the envelope of a command that ran to its end. `result` holds plain values and `Value`s."""
+    """Prints the JSON envelope of a command that ran to its end. `result` may hold plain values and `Value`s."""
     envelope = {"schema": 1, "ok": True, "command": command, "result": result}
     _print_json(envelope | ({"created": created} if created else {}) | {"warnings": warnings})
 
@@ -62,7 +65,7 @@ def print_failure(command: str, error: MeshhubError) -> None:
 
 
 def _print_json(envelope: dict[str, Any]) -> None:
-    """As ASCII, so that it is the same bytes in every locale and holds no control character."""
+    """Prints JSON in pure ASCII, so that it is the same bytes in every locale and holds no control character."""
     text = msgspec.json.encode(envelope).decode()
     text = RUNNER_COMMAND.sub(_json_escapes, text) if "##" in text else text
     with _reader_may_leave():
@@ -70,7 +73,7 @@ def _print_json(envelope: dict[str, Any]) -> None:
 
 
 def _reader_may_leave() -> contextlib.suppress:
-    """The command goes on after `| head`, because a gate must still end with its own exit status."""
+    """Ignores a closed pipe, as after `| head`, because a gate must still end with its own exit status."""
     return contextlib.suppress(BrokenPipeError)
 
 

@@ -15,7 +15,7 @@ _LONG_LOAD_S = 0.5
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator["Progress | None"]:
-    """Shows on a terminal only, once a load has taken long enough to wonder about."""
+    """Yields a function that reports progress, or None off a terminal. The bar appears after half a second."""
     started = time.monotonic()
     with contextlib.ExitStack() as stack:
 

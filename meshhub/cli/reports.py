@@ -1,4 +1,4 @@
-"""The formats of a command whose result is a `Report`."""
+"""The `--format` and `--limit` options of the commands whose result is a `Report`."""
 
 from typing import Annotated, Literal
 
@@ -19,7 +19,7 @@ LimitOption = Annotated[
 
 
 def most_rows(limit: str | None, *, is_data: bool) -> int | None:
-    """What a `LimitOption` asks for. `None` is all."""
+    """The number of rows that `--limit` asks for, or None for all. `is_data` means that the output is CSV or JSON."""
     if limit is None:
         return None if is_data else _ROWS_FOR_PEOPLE
     return parse_count(limit, "--limit")

@@ -13,7 +13,7 @@ from meshhub.common.errors import MeshhubError, UsageError
 from meshhub.ingest.standard_input import STDIN_PATH
 
 if TYPE_CHECKING:
-    from meshhub.query.answering import Answerer
+    from meshhub.query.answering import ScriptRunner
 
 Form = Literal["table", "text", "csv", "tsv", "json", "jsonl", "markdown", "parquet"]
 
@@ -39,8 +39,8 @@ def command(
 
     Example: meshhub sql traces/ -c "select model, sum(cost_usd) from model_calls group by all"
     """
-    from meshhub.query.answering import Answerer
-    from meshhub.query.endings import form_by_ending
+    from meshhub.query.answering import ScriptRunner
+    from meshhub.query.formats import form_by_ending
     from meshhub.query.scope import missing_lines
     from meshhub.views.failures import QUERY_FAILED
 
@@ -58,16 +58,16 @@ def command(
     with reader.load(paths) as dataset:
         if script is None or "raw_records" in script.lower():
             warn(missing_lines(dataset))
-        answerer = Answerer(dataset)
+        runner = ScriptRunner(dataset)
         try:
             if script is None:
-                _converse(answerer, form)
+                _converse(runner, form)
             elif out:
                 inputs = [path for source in dataset.sources for path in source.paths]
                 refuse_to_overwrite(Path(out), [*inputs, *(file or ())])
-                answerer.save(script, form, Path(out))
+                runner.save(script, form, Path(out))
             else:
-                answerer.print(script, form)
+                runner.print(script, form)
         except UsageError as error:
             if error.code != QUERY_FAILED:
                 raise
@@ -76,8 +76,8 @@ def command(
 
 
 def _script(queries: list[str], files: list[str]) -> str | None:
-    """`None` for the prompt."""
-    from meshhub.query.scripts import read_script
+    """The SQL to run, from -c, -f or stdin. Returns None if the interactive prompt should open instead."""
+    from meshhub.query.answering import read_script
 
     if len(queries) + len(files) > 1:
         raise UsageError("usage.option-value", "give one -c or one -f; separate several statements with semicolons")
@@ -88,14 +88,14 @@ def _script(queries: list[str], files: list[str]) -> str | None:
     return read_script(files[0] if files else "-")
 
 
-def _converse(answerer: "Answerer", form: str) -> None:
+def _converse(runner: "ScriptRunner", form: str) -> None:
     from meshhub.query.prompt import Prompt
 
     say("End SQL with a semicolon. .views lists the views, .help the commands, and Ctrl+D quits.", err=True)
-    Prompt(form, answerer.print, say, _complain).converse()
+    Prompt(form, runner.print, say, _complain).converse()
 
 
 def _complain(error: MeshhubError) -> None:
-    """DuckDB's message has lines of its own, which point at the mistake."""
+    """Prints an error line by line, because DuckDB's message has a line that points at the mistake in the one above."""
     for line in str(error).split("\n"):
         say(line.rstrip("\r").replace("\t", " "), err=True, color="red")

@@ -1,4 +1,4 @@
-"""An output appears whole or not at all, and never in the place of an input."""
+"""Writes an output so that it appears whole or not at all, and never overwrites an input."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ def unwritable(target: Path | str, reason: str) -> UsageError:
 
 
 def require_file_name(option: str, given: str | None) -> None:
-    """`Path` drops a last slash, and would make a file where a folder was meant."""
+    """Refuses a name that is empty or ends in a slash. `Path` would drop the slash and make a file of a folder."""
     if given is not None and (not given or given.endswith("/")):
         raise UsageError("usage.option-value", f"{option} needs the name of a file, not {given!r}")
 
@@ -33,8 +33,8 @@ def refuse_to_overwrite(target: Path, inputs: Iterable[str | Path]) -> None:
 
 @contextlib.contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """Gives a path beside `target` to make a file or a folder at, and moves that into place if all goes well."""
-    if is_address(str(target).replace(":/", "://", 1)):  # `Path` has made one slash of the two
+    """Yields a draft path beside `target`. What is written there replaces `target` if the block succeeds."""
+    if is_address(str(target).replace(":/", "://", 1)):  # `Path` turns `s3://` into `s3:/`.
         raise unwritable(target.name, "only `ingest --into` writes to a bucket; name a file on disk, and upload that")
     try:
         final = Path(os.path.realpath(target))
@@ -58,13 +58,13 @@ def write_atomically(target: Path, content: bytes) -> None:
 
 @contextlib.contextmanager
 def _draft_in(folder: Path) -> Iterator[Path]:
-    """A free name that is never taken for an input. While its lock is held, other runs leave it alone."""
+    """Yields an unused path that is never read as an input. A lock stops other runs from deleting it as abandoned."""
     draft = folder / f".meshhub-{os.urandom(6).hex()}.draft"
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(holding(draft.with_suffix(".lock"), wait=True))
         except OSError as error:
-            if error.errno not in NO_LOCKS:  # without locks no run can take it for abandoned
+            if error.errno not in NO_LOCKS:  # Without locks, no other run can delete the draft either.
                 raise
         stack.callback(_remove, draft)
         yield draft
@@ -78,7 +78,7 @@ def _remove_abandoned_drafts(folder: Path) -> None:
 
 
 def _remove(draft: Path) -> None:
-    Path(f"{draft}.wal").unlink(missing_ok=True)  # DuckDB's log of a database in the making
+    Path(f"{draft}.wal").unlink(missing_ok=True)  # DuckDB leaves this log beside an unfinished database.
     if draft.is_dir():
         shutil.rmtree(draft)
     draft.unlink(missing_ok=True)

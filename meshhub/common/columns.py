@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 
 _GAP = "  "
-_LONGEST_WORD = 40  # a longer one may be broken; an id or a time must stay whole, to be copied
+_LONGEST_WORD = 40  # Words up to this length are never split, so that ids and times can be copied.
 
 
 def terminal_width() -> int | None:
@@ -23,10 +23,10 @@ def cell_width(text: str) -> int:
 
 
 class Columns:
-    """The layout of one table, measured on `rows` of printable text. `right` lists the number columns.
+    """Lays out one table. `rows` of printable text set the widths, and `right` lists the right-aligned columns.
 
-    Within a `width`, the widest columns wrap. If even that is too wide, each row becomes a list of names and values.
-    Without one, a cell past `most_padding` runs on, and does not widen the other rows.
+    With a `width`, the widest columns wrap to fit it. If the table is still too wide, each row becomes a list of names
+    and values. Without a `width`, a cell longer than `most_padding` overflows its column and does not widen other rows.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class Columns:
         return [*self.lines(self._header), *(self.lines(["-" * width for width in self._widths]) if ruled else ())]
 
     def lines(self, row: Sequence[str]) -> Iterator[str]:
-        """The lines of one row: always one, without a width."""
+        """Yields the lines of one row. Without a width that is always one line."""
         if self._width is None:
             yield self._line(row)
         elif self._is_listed:

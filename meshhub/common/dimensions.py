@@ -13,7 +13,7 @@ DIMENSIONS = (
 
 
 class Condition(NamedTuple):
-    """`key` is a dimension, or APPLICATION:KEY."""
+    """One `--where` condition. `key` is the name of a dimension, or APPLICATION:KEY."""
 
     key: str
     value: str
@@ -24,7 +24,7 @@ class Condition(NamedTuple):
 
 
 def parse_condition(text: str) -> Condition:
-    """Reads `KEY=VALUE` or `KEY!=VALUE`. The first `=` parts them, and blanks around it are not part of either."""
+    """Parses `KEY=VALUE` or `KEY!=VALUE`. It splits at the first `=`, and strips blanks from both sides."""
     key, equals, value = well_formed(text).partition("=")
     if not (equals and key.removesuffix("!").strip()):
         raise UsageError("usage.option-value", f"--where takes KEY=VALUE or KEY!=VALUE, not {text!r}")
@@ -32,7 +32,7 @@ def parse_condition(text: str) -> Condition:
 
 
 def parse_between(text: str) -> tuple[Condition, Condition]:
-    """Reads `KEY=A,B`."""
+    """Parses the `KEY=A,B` of `--between` into the conditions KEY=A and KEY=B."""
     key, _, values = well_formed(text).partition("=")
     old, *new = (each.strip() for each in values.split(","))
     if not (key.strip() and not key.endswith("!") and old and len(new) == 1 and new[0] and old != new[0]):

@@ -21,7 +21,7 @@ class MeshhubError(Exception):
 
 
 class UsageError(MeshhubError):
-    """What was asked for cannot be done as asked."""
+    """An option or an argument is wrong, or what it asks for cannot be done."""
 
     exit_status = EXIT_USAGE
 

@@ -1,4 +1,4 @@
-"""Tells one release from another, for what the cache and a history keep."""
+"""Identifies the running code, so that the cache and a history do not reuse what another release computed."""
 
 import functools
 import glob
@@ -15,9 +15,9 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 @functools.cache
 def source_release() -> bytes:
-    """Of the version and all of the source, since two installs from git may share a version number.
+    """A digest of the version number and all source files, since two installs from git may share a version number.
 
-    It is equal on every machine, so one CI job can use what another has worked out.
+    It is the same on every machine, so one CI job can reuse what another has computed.
     """
     paths = [*sorted(_code_in(_PACKAGE, (".py", ".toml"))), *sorted(_code_in(str(SQL_FOLDER), (".sql",)))]
     return _digest(VERSION.encode(), paths)
@@ -25,7 +25,7 @@ def source_release() -> bytes:
 
 @functools.cache
 def release() -> bytes:
-    """Also of the compiled scanner, which no two machines build alike."""
+    """A digest of the source and the compiled scanner. It differs between machines, which compile differently."""
     return _digest(source_release(), sorted(_code_in(os.path.join(_PACKAGE, "scanner"), (".so",))))
 
 

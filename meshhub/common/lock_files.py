@@ -1,4 +1,4 @@
-"""Lock files, by which runs take turns and tell a living run from a killed one. None stays after its holder is done."""
+"""Lock files, which let runs take turns and tell a living run from a killed one. The holder deletes its file."""
 
 import contextlib
 import errno
@@ -7,17 +7,21 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)  # what a file system without locks answers
+NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)  # The errors of a file system that has no locks.
 
 
 @contextlib.contextmanager
 def holding(lock: Path, *, wait: bool) -> Iterator[None]:
-    """Without `wait`, raises `BlockingIOError` if another holds it. The system frees the lock of a killed run."""
+    """Holds the lock during the block. The operating system frees it if the process is killed.
+
+    Unless `wait` is set, this raises `BlockingIOError` when another process holds the lock.
+    """
     while True:
         handle = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
         try:
             _take(handle, lock, wait)
-            if _is_at(handle, lock):  # else the last holder removed it meanwhile, and it keeps nobody out
+            # If the last holder has deleted the file meanwhile, its lock keeps nobody out, so we try again.
+            if _is_at(handle, lock):
                 try:
                     yield
                 finally:

@@ -1,4 +1,4 @@
-"""What this process may use of the machine. A container's limits are in its control group, which `os` does not read."""
+"""The cores and memory that this process may use. A container's limits are in its cgroup, which `os` does not read."""
 
 import contextlib
 import functools
@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-_NO_LIMIT = 2**60  # the first version of control groups writes a huge number for none
+_NO_LIMIT = 2**60  # cgroup v1 writes a huge number when there is no limit.
 
 
 def usable_cores(root: Path = Path("/")) -> int:
@@ -17,14 +17,14 @@ def usable_cores(root: Path = Path("/")) -> int:
 
 
 def container_memory(root: Path = Path("/")) -> int | None:
-    """In bytes, if there is a limit."""
+    """The container's memory limit in bytes, or None if it has none."""
     found = [*_numbers(root, "", "memory.max"), *_numbers(root, "memory", "memory.limit_in_bytes")]
     return min((limit for (limit,) in found if limit < _NO_LIMIT), default=None)
 
 
 @functools.cache
 def _numbers(root: Path, controller: str, *files: str) -> list[list[int]]:
-    """What the files hold in this process's group and in each group above it. `max` is no number, and is left out."""
+    """Reads the numbers in these files, for this process's cgroup and each above it. Skips a group that says `max`."""
     found = []
     for group in _groups(root, controller):
         with contextlib.suppress(OSError, ValueError):
@@ -33,7 +33,11 @@ def _numbers(root: Path, controller: str, *files: str) -> list[list[int]]:
 
 
 def _groups(root: Path, controller: str) -> Iterator[Path]:
-    """The second version has one tree, whose controller has no name. In a container the top may be the group itself."""
+    """Yields the folders of this process's cgroup and of each above it.
+
+    cgroup v2 has a single tree, for which `controller` is empty. In a container, the top folder may be the group
+    itself.
+    """
     with contextlib.suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, path = line.split(":", 2)

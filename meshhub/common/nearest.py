@@ -3,18 +3,18 @@
 import difflib
 from collections.abc import Collection
 
-_LONGEST_COMPARED = 200  # the comparison is quadratic
+_LONGEST_COMPARED = 200  # Longer names are cut, since the comparison takes quadratic time.
 _MOST_OFFERED = 3
 
 
 def did_you_mean(name: str, known: Collection[str], most: int = 1) -> str:
-    """Words to end a message with, which offer the `most` nearest names. Empty if none is near."""
+    """An ending for a message, such as " (did you mean billing?)". It is empty if no known name is similar."""
     close = difflib.get_close_matches(name[:_LONGEST_COMPARED], known, n=most)
     return f" (did you mean {' or '.join(close)}?)" if close else ""
 
 
 def no_such_name(option: str, name: str, known: Collection[str]) -> str | None:
-    """What to say of an option's value, unless it is among `known`."""
+    """The message for an option whose value matches nothing, or None if the value is among `known`."""
     if name in known:
         return None
     some = sorted(known)[:_MOST_OFFERED]

@@ -1,4 +1,4 @@
-"""Paths as a Python program gives them: one at a time, or in lists."""
+"""Accepts paths as a Python program gives them, one at a time or in lists."""
 
 import io
 import os
@@ -20,5 +20,5 @@ def listed(*given: Paths) -> list[str]:
 
 
 def _is_a_list(given: Any) -> bool:
-    """A DataFrame and an open file can be iterated too, but not for paths."""
+    """Whether this is a collection of paths. A DataFrame and an open file are iterable too, but are not that."""
     return isinstance(given, Iterable) and not (isinstance(given, str | bytes | io.IOBase) or hasattr(given, "columns"))

@@ -1,6 +1,7 @@
-"""Quantities as people type them. A spelling that could mean two things is refused, with the spellings that cannot.
+"""Parses percentages, durations, dollars and counts as people type them.
 
-Each reader raises a `ValueError` in words that follow the value.
+An ambiguous spelling is refused, with advice on how to write it. The message of each `ValueError` is worded to follow
+the value, as in "5m could be minutes or months".
 """
 
 import re

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from meshhub.common.errors import UsageError, reason_of
 
-_GRACE_SECONDS = 5  # for requests that are under way at a stop
+_GRACE_SECONDS = 5  # How long running requests get to finish when the server stops.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,14 +35,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def url_of(listener: socket.socket) -> str:
-    """Such as `http://127.0.0.1:4318`, with the port that was really taken and no closing slash."""
+    """The listener's URL, such as `http://127.0.0.1:4318`, with the port that it really got."""
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 class _Server(uvicorn.Server):
     def capture_signals(self) -> contextlib.nullcontext[None]:  # type: ignore[override]
-        """uvicorn's own handlers would stop one server only, and raise the signal again afterwards."""
+        """Turns off uvicorn's signal handlers, which would stop only one server and then raise the signal again."""
         return contextlib.nullcontext()
 
 
@@ -73,7 +73,7 @@ def serve(apps: Mapping[socket.socket, ASGIApp], on_ready: Callable[[], None] = 
 
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
-    """False for what uvicorn logs when a stop cuts off a request, such as a stalled upload."""
+    """Filters out the errors that uvicorn logs when stopping cuts off a request, such as a stalled upload."""
     was_cut_off = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
     return not (was_cut_off or "graceful shutdown" in record.getMessage())
 
@@ -81,7 +81,7 @@ def _is_a_fault(record: logging.LogRecord) -> bool:
 def _config(app: ASGIApp) -> uvicorn.Config:
     return uvicorn.Config(
         app,
-        access_log=False,  # a request line may hold a token
+        access_log=False,  # A request line may hold a token.
         log_config=None,
         log_level="error",
         lifespan="off",

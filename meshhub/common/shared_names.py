@@ -1,4 +1,4 @@
-"""A name that applications of several namespaces share, such as `api`, stands for all of them wherever it is typed."""
+"""Expands short names of applications. If several namespaces each have an `api`, typing `api` means all of them."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from meshhub.common.settings import Settings
 
-SharedNames = Mapping[str, Sequence[str]]  # by such a name, the applications' full names
+SharedNames = Mapping[str, Sequence[str]]  # Maps a short name to the full names of those that share it.
 Item = TypeVar("Item")
 
 
 def by_full_name(items: Mapping[str, Item], shared: SharedNames) -> dict[str, Item]:
-    """What is said of one application by its full name goes before what is said of all by the name that they share."""
+    """Replaces each short name among the keys with its full names. An entry under a full name takes precedence."""
     spread = {full: item for name, item in items.items() for full in shared.get(name, ())}
     return spread | {name: item for name, item in items.items() if name not in shared}
 

@@ -1,4 +1,4 @@
-"""A file that is read whole, such as settings or SQL, is never read past its limit, and fails with a code."""
+"""Reads a small file whole, such as settings or SQL, without ever reading far past its size limit."""
 
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +9,7 @@ from meshhub.common.errors import InputError, unreadable
 
 
 def read_small_text(source: str | Path | BinaryIO, name: str, limit: int) -> str:
-    """A `UnicodeDecodeError` is left to the caller, since its code depends on the kind of file."""
+    """Reads UTF-8 text. The caller handles `UnicodeDecodeError`, since its error code depends on the kind of file."""
     try:
         if isinstance(source, str) and is_address(source):
             from meshhub.common.buckets.objects import object_at, read_range

@@ -18,7 +18,10 @@ _KEY = re.compile(r"[^#*]*\*?[^#*]*(#(\*|[\w.-]*))?")
 
 
 class SpanSettings(NamedTuple):
-    """Files are read again when these change. `keys` has a figure's name with its keys, and the rest are globs."""
+    """The settings that affect how spans are parsed, so cached files are parsed again when they change.
+
+    `keys` pairs the name of each figure, such as `cost`, with the attribute keys to read it from. The rest are globs.
+    """
 
     keys: tuple[tuple[str, tuple[str, ...]], ...] = ()
     keep: tuple[str, ...] = ()
@@ -28,7 +31,10 @@ class SpanSettings(NamedTuple):
 
 
 def read_span_settings(sections: Mapping[str, Mapping[str, Any]]) -> SpanSettings:
-    """`sections` has each of `SECTIONS`, with known keys only. Raises a `ValueError` that names a bad value."""
+    """Checks the values in these sections, and raises a `ValueError` that names a bad one.
+
+    `sections` must have every section of `SECTIONS`, and the caller must already have refused unknown keys.
+    """
 
     def texts(section: str, name: str) -> tuple[str, ...]:
         return _texts(sections[section].get(name, []), f"{section}.{name}")
@@ -48,7 +54,7 @@ def read_span_settings(sections: Mapping[str, Mapping[str, Any]]) -> SpanSetting
 
 
 def _texts(value: Any, place: str) -> tuple[str, ...]:
-    """One text alone stands for a list of one."""
+    """Checks that a value is a list of strings. A single string counts as a list of one."""
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) and each.strip() and each.isprintable() for each in items):
         raise ValueError(f'{place} is not a list of strings with something in them, such as ["a.b"]')
@@ -56,5 +62,5 @@ def _texts(value: Any, place: str) -> tuple[str, ...]:
 
 
 def pattern_of(globs: Iterable[str]) -> str:
-    """A regular expression, for Python or SQL, of what any of the globs matches. In a glob only `*` is special."""
+    """A regular expression, for Python or SQL, that matches what any of the globs does. Only `*` is special in them."""
     return "|".join(".*".join(map(re.escape, re.split(r"\*+", each))) for each in globs) or r"\b\B"

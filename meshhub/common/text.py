@@ -1,4 +1,4 @@
-"""Figures and names as people read them. Names from the inputs never carry a control character to a terminal."""
+"""Formats figures and names for people. Control characters in names are escaped before they reach a terminal."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -7,29 +7,30 @@ from meshhub.common.columns import Columns, terminal_width
 
 # Controls, line and paragraph separators, the marks that reorder text, and the surrogates of undecodable paths.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-# GitHub's, Azure's and TeamCity's runners obey these anywhere in a line of a log. It finds the second `#`.
+# The CI runners of GitHub, Azure and TeamCity run `##[`, `##vso[` and `##teamcity[` anywhere in a line of a log.
+# This matches the second `#`.
 RUNNER_COMMAND = re.compile(r"(?<=#)#(?=(?:vso|teamcity)?\[)", re.IGNORECASE)
 _HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
 
 
 def well_formed(text: str) -> str:
-    """The text with U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
+    """Replaces each lone surrogate, which UTF-8 cannot encode, with U+FFFD."""
     return text if text.isascii() else _HALF_A_PAIR.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
-    """The text on one line, with each control character spelled as its escape, and no command to a CI runner."""
+    """Escapes control characters and CI runners' commands, which leaves the text on one safe line."""
     line = _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     return RUNNER_COMMAND.sub(r"\\x23", line) if "##" in line else line
 
 
 def counted(number: int, noun: str, plural: str | None = None, *, grouped: bool = False) -> str:
-    """`grouped` parts the thousands with commas."""
+    """A number with its noun, such as `1 call` or `2 calls`. `grouped` separates thousands with commas."""
     return f"{number:{',' if grouped else ''}} {noun if number == 1 else plural or noun + 's'}"
 
 
 def format_usd(usd: float) -> str:
-    """Cents from a dollar up; below that, enough decimals that a small cost never reads as nothing."""
+    """Formats dollars to the cent. Amounts under $1 get more decimals, so that a small cost does not read as zero."""
     size = abs(usd)
     decimals = 2 if size >= 1 or size == 0 else 4 if size >= 0.001 else 7
     return f"{'-' if usd < 0 else ''}${size:,.{decimals}f}"
@@ -43,7 +44,7 @@ def format_duration(milliseconds: float) -> str:
 
 
 def format_percent(share: float) -> str:
-    """One decimal, but never rounded to none or all when it is neither."""
+    """Formats a share with one decimal. A share between 0 and 1 is never rounded to 0.0% or 100.0%."""
     if 0 < share < 0.0005:
         return "<0.1%"
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 
 def parse_time(text: str) -> datetime:
-    """The instant in UTC. A `ValueError` says what is wrong, in words that follow a field's name."""
+    """Parses a time into UTC. The message of a `ValueError` is worded to follow the field's name."""
     try:
         moment = datetime.fromisoformat(text)
         if moment.tzinfo is not None:

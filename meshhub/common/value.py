@@ -1,7 +1,7 @@
-"""The base of every result: snake_case in Python, camelCase in JSON, where a value that does not exist is left out."""
+"""The base class of every result. Its fields are snake_case in Python and camelCase in JSON."""
 
 import msgspec
 
 
 class Value(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
-    """Give a field a default only if it is `None`, since a field at its default is not written."""
+    """A field at its default is left out of the JSON, so the only default that a field may have is `None`."""

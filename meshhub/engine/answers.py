@@ -1,4 +1,4 @@
-"""Remembers what queries gave, so that a run on the same rows need not start DuckDB at all."""
+"""Caches the results of queries, so that a second run on the same inputs need not start DuckDB at all."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Answer(NamedTuple):
+    """The result of one query: its column names and all of its rows."""
+
     names: list[str]
     rows: list[tuple[Any, ...]]
 
@@ -22,7 +24,11 @@ def answer_of(connection: "DuckDBPyConnection", text: str, parameters: dict[str,
 
 
 class Answers:
-    """Sound only for the rows and the code that `saved` was made with, which is for the caller to see to."""
+    """The cached results of queries, looked up by a query's name and parameters.
+
+    `saved` is what an earlier run passed to `remember`. The caller must make sure that it was made from the same inputs
+    and the same code, since nothing here checks that.
+    """
 
     def __init__(self, saved: bytes | None, remember: Callable[[bytes], None]) -> None:
         self._remember = remember
@@ -36,7 +42,7 @@ class Answers:
     def put(self, query: str, parameters: dict[str, Any], answer: Answer) -> None:
         key, encoded = _key(query, parameters), msgspec.msgpack.encode(answer)
         size = self._size + len(key) + len(encoded)
-        # A decimal, a date or a NaN would come back as something else, so such an answer is worked out each time.
+        # A decimal, a date or a NaN would be decoded as something else, so an answer that holds one is not cached.
         if size <= limits.CACHED_ANSWER_BYTES and _decoded(encoded) == answer:
             self._encoded[key], self._size = encoded, size
 

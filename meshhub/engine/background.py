@@ -1,4 +1,4 @@
-"""More lines of queries on the same database, and the guard that keeps two lines from doing one job twice."""
+"""Runs queries on background threads, and makes sure that two threads never do the same work twice."""
 
 import threading
 from collections.abc import Callable
@@ -12,7 +12,10 @@ Result = TypeVar("Result")
 
 
 class Once(Generic[Result]):
-    """Results by name. The first thread to ask works one out while others wait; if it fails, the next one tries."""
+    """Computes each named result only once, however many threads ask for it.
+
+    The first thread to ask does the work while the others wait. If it fails, the next thread tries again.
+    """
 
     def __init__(self) -> None:
         self._locks: dict[str, threading.RLock] = {}
@@ -26,7 +29,10 @@ class Once(Generic[Result]):
 
 
 class Background:
-    """Runs jobs on some threads. One that fails is dropped: the fault shows where its result is needed."""
+    """Runs jobs on a pool of threads, each of which has its own cursor on the same database.
+
+    The error of a failed job is ignored here. It is raised again when the main thread needs that job's result.
+    """
 
     def __init__(self, connection: "DuckDBPyConnection", threads: int) -> None:
         self._cursors = [connection.cursor().execute("set enable_progress_bar = false") for _ in range(threads)]
@@ -36,7 +42,7 @@ class Background:
         self._started: list[Future[object]] = []
 
     def own_cursor(self) -> "DuckDBPyConnection | None":
-        """Its connection, if a job of its own is asking."""
+        """The cursor of the calling thread, or None if that is not one of the background threads."""
         return getattr(self._own, "cursor", None)
 
     def submit(self, job: Callable[[], object]) -> None:
@@ -44,7 +50,8 @@ class Background:
 
     def stop(self) -> None:
         running = [future for future in self._started if not future.cancel()]
-        while wait(running, timeout=0.02).not_done:  # again and again, since one that is only starting misses it
+        # The interrupt is repeated, because a query that is only just starting misses it.
+        while wait(running, timeout=0.02).not_done:
             for cursor in self._cursors:
                 cursor.interrupt()
         self._threads.shutdown()

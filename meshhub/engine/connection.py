@@ -1,4 +1,4 @@
-"""A DuckDB connection that reaches no network and writes only in the run's own folder, and its failures as ours."""
+"""Opens DuckDB so that it uses no network and spills only to the run's folder, and gives its errors our codes."""
 
 import contextlib
 import os
@@ -12,18 +12,20 @@ from meshhub.common.settings import Settings
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-# DuckDB takes the records that count for a few hundred, and would put them all in a join's hash table.
-# The other two cost more than they save: they pack and unpack strings, and keep copies of what is quicker read again.
+# DuckDB guesses that only a few hundred records are left once duplicates are removed, and would put millions of them
+# into a join's hash table. So the two optimizers that reorder joins are off. The other two cost more than they save:
+# one packs and unpacks strings, and the other keeps copies of results that are quicker to read again.
+# The threshold is 0 because DuckDB would also take a large side of an ASOF join for small, and try all pairs.
 _JOINS_AS_WRITTEN = (
     "set disabled_optimizers = 'join_order, build_side_probe_side, compressed_materialization, common_subplan';"
-    " set global asof_loop_join_threshold = 0"  # or it would take a large side for small, and try all pairs
+    " set global asof_loop_join_threshold = 0"
 )
 JOINS_AS_PLANNED = "reset disabled_optimizers"
-_DUCKDB_SHARE = 0.7  # of --memory-limit; the rest is for Python and for what DuckDB does not count
+_DUCKDB_SHARE = 0.7  # DuckDB gets this share of --memory-limit. The rest is for Python and uncounted buffers.
 
 
 class Room(NamedTuple):
-    """What one DuckDB may use. It spills to a folder of its own within `scratch_folder`."""
+    """The threads and memory that one DuckDB may use. It spills to its own folder inside `scratch_folder`."""
 
     scratch_folder: Path
     threads: int
@@ -35,23 +37,23 @@ class Room(NamedTuple):
         return cls(scratch_folder, settings.thread_count, budget and int(budget * _DUCKDB_SHARE))
 
     def shared_by(self, workers: int, jobs: int) -> "Room":
-        """The share of each job, if that many workers take one at a time."""
+        """The threads and memory that each job gets when `workers` workers each run one job at a time."""
         at_once = min(workers, jobs)
         memory_bytes = self.memory_bytes and self.memory_bytes // at_once
         return self._replace(threads=max(1, self.threads // at_once), memory_bytes=memory_bytes)
 
 
 def connect(room: Room) -> "DuckDBPyConnection":
-    import duckdb  # late, since a run that finds its answers in the cache never connects
+    import duckdb  # Imported here, because a run that finds all its answers in the cache never connects.
 
     config: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "temp_directory": str(room.scratch_folder / f"spill-{os.urandom(6).hex()}"),
         "threads": room.threads,
-        "enable_external_file_cache": False,  # the system already caches the parts
+        "enable_external_file_cache": False,  # The operating system already caches the Parquet files.
         "parquet_metadata_cache": True,
-        "async_threads": 0,  # they wait on remote files; for local ones the hand-over only costs
-        "python_enable_replacements": False,  # a table's name must never find a variable of ours
+        "async_threads": 0,  # These threads help with remote files, and only slow down local ones.
+        "python_enable_replacements": False,  # A table's name in SQL must never refer to a Python variable.
     }
     if room.memory_bytes:
         config["memory_limit"] = f"{room.memory_bytes}B"
@@ -62,6 +64,7 @@ def connect(room: Room) -> "DuckDBPyConnection":
 
 @contextlib.contextmanager
 def joins_as_written(connection: "DuckDBPyConnection") -> Iterator[None]:
+    """Stops DuckDB from reordering joins for the length of the block, and lets it do so again afterwards."""
     connection.execute(_JOINS_AS_WRITTEN)
     try:
         yield
@@ -70,13 +73,13 @@ def joins_as_written(connection: "DuckDBPyConnection") -> Iterator[None]:
 
 
 def literal(text: str) -> str:
-    """The text as an SQL string, for the places that take no parameter."""
+    """Quotes text as an SQL string literal, for statements that take no parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 
 @contextlib.contextmanager
 def coded_failures() -> Iterator[None]:
-    """Names what the machine lacks. Any other failure passes as it is."""
+    """Turns DuckDB's out-of-memory, full-disk and interrupt errors into ours. Other errors pass unchanged."""
     import duckdb
 
     try:

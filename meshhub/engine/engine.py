@@ -1,11 +1,13 @@
-"""Runs the files in `sql/`. A relation is built when a query first names it, after the relations that it names.
+"""Runs the files in `sql/`, and builds each relation when a query first needs it.
 
-`staging.x` is `sql/staging/x.sql`, and likewise `facts.x`, `marts.x` and `shards.x`. It is a view, or a table if
-its first line says `-- materialized`.
-A format's own relations, `<format>.x`, are in `sql/sources/<format>`. The flat tables
-(`parts.x`, `loaded.x`, `flat.x`) and `given.x` come from Python. `provide` may also stand in for a file, which is how a
-large hub takes a relation from its shards.
-Joins run as written, so the smaller side goes on the right.
+The relation `staging.x` is defined by `sql/staging/x.sql`, and likewise `facts.x`, `marts.x` and `shards.x`. A format's
+own relation `<format>.x` is defined by `sql/sources/<format>/x.sql`. A relation becomes a view, or a table if its first
+line is `-- materialized`. The relations that it reads are built before it.
+
+Some relations have no file: Python provides the flat tables (`parts.x`, `loaded.x`, `flat.x`) and `given.x`. `provide`
+can also replace a file, which is how a large hub reads a relation from its shards instead of computing it.
+
+DuckDB does not reorder our joins, so write the smaller side of a join on the right.
 """
 
 import contextlib
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row")
 
-SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # the formats that add to the flat tables by SQL
+SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # Each has a folder in `sql/sources`.
 _SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "facts", "marts", "unfiltered", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 _MATERIALIZED = "-- materialized"
@@ -41,17 +43,22 @@ def _relations_in(sql: str) -> list[str]:
 
 
 def path_of(relation: str) -> str:
-    """Where `sql_text` finds a relation such as `marts.edges`."""
+    """The path of a relation's file within `sql/`, without its ending: `marts/edges` for `marts.edges`."""
     schema, name = relation.split(".")
     return f"sources/{schema}/{name}" if schema in SOURCES else f"{schema}/{name}"
 
 
 class Engine:
-    """One connection, made when first needed, which threads take in turn. `work_ahead` adds more."""
+    """A DuckDB database, with the relations that have been built in it so far.
+
+    It connects on first use. Threads take turns on the one connection, except those of `work_ahead`, which have their
+    own.
+    """
 
     def __init__(self, connect: Callable[[], "DuckDBPyConnection"], answers: Answers | None = None) -> None:
         self.answers = answers
-        self.blaming: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext  # of failures
+        # This wraps every use of the connection, and may replace DuckDB's error with one that names the input at fault.
+        self.diagnose_failures: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
         self._connect = connect
         self._connection: DuckDBPyConnection | None = None
         self._is_closed = self._is_interactive = False
@@ -64,9 +71,9 @@ class Engine:
 
     @contextlib.contextmanager
     def connection(self, sql: str = "") -> Iterator["DuckDBPyConnection"]:
-        """The connection, for this thread alone, with every relation that `sql` names built."""
+        """Builds every relation that `sql` reads, and yields a connection that no other thread is using."""
         own = self._background and self._background.own_cursor()
-        with contextlib.nullcontext() if own else self._lock, self.blaming(), coded_failures():
+        with contextlib.nullcontext() if own else self._lock, self.diagnose_failures(), coded_failures():
             if self._is_closed:
                 raise UsageError("hub.closed", "this hub is closed: load it again")
             if self._connection is None:
@@ -76,14 +83,14 @@ class Engine:
             yield own or self._connection
 
     def _text_of(self, relation: str) -> str:
-        """Its SQL, which is empty if Python builds it."""
+        """The SQL that defines a relation, or an empty string if Python builds it."""
         return "" if relation in self._builders else self._queries.get(relation) or sql_text(path_of(relation))
 
     def is_table(self, relation: str) -> bool:
         return self._text_of(relation).startswith(_MATERIALIZED)
 
     def named_by(self, relation: str) -> list[str]:
-        """The relations that its SQL reads."""
+        """The relations that the SQL of `relation` reads directly."""
         return _relations_in(self._text_of(relation))
 
     def _build(self, relation: str) -> None:
@@ -93,16 +100,20 @@ class Engine:
             connection.execute(f"create {kind} {relation} as\n{text}")
 
     def turn_interactive(self) -> None:
-        """From now on queries come from a user, so DuckDB orders their joins and the cache keeps no answer."""
+        """Prepares for a user's own queries: DuckDB may reorder their joins, and no more answers are cached."""
         with self.connection() as connection:
             connection.execute(JOINS_AS_PLANNED)
             self._is_interactive, self.answers = True, None
 
     def remembers(self, query: str) -> bool:
+        """Whether the cache holds the answer to this query, run without parameters."""
         return bool(self.answers and self.answers.get(query, {}))
 
     def work_ahead(self, jobs: Iterable[Callable[[], object]], threads: int) -> None:
-        """Starts the jobs in the background, since one query at a time leaves cores idle. Each answer is then kept."""
+        """Starts jobs in the background, since one query at a time leaves cores idle.
+
+        From then on each query's answer is kept in memory, so that the main thread does not run it a second time.
+        """
         if self._background:
             return
         with self.connection() as connection:
@@ -111,18 +122,18 @@ class Engine:
             self._background.submit(job)
 
     def provide(self, relation: str, build: Callable[[], object]) -> None:
-        """`build` creates the relation, if a query ever names it."""
+        """Registers a function that creates the relation. It is called when a query first needs that relation."""
         self._builders[relation] = build
 
     def provide_query(self, relation: str, query: str, *, is_materialized: bool = False) -> None:
-        """For a relation whose SQL depends on the inputs, and so is in no file."""
+        """Defines a relation by SQL that depends on the inputs, and so cannot be in a file."""
         self._queries[relation] = f"{_MATERIALIZED}\n{query}" if is_materialized else query
 
     def provide_rows(self, name: str, columns: Mapping[str, str], rows: Callable[[], Iterable[Sequence[Any]]]) -> None:
-        """Makes `given.<name>` of `rows`, whose values are in the order of `columns`, a map of names to SQL types."""
+        """Defines the table `given.<name>`. `columns` maps names to SQL types, in the order of a row's values."""
 
         def build() -> None:
-            # As JSON, which carries any text as a value, and spares a run that only reads the cache Arrow's import.
+            # The rows travel as JSON. That carries any text safely, and avoids the slow import of Arrow.
             by_column = list(zip(*rows(), strict=True)) or [()] * len(columns)
             values = ", ".join(f'unnest(?::json::{kind}[]) as "{column}"' for column, kind in columns.items())
             encoded = [msgspec.json.encode(column).decode() for column in by_column]
@@ -132,7 +143,7 @@ class Engine:
         self.provide(f"given.{name}", build)
 
     def tuples(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
-        """The rows of `sql/<query>.sql`."""
+        """Runs `sql/<query>.sql` and returns its rows."""
         return self._answer(query, parameters).rows
 
     def dicts(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
@@ -154,7 +165,7 @@ class Engine:
         return answer
 
     def rows(self, shape: Callable[..., Row], query: str, **parameters: Any) -> list[Row]:
-        """Each row's columns as the keyword arguments of `shape`."""
+        """Runs `sql/<query>.sql`, and calls `shape` for each row with the columns as keyword arguments."""
         return [shape(**row) for row in self.dicts(query, **parameters)]
 
     def close(self) -> None:

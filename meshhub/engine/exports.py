@@ -1,4 +1,4 @@
-"""Lets the engine scan the exports among the inputs. Each is one more part, numbered after those of the files."""
+"""Lets the engine read the exports among the inputs. Each counts as one more part, numbered after those of files."""
 
 import contextlib
 import functools
@@ -11,13 +11,13 @@ from meshhub.formats.database.exports import RAW_COLUMNS, Export, read_through
 from meshhub.formats.database.layout import PREFIX
 from meshhub.model.tables import TABLES
 
-Exports = Sequence[tuple[int, Export]]  # each with its number as a part
+Exports = Sequence[tuple[int, Export]]  # Each export comes with its part number.
 
 
 def attach_exports(engine: Engine, exports: Exports) -> None:
-    """At once, since a database is opened by its path, where a newer one may soon lie."""
+    """Attaches the exports now and not on first use, because a newer export may soon replace one at its path."""
     if exports:
-        engine.blaming = functools.partial(_blaming_damage, [export for _, export in exports])
+        engine.diagnose_failures = functools.partial(_naming_damaged_export, [export for _, export in exports])
     for _, export in exports:
         if not export.store.is_parquet:
             with engine.connection() as connection:
@@ -37,8 +37,8 @@ def attach_exports(engine: Engine, exports: Exports) -> None:
 
 
 @contextlib.contextmanager
-def _blaming_damage(exports: Sequence[Export]) -> Iterator[None]:
-    """DuckDB does not say which file is damaged, so after a failure of its own each export is read through."""
+def _naming_damaged_export(exports: Sequence[Export]) -> Iterator[None]:
+    """If a query fails, reads each export in full to find a damaged one, since DuckDB does not name the file."""
     import duckdb
 
     try:
@@ -51,7 +51,7 @@ def _blaming_damage(exports: Sequence[Export]) -> Iterator[None]:
 
 
 def export_scans(exports: Exports, table: str) -> Iterator[str]:
-    """A query for the table's rows in each export that has any. A column that was not kept is null."""
+    """Yields a query for the table's rows in each export that has any. A column that an export lacks is null."""
     for part, export in exports:
         if kept := export.filled.get(table):
             values = (
@@ -62,7 +62,7 @@ def export_scans(exports: Exports, table: str) -> Iterator[str]:
 
 
 def kept_line(engine: Engine, record: Mapping[str, Any]) -> str | None:
-    """A record's whole line, if its export has it. It holds users' words, so it is no answer for the cache to keep."""
+    """The original JSON line of a record, if its export has it. This bypasses the cache, since it is users' data."""
     query = sql_text("sources/database/kept_line")
     key = {name: record[name] for name in ("node_id", "application", "tenant_id", "execution_id")}
     with engine.connection(query) as connection:

@@ -1,11 +1,15 @@
-"""Makes each `flat.<table>` of its sources: the parts, in memory, Parquet or exports, and the SQL of other formats.
+"""Defines the flat tables, from which all other SQL starts.
 
-A format that is among the inputs adds the rows of `sql/sources/<format>/<table>.sql`, if it has such a file. Columns
-match by name, and one that a source lacks is null. A format that is absent is not even planned. `loaded.<table>` is
-the same without those rows, for the SQL that makes them. A format that knows more of the
-loaded rows gives them again, in `completed_<table>.sql`.
+A part is the tables that one block of input was parsed into. It is held in memory, in Parquet files or in an export.
+`loaded.<table>` is the rows of all the parts together.
 
-Node numbers count within a block. Here they become ids that are distinct in the hub: `node` turns into `node_id`.
+`flat.<table>` adds what other formats derive by SQL, such as the executions made from spans. Each format among the
+inputs adds the rows of `sql/sources/<format>/<table>.sql`, if that file exists. Columns are matched by name, and one
+that a source lacks is null. A format that can fill in columns of the loaded rows does so in `completed_<table>.sql`,
+which then takes the place of those rows. Formats that are not among the inputs are left out of the query altogether.
+
+Node numbers are unique only within a part. Here the part's number is added in, so `node` becomes a `node_id` that is
+unique in the hub.
 """
 
 import functools
@@ -21,14 +25,17 @@ from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
 
 NODES_A_PART = 2**32
 
-PartTables = Mapping[str, Any]  # by name, the path of a Parquet file or an Arrow table
-Parts = Callable[[str], Mapping[int, PartTables]]  # given a table's name, the parts by number, with at least that table
+# One part's tables by name. Each is an Arrow table or the path of a Parquet file.
+PartTables = Mapping[str, Any]
+# Takes a table's name, and returns the parts by number. They may leave out their other tables.
+Parts = Callable[[str], Mapping[int, PartTables]]
 
 
 def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Collection[str], schema: str) -> None:
-    """`formats` are those among the inputs that make their rows by SQL.
+    """Defines the flat tables in the engine. `formats` are the formats among the inputs that make rows by SQL.
 
-    The parts' rows go into `schema`. If that is not `loaded`, the caller makes `loaded.<table>` of some of them.
+    The parts' rows go into `schema`. If that is not `loaded`, the caller must define each `loaded.<table>`, as a
+    selection of those rows.
     """
     for table in TABLES:
         engine.provide(f"{schema}.{table}", functools.partial(_build, engine, parts, exports, schema, table))
@@ -49,10 +56,10 @@ def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: s
 
 
 def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, table: str, name_in_memory: str) -> str:
-    """A query for the table's rows in all the parts, with each one's `part`."""
+    """A query for the table's rows in all the parts, with a column `part` that says where each row came from."""
     held = {number: tables[table] for number, tables in parts.items() if table in tables}
     files = {number: each for number, each in held.items() if isinstance(each, str)}
-    in_memory: dict[Any, dict[int, Any]] = {}  # by schema, since text may be held plain or as a dictionary
+    in_memory: dict[Any, dict[int, Any]] = {}  # Grouped by schema, since text may be plain or a dictionary.
     for number in (each for each in held if each not in files):
         in_memory.setdefault(held[number].schema, {})[number] = held[number]
     scans = []
@@ -68,12 +75,12 @@ def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, ta
 
 
 def scan_of(files: Iterable[str]) -> str:
-    """The rows of these Parquet files, whatever their paths may look like to DuckDB."""
+    """SQL that reads exactly these Parquet files, even if a path looks like a glob or a Hive partition."""
     return f"read_parquet([{', '.join(literal(glob.escape(each)) for each in files)}], hive_partitioning = false)"
 
 
 def register_in(connection: Any, schema: str, name: str, arrow: Any) -> None:
-    """DuckDB's own `register` makes a temporary view, which a user's SHOW TABLES would list."""
+    """Makes an Arrow table a view in `schema`. DuckDB's `register` would put it where SHOW TABLES lists it."""
     connection.execute(f"use {schema}")
     try:
         connection.from_arrow(arrow).create_view(name)

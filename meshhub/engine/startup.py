@@ -23,7 +23,7 @@ def start_engine(
     answers: Answers | None = None,
     schema_of_parts: str = "loaded",
 ) -> Engine:
-    """`parts` gives each part's tables by its number. It and `given` are read only when a query needs them."""
+    """Makes an engine over the parts. Neither `parts` nor `given` is read until a query needs it."""
     engine = Engine(partial(connect, room), answers)
     attach_exports(engine, exports)
     provide_parts(engine, parts, exports, formats, schema_of_parts)
@@ -32,7 +32,7 @@ def start_engine(
         engine.provide_rows(name, columns, partial(_rows_of, given, name))
     for each in SQL_FORMATS:
         each.provide(engine)
-    # The query that marks the critical path of some trees, put to all. No view can take its parameter.
+    # This query finds the critical paths of chosen requests. A view cannot take its parameter, so null selects all.
     paths = sql_text("time/critical_paths").replace("$record_ids", "null")
     engine.provide_query("marts.request_times", f"select * exclude (path) from (\n{paths}\n)", is_materialized=True)
     return engine

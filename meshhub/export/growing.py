@@ -1,4 +1,4 @@
-"""What keeps an export safe when it is also an input, and so the only copy of what it holds."""
+"""Guards against data loss when an export is rewritten from itself, since it may be the only copy of its data."""
 
 import contextlib
 import hashlib
@@ -20,7 +20,7 @@ from meshhub.views.catalog import RAW_RECORDS, public_views
 
 
 def beside(target: Path, ending: str) -> Path:
-    """A hidden name next to the target, which is the same in every run."""
+    """A hidden path in the target's folder. Every run gets the same path for the same target and ending."""
     final = Path(os.path.realpath(target))
     return final.with_name(f".meshhub-{hashlib.sha256(os.fsencode(final.name)).hexdigest()[:16]}.{ending}")
 
@@ -31,7 +31,7 @@ def is_among(target: Path, paths: Sequence[str]) -> bool:
 
 @contextlib.contextmanager
 def taking_turns(target: Path, paths: Sequence[str], say_waiting: Callable[[], object]) -> Iterator[None]:
-    """Keeps other exports to the target waiting, from before the inputs are read until it is replaced."""
+    """Locks the target against other exports. Hold it from before the inputs are read until the target is replaced."""
     lock, aside = beside(target, "lock"), beside(target, "old")
     with contextlib.ExitStack() as stack:
         try:
@@ -42,16 +42,16 @@ def taking_turns(target: Path, paths: Sequence[str], say_waiting: Callable[[], o
             except BlockingIOError:
                 say_waiting()
                 stack.enter_context(holding(lock, wait=True))
-            if aside.is_dir():  # a run was killed between moving a folder away and removing it
+            if aside.is_dir():  # An earlier run was killed after it moved the old folder aside.
                 drop_or_restore(aside, Path(os.path.realpath(target)))
         except OSError as error:
-            if is_among(target, paths):  # any other export has nothing to lose to a second run
+            if is_among(target, paths):  # Only an export that is also an input can lose data without the lock.
                 raise unwritable(target, reason_of(error)) from None
         yield
 
 
 def drop_or_restore(aside: Path, folder: Path) -> None:
-    """For a folder that was moved aside to make way for another."""
+    """Deletes the old folder that was moved `aside` if its replacement is in place, and otherwise moves it back."""
     if folder.exists():
         shutil.rmtree(aside, ignore_errors=True)
     else:
@@ -64,7 +64,10 @@ def export_at(dataset: Dataset, target: Path) -> Export | None:
 
 
 def refuse_losses(dataset: Dataset, target: Path, paths: Sequence[str], *, with_raw_records: bool) -> None:
-    """Refuses to rewrite an input export with less than it holds. It loses nothing to the narrowing that made it."""
+    """Refuses to rewrite an export that is also an input, if the new one would hold less.
+
+    Repeating the narrowing that the export was made with, such as the same --tenant, loses nothing and is allowed.
+    """
     earlier, chosen = export_at(dataset, target), chosen_by(dataset.settings)
     is_read = any(_is_at(source, target) for source in dataset.sources if source.is_named)
     if not is_read and is_among(target, paths) and _file_of(target).exists():
@@ -79,9 +82,9 @@ def refuse_losses(dataset: Dataset, target: Path, paths: Sequence[str], *, with_
 
 
 def replacement_warnings(dataset: Dataset, target: Path, paths: Sequence[str]) -> list[str]:
-    """What goes with the export that is about to be replaced."""
+    """Warns of what will be lost when the export that is now at `target` is replaced."""
     warnings, earlier, kept = [], export_at(dataset, target), dataset.inputs.records
-    # One that lies in a folder among the inputs looks like an input, and is none.
+    # An export inside an input folder looks like an input, but exports are read only when they are named.
     seems_read = not earlier and any(Path(each).resolve() in target.resolve().parents for each in paths)
     if (seems_read or not kept) and (held := executions_in(_file_of(target), is_parquet=target.is_dir())) > kept:
         advice = "; an export is read only where you name it" if seems_read else ""

@@ -1,4 +1,4 @@
-"""The queries for an export's `history_*` tables, by which it can be read as an input."""
+"""The queries that fill an export's `history_*` tables, which are what meshhub reads when it is an input."""
 
 import json
 from collections.abc import Iterator
@@ -16,11 +16,11 @@ COMMENT = "Kept so that meshhub can read this export as an input. Its layout is 
 
 _NUMBERS = ("node", "record_node", "parent_node")
 _PLACES = {"piece": "places.kept_piece", "line": "places.lines_before + flat.line"}
-_ORDER = ("node", "source", "position", "depth")  # those that a table has tell its rows apart
+_ORDER = ("node", "source", "position", "depth")  # Those of these columns that a table has identify a row.
 
 
 def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """Each table's name and query."""
+    """Yields the name of each `history_*` table with the query for its rows."""
     dataset.engine.provide("database.format_rows", partial(_create_format_rows, dataset.engine))
     for name, columns in FLAT_TABLES.items():
         yield name, _flat_rows(name.removeprefix(PREFIX), columns)
@@ -41,7 +41,7 @@ def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
 
 
 def _flat_rows(table: str, columns: Columns) -> str:
-    """The rows that count, under their numbers and places in the export."""
+    """A query for the rows to keep of one flat table, with nodes, files and lines renumbered for the export."""
     changed = {name: f"numbers.{name}" for name in _NUMBERS} | _PLACES
     values = ", ".join(f'({changed.get(name, "flat." + name)})::{kind} as "{name}"' for name, kind in columns.items())
     places = (
@@ -60,7 +60,7 @@ def _numbered(table: str) -> str:
 
 
 def _create_format_rows(engine: Engine) -> None:
-    """The rows that are kept of the formats' own tables."""
+    """Creates a view of the part and piece of each row that is exported from a format's own table, such as spans."""
     query = " union all ".join(f"select part, piece from {each.name}.exported" for each in SQL_FORMATS)
     with engine.connection(query) as connection:
         connection.execute(f"create view database.format_rows as {query}")

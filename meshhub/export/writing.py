@@ -22,19 +22,20 @@ from meshhub.shards.parts import weight_of
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
-STORAGE_VERSION = "v1.0.0"  # the oldest DuckDB that opens an export
+STORAGE_VERSION = "v1.0.0"  # The oldest DuckDB that can open an export.
 _LEAST_MEMORY = 10**9
-_MEMORY_SHARE = 0.5  # of what resolving all the rows at once would take, which makes 1 GB for 10 GB of records
+# An export may use this share of the memory that resolving all rows at once would take: 1 GB for 10 GB of records.
+_MEMORY_SHARE = 0.5
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
-    """A format's own whole rows are never copied, since they hold prompts and answers."""
+    """The views to export. Raw views, such as that of whole spans, are left out since they hold prompts and answers."""
     left_out = {each.raw_view for each in SQL_FORMATS} | (set() if with_raw_records else {RAW_RECORDS})
     return [view for view in public_views().values() if view.name not in left_out]
 
 
 def check_target(target: Path, form: str) -> None:
-    """Refuses a target where an export would destroy what is not an earlier export."""
+    """Refuses a target that cannot be written, or where writing would destroy files that are not an earlier export."""
     try:
         if form == "duckdb" and target.is_dir():
             raise unwritable(target, "it is a folder; name a file, or add --format parquet")
@@ -71,7 +72,7 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
         ):
             (_write_folder if form == "parquet" else _write_database)(dataset, draft, views)
         check_target(target, form)
-        if target.is_dir():  # a folder can only take the place of an empty one
+        if target.is_dir():  # A rename cannot replace a folder that holds files, so the old one is moved aside.
             folder, aside = target.resolve(), beside(target, "old")
             shutil.copymode(folder, draft)
             afterwards.callback(drop_or_restore, aside, folder)
@@ -80,8 +81,9 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
 
 @contextlib.contextmanager
 def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    """Bounds DuckDB's memory if the user did not. It would otherwise sort each table in memory, and keep it there."""
-    if dataset.settings.memory_budget or dataset.reading.exports:  # the rows of an earlier export are not weighed
+    """Limits DuckDB's memory if the user did not. It would otherwise sort each table in memory, and keep it there."""
+    # With an export among the inputs no limit can be chosen, because the memory that its rows need is not known.
+    if dataset.settings.memory_budget or dataset.reading.exports:
         yield
         return
     limit = max(_LEAST_MEMORY, int(_MEMORY_SHARE * weight_of(dataset.reading)))
@@ -93,17 +95,21 @@ def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterat
 
 
 def _rows_of(view: View) -> str:
-    """In the order of its key, so that the same inputs give the same tables. Whole lines are too large to sort."""
+    """A query for a view's rows, sorted by its key so that the same inputs give the same tables.
+
+    `raw_records` is not sorted, because its rows are too large.
+    """
     is_sorted = view.key and view.name != RAW_RECORDS
     return f"from memory.main.{view.name}" + (f" order by {', '.join(view.key)}" if is_sorted else "")
 
 
 def _tables(dataset: Dataset, views: Sequence[View]) -> Generator[tuple[str, str, View | None], None, None]:
-    """Each table's name, its query and the view that it copies. A query is ready to run until the next is taken."""
+    """Yields each table's name, its query and the view that it copies. Run each query before taking the next."""
     database = Database(dataset)
-    database.sql("from memory.main.requests")  # first, since its shards need memory that the sorts below will hold
+    # This resolves the shards first, because that needs memory that the sorts below will hold.
+    database.sql("from memory.main.requests")
     for view in views:
-        database.sql(_rows_of(view))  # makes the view real
+        database.sql(_rows_of(view))  # Views are only built when a query first names them.
         yield view.name, _rows_of(view), view
     for name, query in history_queries(dataset):
         with dataset.engine.connection(query) as connection, joins_as_written(connection):
@@ -131,5 +137,5 @@ def _write_folder(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
     with dataset.engine.connection() as connection, contextlib.closing(_tables(dataset, views)) as tables:
         for name, query, _ in tables:
             write_parquet(dataset, connection.sql(query), file := draft / f"{name}.parquet")
-            with file.open("rb") as written:  # on disk before the only other copy goes
+            with file.open("rb") as written:  # It must be on disk before the old export is deleted.
                 os.fsync(written.fileno())

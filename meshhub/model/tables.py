@@ -1,6 +1,7 @@
-"""The flat tables that a block becomes: each column's DuckDB type, and where its values come from.
+"""The flat tables that input is parsed into: each column's DuckDB type, and where its values come from.
 
-A node is a record or one of its children. Their numbers ascend depth first within the block, with gaps.
+A node is one execution: a record, or one of its children. Nodes are numbered depth first within a block of input, with
+gaps between the numbers.
 """
 
 from enum import Enum, auto
@@ -10,32 +11,36 @@ TEXT, WHOLE, NUMBER, FLAG, TIME = "varchar", "bigint", "double", "boolean", "tim
 
 
 class Place(Enum):
-    """Where a row was found."""
+    """Fills a column from where its row was found in the input, and not from a JSON field."""
 
-    NODE = auto()  # a fresh number
-    POSITION = auto()  # from 1, within its list
-    KEY = auto()  # within an object that has any keys
-    PIECE = auto()
-    LINE = auto()  # from 1, within its piece
-    BYTE_OFFSET = auto()  # of its line
+    NODE = auto()  # A new node number.
+    POSITION = auto()  # The row's position in its list, from 1.
+    KEY = auto()  # The key that the row stands under, in an object with free keys.
+    PIECE = auto()  # Which piece of the block it is in. Each piece comes from one file.
+    LINE = auto()  # Its line within that piece, from 1.
+    BYTE_OFFSET = auto()  # Where its line begins in the file.
     BYTE_LENGTH = auto()
 
 
 class Above(NamedTuple):
-    """A copy from the nearest enclosing row that has this column, and is of this table if one is named."""
+    """Fills a column by copying `column` from the nearest enclosing row that has it (and is in `table`, if given)."""
 
     column: str
     table: str | None = None
 
 
 class Depth(NamedTuple):
-    """How often the `Nested` of this name was taken on the way to the row."""
+    """Fills a column with how deep its row lies in the `Nested` shape of this name."""
 
     name: str
 
 
 class Column(NamedTuple):
-    """A `field` that is text is a path from the row's object, such as `a.b`, or the first present of `a.b|c`."""
+    """A column's DuckDB type and the source of its values.
+
+    A `field` that is a string is a path from the row's JSON object, such as `a.b`. `a.b|c` takes the first that is
+    present.
+    """
 
     type: str
     field: str | Place | Above | Depth | None = None
@@ -47,7 +52,7 @@ LINE_PLACES = {name: Column(WHOLE, Place[name.upper()]) for name in ("piece", "l
 _NODE = {"node": Column(WHOLE, Place.NODE)}
 _ITEM = {"node": Column(WHOLE, Above("node")), "position": Column(WHOLE, Place.POSITION)}
 _RECORD_NODE = {"record_node": Column(WHOLE, Above("node", "records"))}
-# Copied onto steps, tool calls and costs, so that the largest tables can be summed up without a join.
+# These are copied onto steps, tool calls and costs, so that the largest tables can be summed up without a join.
 _OWNER = _RECORD_NODE | {
     "record_started_at": Column(TIME, Above("started_at", "records")),
     "application": Column(TEXT, Above("application", "records")),
@@ -155,7 +160,7 @@ RECORD_TABLES: dict[str, dict[str, Column]] = {
 }
 
 TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
-    "spans": {  # as they were sent; `sql/sources/otlp` makes rows of the other tables from them
+    "spans": {  # One row per span as it was sent. `sql/sources/otlp` derives rows of the other tables from these.
         **_NODE,
         **dict.fromkeys(LINE_PLACES, Column(WHOLE)),
         **dict.fromkeys(("trace_high", "trace_low", "span_id", "parent_span_id"), Column(WHOLE)),  # the ids' bits
@@ -163,11 +168,11 @@ TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
         **dict.fromkeys(("name", "kind", "scope", "service", "service_version", "environment"), Column(TEXT)),
         "has_remote_parent": Column(FLAG),
         "service_namespace": Column(TEXT),  # empty if it has none, and null in an export that did not keep it
-        "links": Column(TEXT),  # of a span with no parent: 48 hex digits for each, with commas between
-        "sampled_share": Column(NUMBER),  # of the traces that a sampler kept, if not all
+        "links": Column(TEXT),  # Only for a span with no parent. Each link is 48 hex digits, with commas between.
+        "sampled_share": Column(NUMBER),  # The share of traces that a sampler kept, if it dropped any.
         "sdk_part": Column(TEXT),  # mcp.client, mcp.handler, a2a.client, a2a.handler, or the outcome of a tool
-        "is_housekeeping": Column(FLAG),  # for a reason that `http_route` and `path_hashes` cannot show later
-        "path_hashes": Column(TEXT),  # of a GET or a HEAD: its path, with a hash in the place of each name
+        "is_housekeeping": Column(FLAG),  # Set only where `http_route` and `path_hashes` could not show it later.
+        "path_hashes": Column(TEXT),  # The path of a GET or a HEAD, with each name replaced by its hash.
         "role": Column(TEXT),  # model, tool, agent or null
         "is_failed": Column(FLAG),  # null if its status is unset
         **dict.fromkeys(("error_type", "error_message", "http_method", "http_route"), Column(TEXT)),
@@ -185,37 +190,38 @@ TABLES: dict[str, dict[str, Column]] = RECORD_TABLES | {
         "cost_usd": Column(NUMBER),
         "service_tier": Column(TEXT),
         "usage_kind": Column(TEXT),  # own, running, or the last of a running total; null for the usual kind
-        "unread_keys": Column(TEXT),  # not null if it has no usage that was read, and yet may be a model call
+        "unread_keys": Column(TEXT),  # Set if the span may be a model call, but no token usage was found in it.
         "input_hash": Column(WHOLE),
         "decision": Column(TEXT),  # tools:<names>#<hash of their arguments>, or answer:<hash>
-        # With U+001E between pairs and U+001F before a value. `asked_attributes` are those of `[attributes] keep`.
+        # Each holds key-value pairs, with U+001E between pairs and U+001F before a value. `asked_attributes` are
+        # those that `[attributes] keep` asks for.
         **dict.fromkeys(("attributes", "resource_attributes", "asked_attributes"), Column(TEXT)),
         "scores": Column(TEXT),  # as JSON
     },
 }
 
-# What a source may know and a record does not say. These are null in the rows of records.
+# Columns that only formats such as traces can fill. They are null in the rows that come from AGBoss records.
 ADDED_BY_SOURCES = {
     "records": {
-        "needs_no_snapshot": FLAG,  # its application may be of a framework that writes none
-        "error_component": TEXT,  # where its failure began
-        "error_dependency": TEXT,  # the database, queue or outside service that it began with
+        "needs_no_snapshot": FLAG,  # Its application may use a framework that writes no snapshots.
+        "error_component": TEXT,  # The component in which its failure began.
+        "error_dependency": TEXT,  # The database, queue or outside service in which its failure began.
         "user_id": TEXT,
-        "is_internal": FLAG,  # its origin is another execution of the same process or service, which is no edge
+        "is_internal": FLAG,  # It was called from within its own service, which makes no edge on the map.
     },
     "costs": {"duration_ms": WHOLE},
     "tool_calls": {
-        "is_to_blame": FLAG,  # for its execution's failure
+        "is_to_blame": FLAG,  # This call caused its execution's failure.
         "is_internal": FLAG,
-        "is_tool": FLAG,  # false for a call to another execution that is not itself a tool's call
-        "is_model_call": FLAG,  # its receiver is a gateway, and the caller has a step for it
-        "is_linked": FLAG,  # its receiver took it from a queue, and is a request of its own
-        "tool_status": TEXT,  # the tool's own outcome, where `status` is that of the call that it made
-        "call_duration_ms": WHOLE,  # of the call that it made, where that is not the whole of the tool's time
+        "is_tool": FLAG,  # False for a call to another execution that was not made as a tool.
+        "is_model_call": FLAG,  # The receiver is a model gateway, and the caller has a step for this call.
+        "is_linked": FLAG,  # The receiver took it from a queue, and counts as a separate request.
+        "tool_status": TEXT,  # The tool's own outcome, when `status` is that of a call that the tool made.
+        "call_duration_ms": WHOLE,  # The duration of that call, when it is only part of the tool's time.
     },
 }
 
-# Text columns of few distinct values, which are held as dictionaries. For the others, trying one only costs time.
+# These text columns have few distinct values, and are dictionary-encoded. For the others that would only cost time.
 REPETITIVE = [
     "application", "application_version", "workflow", "workflow_version", "config_hash", "status", "tenant_id",
     "component", "kind", "prompt_hash", "graph_node", "tool", "remote_application", "error_code",
@@ -229,5 +235,5 @@ REPETITIVE = [
 
 
 def start_column(table: str) -> str:
-    """The column that says when the line of a row began, in the tables that have one."""
+    """The column that holds the start time of the record or span that a row came from, if the table has one."""
     return "record_started_at" if "record_node" in TABLES[table] else "started_at"

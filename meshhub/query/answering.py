@@ -1,11 +1,14 @@
-"""Runs a script and writes its results out as they come. A file gets all of them or is left as it was."""
+"""Reads a user's SQL script, runs it, and streams its results to stdout or to a file."""
 
+import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from meshhub.common import limits
 from meshhub.common.atomic import replacing
-from meshhub.common.errors import UsageError
+from meshhub.common.errors import UsageError, unreadable
+from meshhub.common.small_files import read_small_text
 from meshhub.dataset import Dataset
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.formats import pieces
@@ -13,10 +16,10 @@ from meshhub.query.interrupts import on_ctrl_c
 from meshhub.query.scope import scope_notes
 from meshhub.views.database import Database
 
-_FOR_PEOPLE = ("table", "markdown")  # these can hold several results; the others hold the last statement's
+_FOR_PEOPLE = ("table", "markdown")  # These show every statement's result. The others show only the last.
 
 
-class Answerer:
+class ScriptRunner:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._database = Database(dataset)
@@ -24,7 +27,7 @@ class Answerer:
             self._interrupt = connection.interrupt
 
     def print(self, script: str, form: str) -> None:
-        """Data for a program is UTF-8 in any locale."""
+        """Writes the results to stdout. Formats for programs are UTF-8 in a pipe, whatever the locale."""
         on_terminal = sys.stdout.isatty()
         with on_ctrl_c(self._interrupt):
             for piece in self._pieces(script, form, on_terminal):
@@ -35,6 +38,7 @@ class Answerer:
                 sys.stdout.flush()
 
     def save(self, script: str, form: str, target: Path) -> None:
+        """Writes the results to a file, which is left as it was if anything fails."""
         with replacing(target) as draft, on_ctrl_c(self._interrupt):
             if form == "parquet":
                 for result in self._database.results(script, only_last=True):
@@ -53,3 +57,13 @@ class Answerer:
             if number:
                 yield "\n"
             yield from pieces(result, form, notes=notes, on_terminal=on_terminal)
+
+
+def read_script(path: str) -> str:
+    """Reads SQL from a file, or from stdin for `-`. It must be UTF-8, and within the limit on its size."""
+    stdin = sys.stdin.buffer if sys.stdin else io.BytesIO()
+    name = "stdin" if path == "-" else path
+    try:
+        return read_small_text(stdin if path == "-" else path, name, limits.QUERY_BYTES)
+    except UnicodeDecodeError as error:
+        raise unreadable(name, f"it is not UTF-8 (byte {error.start + 1}); save it as UTF-8") from None

@@ -1,4 +1,4 @@
-"""A result as text, a batch at a time. DuckDB spells each value, so every type prints and no digit is lost."""
+"""Fetches a query's result as text, in batches. DuckDB formats each value, so every type prints with all its digits."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -19,8 +19,8 @@ _NESTED = {"list", "array", "struct", "tuple", "map", "union"}
 _INSTANT = "timestamp with time zone"
 
 
-class Spelled:
-    """`names` are distinct: DuckDB numbers those that repeat."""
+class TextResult:
+    """A query's result with every value as text. `names` are distinct, since DuckDB numbers those that repeat."""
 
     def __init__(self, relation: DuckDBPyRelation) -> None:
         with query_failures():
@@ -31,12 +31,15 @@ class Spelled:
             self._texts = relation.project(", ".join(_spelling(f"#{n}", each) for n, each in enumerate(types, 1)))
 
     def batches(self) -> Iterator[Sequence[Cells]]:
-        """Each is a list of columns. The first is fetched at once, so that a query fails before a header is printed."""
+        """Returns the rows in batches, each a list of columns.
+
+        The first batch is fetched at once, so that a bad query fails before a header is printed.
+        """
         with streaming_failures():
             reader = self._texts.to_arrow_reader(_BATCH_ROWS)
 
         def fetch() -> list[Cells]:
-            # DuckDB's own batches may be of a single row, and a table takes its widths from the first of ours.
+            # DuckDB may return one row at a time. Its batches are joined, since the first sets a table's column widths.
             columns: list[Cells] = [[] for _ in self.names]
             size = 0
             with streaming_failures():
@@ -72,5 +75,5 @@ def _spelling(column: str, type_id: str) -> str:
         with_micros = f"strftime(make_timestamp(epoch_us({column})), '%Y-%m-%dT%H:%M:%S.%fZ')"
         return f"if(isfinite({column}), replace({with_micros}, '000Z', 'Z'), {column}::varchar)"
     if type_id == "json":
-        return f"json({column})::varchar"  # on one line
+        return f"json({column})::varchar"  # This puts the JSON on one line.
     return f"to_json({column})::varchar" if type_id in _NESTED else f"{column}::varchar"

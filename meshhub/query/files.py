@@ -1,4 +1,4 @@
-"""Files that DuckDB writes for us. A failure to write one names the output, and is not blamed on the query."""
+"""Writes files through DuckDB, for `sql --out` and `export`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from meshhub.views.failures import query_failures
 
 @contextlib.contextmanager
 def writing(draft: Path, target: Path) -> Iterator[None]:
+    """Reports a failure to write `draft` as an unwritable `target`, and not as a fault of the query."""
     with query_failures():
         try:
             yield
@@ -33,7 +34,7 @@ def write_parquet(dataset: Dataset, relation: duckdb.DuckDBPyRelation, file: Pat
     )
     options = f"format parquet, compression zstd, kv_metadata {{meshhub: {literal(parquet_metadata(dataset))}}}"
     if any(str(kind) == "JSON" for kind in relation.types):
-        options += ", row_group_size 2048"  # a group is held in memory, and a whole record is kilobytes long
+        options += ", row_group_size 2048"  # A row group is held in memory, and raw records are large.
     with dataset.engine.connection() as connection:
         relation.create_view("meshhub_result")
         connection.execute(f"copy (select {columns} from meshhub_result) to {literal(str(file))} ({options})")

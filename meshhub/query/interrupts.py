@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator
 
 @contextlib.contextmanager
 def on_ctrl_c(interrupt: Callable[[], object]) -> Iterator[None]:
-    """Calls `interrupt` from another thread as soon as the signal arrives. For the main thread only."""
+    """Calls `interrupt` from another thread as soon as Ctrl+C or SIGTERM arrives. Use it only on the main thread."""
     heard, told = os.pipe()
     os.set_blocking(told, False)
 
     def listen() -> None:
         while number := os.read(heard, 1):
             if number[0] in (signal.SIGINT, signal.SIGTERM):
-                # Again and again, since DuckDB forgets an interrupt that comes just before its query starts.
+                # The interrupt is repeated, since DuckDB forgets one that comes just before its query starts.
                 while not select.select([heard], [], [], 0.02)[0]:
                     interrupt()
 

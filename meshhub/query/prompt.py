@@ -29,7 +29,7 @@ _HELP = {
 
 
 def is_complete(text: str) -> bool:
-    """Whether Enter runs it: a dot command, or SQL that ends with a semicolon outside strings and comments."""
+    """Whether Enter should run the text: a dot command, or SQL ending in a semicolon outside strings and comments."""
     if not text.strip() or text.lstrip().startswith("."):
         return True
     start, kind = [(0, None), *(each for each in duckdb.tokenize(text) if each[1] != duckdb.token_type.comment)][-1]
@@ -105,7 +105,7 @@ class Prompt:
 
 
 def _history() -> History:
-    """Only its owner may read the file, since queries name tenants and quote their data."""
+    """Opens the history of queries. Only its owner may read it, since queries name tenants and quote their data."""
     file = Path(os.environ.get("MESHHUB_HISTORY") or platformdirs.user_state_path("meshhub") / "sql-history")
     with contextlib.suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -116,5 +116,5 @@ def _history() -> History:
 
 class _ForgivingHistory(FileHistory):
     def store_string(self, string: str) -> None:
-        with contextlib.suppress(OSError, UnicodeError):  # a full disk must not end the session
+        with contextlib.suppress(OSError, UnicodeError):  # A full disk must not end the session.
             super().store_string(string)

@@ -1,4 +1,4 @@
-"""What a load left out, which every output that can hold it repeats."""
+"""Describes what was left out of the inputs, by a time window, narrowing or bad lines, so that outputs can say so."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from meshhub.formats.database.layout import FORMAT_VERSION
 
 
 def scope_notes(dataset: Dataset) -> list[str]:
-    """For people. None if nothing was left out."""
+    """Sentences that say what was left out. The list is empty if nothing was."""
     notes = [f"Only {dataset.window}."] if dataset.window else []
     if dataset.narrowing:
         notes.append(f"Narrowed to {dataset.narrowing}.")
@@ -22,7 +22,7 @@ def scope_notes(dataset: Dataset) -> list[str]:
 
 
 def missing_lines(dataset: Dataset) -> list[str]:
-    """Warnings for whoever reads `raw_records`."""
+    """Warnings about executions that `raw_records` lacks, because their export or history kept no original lines."""
     return [
         f"{source.name}: {counted(count, 'execution')} kept without --raw-records, and so not in raw_records"
         for source, export in dataset.reading.exports.items()
@@ -34,7 +34,7 @@ def missing_lines(dataset: Dataset) -> list[str]:
 
 
 def scope_keys(dataset: Dataset) -> dict[str, Any]:
-    """For a JSON result, spelled as in the inputs of `show --json`."""
+    """What was left out, as keys for a JSON result. They have the same names as under `inputs` in `show --json`."""
     keys = {"window": dataset.window, "narrowing": dataset.narrowing, "skippedLines": sum(_skipped(dataset).values())}
     return {key: value for key, value in keys.items() if value}
 

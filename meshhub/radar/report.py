@@ -1,4 +1,4 @@
-"""The ranking and a step's decision table, in words or as CSV in which no name becomes a formula."""
+"""Formats the ranking of steps, and the study of one step, as a report or as CSV."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ _SAMPLE_COLUMNS = ("sampleOf", "sampleInput", "sampleOutput")
 _SAMPLE_HEADER = ("input hash", "taken from", "input", "output")
 _STABILITY_MEANS = "of the calls whose input came more than once, the share that made that input's usual decision"
 _PASS_HAT_K_MEANS = "whether each of the workflow's eval cases passed in all of its repeated runs"
-_HASH_SHOWN, _PAYLOAD_SHOWN = 12, 200  # characters in a table for people
+_HASH_SHOWN, _PAYLOAD_SHOWN = 12, 200  # How many characters of each a table shows.
 
 
 def ranking_report(ranking: Ranking) -> Report:
@@ -113,7 +113,7 @@ def _shortened(text: str) -> str:
 
 
 def csv_lines(result: Ranking | StepStudy, has_samples: bool = False) -> list[str]:
-    """The columns are the keys of `--json`, and a sample's payloads are JSON."""
+    """The result as CSV whose columns are the keys of `--json`. A sample's input and output are JSON text."""
     columns: tuple[str, ...]
     if isinstance(result, Ranking):
         columns, rows = _RANKING_COLUMNS, msgspec.to_builtins(result.radar)

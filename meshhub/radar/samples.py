@@ -1,4 +1,7 @@
-"""What went into and came out of an example of each input. Payloads are not kept, so their lines are read again."""
+"""Finds a real input and output for each of a step's input hashes.
+
+Inputs and outputs, the payloads, are not kept when files are parsed. So the lines that hold them are read again.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -18,9 +21,10 @@ _Json = Mapping[str, Any]
 
 
 class Sample(Value, frozen=True, kw_only=True):
-    """`of` says whose payloads they are: the `step`'s, or else its `execution`'s, or else the whole `record`'s.
+    """The input and output of one example, and the file and line that they came from.
 
-    One that `is_cut` is the beginning of its JSON, as a string.
+    `of` says whose they are: the `step`'s if it has any, else its `execution`'s, else the whole `record`'s. If `is_cut`
+    is set, a payload was too long, and is given as a string with the beginning of its JSON.
     """
 
     of: str
@@ -38,9 +42,9 @@ def read_samples(
     wanted: Mapping[str, str],
     decisions: Mapping[str, str | None],
 ) -> dict[str, Sample]:
-    """By input hash. `wanted` gives the example execution of each, and `decisions` what it decided.
+    """Returns a sample for each input hash whose example has a payload.
 
-    One that has no payload is left out.
+    `wanted` maps each input hash to its example execution, and `decisions` maps it to what that execution decided.
     """
     samples = {}
     places = dataset.engine.tuples("radar/sample_places", **step, most=most)
@@ -58,7 +62,7 @@ def read_samples(
 def _of_formats(
     dataset: Dataset, wanted: Mapping[str, str], decisions: Mapping[str, str | None]
 ) -> Iterator[tuple[str, Sample]]:
-    """The samples of executions that have no record of their own."""
+    """Yields the samples of executions that were made from spans, or from another format without records."""
     examples = [{"input_hash": key, "execution_id": each, "decision": decisions[key]} for key, each in wanted.items()]
     for own_format in dataset.formats:
         places = dataset.engine.tuples(f"sources/{own_format.name}/sample_places", examples=json.dumps(examples))
@@ -73,7 +77,7 @@ def _of_formats(
 
 
 def _number(text: str) -> int | float:
-    return int(text) if len(text) < 100 else float(text)  # `int` refuses thousands of digits
+    return int(text) if len(text) < 100 else float(text)  # `int` refuses a number with thousands of digits.
 
 
 def _holders(record: _Json, execution_id: str, component: str, input_hash: str) -> Iterator[tuple[str, _Json]]:

@@ -1,4 +1,4 @@
-"""Why a model step is not a candidate to become code, and, for one step, what that code would have done."""
+"""Ranks the model steps that plain code could replace, and works out what such code would have done for one step."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,13 +19,13 @@ _STEPS_NAMED = 10
 
 
 class RankedStep(RadarRow, frozen=True, kw_only=True):
-    """`reasons` say why it is not a candidate."""
+    """A model step, with the `reasons` why it is not a candidate for plain code. A candidate has none."""
 
     reasons: list[Reason]
 
 
 class Ranking(Value, frozen=True):
-    """`steps` and `candidates` count all that match, however many of them `radar` lists."""
+    """The ranked steps. `steps` and `candidates` count all that match, even if `radar` lists only the first few."""
 
     steps: int
     candidates: int
@@ -34,7 +34,11 @@ class Ranking(Value, frozen=True):
 
 
 class Decision(Value, frozen=True, kw_only=True):
-    """One input. `share` of its visits gave the usual `decision`, of `decisions` different ones."""
+    """What a step decided for one input.
+
+    The input was seen `visits` times and got `decisions` different decisions. `decision` is the most frequent one, and
+    `share` is the fraction of the visits that got it.
+    """
 
     input_hash: str
     decision: str | None = None
@@ -47,7 +51,7 @@ class Decision(Value, frozen=True, kw_only=True):
 
 
 class Backtest(Value, frozen=True):
-    """Had each input's first decision been reused. Calls are visits, as on the radar."""
+    """What would have happened if the first decision for each input had been reused. A call is a visit to the step."""
 
     inputs: int
     saved_calls: int
@@ -64,7 +68,7 @@ class StepStudy(Value, frozen=True):
 
 
 def matching_steps(dataset: Dataset, **wanted: str | None) -> list[RadarRow]:
-    """`wanted` gives an `application`, a `workflow` or a `component`. One that no step has is refused."""
+    """The steps of the given `application`, `workflow` and `component`. Refuses a name that matches no step."""
     rows = dataset.radar
     for key, name in wanted.items():
         if name is not None:
@@ -82,7 +86,7 @@ def rank(rows: Sequence[RadarRow], dataset: Dataset, most: int | None) -> Rankin
 
 
 def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None, has_samples: bool = False) -> StepStudy:
-    """Of the one step in `rows`. The backtest is over all of its inputs, however few are listed."""
+    """Studies the one step in `rows`, and refuses if there are several. The backtest covers unlisted inputs too."""
     if len(rows) > 1:
         places = sorted(f"{row.application} › {row.workflow}" for row in rows)
         named = ", ".join(places[:_STEPS_NAMED]) + (", …" if len(places) > _STEPS_NAMED else "")
@@ -100,7 +104,7 @@ def study(rows: Sequence[RadarRow], dataset: Dataset, most: int | None, has_samp
 
 
 def lacking_samples(studied: StepStudy) -> list[str]:
-    """The warning for a study that was asked for samples."""
+    """A warning that counts the inputs for which no sample was found, if there are any."""
     if not (lacking := sum(each.sample is None for each in studied.decisions)):
         return []
     why = "samples need a file of spans or records in which the inputs and outputs were captured"

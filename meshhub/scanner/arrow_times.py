@@ -1,4 +1,4 @@
-"""A column of ISO 8601 text as UTC instants, with the same outcome as `parse_time` on each value."""
+"""Parses a column of ISO 8601 text into UTC times, with the same results as calling `parse_time` on each value."""
 
 from datetime import datetime
 
@@ -9,11 +9,11 @@ from meshhub.common.times import parse_time
 from meshhub.scanner.arrow_types import INSTANT
 
 _USUAL = r"^[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$"
-_FIRST_US, _LAST_US = -62_135_596_800 * 10**6, 253_402_300_800 * 10**6 - 1  # the years 1 to 9999
+_FIRST_US, _LAST_US = -62_135_596_800 * 10**6, 253_402_300_800 * 10**6 - 1  # The years 1 to 9999.
 
 
 def parse_times(texts: pa.Array) -> pa.Array:
-    """Null where a text is not a time with a zone."""
+    """Parses each text. The result is null where a text is not a time with a zone."""
     if (times := _cast(texts)) is not None:
         return times
     is_usual = pc.match_substring_regex(texts, _USUAL).fill_null(True)

@@ -1,4 +1,7 @@
-"""The careful parser: one line at a time in Python, it either adds the line's rows or names what is wrong with it."""
+"""The careful parser reads one line at a time in Python. It either adds the line's rows or says what is wrong.
+
+It is slow, and gets only the lines that a fast parser did not accept. It alone words error messages.
+"""
 
 import functools
 from collections import Counter
@@ -17,7 +20,8 @@ from meshhub.scanner.line_format import VALUES, Counts, Line, LineFormat, RowLim
 from meshhub.scanner.pairs import Pairs, listed
 from meshhub.scanner.shapes import ANY, Lenient, Maybe, Members, Nested, Rows, Shape, ShapeError, checked
 
-_Enclosing = dict[str | Above, Any]  # the values of enclosing rows, and how often each `Nested` was taken
+# The values that enclosing rows hand down, and the current depth of each `Nested` by its name.
+_Enclosing = dict[str | Above, Any]
 
 
 class CarefulParser:
@@ -31,7 +35,7 @@ class CarefulParser:
         self._handed_down = {source for source in sources if isinstance(source, Above)}
 
     def read(self, line: Line, content: bytearray) -> None:
-        """Raises a `ShapeError` for a bad line, which then adds nothing."""
+        """Adds the rows of one line. A bad line raises a `ShapeError` and adds nothing."""
         counts = Counter({VALUES: 1})
         try:
             given = self._format.load(content, line.is_unended)
@@ -58,7 +62,7 @@ class CarefulParser:
         }
 
     def _add(self, value: Any, given: Any, shape: Shape, above: _Enclosing, place: tuple[int, str | None]) -> None:
-        """Rows come in the order of the text, which `given` has and the checked `value` has not."""
+        """Adds the rows within a checked `value`. They follow the key order of the original JSON value, `given`."""
         if value is None:
             return
         if isinstance(shape, Maybe | Lenient):
@@ -85,7 +89,7 @@ class CarefulParser:
                 self._add_row({"value": word}, row, above)
 
     def _add_row(self, value: dict[str, Any], shape: Rows, above: _Enclosing) -> _Enclosing:
-        """Gives the values that the rows within it may copy."""
+        """Adds one row, and returns those of its values that rows nested in it may copy."""
         row = {name: self._cell(value, column, above) for name, column in self._format.tables[shape.table].items()}
         row |= shape.constants
         self._rows.setdefault(shape.table, []).append(row)
@@ -114,7 +118,7 @@ def _refuse_too_many_rows(given: Any, shape: Shape, limit: RowLimit, length: int
 
 
 def _rows_in(given: Any, shape: Shape) -> Iterator[str]:
-    """The table of each row that an unchecked value would give."""
+    """Yields the table's name for each row that a value would give, without checking the value."""
     if isinstance(shape, Maybe | Lenient):
         shape = shape.shape
     if isinstance(shape, Rows):

@@ -1,4 +1,4 @@
-"""Which parser reads the lines: the scanner where it was built, unless `MESHHUB_PARSER` names another."""
+"""Chooses the parser: the C scanner if it was built, unless `MESHHUB_PARSER` names another."""
 
 import functools
 import importlib
@@ -19,7 +19,7 @@ def is_scanner_built() -> bool:
 
 
 def chosen_parser() -> str:
-    """One of `SCANNER`, `ARROW` and `PYTHON`."""
+    """Returns `SCANNER`, `ARROW` or `PYTHON`."""
     name = os.environ.get("MESHHUB_PARSER", "").strip().lower()
     if name not in ("", SCANNER, ARROW, PYTHON):
         raise UsageError("usage.option-value", f"MESHHUB_PARSER takes scanner, arrow or python; not {name!r}")
@@ -30,7 +30,7 @@ def chosen_parser() -> str:
 
 
 def parser_line() -> str:
-    """What `--version` says of the parser."""
+    """The line of `meshhub --version` that names the parser."""
     name = chosen_parser()
     what = {SCANNER: "compiled", ARROW: "pyarrow.json", PYTHON: "one line at a time"}[name]
     return f"parser: {name} ({what}{'' if is_scanner_built() else '; the scanner was not built'})"

@@ -1,4 +1,4 @@
-"""The scanner as a parser: it feeds the C extension, and wraps the buffers that it fills as Arrow tables."""
+"""The fast parser: it feeds text to the C extension, and wraps the buffers that come back as Arrow tables."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ class ScannerParser:
             rows, columns = _scanner.take(self._scanner, number)
             if rows:
                 schema = schema_of(declared, self._format.dictionaries)
-                empty = {kind: pa.nulls(rows, kind) for kind in set(schema.types)}  # for columns with only nulls
+                empty = {kind: pa.nulls(rows, kind) for kind in set(schema.types)}  # All-null columns share these.
                 arrays = [
                     empty[kind] if column[0] == rows else _array(kind, rows, *column)
                     for kind, column in zip(schema.types, columns, strict=True)

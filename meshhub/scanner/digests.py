@@ -1,23 +1,23 @@
-"""A hash of 64 bits for a JSON value, whatever its spacing, escapes and order of keys. The scanner has the same.
+"""A 64-bit hash of a JSON value that ignores spacing, escapes and the order of keys. `c/values.h` computes the same.
 
-It tells values apart, and is no defence against someone who seeks a collision. A text is taken as one large number
-modulo a prime, which is quick both in C and in Python.
+It tells values apart, but is not cryptographic. A text is hashed as one large number modulo a prime, which is quick
+both in C and in Python.
 """
 
 from typing import Any
 
 from meshhub.common.text import well_formed
-from meshhub.scanner.json_values import Repeating
+from meshhub.scanner.json_values import ObjectWithRepeatedKeys
 
 _FACTOR = 0xB7E1_5162_8AED_3361
-_PRIME = _FACTOR * 2**64 - 1  # so that to divide by 2**64 is to multiply by the factor
+_PRIME = _FACTOR * 2**64 - 1  # Modulo this prime, dividing by 2**64 is the same as multiplying by the factor.
 _MASK = 2**64 - 1
 _STRING, _LITERAL, _ARRAY, _OBJECT = 1, 2, 3, 4
 _LITERALS = {None: "null", True: "true", False: "false"}
 
 
 def digest_of(value: Any) -> int:
-    """From 0 to below 2**64."""
+    """Hashes a value that `load_exactly` parsed. The result is an unsigned 64-bit number."""
     if isinstance(value, str):
         return _of_text(value, _STRING)
     if isinstance(value, list):
@@ -27,14 +27,14 @@ def digest_of(value: Any) -> int:
         return total
     if isinstance(value, dict):
         total = _OBJECT
-        for key, item in value.members if isinstance(value, Repeating) else value.items():
+        for key, item in value.members if isinstance(value, ObjectWithRepeatedKeys) else value.items():
             total += of_member(key, digest_of(item))
         return _mixed(total)
     return _of_text(value.text if isinstance(value, float) else _LITERALS[value], _LITERAL)  # type: ignore[attr-defined]
 
 
 def of_member(key: str, value_digest: int) -> int:
-    """What a key and its value add to the digest of several."""
+    """Hashes one key with its value. The hashes of an object's members are added up, so their order does not matter."""
     return _mixed(_of_text(key, _STRING) * 3 + value_digest)
 
 

@@ -1,4 +1,4 @@
-"""Parses JSON without losing what the scanner sees: how a number was written, and a key that comes twice."""
+"""Parses JSON but keeps two things that the scanner sees and `json` drops: a number's text, and repeated keys."""
 
 import json
 from typing import Any, NoReturn
@@ -17,8 +17,8 @@ class Numeral(float):
         self.text = text
 
 
-class Repeating(dict[str, Any]):
-    """An object in which a key comes twice. The last one counts, and `members` has them all."""
+class ObjectWithRepeatedKeys(dict[str, Any]):
+    """A JSON object in which a key comes twice. As a dict it has the last value, and `members` has them all."""
 
     def __init__(self, members: list[tuple[str, Any]]) -> None:
         super().__init__(members)
@@ -30,7 +30,7 @@ def refuse_constant(name: str) -> NoReturn:
 
 
 def load_exactly(text: str) -> Any:
-    """As `json.loads`, with each number a `Numeral`, and a `ValueError` for NaN and Infinity."""
+    """Parses JSON like `json.loads`, but each number is a `Numeral`, and NaN and Infinity raise a `ValueError`."""
     return json.loads(
         text, parse_constant=refuse_constant, parse_int=Numeral, parse_float=Numeral, object_pairs_hook=_object
     )
@@ -38,4 +38,4 @@ def load_exactly(text: str) -> Any:
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
     plain = dict(members)
-    return plain if len(plain) == len(members) else Repeating(members)
+    return plain if len(plain) == len(members) else ObjectWithRepeatedKeys(members)

@@ -1,4 +1,7 @@
-"""What a format of JSON Lines declares, so that every parser can read it, and what the parsers have in common."""
+"""The description of a JSON Lines format that all parsers read, and the types that those parsers share.
+
+A block is the text that one thread parses at a time. It is made of pieces, each of which comes from one file.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -12,8 +15,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Tables = dict[str, "pa.Table"]
-PADDING = 64  # bytes that a buffer must have after its text, since the scanner loads many at once
-LINES, VALUES = "lines", "values"  # counted for each piece, beside `MASKED` and `MISTYPED`
+PADDING = 64  # A buffer needs this many spare bytes after its text, since the scanner loads many bytes at once.
+LINES, VALUES = "lines", "values"  # These are counted for each piece, as are `MASKED` and `MISTYPED`.
 
 
 class Chunk(NamedTuple):
@@ -32,22 +35,22 @@ class Chunk(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A line that is not blank, or a document. It `is_unended` if the file stops before its newline."""
+    """Where a non-blank line, or a whole document, lies. It `is_unended` if the file ends before its newline."""
 
     piece: int
-    number: int  # from 1, within its piece
+    number: int  # Counted from 1 within its piece.
     offset: int
     length: int
     position: int
     is_unended: bool
 
 
-Refuse = Callable[[Line, bytearray], None]  # hands a line and its bytes to the careful parser
-Counts = Mapping[int, Counter[str]]  # by piece
+Refuse = Callable[[Line, bytearray], None]  # Hands a line and its bytes to the careful parser.
+Counts = Mapping[int, Counter[str]]  # The counts of each piece, by its number.
 
 
 class Parser(Protocol):
-    """It never judges a line: what it does not take, it passes to its `Refuse`, in the order of the lines."""
+    """A fast parser. It reports no errors: each line that it cannot take goes, in order, to its `Refuse` function."""
 
     def feed(self, chunk: Chunk) -> None: ...
 
@@ -55,10 +58,10 @@ class Parser(Protocol):
 
 
 class RowLimit(NamedTuple):
-    """Bounds the memory of a line, since a row takes as much for `{}` as for a full object.
+    """Limits the rows of one line, to bound its memory: a row takes as much for `{}` as for a full object.
 
-    A line may have `free` rows and one more for every `bytes_each` of its bytes, up to `most`. Listed pairs do not
-    count. `things` is what a message calls the rows.
+    A line may have `free` rows, plus one for every `bytes_each` of its bytes, but never more than `most`. The rows of a
+    `Listing` do not count. `things` is what the error message calls the rows.
     """
 
     things: str
@@ -69,12 +72,16 @@ class RowLimit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LineFormat:
-    """`shape` leads every parser. Its `Rows` name the `tables`, which must also be in `model.tables.TABLES`.
+    """Everything that the parsers need to know of one format.
 
-    `load` gives the JSON value of a line and whether it is unended, or raises a `ShapeError`. It may word better
-    messages than the shape's, but must not refuse a line that fits the shape. `fallback` makes the parser to use
-    without the scanner; with none, each line is then read carefully. `finish` may change a block's tables before
-    they are kept, and then `TABLES` declares what it gives. It may also set and add counts.
+    `shape` says which fields are read. Its `Rows` name the `tables`, which must also be in `model.tables.TABLES`.
+
+    `load` takes a line and whether it is unended, and returns its JSON value or raises a `ShapeError`. It may give
+    better messages than the shape's, but must not refuse a line that fits the shape.
+
+    `fallback` makes the fast parser to use when the scanner was not built. Without one, the careful parser reads all.
+
+    `finish` may change a block's tables and counts before they are kept. `TABLES` then declares the changed tables.
     """
 
     kind: str
@@ -83,5 +90,5 @@ class LineFormat:
     load: Callable[[bytearray, bool], Any]
     fallback: Callable[[Counts, Refuse], Parser] | None = None
     finish: Callable[[Tables, Counts], Tables] | None = None
-    dictionaries: Collection[str] = ()  # text columns that the scanner gives as dictionaries
+    dictionaries: Collection[str] = ()  # The text columns that the scanner dictionary-encodes.
     row_limit: RowLimit | None = None

@@ -9,7 +9,7 @@ _OPEN, _CR = b"{\r"
 
 
 def lines_of(chunk: Chunk, counts: Counts, start: int = 0) -> Iterator[Line]:
-    """Those that are not blank, from byte `start` on. All are counted."""
+    """Yields the non-blank lines from byte `start` on. Blank lines are still counted, to keep line numbers right."""
     content, size, piece, offset, position, is_document = chunk
     count = counts[piece]
     while start < size:
@@ -23,8 +23,8 @@ def lines_of(chunk: Chunk, counts: Counts, start: int = 0) -> Iterator[Line]:
         start = newline + 1
 
 
-class RefusingParser:
-    """Leaves every line to the careful parser."""
+class PassThroughParser:
+    """Stands in when there is no fast parser, and passes every line to the careful one."""
 
     def __init__(self, counts: Counts, refuse: Refuse) -> None:
         self._counts = counts

@@ -10,9 +10,10 @@ from meshhub.scanner.scalars import Scalar, ShapeError, checked_scalar
 
 
 class Pick:
-    """The value under the first of `keys` that has one of this `kind`; a value of another kind counts as absent.
+    """One field to pick from the pairs: the value of the first of `keys` that has a value of this `kind`.
 
-    A key may hold one `*`, which stands for any text. A `DIGEST` is of all pairs that match, in any order.
+    A value of another kind counts as absent. A key may hold one `*`, which matches any text. If the kind is `DIGEST`,
+    the field is instead one hash of all the pairs that match, in any order.
     """
 
     def __init__(self, kind: Scalar, *keys: str) -> None:
@@ -21,10 +22,10 @@ class Pick:
 
 
 class Listing(NamedTuple):
-    """Each pair whose value is a text, a number or a flag of at most `most_bytes` becomes a row of `table`.
+    """Asks for a row in `table` for each pair whose value is a string, number or boolean of at most `most_bytes`.
 
-    The row has the value as a word in its column `value`, and may have the pair's key as its `Place.KEY`.
-    A pair that goes into a digest is not listed, since a digest is for what must not be kept.
+    The row has the value as text in its column `value`, and may take the pair's key as its `Place.KEY`. A pair that
+    goes into a digest is not listed, since digests are for content that must not be kept.
     """
 
     table: str
@@ -32,9 +33,10 @@ class Listing(NamedTuple):
 
 
 class Pairs:
-    """A list of objects with a `key` and a `value`, which is read as if it were an object with the `fields`.
+    """The shape of a list of key-value pairs, which is read as if it were one object with these `fields`.
 
-    A value that is an object stands for what it holds under the first of `boxes`, if there are any.
+    `key` and `value` name the two members of a pair. `boxes` name wrappers around a value: with the box `intValue`,
+    `{"intValue": "5"}` is read as `"5"`. The first box that is present counts.
     """
 
     def __init__(
@@ -51,8 +53,8 @@ class Pairs:
                 else:
                     self._exact.setdefault(pattern, []).append((name, rank))
 
-    def takers(self, key: str) -> Iterator[tuple[str, int]]:
-        """The fields that want this key, each with the key's rank among its own."""
+    def fields_wanting(self, key: str) -> Iterator[tuple[str, int]]:
+        """Yields each field that wants this key, with the key's position in that field's list of keys."""
         yield from self._exact.get(key, ())
         for start, end, name, rank in self._families:
             if key.startswith(start) and key.endswith(end, len(start)):
@@ -60,7 +62,7 @@ class Pairs:
 
 
 def picked(pairs: Any, shape: Pairs) -> dict[str, Any]:
-    """A value for each of the shape's fields, `None` if there is none."""
+    """Returns the value of each of the shape's fields, which is None where no pair gives one."""
     if not isinstance(pairs, list):
         raise ShapeError("is not an array")
     values: dict[str, Any] = dict.fromkeys(shape.fields)
@@ -72,7 +74,7 @@ def picked(pairs: Any, shape: Pairs) -> dict[str, Any]:
             continue
         if not isinstance(key, str):
             raise ShapeError("is not a string", f"[{index}].{shape.key}")
-        for name, rank in shape.takers(well_formed(key)):
+        for name, rank in shape.fields_wanting(well_formed(key)):
             if (value := _unboxed(pair.get(shape.value), shape.boxes)) is None:
                 break
             if (kind := shape.fields[name].kind) is Scalar.DIGEST:
@@ -84,10 +86,12 @@ def picked(pairs: Any, shape: Pairs) -> dict[str, Any]:
 
 
 def listed(pairs: list[dict[str, Any]], shape: Pairs, most_bytes: int) -> Iterator[tuple[str, str]]:
-    """The key and the word of each pair with a short value. `picked` has checked the pairs already."""
+    """Yields the key and the text of each pair with a short value. Call `picked` first, to check the pairs."""
     for pair in pairs:
         key, value = pair.get(shape.key), _unboxed(pair.get(shape.value), shape.boxes)
-        if key is None or any(shape.fields[name].kind is Scalar.DIGEST for name, _ in shape.takers(well_formed(key))):
+        if key is None or any(
+            shape.fields[name].kind is Scalar.DIGEST for name, _ in shape.fields_wanting(well_formed(key))
+        ):
             continue
         if value is not None and not isinstance(value, dict | list):
             word = checked_scalar(value, Scalar.WORD)

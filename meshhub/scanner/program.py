@@ -1,4 +1,4 @@
-"""Compiles a format's shape and columns into the arrays of numbers that lead the scanner. See `c/program.h`."""
+"""Compiles a format's shape and columns into the arrays of numbers that drive the C scanner. See `c/program.h`."""
 
 import functools
 import itertools
@@ -29,7 +29,7 @@ _REQUIRED, _MAYBE, _LENIENT = range(3)
 _ABOVE, _DEPTH, _TEXT_CONSTANT, _WHOLE_CONSTANT, _HAND_DOWN = range(len(Place), len(Place) + 5)
 _LAYOUTS, _WORDS, _DICTIONARY = {TEXT: 0, FLAG: 2}, 1, 3
 _MOST_FIELDS, _MOST_HANDED_DOWN, _MOST_NESTINGS = 64, 16, 8
-_RANKS_OF_A_PATH = 1000  # room for the keys of a `Pick`
+_RANKS_OF_A_PATH = 1000  # Ranks of alternative paths lie this far apart, to leave room for the keys of a `Pick`.
 
 _Numbers = tuple[int, ...]
 
@@ -45,8 +45,11 @@ class Program(NamedTuple):
     layouts: tuple[bytes, ...]
 
 
-class _Want(NamedTuple):
-    """A column of the row `up` levels out, which takes the value at the end of `path` unless it has a lower rank."""
+class _WaitingColumn(NamedTuple):
+    """A column that waits for the value at the end of `path`. Its row is `up` levels above the current one.
+
+    If several paths can fill one column, the value with the lowest `rank` wins.
+    """
 
     path: tuple[str, ...]
     up: int
@@ -67,7 +70,7 @@ class _Compiler:
         self._targets: list[_Numbers] = []
         self._presets: list[_Numbers] = []
         self._texts = bytearray()
-        self._compiled: dict[tuple[int, int, tuple[_Want, ...]], int] = {}
+        self._compiled: dict[tuple[int, int, tuple[_WaitingColumn, ...]], int] = {}
         self._nestings: list[str] = []
         sources = (column.field for columns in line_format.tables.values() for column in columns.values())
         self._handed_down = list(dict.fromkeys(source for source in sources if isinstance(source, Above)))
@@ -85,8 +88,8 @@ class _Compiler:
     def _layout(self, name: str, column: Column) -> int:
         return _DICTIONARY if name in self._format.dictionaries else _LAYOUTS.get(column.type, _WORDS)
 
-    def _node(self, shape: Shape, wants: tuple[_Want, ...]) -> int:
-        """A shape is compiled once for each set of columns that wait for values in it, so a recursive one ends."""
+    def _node(self, shape: Shape, wants: tuple[_WaitingColumn, ...]) -> int:
+        """Compiles a shape and returns its node's number. Nodes are reused, so a recursive shape terminates."""
         presence = _REQUIRED
         if isinstance(shape, Maybe | Lenient):
             presence, shape = _MAYBE if isinstance(shape, Maybe) else _LENIENT, shape.shape
@@ -96,8 +99,8 @@ class _Compiler:
             self._nodes[number] = (kind, presence, *rest)
         return self._compiled[key]
 
-    def _described(self, shape: Shape, wants: tuple[_Want, ...]) -> _Numbers:
-        """The node's kind, first, count, inner, which and amount."""
+    def _described(self, shape: Shape, wants: tuple[_WaitingColumn, ...]) -> _Numbers:
+        """Returns these fields of the shape's `Node` in `c/program.h`: kind, first, count, inner, which and amount."""
         if isinstance(shape, Scalar):
             return self._scalar(shape, wants)
         if isinstance(shape, Exactly):
@@ -118,27 +121,30 @@ class _Compiler:
         assert isinstance(shape, dict), "a field is `Maybe` or `Lenient`, not both"
         return _OBJECT, *self._object_fields(shape, wants), 0, 0, 0
 
-    def _scalar(self, kind: Scalar, wants: Iterable[_Want]) -> _Numbers:
+    def _scalar(self, kind: Scalar, wants: Iterable[_WaitingColumn]) -> _Numbers:
         return list(Scalar).index(kind), *_extend(self._targets, (want[1:] for want in wants)), 0, 0, 0
 
-    def _object_fields(self, shape: dict[str, Shape], wants: tuple[_Want, ...]) -> tuple[int, int]:
+    def _object_fields(self, shape: dict[str, Shape], wants: tuple[_WaitingColumn, ...]) -> tuple[int, int]:
         if len(shape) > _MOST_FIELDS:
             raise ValueError(f"the scanner reads at most {_MOST_FIELDS} fields of one object")
         fields = [(*self._text(key), 0, -1, self._node(field, _within(wants, key))) for key, field in shape.items()]
         return _extend(self._fields, fields)
 
-    def _row(self, shape: Rows, outer_wants: tuple[_Want, ...]) -> _Numbers:
+    def _row(self, shape: Rows, outer_wants: tuple[_WaitingColumn, ...]) -> _Numbers:
         wants = [want._replace(up=want.up + 1) for want in outer_wants]
         for number, (name, column) in enumerate(self._format.tables[shape.table].items()):
             if isinstance(column.field, str) and name not in shape.constants:
                 for place, path in enumerate(column.field.split("|")):
-                    wants.append(_Want(tuple(path.split(".")), 0, number, 1 + place * _RANKS_OF_A_PATH))
+                    wants.append(_WaitingColumn(tuple(path.split(".")), 0, number, 1 + place * _RANKS_OF_A_PATH))
         presets = _extend(self._presets, self._presets_of(shape))
         inner = self._add_node((_OBJECT, _REQUIRED, *self._object_fields(shape, tuple(wants)), 0, 0, 0))
         return _ROW, *presets, inner, list(self._format.tables).index(shape.table), 0
 
     def _presets_of(self, shape: Rows) -> Iterator[_Numbers]:
-        """What the row hands down comes last, so that its own copies are of the rows around it."""
+        """Yields the cells that are filled when a row begins.
+
+        What the row hands down to nested rows comes last, so that it first copies from the rows that enclose it.
+        """
         columns = self._format.tables[shape.table]
         for number, (name, (_, source)) in enumerate(columns.items()):
             if isinstance(constant := shape.constants.get(name), str):
@@ -155,7 +161,7 @@ class _Compiler:
             if above.column in columns and above.table in (None, shape.table):
                 yield list(columns).index(above.column), _HAND_DOWN, which, 0
 
-    def _pairs(self, shape: Pairs, wants: tuple[_Want, ...]) -> _Numbers:
+    def _pairs(self, shape: Pairs, wants: tuple[_WaitingColumn, ...]) -> _Numbers:
         fields = []
         for name, pick in shape.fields.items():
             for place, pattern in enumerate(pick.keys):
@@ -173,9 +179,9 @@ class _Compiler:
         return _PAIRS, *_extend(self._fields, fields), inner, *listing
 
     def _listed_row(self, table: str) -> int:
-        """A row that is read from a single word, where other rows are read from an object."""
+        """Compiles the row of a `Listing`, which is read from a single value and not from an object."""
         presets = _extend(self._presets, self._presets_of(Rows(table, {})))
-        word = self._node(WORD, (_Want((), 0, list(self._format.tables[table]).index("value"), 1),))
+        word = self._node(WORD, (_WaitingColumn((), 0, list(self._format.tables[table]).index("value"), 1),))
         return self._add_node((_ROW, _REQUIRED, *presets, word, list(self._format.tables).index(table), 0))
 
     def _add_node(self, node: _Numbers) -> int:
@@ -192,12 +198,12 @@ class _Compiler:
         return self._nestings.index(name)
 
 
-def _within(wants: tuple[_Want, ...], key: str) -> tuple[_Want, ...]:
+def _within(wants: tuple[_WaitingColumn, ...], key: str) -> tuple[_WaitingColumn, ...]:
     return tuple(want._replace(path=want.path[1:]) for want in wants if want.path[:1] == (key,))
 
 
 def _extend(part: list[_Numbers], added: Iterable[_Numbers]) -> tuple[int, int]:
-    """Where the added ones begin, and how many they are."""
+    """Appends to a part of the program, and returns the index of the first new entry and the number added."""
     first = len(part)
     part.extend(added)
     return first, len(part) - first

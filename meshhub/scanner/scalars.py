@@ -15,14 +15,14 @@ _ID = re.compile(r"[0-9a-fA-F]{0,32}|[A-Za-z0-9+/_-]{11}=|[A-Za-z0-9+/_-]{22}=="
 
 
 class Scalar(Enum):
-    """Only the last three take values of several JSON types. They need numbers as `json_values` gives them."""
+    """The kinds of single value. The last three accept several JSON types, and need JSON parsed by `load_exactly`."""
 
     TEXT = "a string"
     NUMBER = "a number"
     WHOLE = "a whole number"
     FLAG = "true or false"
-    TIME = "a time"  # a string that `parse_time` accepts
-    ANY = "a value"  # kept as it is, so it has no column
+    TIME = "a time"  # A string that `parse_time` accepts.
+    ANY = "a value"  # It is kept unchecked, so it cannot fill a column.
     MASKABLE_TIME = "a time, or any other string, which counts as absent"
     ID = "a string of up to 32 hex digits, or 8 or 16 bytes in base64"
     INTEGER = "a whole number of 64 bits, or a string of its digits"
@@ -31,7 +31,7 @@ class Scalar(Enum):
 
 
 class ShapeError(Exception):
-    """`path` is like `.steps[3].inputHash`, and `problem` like `is not a string`."""
+    """A value does not fit its shape. `path` is like `.steps[3].inputHash`, and `problem` like `is not a string`."""
 
     def __init__(self, problem: str, path: str = "", code: str = "hub.input-schema") -> None:
         self.problem = problem
@@ -51,7 +51,7 @@ def is_time(text: str) -> bool:
 
 
 def checked_scalar(value: Any, kind: Scalar) -> Any:
-    """The value as it is kept, or a `ShapeError`. A time stays text."""
+    """Returns the value as it will be stored, or raises a `ShapeError`. A time is checked but stays text."""
     return _CHECKS[kind._name_](value)
 
 
@@ -123,7 +123,7 @@ def _digest(value: Any) -> int:
     return as_signed(digest_of(value))
 
 
-# By name, since an enum's own hash is slow.
+# These are looked up by name, since hashing an enum member is slow.
 _CHECKS = {
     "TEXT": _text,
     "NUMBER": _number,

@@ -12,7 +12,7 @@ from meshhub.scanner.scalars import ShapeError as ShapeError
 from meshhub.scanner.scalars import checked_scalar, is_time
 
 TEXT, NUMBER, WHOLE, FLAG, TIME, ANY, MASKABLE_TIME, ID, INTEGER, WORD, DIGEST = Scalar
-MASKED, MISTYPED = "masked", "mistyped"  # what `checked` counts
+MASKED, MISTYPED = "masked", "mistyped"  # `checked` counts the values that it drops under these names.
 
 
 class Maybe(NamedTuple):
@@ -40,7 +40,7 @@ class Members(NamedTuple):
 
 
 class Nested(NamedTuple):
-    """The way back into a shape that holds itself, to be taken at most `limit` times in a row."""
+    """A recursive reference to an object's shape, as for a record's children. It may nest up to `limit` levels."""
 
     fields: dict[str, "Shape"]
     name: str
@@ -51,7 +51,7 @@ Shape: TypeAlias = Scalar | Maybe | Lenient | Exactly | Members | Nested | Pairs
 
 
 class Rows(dict[str, Shape]):
-    """An object that becomes a row of `table`. `constants` are the values of some columns for rows from this place."""
+    """An object that becomes a row of `table`. `constants` give fixed values to some columns of these rows."""
 
     def __init__(self, table: str, fields: dict[str, Shape], **constants: str | int) -> None:
         super().__init__(fields)
@@ -60,13 +60,13 @@ class Rows(dict[str, Shape]):
 
 
 class OneOrMany(list[Shape]):
-    """An array of the one shape that this list holds, or one such value alone, which counts as an array of one."""
+    """An array of the shape that this list holds. A single value without brackets counts as an array of one."""
 
 
 def checked(value: Any, shape: Shape, nulled: Counter[str] | None = None) -> Any:
-    """A copy of `value` with just the fields of `shape`; one that is absent is `None`.
+    """Returns a copy of `value` with only the fields of `shape`, or raises a `ShapeError`. An absent field is None.
 
-    `nulled` counts the values that were there and became `None`, as `MASKED` or `MISTYPED`.
+    `nulled` counts the values that were present but became None: masked times, and `Lenient` fields of a wrong type.
     """
     return _checked(value, shape, {}, Counter() if nulled is None else nulled)
 
@@ -116,7 +116,7 @@ def _checked(value: Any, shape: Shape, depths: dict[str, int], nulled: Counter[s
                 items.append(_checked(item, shape[0], depths, nulled))
             return items
     except ShapeError as error:
-        if not error.problem.startswith("nests"):  # that path would be a hundred fields long
+        if not error.problem.startswith("nests"):  # The path of that error would be a hundred fields long.
             error.path = (f"[{key}]" if isinstance(key, int) else f".{key}") + error.path
         raise
     raise ShapeError("is not an array" if isinstance(shape, list) else "is not an object")

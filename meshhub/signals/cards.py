@@ -1,4 +1,4 @@
-"""An agent's A2A card follows from the topology alone, so its digest is the same on every host and in every release."""
+"""Builds each agent's A2A card from the topology alone, so its digest is the same on every host and release."""
 
 import hashlib
 from typing import Any
@@ -20,7 +20,7 @@ def inputs_in_words(agent: Agent) -> str:
 
 
 def card_of(agent: Agent, topology: Topology, url: str | None = None) -> dict[str, Any]:
-    """In the protocol's JSON form. The top agent's card also has a skill for each agent below."""
+    """An agent's card in A2A's JSON form. The top agent's card also has a skill for each agent below it."""
     is_top = agent.id == topology.top.id
     return {
         "name": agent.id,

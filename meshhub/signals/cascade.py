@@ -1,6 +1,6 @@
-"""From what tier 0 read to the verdict, as a pure function: no clock, no model, and no rounding between tiers.
+"""Computes the verdict from the sums of tier 0, as a pure function: no clock, no model, no rounding between tiers.
 
-Replay compares these events with the logged ones to the letter, so their wording is part of the store's format.
+Replay compares these events with the logged ones character by character, so their wording must never change.
 """
 
 from fractions import Fraction
@@ -16,10 +16,12 @@ from meshhub.signals.fold import Summary
 from meshhub.signals.topology import Agent, Topology
 
 EVENTS_PER_AGENT = 7
-_AGGREGATE_OFFSET = 5  # among an agent's events
+_AGGREGATE_OFFSET = 5  # The index of the aggregate among an agent's events.
 
 
 class Aggregate(Value, frozen=True):
+    """One agent's result. `weight` is the number of signals behind it."""
+
     agent: str
     tier: int
     value: float
@@ -27,6 +29,8 @@ class Aggregate(Value, frozen=True):
 
 
 class Verdict(Value, frozen=True):
+    """The top agent's value. `decision` is true if it is at or above the threshold. `missing` agents had no input."""
+
     value: float
     decision: bool
     threshold: float
@@ -43,7 +47,7 @@ class Cascade(NamedTuple):
 
 
 class _Reduced(NamedTuple):
-    """An agent's exact value, and the first and last `seq` behind it."""
+    """An agent's exact value, with the first and last `seq` of the events that it read."""
 
     value: Fraction = Fraction(0)
     weight: int = 0
@@ -53,7 +57,10 @@ class _Reduced(NamedTuple):
 
 
 def derive(topology: Topology, summaries: dict[str, Summary], *, after: int, watermark: int, first_seq: int) -> Cascade:
-    """The cascade over the signals past `after` and up to `watermark`, whose events will stand from `first_seq` on."""
+    """Computes the cascade over the signals after seq `after`, up to and including `watermark`.
+
+    Its events refer to each other by `seq`, so `first_seq` must say where the first of them will be logged.
+    """
     upward = topology.upward
     parents = {child: agent.id for agent in reversed(upward) for child in agent.inputs}
     reduced: dict[str, _Reduced] = {}

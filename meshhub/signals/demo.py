@@ -1,4 +1,4 @@
-"""Six made-up signals through the default topology: computed afresh on each run, and the same on each."""
+"""Takes six made-up signals to a verdict. It really computes each step, and gives the same result on every run."""
 
 import msgspec
 
@@ -31,7 +31,7 @@ class Demo(Value, frozen=True):
 
 
 def run_demo(log: Log, topology: Topology) -> Demo:
-    """Writes into an empty log. One that begins with this demo is left as it is."""
+    """Runs the demo in an empty log. A log that already begins with the demo is left as it is; any other is refused."""
     with log.transaction(is_writing=True):
         if log.head == 0:
             return _logged(log, topology)

@@ -24,7 +24,7 @@ RUN_STARTED = "mesh.run.started"
 Name: TypeAlias = Annotated[str, msgspec.Meta(min_length=1)]
 Payload: TypeAlias = dict[str, Any]
 
-# A signal fills the four columns in the middle. Any other event has its canonical payload in the last.
+# A signal fills the four columns between `seq` and `payload`. Any other event leaves them null, and fills `payload`.
 COLUMNS = ("seq", "device_id", "signal_class", "value", "device_seq", "payload")
 Row: TypeAlias = tuple[int, Any, Any, Any, Any, str | None]
 
@@ -37,7 +37,7 @@ class Signal(msgspec.Struct, frozen=True, gc=False):
 
 
 class Batch(NamedTuple):
-    """Signals to append, and the words for where the one at an index came from."""
+    """Signals to append. `place` takes a signal's index and says where it came from, for error messages."""
 
     signals: Sequence[Signal]
     place: Callable[[int], str] = "signal {}".format
@@ -48,7 +48,7 @@ def canonical_json(value: Any) -> str:
 
 
 def canonical_lines(rows: Iterable[Row]) -> bytes:
-    """`canonical_json` of each record and a newline, spelled out because that is several times faster."""
+    """The `canonical_json` of each record, one to a line. Formatting it by hand is several times faster."""
     return "".join(
         [
             f'{{"payload":{payload},"seq":{seq},"stream":"{STREAM}"}}\n'
@@ -68,7 +68,7 @@ def check_size(payload: str, place: str) -> None:
 
 
 def check_signal_sizes(batch: Batch) -> None:
-    surely_fits = limits.SIGNAL_PAYLOAD_BYTES // 16  # a character's escape takes at most 12 bytes
+    surely_fits = limits.SIGNAL_PAYLOAD_BYTES // 16  # A character's JSON escape takes at most 12 bytes.
     for index, signal in enumerate(batch.signals):
         if len(signal.device_id) + len(signal.signal_class) > surely_fits:
             payload = {"kind": SIGNAL_OBSERVED, **msgspec.structs.asdict(signal)}
@@ -76,6 +76,6 @@ def check_signal_sizes(batch: Batch) -> None:
 
 
 def shown(value: object) -> str:
-    """A user's value in a message: quoted if it is text, and never long."""
+    """Formats a user's value for a message: in quotes if it is text, and cut to 60 characters."""
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value)
     return text if len(text) <= 60 else text[:57] + "..."

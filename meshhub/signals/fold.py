@@ -1,7 +1,7 @@
-"""What each tier 0 agent reads, summed in DuckDB without rounding, so neither order nor thread count can show.
+"""Sums the signals that each tier 0 agent reads. The sums are exact, so order and thread count cannot change them.
 
-A double is a whole number times a power of two. Values of one scale are summed as integers, and the few sums that
-result are added as fractions. A fold remembers where it stopped, and reads only newer records the next time.
+A double is a whole number times a power of two. DuckDB sums the values of each scale as integers, and Python adds the
+few sums that result as fractions. A `Fold` remembers where it stopped, and next time reads only newer records.
 """
 
 import glob
@@ -17,7 +17,7 @@ from meshhub.common.errors import InputError
 from meshhub.signals.store.log import Log
 from meshhub.signals.topology import Agent, Topology
 
-_TAIL_ROWS = 50_000  # handed to DuckDB at once
+_TAIL_ROWS = 50_000  # How many unsealed signals are handed to DuckDB at once.
 
 _SEGMENTS = "SELECT * FROM read_parquet(from_json($source, '[\"VARCHAR\"]'), hive_partitioning = false)"
 _TAIL = """
@@ -36,7 +36,8 @@ _KEEP_LATEST = """
         arg_max(value, device_seq) AS value
     FROM (FROM {table} UNION ALL {signals}) GROUP BY key, device_id
 """
-# From 2^-10 to 2^62 a double is exactly a BIGINT and a count of 2^-62ths. Others are first scaled into that range.
+# A double between 2^-10 and 2^62 splits exactly into two BIGINTs: its whole part, and its fraction in units of 2^-62.
+# Any other double is first divided by a power of two to bring it into that range.
 _FRACTION_BITS = 62
 _SUMS = """
     WITH placed AS (
@@ -53,7 +54,7 @@ _SUMS = """
 
 
 class Summary(NamedTuple):
-    """Of the signals that an agent reads. There is none where it has no input."""
+    """The count (`weight`), exact total and maximum of the signals that an agent reads. There is at least one."""
 
     weight: int
     total: Fraction
@@ -63,7 +64,7 @@ class Summary(NamedTuple):
 
 
 class _Grouping(NamedTuple):
-    """One pass over the signals past `after`, which serves every agent that selects them by the same column."""
+    """One GROUP BY over the signals after seq `after`. Agents that select signals by the same column share it."""
 
     column: str | None
     is_latest: bool
@@ -71,13 +72,18 @@ class _Grouping(NamedTuple):
     devices: frozenset[str]
 
 
-class _Progress(NamedTuple):
+class _RunningSums(NamedTuple):
+    """The summaries of one grouping so far, by class or device, and the last `seq` that they include."""
+
     up_to: int
     by_key: dict[str, Summary]
 
 
 class Folded(NamedTuple):
-    """`unread` counts the signals of each class that no agent reads, where all agents go by class."""
+    """The summary of each tier 0 agent that has input.
+
+    If every such agent selects by class, `unread` counts the signals of each class that none of them reads.
+    """
 
     by_agent: dict[str, Summary]
     unread: dict[str, int]
@@ -86,7 +92,7 @@ class Folded(NamedTuple):
 class Fold:
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._progress: dict[_Grouping, _Progress] = {}
+        self._progress: dict[_Grouping, _RunningSums] = {}
 
     @cached_property
     def _engine(self) -> duckdb.DuckDBPyConnection:
@@ -95,7 +101,7 @@ class Fold:
         return duckdb.connect(config=settings).execute("SET enable_progress_bar = false")
 
     def over(self, topology: Topology, after: int, up_to: int) -> Folded:
-        """Folds the signals past seq `after`, up to and with `up_to`."""
+        """Summarises the signals after seq `after`, up to and including `up_to`."""
         readers: dict[tuple[str | None, bool], list[Agent]] = {}
         for agent in topology.agents:
             if agent.tier == 0:
@@ -115,10 +121,10 @@ class Fold:
         read = {agent.signal_class for agent in topology.agents}
         return Folded(by_agent, {key: unread[key] for key in sorted(unread) if key not in read})
 
-    def _advance(self, grouping: _Grouping, progress: _Progress | None, up_to: int) -> dict[str, Summary]:
+    def _advance(self, grouping: _Grouping, progress: _RunningSums | None, up_to: int) -> dict[str, Summary]:
         table = f"latest_by_{grouping.column}"
         if progress is None or progress.up_to > up_to:
-            progress = _Progress(grouping.after, {})
+            progress = _RunningSums(grouping.after, {})
             if grouping.is_latest:
                 self._query(_NO_SIGNALS.format(table=table))
         by_key = progress.by_key
@@ -133,11 +139,11 @@ class Fold:
                 by_key = _with_sums({}, self._query(_SUMS.format(signals=f"FROM {table}")))
             else:
                 by_key = _with_sums(by_key, self._query(_SUMS.format(signals=signals), **given))
-        self._progress[grouping] = _Progress(up_to, by_key)
+        self._progress[grouping] = _RunningSums(up_to, by_key)
         return by_key
 
     def _sources(self, after: int, up_to: int) -> Iterator[tuple[str, list[Any]]]:
-        """The sealed segments, and then the tail in pieces, each as a query and what it reads."""
+        """Yields a query and its parameter for the sealed segments, and then for each batch of unsealed signals."""
         spans = self._log.spans(after, up_to)
         self._log.count_read(max(up_to - after, 0))
         if files := [glob.escape(str(self._log.segment(span).absolute())) for span in spans if span.file_sha256]:
@@ -166,7 +172,7 @@ class Fold:
                 "hub.input-unreadable", f"cannot read the segments of {self._log.place}: {cause}"
             ) from None
         except RuntimeError as error:
-            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl+C
+            if str(error) == "Query interrupted":  # This is how DuckDB reports Ctrl+C.
                 self._engine.interrupt()
                 raise KeyboardInterrupt from None
             raise

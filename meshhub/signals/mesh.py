@@ -1,4 +1,4 @@
-"""A log and its agents. A cascade reads no signal past its watermark, and is logged whole or not at all."""
+"""Runs cascades on a log. A cascade reads no signal past its watermark, and is logged whole or not at all."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -27,7 +27,7 @@ class _RunStarted(msgspec.Struct):
 
 
 def watermark_at(log: Log, seq: int | None) -> int:
-    """`seq`, or else the head."""
+    """Returns `seq`, or the head of the log if that is None. Refuses a `seq` past the head."""
     head = log.head
     if seq is not None and seq > head:
         raise UsageError(STALE_READ, f"seq {seq} is past the head of the log, which is at {head}")
@@ -35,7 +35,11 @@ def watermark_at(log: Log, seq: int | None) -> int:
 
 
 class Mesh:
-    """With no `topology` it has the default; or, in a log of runs, that of the latest run over its signals alone."""
+    """A log together with the topology that its cascades use.
+
+    If no `topology` is given, the default is used. The exception is a log that holds runs of `meshhub verdict`: there a
+    cascade uses the latest run's topology, and reads only the signals logged since that run began.
+    """
 
     def __init__(self, log: Log, topology: Topology | None = None, warn: Callable[[str], None] | None = None) -> None:
         self.log = log
@@ -56,17 +60,21 @@ class Mesh:
             return self._cascade(self._fold, *self.scope(watermark), watermark)
 
     def run(self, readings: Mapping[str, tuple[str, float]], topology: Topology) -> Cascade:
-        """Logs each device's class and value under a new `device_seq`, and a cascade over those signals alone."""
+        """Logs one run of `meshhub verdict`: its signals, and a cascade over only those.
+
+        `readings` maps each device to a class and a value. The signals get the run's number as their `device_seq`.
+        """
         with self.log.transaction(is_writing=True):
             _, previous = self._latest_run(LARGEST_SEQ)
             number = previous.run + 1 if previous else 1
-            while any(is_taken(self.log, device, number) for device in readings):  # by signals appended from a file
+            # Signals that were appended from a file may already use this number.
+            while any(is_taken(self.log, device, number) for device in readings):
                 number += 1
             self.log.append_events([{"kind": RUN_STARTED, "run": number, "topology": msgspec.to_builtins(topology)}])
             after = self.log.head
             signals = [Signal(device, *reading, number) for device, reading in readings.items()]
             append_signals(self.log, [Batch(signals)])
-            # A fold of its own, which cannot remember these signals should they be rolled back.
+            # This uses a new fold, because the shared one would remember these signals even if they were rolled back.
             return self._cascade(Fold(self.log), topology, after, self.log.head)
 
     def _cascade(self, fold: Fold, topology: Topology, after: int, watermark: int) -> Cascade:

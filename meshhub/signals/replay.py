@@ -1,4 +1,4 @@
-"""Replay trusts nothing: each record must be as written, and each cascade must come out the same again."""
+"""Checks a log: each record must match its checksum, and each cascade must come out the same when computed again."""
 
 import hashlib
 from typing import Annotated, Any
@@ -21,7 +21,10 @@ class ReplayedVerdict(Value, frozen=True):
 
 
 class Replay(Value, frozen=True):
-    """`records` and `digest` are those of the prefix, `verdict` is its last, and `head` is that of the whole log."""
+    """The result of a replay.
+
+    `records`, `digest` and the last `verdict` describe the part that was replayed. `head` is that of the whole log.
+    """
 
     records: int
     head: int

@@ -1,6 +1,7 @@
-"""Tasks from outside. Each move is an event in the log, so a task lasts as long as the log does.
+"""Tasks that clients send to the server. Each change of state is an event, so a task lasts as long as the log does.
 
-An interrupted task has not failed and can be resumed; a terminal one never moves; one sent again logs nothing.
+An interrupted task has not failed, and can be resumed. A task in a terminal state never changes again. A task that is
+sent a second time logs nothing.
 """
 
 from collections import Counter
@@ -19,7 +20,7 @@ NO_SUCH_TASK = "signals.no-such-task"
 TERMINAL = "signals.terminal"
 NOT_INTERRUPTED = "signals.not-interrupted"
 
-# The tasks that agents give each other within a cascade have no context.
+# Only a client's task has a context id. The tasks that agents give each other within a cascade have none.
 _FROM_OUTSIDE = "FROM events INDEXED BY tasks WHERE json_extract(payload, '$.context_id') IS NOT NULL"
 _MOVES = f"SELECT payload {_FROM_OUTSIDE} AND json_extract(payload, '$.task_id') = ? ORDER BY seq"
 _LATEST = f"""
@@ -49,7 +50,7 @@ class State(StrEnum):
 
 
 class Task(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=TASK_TRANSITIONED):
-    """As its latest event has it. `agent` asks for that agent's aggregate in the place of the verdict."""
+    """A task as its latest event describes it. With `agent` set, it asks for that agent's result, not the verdict."""
 
     task_id: str
     context_id: str
@@ -64,7 +65,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind", ta
 
 
 class Page(NamedTuple):
-    """`next_before` leads to the following page, if there is one."""
+    """One page of tasks. Pass `next_before` as `before` to get the next page; it is None on the last."""
 
     tasks: list[Task]
     total: int
@@ -81,7 +82,7 @@ class Tasks:
         return self._moves_of_known(task_id)[-1]
 
     def submit(self, task: Task, needs: State | None = None) -> Task:
-        """Takes a new task as far as it can go, or as far as the interrupted state `needs`."""
+        """Logs a new task and runs it. If `needs` names an interrupted state, the task stops there instead."""
         with self._log.transaction(is_writing=True):
             if moves := self._moves(task.task_id):
                 return moves[-1]
@@ -96,7 +97,7 @@ class Tasks:
     def resume(
         self, task_id: str, up_to_seq: int | None, agent: str | None = None, message_id: str | None = None
     ) -> Task:
-        """Goes on with an interrupted task, at its own watermark unless it is given another."""
+        """Continues an interrupted task, at its earlier watermark unless `up_to_seq` gives a new one."""
         with self._log.transaction(is_writing=True):
             moves = self._moves_of_known(task_id)
             task = moves[-1]
@@ -116,7 +117,7 @@ class Tasks:
             return self._move(task, State.CANCELED)
 
     def page(self, size: int, before: int | None, state: State | None, context_id: str | None) -> Page:
-        """The tasks that moved last come first."""
+        """Lists tasks, beginning with the one whose state changed last."""
         given = {"state": state, "context": context_id, "before": before or LARGEST_SEQ, "size": size + 1}
         with self._log.transaction():
             total = self._log.database.execute(f"SELECT count(*) {_LATEST}", given).fetchone()[0]
@@ -126,7 +127,11 @@ class Tasks:
         return Page(tasks, total, found[size - 1][0] if len(found) > size else None)
 
     def _work(self, task: Task, head: int) -> Task:
-        """`head` is where the log stood before this request, whose own events must not answer its watermark."""
+        """Runs the task's cascade, or logs why it cannot.
+
+        `head` is the head from before this request, so that the task's own events cannot carry the log to its
+        watermark.
+        """
         watermark = task.up_to_seq or 0
         if task.agent and all(agent.id != task.agent for agent in self._mesh.scope(watermark)[0].agents):
             return self._move(task, State.REJECTED, f"the topology has no agent {shown(task.agent)}")
@@ -137,7 +142,7 @@ class Tasks:
         try:
             cascade = self._mesh.cascade(watermark)
         except InputError as error:
-            if error.code != "signals.overflow":  # a store can be mended, so its faults do not end the task
+            if error.code != "signals.overflow":  # A store can be repaired, so its faults do not end the task.
                 raise
             return self._move(task, State.FAILED, error.message)
         return self._move(replace(task, answer=_answer(cascade, task.agent)), State.COMPLETED)

@@ -1,4 +1,4 @@
-"""The agents and who reads whom. A topology that exists is sound: tiers run upward to exactly one top agent."""
+"""The topology says which agents there are and what each reads. It is checked to lead up to exactly one top agent."""
 
 import graphlib
 import math
@@ -29,7 +29,7 @@ class Agent(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
     @property
     def inputs(self) -> list[str]:
-        """Its children, which a linear agent may name in its coefficients alone."""
+        """The ids of the agents that it reads. A linear agent may name them only in its coefficients."""
         return self.children or sorted(self.coefficients)
 
 
@@ -39,7 +39,7 @@ class Topology(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def upward(self) -> list[Agent]:
-        """By tier, and within one in declared order. The last is the top agent."""
+        """The agents by tier, and within a tier in declared order. The last is the top agent."""
         return sorted(self.agents, key=lambda agent: agent.tier)
 
     @property
@@ -75,7 +75,7 @@ def topology_of(document: Any, place: str) -> Topology:
         raise InputError("signals.topology", f"{place}: {_reworded(error)}") from None
     for fault in _faults(topology):
         raise InputError("signals.topology", f"{place}: {fault}")
-    # Each verdict holds the topology, and may list every agent as missing.
+    # Each verdict's event holds the topology and may list every agent as missing, so both must fit in one event.
     held = canonical_json([msgspec.to_builtins(topology), [agent.id for agent in topology.agents]])
     check_size(held, f"{place}: the topology, which each verdict holds,")
     return topology
@@ -92,7 +92,7 @@ def _reworded(error: msgspec.ValidationError) -> str:
 
 
 def _faults(topology: Topology) -> Iterator[str]:
-    """Only the first is meant to be read: each check relies on those before it."""
+    """Yields what is wrong with a topology. Take only the first, since each check assumes that earlier ones passed."""
     if not math.isfinite(topology.threshold):
         yield "threshold is not a finite number"
     for name, count in Counter(agent.id for agent in topology.agents).items():

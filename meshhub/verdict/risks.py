@@ -1,6 +1,7 @@
-"""The hub's health as risk signals from 0 to 100, reduced to one verdict. Only here do the hub and the mesh meet.
+"""Turns each application's health into risk signals from 0 to 100, and reduces them to one verdict.
 
-What the files do not show gives no signal: it never counts as healthy.
+This is the only link between a hub and the signal mesh. What the inputs do not show gives no signal, so it never counts
+as healthy.
 """
 
 from collections import defaultdict
@@ -39,7 +40,7 @@ class Risk(Value, frozen=True, kw_only=True):
 
 
 class Judgement(Verdict, frozen=True):
-    """`signals` has the highest first. It has `passed` if there is input and the value is below the threshold."""
+    """A verdict with its signals, highest first. It has `passed` if it had input and is below the threshold."""
 
     passed: bool
     tiers: list[Aggregate]
@@ -48,14 +49,14 @@ class Judgement(Verdict, frozen=True):
 
 
 def judge(dataset: Dataset, topology: Topology, root: Path | None, warn: Callable[[str], None]) -> Judgement:
-    """Logs the run under `root`, if there is one."""
+    """Computes the verdict, and logs the run in the folder `root` if one is given."""
     risks = risks_of(dataset)
     readings = {f"{risk.application}/{risk.signal_class}": (risk.signal_class, risk.value) for risk in risks}
     with open_log(root, may_create=True, warn=warn) as log:
         cascade = Mesh(log, warn=warn).run(readings, topology)
     passed = cascade.aggregates[-1].weight > 0 and not cascade.verdict.decision
     signals = sorted(risks, key=lambda risk: -risk.value)
-    for risk in signals if passed else ():  # a large mesh waters one outage down
+    for risk in signals if passed else ():  # In a large mesh, the mean can hide one application's outage.
         if risk.value >= topology.threshold and risk.value:
             alone = f"{risk.application}'s {risk.signal_class} is {risk.value:.4g}"
             warn(f"the mesh passes, but {alone}, which by itself fails the threshold: {risk.cause}")

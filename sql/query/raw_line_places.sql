@@ -1,4 +1,4 @@
--- Where the line of each execution that counts lies, in the order in which the files can be read.
+-- One row per execution, without duplicates, with the position of its line in its file. The rows are in reading order.
 select
     executions.application,
     executions.tenant_id,
@@ -14,5 +14,5 @@ select
     executions.byte_length
 from staging.placed_executions as executions
 inner join given.file_names as file_names on executions.file_number = file_names.file_number
-where executions.byte_offset is not null  -- one that is made of spans, or kept in an export, has no line to read
+where executions.byte_offset is not null  -- An execution from spans or from an export has no line to read.
 order by executions.file_number, executions.byte_offset

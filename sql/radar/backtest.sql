@@ -1,4 +1,4 @@
--- Had each input's first decision been reused, every later visit would have been saved.
+-- One row for one step: what reusing each input's first decision would have saved, which is every later visit.
 select
     count(*) as inputs,
     sum(visits - 1)::bigint as saved_calls,

@@ -1,3 +1,4 @@
+-- One row per input of one step, with its usual decision. The most visited inputs come first.
 select
     input_hash,
     usual_decision as decision,

@@ -1,4 +1,4 @@
--- Where the line lies that holds each listed input's example visit, in the order in which the files can be read.
+-- One row per line that holds the example visit of a listed input, with its position in its file, in reading order.
 with listed as (
     select *
     from marts.step_inputs
@@ -27,6 +27,6 @@ select
     list(examples.input_hash order by examples.input_hash) as input_hashes
 from examples
 inner join staging.placed_executions as executions on examples.record_id = executions.node_id
-where executions.byte_offset is not null  -- one that is made of spans, or kept in an export, has no line to read
+where executions.byte_offset is not null  -- An execution from spans or from an export has no line to read.
 group by all
 order by executions.file_number, executions.byte_offset

@@ -52,7 +52,7 @@ def serve(
     Example: meshhub signals serve --a2a serve --a2a-token-file token.txt --root mesh/
     """
     settings.check_listeners(a2a, metrics_addr)
-    # The flag is a request for the durable store. The variable only says where that would be.
+    # The flag --root selects the durable store. Its environment variable only says where that store would be.
     store = store or ("ehdb" if root else None)
     if not root and (named := os.environ.get(f"{settings.PREFIX}_STORE_ROOT")):
         root = Path(named)

@@ -34,7 +34,7 @@ def report(result: Any, lines: Iterable[str], as_json: bool, warnings: list[str]
 
 
 def figure(value: float, threshold: float | None = None) -> str:
-    """Four decimals, or all of them where four would hide the value or put it on the wrong side of the threshold."""
+    """Formats a value with four decimals, or in full if rounding would hide it or move it across the threshold."""
     text = f"{value:.4f}"
     is_misleading = threshold is not None and (float(text) >= threshold) != (value >= threshold)
     return repr(value) if is_misleading or (value and not 0.001 <= abs(value) < 1e15) else text

@@ -1,1 +1,1 @@
-"""What `meshhub export` wrote, as an input: a DuckDB database or a folder of Parquet files."""
+"""Reads what `meshhub export` wrote, a DuckDB database or a folder of Parquet files, as an input."""

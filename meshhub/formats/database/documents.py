@@ -1,4 +1,4 @@
-"""Snapshots, eval runs and interfaces as the rows of `history_documents`: each is its typed value, as JSON."""
+"""Converts snapshots, eval runs and interfaces to and from the JSON in the rows of `history_documents`."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -16,12 +16,12 @@ _TYPES: dict[str, type[Content]] = {"snapshot": Snapshot, "eval_run": EvalRun, "
 def rows_of(documents: Iterable[Content]) -> Iterator[tuple[int, str, str]]:
     kinds = {kind: name for name, kind in _TYPES.items()}
     for position, document in enumerate(documents, 1):
-        # The standard library's writer, as the schemas came through its reader: any number comes back as it was.
+        # Schemas were parsed by `json`, so writing them with `json` too keeps every number exactly as it was.
         yield position, kinds[type(document)], json.dumps(msgspec.to_builtins(document), separators=(",", ":"))
 
 
 def document_of(kind: str, content: str) -> Content:
-    """Raises `ValueError` for a row that meshhub did not write."""
+    """Decodes one stored document. Raises `ValueError` for a row that meshhub did not write."""
     try:
         return msgspec.convert(json.loads(content), _TYPES[kind])
     except (KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:

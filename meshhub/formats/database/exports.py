@@ -1,4 +1,4 @@
-"""Checks an export and reads what is small in it. Its flat tables stay where they are, for the engine to scan."""
+"""Opens and checks an export, and reads its small tables. The large ones stay on disk for the engine to scan."""
 
 import contextlib
 from dataclasses import dataclass
@@ -12,7 +12,6 @@ from meshhub.common.config import Table
 from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
 from meshhub.formats.database import first_release
-from meshhub.formats.database.checks import only_row, refuse_newer, require, row_count
 from meshhub.formats.database.documents import Content, document_of
 from meshhub.formats.database.layout import (
     FLAT_TABLES,
@@ -24,7 +23,7 @@ from meshhub.formats.database.layout import (
     SETTINGS_TABLE,
     Columns,
 )
-from meshhub.formats.database.tables import Store
+from meshhub.formats.database.tables import Store, only_row, refuse_newer, require, row_count
 from meshhub.model.tables import TEXT, TIME, WHOLE
 
 if TYPE_CHECKING:
@@ -38,21 +37,25 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 @dataclass(frozen=True)
 class Export:
-    """`flat` holds the `history_*` tables. It is `store` itself, but for an export of the first release."""
+    """An export that was opened as an input.
+
+    `flat` holds its `history_*` tables, and is normally `store` itself. An export of the first release has no such
+    tables, so there `flat` is a temporary store that was derived from its views.
+    """
 
     store: Store
     flat: Store
-    tables: set[str]  # all that `store` has, a user's own too
-    filled: dict[str, Columns]  # the flat tables that have rows, without their prefix, and the columns that they have
-    files: list[str]  # where its rows were first read, by `piece`
+    tables: set[str]  # Every table in `store`, including any that a user added.
+    filled: dict[str, Columns]  # The columns of each flat table that has rows, by its name without the prefix.
+    files: list[str]  # The files that its rows first came from, indexed by the column `piece`.
     documents: list[Content]
     executions: int
-    records_without_lines: int  # which its `raw_records` lacks
+    records_without_lines: int  # How many of its records are missing from its `raw_records`.
     since: datetime | None
     until: datetime | None
     narrowed_to: str | None
     skipped_lines: int
-    settings: Table  # the lasting tables of the `--config` that it was made with
+    settings: Table  # The sections of `--config` that were stored with it, and apply when it is read.
 
     @property
     def is_of_first_release(self) -> bool:
@@ -60,14 +63,14 @@ class Export:
 
 
 def open_export(name: str, path: str, is_parquet: bool, scratch: Path, settings: Settings) -> Export:
-    """Raises `InputError` for anything but a whole export that this release knows all of."""
+    """Opens an export. Raises `InputError` if it is incomplete, was edited, or was written by a newer release."""
     limit = {"memory_limit": f"{settings.memory_budget // 2}B"} if settings.memory_budget else {}
     with _connect(temp_directory=str(scratch / "upgrade"), threads=settings.thread_count, **limit) as connection:
         return _read(Store(name, path, is_parquet=is_parquet), connection, scratch)
 
 
 def executions_in(path: Path, *, is_parquet: bool) -> int:
-    """0 for whatever is not an export that opens."""
+    """Counts the executions in the export at `path`. Returns 0 if no readable export is there."""
     with contextlib.suppress(InputError), _connect() as connection:
         store = Store(path.name, str(path), is_parquet=is_parquet)
         with store.failures():
@@ -76,7 +79,7 @@ def executions_in(path: Path, *, is_parquet: bool) -> int:
 
 
 def read_through(export: Export) -> None:
-    """Raises `InputError` for damage anywhere in the flat tables, of which a query reads only what it needs."""
+    """Reads every value in the flat tables, and raises `InputError` if any part of them is damaged."""
     with _connect() as connection, export.flat.failures():
         export.flat.attach(connection)
         for table, columns in export.filled.items():

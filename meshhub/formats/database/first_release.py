@@ -1,4 +1,4 @@
-"""Works the `history_*` tables out of the views in an export of the first release, which has none."""
+"""Reads an export of the first release, which has no `history_*` tables, by deriving them from its views."""
 
 import shutil
 import tempfile
@@ -28,7 +28,7 @@ _MADE = ("files", "records", "children", "steps", "tool_calls", "costs", "errors
 
 
 def upgraded(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> Store:
-    """Temporary tables that last as long as the result does."""
+    """Derives the `history_*` tables as temporary files, which stay readable as long as the returned store lives."""
     connection.execute("create schema old; create schema upgraded")
     for name in READ_TABLES:
         connection.execute(f"create view old.{name} as from {store.relation(name)}")
@@ -47,7 +47,7 @@ def upgraded(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> S
 
 
 def documents_of(store: Store, connection: "DuckDBPyConnection") -> list[Content]:
-    """For a connection that `upgraded` has had."""
+    """Rebuilds the export's snapshots and eval runs. Call `upgraded` on the same connection first."""
     try:
         return [
             document_of(kind, content)

@@ -1,14 +1,15 @@
-"""Opens the tables of an export as plain data. No view, macro or computed column in it is ever run.
+"""Opens the tables of an export as plain data, and checks that they are as meshhub wrote them.
 
-The files are held open and read by descriptor, so a hub goes on seeing one export while another takes its place.
+An edited export would give wrong figures, so it is refused. No view, macro or computed column in it is ever run. The
+files are held open and read by descriptor, so a hub keeps seeing the same export even if another replaces it.
 """
 
 import contextlib
 import os
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from meshhub.common.errors import InputError, UsageError, unreadable
 from meshhub.formats.database.layout import Columns
@@ -33,7 +34,7 @@ class Store:
             raise unreadable(name, error) from None
 
     def attach(self, connection: "DuckDBPyConnection") -> set[str]:
-        """Lets the connection read it, and gives the names of its tables."""
+        """Attaches the export to the connection, and returns the names of its tables."""
         if self.is_parquet:
             return set(self._handles)
         with self.failures():
@@ -44,13 +45,13 @@ class Store:
         return {name for (name,) in connection.execute(tables).fetchall()}
 
     def relation(self, table: str) -> str:
-        """What to select from, for one of the names that meshhub knows and `attach` gave."""
+        """The SQL for a table in a FROM clause. `table` is not quoted, so it must be a name of meshhub's own."""
         if self.is_parquet:
             return f"read_parquet('/dev/fd/{self._handles[table]}')"
         return f"{self._catalog}.main.{table}"
 
     def columns(self, connection: "DuckDBPyConnection", table: str, wanted: Mapping[str, str]) -> Columns:
-        """Those of the `wanted` columns that the table has. Refuses one of another type, or one that is computed."""
+        """Returns the `wanted` columns that the table has. Refuses a column of another type, or a computed one."""
         if self.is_parquet:
             query = f"select column_name, column_type, null from (describe from {self.relation(table)})"
         else:
@@ -69,7 +70,7 @@ class Store:
 
     @contextlib.contextmanager
     def failures(self) -> Iterator[None]:
-        """Blames DuckDB's failures on this export."""
+        """Reports DuckDB's errors as a failure to read this export."""
         import duckdb
 
         try:
@@ -94,3 +95,30 @@ def _reason(error: Exception) -> str:
 def _close(handles: dict[str, int]) -> None:
     for handle in handles.values():
         os.close(handle)
+
+
+def require(store: Store, connection: "DuckDBPyConnection", held: Collection[str], wanted: dict[str, Columns]) -> None:
+    """Refuses the export unless it has each `wanted` table with its columns. `held` names the tables that it has."""
+    for table, columns in wanted.items():
+        if table not in held:
+            raise store.altered(f"it has no table {table}")
+        found = store.columns(connection, table, columns)
+        if missing := [name for name in columns if name not in found]:
+            raise store.altered(f"{table} has no column {missing[0]}")
+
+
+def only_row(store: Store, connection: "DuckDBPyConnection", values: str, table: str) -> tuple[Any, ...]:
+    rows = connection.execute(f"select {values} from {store.relation(table)} limit 2").fetchall()
+    if len(rows) != 1:
+        raise store.altered(f"{table} does not have one row")
+    return rows[0]
+
+
+def row_count(store: Store, connection: "DuckDBPyConnection", table: str) -> int:
+    return int(only_row(store, connection, "count(*)", table)[0])
+
+
+def refuse_newer(store: Store, what: str, version: int | None, known: int) -> None:
+    if version is None or version > known:
+        problem = f"has {what} version {version}, and this meshhub reads up to {known}: upgrade meshhub"
+        raise InputError("hub.input-schema", f"{store.name}: {problem}")

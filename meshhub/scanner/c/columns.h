@@ -1,11 +1,13 @@
 /* Growing columns, laid out as Arrow wants them. */
 
-/* A word is a whole number, a double or a time. A dictionary holds each distinct text once, and a row its number. */
+/* A word column holds 8-byte values: whole numbers, doubles or times. A dictionary column holds each distinct text
+ * once, and for each row the number of its text. */
 typedef enum { TEXT_COLUMN, WORD_COLUMN, FLAG_COLUMN, DICTIONARY_COLUMN } Layout;
 
 enum { ABSENT = 0, COPY = -1, FIRST_ROWS = 256 };
 
-/* One value on its way to a column. Its `rank` is `ABSENT`, or `COPY` of the cell `whole`, or the lower the better. */
+/* One value on its way to a column. Its `rank` is `ABSENT` if it has no value yet, and `COPY` if it takes the value of
+ * the cell numbered `whole`. Otherwise a value of a lower rank replaces one of a higher rank. */
 typedef struct {
     union {
         int64_t whole;
@@ -30,7 +32,7 @@ typedef struct {
     size_t rows, room;
 } Table;
 
-/* Takes the address of any pointer. If there is no memory, the pointer stays as it was. */
+/* Reallocates the block whose pointer is stored at `address`. If there is no memory, that pointer stays as it was. */
 static bool resize(void *address, size_t size) {
     void *block;
     memcpy(&block, address, sizeof block);
@@ -80,9 +82,9 @@ INLINE bool is_entry(const Column *column, int32_t number, Text text) {
     return entry.length == text.length && same_bytes(entry.bytes, text.bytes, text.length);
 }
 
-/* The slot that holds the text's number, or the empty one, -1, where it belongs. */
+/* Finds the hash table's slot for a text. The slot holds the text's number, or -1 if the text is new. */
 INLINE int32_t *slot_of(const Column *column, Text text) {
-    uint64_t hash = (uintptr_t)column + text.length; /* an address, so that no file can count on collisions */
+    uint64_t hash = (uintptr_t)column + text.length; /* Seeded by an address, so that no file can force collisions. */
     for (size_t place = 0; place < text.length; place += 8) {
         Wide product = (Wide)(hash ^ word_at(text.bytes + place, text.length - place)) * UINT64_C(0x9E3779B97F4A7C15);
         hash = (uint64_t)product ^ (uint64_t)(product >> 64);
@@ -102,7 +104,7 @@ static bool grow_dictionary(Column *column) {
     return true;
 }
 
-/* Leaves the text's number in `last`. */
+/* Finds a text in the dictionary, or adds it, and leaves its number in `column->last`. */
 INLINE bool look_up(Column *column, Text text) {
     if (column->entries && is_entry(column, column->last, text)) return true;
     if (RARELY(column->entries * 2 >= column->slot_count) && !grow_dictionary(column)) return false;
@@ -123,7 +125,8 @@ static void begin_column(Column *column, size_t rows) {
     memset(column->values, 0, values_size(column->layout, rows));
 }
 
-/* `cells` are the row's own, among `all` those of the line. Rows come from the outside in, so a copy finds its value. */
+/* Appends one row. `cells` are its own, and `all` are those of the whole line. Enclosing rows are appended first, so
+ * a cell that copies from one of them finds its value. */
 static bool append_row(Table *table, Cell *cells, const Cell *all) {
     if (RARELY(table->rows == table->room) && !grow_table(table)) return false;
     size_t row = table->rows++;

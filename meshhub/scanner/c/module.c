@@ -23,7 +23,8 @@ static void free_scanner(PyObject *capsule) {
         free(table->columns);
     }
     void *blocks[] = {scanner->nodes, scanner->fields, scanner->targets, scanner->presets, scanner->texts,
-                      scanner->indexes, scanner->next_fields, scanner->habits, scanner->tables, scanner->rows, scanner->cells,
+                      scanner->indexes, scanner->next_fields, scanner->cached_keys, scanner->tables,
+                      scanner->rows, scanner->cells,
                       scanner->member_keys, scanner->scratch, scanner};
     for (size_t number = 0; number < sizeof blocks / sizeof *blocks; number++) free(blocks[number]);
 }
@@ -70,7 +71,7 @@ static PyObject *create(PyObject *Py_UNUSED(module), PyObject *arguments) {
                    (scanner->targets = padded_copy(parts[2], sizes[2])) && (scanner->presets = padded_copy(parts[3], sizes[3])) &&
                    (scanner->texts = padded_copy(parts[4], sizes[4])) && (scanner->indexes = calloc(node_count, sizeof(Index))) &&
                    (scanner->next_fields = calloc((size_t)sizes[1] / sizeof(Field) + 1, sizeof(uint16_t))) &&
-                   (scanner->habits = calloc(node_count * HABITS, sizeof(Habit))) &&
+                   (scanner->cached_keys = calloc(node_count * CACHED_KEYS, sizeof(CachedKey))) &&
                    make_room(&scanner->cells, &scanner->cell_room, 1, sizeof(Cell));
     if (!is_made) PyErr_NoMemory();
     if (!is_made || !add_tables(scanner, layouts)) {
@@ -113,7 +114,7 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static void free_block(PyObject *capsule) { free(PyCapsule_GetPointer(capsule, NULL)); }
 
-/* The address, the size and the new owner of a block, as `pyarrow.foreign_buffer` takes them. */
+/* Hands a block of memory to Python, as the address, size and owner that `pyarrow.foreign_buffer` takes. */
 static PyObject *hand_over(void *pointer, size_t size) {
     void *block;
     if (!resize(pointer, size)) return PyErr_NoMemory();

@@ -11,7 +11,8 @@ enum { EXACT_DIGITS = 19, LONGEST_NUMBER = 100, LARGEST_EXPONENT = 9999 };
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-/* `digits / 10**places`. The quotient has over 64 bits and its last one tells of a remainder, so it rounds once. */
+/* Computes `digits / 10**places`, correctly rounded. The integer quotient has over 64 bits, and its last bit is set
+ * if there was a remainder, so the only rounding is the conversion to a double. */
 static double divided(uint64_t digits, int places) {
     uint64_t fives = 1;
     for (int place = 0; place < places; place++) fives *= 5;
@@ -20,7 +21,7 @@ static double divided(uint64_t digits, int places) {
     return ldexp((double)(quotient | (quotient * fives != scaled)), -shift - places);
 }
 
-/* The C library rounds correctly too. It gets no decimal point, which it would read by the locale. */
+/* Converts with the C library, which also rounds correctly. The decimal point is removed, as it depends on the locale. */
 static double by_library(Text written, int exponent) {
     char plain[LONGEST_NUMBER + 16];
     size_t length = 0;
@@ -30,7 +31,7 @@ static double by_library(Text written, int exponent) {
     return strtod(plain, NULL);
 }
 
-/* The double nearest to a JSON number. False for one that is absurdly written. */
+/* Finds the double nearest to a JSON number. Returns false for an extreme spelling, which Python then reads. */
 INLINE bool to_double(Text written, double *number) {
     if (RARELY(written.length > LONGEST_NUMBER)) return false;
     bool is_negative = *written.bytes == '-';
@@ -62,7 +63,7 @@ INLINE bool to_double(Text written, double *number) {
     return true;
 }
 
-/* Whether the text is 1 to 19 digits, perhaps after a minus. */
+/* Reads 1 to 19 digits, which may follow a minus, into `magnitude`. Returns false for any other text. */
 static bool to_magnitude(Text text, uint64_t *magnitude) {
     size_t place = text.length && *text.bytes == '-';
     if (text.length == place || text.length - place > EXACT_DIGITS) return false;
@@ -75,7 +76,7 @@ static bool to_magnitude(Text text, uint64_t *magnitude) {
 
 typedef enum { IS_TIME, IS_NO_TIME, MAY_BE_TIME } TimeReading;
 
-/* A large number if these are not two digits. */
+/* Reads two digits. Anything else gives 10000, which fails the caller's check of the range. */
 INLINE int two_digits(Bytes at) { return is_digit(at[0]) && is_digit(at[1]) ? at[0] * 10 + at[1] - '0' * 11 : 10000; }
 
 INLINE int64_t days_since_1970(int year, int month, int day) {

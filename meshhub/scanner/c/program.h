@@ -9,20 +9,21 @@ typedef enum {
     NODE, POSITION, KEY, PIECE, LINE, BYTE_OFFSET, BYTE_LENGTH, ABOVE, DEPTH, TEXT_CONSTANT, WHOLE_CONSTANT, HAND_DOWN,
 } Source;
 
-enum { BUCKET_BITS = 7, MOST_HANDED_DOWN = 16, MOST_NESTINGS = 8, HABITS = 32 };
+enum { BUCKET_BITS = 7, MOST_HANDED_DOWN = 16, MOST_NESTINGS = 8, CACHED_KEYS = 32 };
 
-/* One place in the shape. Its `count` parts from `first` on are targets, fields or presets, by its kind. */
+/* One node of the shape. It has `count` entries from index `first` on: in `targets` if it is a scalar, in `fields`
+ * if it is an object or a list of pairs, and in `presets` if it is a row. */
 typedef struct {
     int32_t kind, presence, first, count, inner;
     int32_t which, amount; /* a table; a nesting and its limit; a text and its length; or a number */
 } Node;
 
-/* A key that is wanted. One with a `suffix_length` of 0 or more stands for all keys that begin and end so. */
+/* A key to read. If `suffix_length` is 0 or more, it matches every key that begins with `text` and ends with `suffix`. */
 typedef struct {
     int32_t text, length, suffix, suffix_length, node;
 } Field;
 
-/* A cell that takes a value, in the row `up` levels out. */
+/* A cell that receives a scalar's value. Its row is `up` levels above the current one. */
 typedef struct {
     int32_t up, column, rank;
 } Target;
@@ -32,17 +33,17 @@ typedef struct {
     int32_t column, source, which, length;
 } Preset;
 
-/* A key as it was last written at one place in an object, with its quotes and colon, and the field that it names. */
+/* The key that last stood at one position in an object, with its quotes and colon, and the field that it names. */
 typedef struct {
     uint64_t words[3], masks[3];
     int32_t length, link;
-} Habit;
+} CachedKey;
 
 /* Finds a node's fields by their keys. A field is given by its number plus one, and 0 ends a chain. */
 typedef struct {
     uint64_t required;
     uint16_t buckets[1 << BUCKET_BITS], patterns;
-    Habit *habits;
+    CachedKey *cached_keys;
 } Index;
 
 typedef struct {
@@ -58,7 +59,7 @@ typedef struct {
     uint8_t *texts;
     Index *indexes;
     uint16_t *next_fields;
-    Habit *habits;
+    CachedKey *cached_keys;
     double largest_number;
     int most_depth;
     int64_t free_rows, bytes_a_row, most_rows; /* as in a `RowLimit`; all are 0 where there is none */
@@ -66,7 +67,7 @@ typedef struct {
     Table *tables;
     size_t table_count;
 
-    /* A line's rows wait here until all of it has passed. Its first cell holds its length. */
+    /* A line's rows wait here until the whole line is accepted. The first cell holds the line's length. */
     Row *rows;
     Cell *cells;
     uint64_t *member_keys;
@@ -90,7 +91,7 @@ INLINE size_t bucket_of(Text key) {
     return (size_t)((ends + key.length) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS));
 }
 
-/* The first field with this key in a chain, plus one, or 0. */
+/* Follows a chain from `link` to the first field with this key. Returns that field's number plus one, or 0. */
 INLINE int field_from(const Scanner *scanner, int link, Text key) {
     for (; link; link = scanner->next_fields[link - 1]) {
         const Field *field = &scanner->fields[link - 1];
@@ -106,7 +107,7 @@ INLINE int field_of(const Scanner *scanner, const Node *node, Text key) {
 }
 
 static void index_fields(Scanner *scanner, const Node *node, Index *index) {
-    index->habits = scanner->habits + (node - scanner->nodes) * HABITS;
+    index->cached_keys = scanner->cached_keys + (node - scanner->nodes) * CACHED_KEYS;
     for (int number = node->first; number < node->first + node->count; number++) {
         const Field *field = &scanner->fields[number];
         Text key = {scanner->texts + field->text, (size_t)field->length};

@@ -32,27 +32,27 @@ INLINE bool is_digit(uint8_t byte) { return (uint8_t)(byte - '0') < 10; }
 INLINE bool is_letter(uint8_t byte) { return (uint8_t)((byte | 32) - 'a') < 26; }
 INLINE bool is_hex(uint8_t byte) { return is_digit(byte) || (uint8_t)((byte | 32) - 'a') < 6; }
 
-/* Up to eight bytes as a number. All eight must be readable. */
+/* Loads up to eight bytes as one number. All eight must be readable, whatever `length` is. */
 INLINE uint64_t word_at(Bytes at, size_t length) {
     uint64_t word;
     memcpy(&word, at, 8);
     return length >= 8 ? word : word & ((UINT64_C(1) << length * 8) - 1);
 }
 
-/* Both must be followed by padding. */
+/* Compares two texts, eight bytes at a time. Both must be followed by padding. */
 INLINE bool same_bytes(Bytes one, Bytes other, size_t length) {
     for (; length > 8; one += 8, other += 8, length -= 8)
         if (word_at(one, 8) != word_at(other, 8)) return false;
     return word_at(one, length) == word_at(other, length);
 }
 
-/* A newline is blank in a document. Elsewhere it ends the line. */
+/* Skips white space. A newline counts as that in a whole document, but in JSON Lines it ends the line. */
 INLINE Bytes past_blanks(Bytes at, bool is_document) {
     while (RARELY(*at <= ' ') && (*at == ' ' || *at == '\t' || *at == '\r' || (is_document && *at == '\n'))) at++;
     return at;
 }
 
-/* The next quote, backslash, control character or byte beyond ASCII. */
+/* Finds the next quote, backslash, control character or byte beyond ASCII. */
 INLINE Bytes next_special(Bytes at) {
 #if defined(__SSE2__) && !defined(SCANNER_PLAIN)
     for (;; at += 16) {
@@ -78,7 +78,7 @@ INLINE Bytes next_special(Bytes at) {
 
 INLINE bool continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }
 
-/* One character beyond ASCII: in its shortest form, no surrogate, and at most U+10FFFF. */
+/* Steps over one UTF-8 character beyond ASCII. It must be in its shortest form, no surrogate, and at most U+10FFFF. */
 INLINE Bytes past_character(Bytes at) {
     uint8_t first = at[0], second = at[1];
     if (first < 0xC2 || !continues(second)) return NULL;
@@ -89,7 +89,7 @@ INLINE Bytes past_character(Bytes at) {
     return (first == 0xF0 && second < 0x90) || (first == 0xF4 && second > 0x8F) ? NULL : at + 4;
 }
 
-/* What a backslash and this byte stand for, or 0. */
+/* The character that each byte stands for after a backslash, or 0. */
 static const uint8_t UNESCAPED[256] = {
     ['"'] = '"', ['\\'] = '\\', ['/'] = '/', ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t',
 };
@@ -110,7 +110,7 @@ static Bytes past_unusual_string(Bytes at, bool *has_escapes) {
     return at + 1;
 }
 
-/* `at` is on the opening quote. */
+/* Checks and steps over a string. `at` is on its opening quote. */
 INLINE Bytes past_string(Bytes at, bool *has_escapes) {
     at = next_special(at + 1);
     return RARELY(*at != '"') ? past_unusual_string(at, has_escapes) : at + 1;
@@ -171,7 +171,7 @@ INLINE Bytes past_number(Bytes at) {
 
 INLINE bool is_null(Bytes at) { return !memcmp(at, "null", 4); }
 
-/* A number, `true`, `false` or `null`. */
+/* Steps over a number, `true`, `false` or `null`. */
 INLINE Bytes past_literal(Bytes at) {
     if (*at <= '9') return past_number(at);
     if (is_null(at) || !memcmp(at, "true", 4)) return at + 4;
@@ -183,7 +183,7 @@ INLINE Bytes past_colon(Bytes at, bool is_document) {
     return past_blanks(at + 1, is_document);
 }
 
-/* An array or an object that nests at most `room` levels, itself included. */
+/* Steps over an array or an object that nests at most `room` levels, itself included. */
 static Bytes past_container(Bytes at, int room, bool is_document) {
     uint8_t closers[MOST_DEPTH], closer = 0;
     int depth = 0;

@@ -16,13 +16,14 @@ INLINE void keep(Scanner *scanner, Text text) {
     if (RARELY(text.bytes == scanner->scratch_end)) scanner->scratch_end += text.length;
 }
 
-/* Gives the start of the key's value. */
+/* Reads a key and its colon, and returns where its value starts. */
 INLINE Bytes read_key(Scanner *scanner, Bytes at, Text *key) {
     if (RARELY(*at != '"' || !(at = read_string(scanner, at, key)))) return NULL;
     return past_colon(at, scanner->is_document);
 }
 
-/* Whether an array or object has a first item, on which `*at` then stands. Else it is past the end, or NULL. */
+/* Enters an array or object. Returns true with `*at` on its first item. If it is empty, returns false with `*at` past
+ * its end, and if it is not valid, with `*at` NULL. */
 INLINE bool first_item(Scanner *scanner, Bytes *at, uint8_t opener) {
     if (RARELY(**at != opener || scanner->room <= 0)) return *at = NULL, false;
     *at = past_blanks(*at + 1, scanner->is_document);
@@ -31,7 +32,7 @@ INLINE bool first_item(Scanner *scanner, Bytes *at, uint8_t opener) {
     return true;
 }
 
-/* The same after an item, which may have ended in NULL. */
+/* Moves to the next item, with the same results as `first_item`. `*at` is NULL if the last item was not valid. */
 INLINE bool next_item(Scanner *scanner, Bytes *at, uint8_t opener) {
     if (RARELY(!*at)) return false;
     *at = past_blanks(*at, scanner->is_document);
@@ -175,7 +176,7 @@ INLINE Cell *cell_of(const Scanner *scanner, const Target *target) {
     return &scanner->cells[scanner->rows[row].cells + (size_t)target->column];
 }
 
-/* Hands a value to the cells that want it and hold none better. The digests of several pairs add up. */
+/* Stores a value in each target cell that holds none of a lower rank. The digests of several pairs are added up. */
 INLINE void store(const Scanner *scanner, const Node *node, Cell value) {
     for (const Target *target = scanner->targets + node->first, *end = target + node->count; target < end; target++) {
         Cell *cell = cell_of(scanner, target);

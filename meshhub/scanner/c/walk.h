@@ -15,39 +15,41 @@ INLINE Bytes read_value(Scanner *scanner, const Node *node, Bytes at) {
     return at;
 }
 
-INLINE bool is_as_before(const Habit *habit, Bytes at) {
+INLINE bool is_cached_key(const CachedKey *cached, Bytes at) {
     uint64_t differences = 0;
-    for (int word = 0; word < 3; word++) differences |= (word_at(at + word * 8, 8) ^ habit->words[word]) & habit->masks[word];
-    return !differences && habit->length;
+    for (int word = 0; word < 3; word++)
+        differences |= (word_at(at + word * 8, 8) ^ cached->words[word]) & cached->masks[word];
+    return !differences && cached->length;
 }
 
-/* Looks up a key that came unexpected, and expects it from now on if it is short and has its colon right behind it. */
-static Bytes learn_key(Scanner *scanner, const Node *node, Habit *habit, Bytes start) {
+/* Looks up a key that was not the cached one. It is cached in turn if it is short and its colon follows directly. */
+static Bytes learn_key(Scanner *scanner, const Node *node, CachedKey *cached, Bytes start) {
     Text key;
     Bytes end = read_key(scanner, start, &key);
     if (!end) return NULL;
     size_t length = key.length + 3;
-    habit->link = field_of(scanner, node, key);
-    habit->length = key.bytes == start + 1 && length <= sizeof habit->words && start[length - 1] == ':' ? (int32_t)length : 0;
-    memcpy(habit->words, start, sizeof habit->words);
-    memset(habit->masks, 0, sizeof habit->masks);
-    memset(habit->masks, 0xFF, (size_t)habit->length);
+    cached->link = field_of(scanner, node, key);
+    cached->length =
+        key.bytes == start + 1 && length <= sizeof cached->words && start[length - 1] == ':' ? (int32_t)length : 0;
+    memcpy(cached->words, start, sizeof cached->words);
+    memset(cached->masks, 0, sizeof cached->masks);
+    memset(cached->masks, 0xFF, (size_t)cached->length);
     return end;
 }
 
-/* A writer puts keys in the same order each time, so the key that stood at this place last is tried first. */
+/* Writers put keys in the same order each time, so the key that last stood at this position is tried first. */
 static Bytes read_object(Scanner *scanner, const Node *node, Bytes at) {
     const Index *index = index_of(scanner, node);
     uint64_t seen = 0, required = index->required;
     size_t place = 0;
     EACH_ITEM(at, '{') {
-        Habit *habit = &index->habits[place++ % HABITS];
-        if (!RARELY(!is_as_before(habit, at))) at = past_blanks(at + habit->length, scanner->is_document);
-        else if (!(at = learn_key(scanner, node, habit, at))) return NULL;
-        int link = habit->link;
+        CachedKey *cached = &index->cached_keys[place++ % CACHED_KEYS];
+        if (!RARELY(!is_cached_key(cached, at))) at = past_blanks(at + cached->length, scanner->is_document);
+        else if (!(at = learn_key(scanner, node, cached, at))) return NULL;
+        int link = cached->link;
         if (link) {
             uint64_t bit = UINT64_C(1) << (link - 1 - node->first);
-            if (RARELY(seen & bit)) return NULL; /* the later one would have to undo the earlier */
+            if (RARELY(seen & bit)) return NULL; /* A repeated key would have to undo the first. */
             seen |= bit;
             scanner->position = 0, scanner->key.bytes = NULL;
             at = read_value(scanner, &scanner->nodes[scanner->fields[link - 1].node], at);
@@ -85,7 +87,7 @@ static Bytes run_out_of_memory(Scanner *scanner) {
     return NULL;
 }
 
-/* Counts one more row. The line's end is not known yet, so it goes by the bytes so far. */
+/* Counts one more row against the `RowLimit`. The line's length is not known yet, so the bytes so far are used. */
 INLINE bool is_past_row_limit(Scanner *scanner, Bytes at) {
     int64_t rows = ++scanner->object_rows;
     if (!scanner->most_rows || rows <= scanner->free_rows) return false;

@@ -1,1 +1,1 @@
-"""Signals from outside: each is read exactly as meant, or refused with its place and the cause."""
+"""Reads signals from files and requests. Each is read exactly as meant, or refused with its place and the cause."""

@@ -1,4 +1,4 @@
-"""JSON from outside, field by field. Nothing is coerced, except that `2.0` is a whole number."""
+"""Checks the fields of a JSON value. No type is converted to another, except that `2.0` counts as a whole number."""
 
 import json
 import math
@@ -12,7 +12,7 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 
 def parsed(text: str | bytes, place: str) -> Any:
-    """NaN is let through, for the field that holds it to be named."""
+    """Parses JSON. NaN is accepted here, so that the later check can name the field that holds it."""
     try:
         return json.loads(text)
     except RecursionError:

@@ -1,4 +1,4 @@
-"""Signal files, told apart by their content and read in batches of bounded size."""
+"""Reads a file of signals in batches of bounded size. Its content tells whether it is JSON Lines or CSV."""
 
 import itertools
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from meshhub.signals.reading.spreadsheet import csv_signals
 from meshhub.signals.reading.text import lines_of, name_of, schema_fault
 
 _BATCH_BYTES = 8 * limits.MIB
-_RECORD_BYTES = 150  # about, beside its names
+_RECORD_BYTES = 150  # The rough size of a record, without its device and class.
 
 
 def batches_of(path: Path, mark: Mark | None = None) -> Iterator[Batch]:
@@ -53,7 +53,7 @@ def _json_signals(lines: Iterator[str], name: str, first_line: int) -> Iterator[
         try:
             yield number, decode(line)
         except (msgspec.DecodeError, RecursionError):
-            # The slow way either names the fault, or finds none: `2.0`, or the mark of a file joined to this one.
+            # The slower parser names the fault. It also accepts `2.0`, and a byte order mark where files were joined.
             line = line.lstrip("\ufeff")
             if line.strip():
                 place = f"{name}: line {number}"

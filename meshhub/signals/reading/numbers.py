@@ -12,7 +12,7 @@ class Mark(StrEnum):
     COMMA = "comma"
 
 
-_SPACES = " '’\u00a0\u202f"  # these only ever group thousands
+_SPACES = " '’\u00a0\u202f"  # These can only separate thousands, and are never a decimal mark.
 
 
 def _spelling(mark: str, grouping: str) -> re.Pattern[str]:
@@ -27,8 +27,8 @@ def _plain(mark: str, grouping: str) -> dict[int, int | None]:
 _SPELLINGS = {Mark.POINT: (_spelling(".", ","), _plain(".", ",")), Mark.COMMA: (_spelling(",", "."), _plain(",", "."))}
 
 
-class Numbers:
-    """The numbers of one file. Unless the mark is given, the first number that shows it settles it."""
+class NumberReader:
+    """Reads the numbers of one file. Unless a decimal mark is given, the first unambiguous number decides it."""
 
     def __init__(self, mark: Mark | None, delimiter: str) -> None:
         self._mark = mark
@@ -37,7 +37,7 @@ class Numbers:
         self._may_group_with_points = delimiter == ";"
 
     def read(self, cell: str) -> Decimal:
-        """A `ValueError` says what is wrong, in words that follow a field's name."""
+        """Parses one cell. The message of a `ValueError` is worded to follow the field's name."""
         if cell.isascii() and cell.isdigit():
             return Decimal(cell)
         if self._mark and (number := _reading(cell, self._mark)) is not None:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from meshhub.common import limits
 from meshhub.signals.events import LARGEST_SEQ, Signal, shown
-from meshhub.signals.reading.numbers import Mark, Numbers
+from meshhub.signals.reading.numbers import Mark, NumberReader
 from meshhub.signals.reading.text import schema_fault
 
 _FIELDS = Signal.__struct_fields__
 _DELIMITERS = ",;\t|"
-_TITLE_LINES = 20  # at most, above the header
+_TITLE_LINES = 20  # The most lines that may stand above the header.
 _NOT_IN_A_NAME = re.compile(r"[\s_\-\ufeff]")
 
 
@@ -24,30 +24,31 @@ class _Header(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [_squeezed(cell) for cell in self.cells]
+        return [_normalised(cell) for cell in self.cells]
 
     @property
     def lacking(self) -> list[str]:
         names = self.names
-        return [field for field in _FIELDS if _squeezed(field) not in names]
+        return [field for field in _FIELDS if _normalised(field) not in names]
 
 
 def csv_signals(lines: Iterator[str], name: str, first_line: int, mark: Mark | None) -> Iterator[tuple[int, Signal]]:
-    """Each signal with the number of its line."""
+    """Yields each signal with its line number."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.SIGNAL_LINE_BYTES))
     header = _header(lines, name, first_line)
     names = header.names
     for field in _FIELDS:
-        if names.count(_squeezed(field)) > 1:
+        if names.count(_normalised(field)) > 1:
             raise schema_fault(f"{name}: line {header.line} has the column {field} more than once")
-    columns = [names.index(_squeezed(field)) for field in _FIELDS]
+    columns = [names.index(_normalised(field)) for field in _FIELDS]
     width = max(index for index, cell in enumerate(names) if cell) + 1
-    numbers = Numbers(mark, header.delimiter)
+    numbers = NumberReader(mark, header.delimiter)
     rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     line = header.line + 1
     try:
         for row in rows:
-            # Spare empty cells do no harm, unless an unquoted comma may have pushed an optional column's into them.
+            # Extra empty cells are harmless, unless the last column is one that we do not read and it holds text.
+            # An unquoted comma may then have shifted the row by one cell.
             may_have_shifted = len(row) > len(names) and width - 1 not in columns
             if len(row) > width and any(cell.strip() for cell in row[width - may_have_shifted :]):
                 cause = f"a cell that holds {shown(header.delimiter)} needs quotes"
@@ -56,14 +57,14 @@ def csv_signals(lines: Iterator[str], name: str, first_line: int, mark: Mark | N
                 yield line, _signal([row[index].strip() if index < len(row) else "" for index in columns], numbers)
             except ValueError as error:
                 # Empty rows, and the header again where files were joined, hold no data.
-                if any(cell.strip() for cell in row) and list(map(_squeezed, row)) != names:
+                if any(cell.strip() for cell in row) and list(map(_normalised, row)) != names:
                     raise schema_fault(f"{name}: line {line}.{error}") from None
             line = header.line + rows.line_num + 1
     except csv.Error as error:
         raise schema_fault(f"{name}: line {line} has a quote that is not closed, or is misplaced ({error})") from None
 
 
-def _signal(cells: list[str], numbers: Numbers) -> Signal:
+def _signal(cells: list[str], numbers: NumberReader) -> Signal:
     if not all(cells):
         raise ValueError(f"{_FIELDS[cells.index('')]} is missing")
     device_id, signal_class, value_cell, seq_cell = cells
@@ -86,7 +87,7 @@ def _signal(cells: list[str], numbers: Numbers) -> Signal:
 
 
 def _header(lines: Iterator[str], name: str, first_line: int) -> _Header:
-    """Reads up to and with the header. A line above it is a title only if it is too short to be a signal."""
+    """Reads lines up to and including the header. A line above it is skipped only if it is too short to be a signal."""
     seen: list[_Header] = []
     for number, line in enumerate(lines, first_line):
         splits = [
@@ -109,6 +110,6 @@ def _header(lines: Iterator[str], name: str, first_line: int) -> _Header:
     raise schema_fault(f"{name} is neither JSON Lines nor CSV with a header of {', '.join(_FIELDS)}")
 
 
-def _squeezed(name: str) -> str:
-    """`Device ID` and `deviceId` both name `device_id`."""
+def _normalised(name: str) -> str:
+    """Normalises a column's name, so that `Device ID` and `deviceId` both match `device_id`."""
     return _NOT_IN_A_NAME.sub("", name).casefold()

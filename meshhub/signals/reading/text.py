@@ -1,4 +1,4 @@
-"""Files are UTF-8, with or without a byte order mark. Any other is refused by what it is, before much of it is read."""
+"""Reads UTF-8 text, with or without a byte order mark. Any other kind of file is refused early, and named."""
 
 import contextlib
 import sys
@@ -29,7 +29,7 @@ def name_of(path: Path) -> str:
 
 
 def lines_of(path: Path, limit: int = limits.SIGNAL_LINE_BYTES) -> Iterator[str]:
-    """Each line with its ending, be that LF, CRLF or CR."""
+    """Yields each line with its ending, which may be LF, CRLF or CR."""
     name, number = name_of(path), 0
     with _opened(path) as file:
         while line := file.readline(limit + 1):

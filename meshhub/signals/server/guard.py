@@ -1,7 +1,12 @@
-"""What every request passes first: the bearer token before any of the body is read, and then the limit on its size."""
+"""The checks that requests must pass, whether they come over A2A or the HTTP routes.
+
+`Guard` checks the bearer token before any of the body is read, and then the body's size. The functions below it check
+the protocol's version and the fields of a body.
+"""
 
 import hmac
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +18,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from meshhub.common import limits
 from meshhub.common.text import well_formed
+from meshhub.signals.events import shown
+from meshhub.signals.reading.fields import seq_of, text_of
+from meshhub.signals.reading.text import schema_fault
 from meshhub.signals.server import metrics
 
 SIGNALS_PATH = "/mesh/signals"
+_VERSION_1 = re.compile(r"1(\.[0-9]+){0,2}")
 
 
 def answer(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -69,3 +78,31 @@ async def _body_within_limit(request: Request) -> bytes | None:
         if len(body) > limits.REQUEST_BODY_BYTES:
             return None
     return bytes(body)
+
+
+def version_fault(version: str) -> str | None:
+    return (
+        None
+        if _VERSION_1.fullmatch(version)
+        else f"A2A version {shown(version)} is not supported: this server speaks 1.x"
+    )
+
+
+def name_of(value: Any, place: str) -> str:
+    name = text_of(value, place)
+    if len(name) > limits.SIGNAL_NAME_LENGTH:
+        raise schema_fault(f"{place} is past the limit of {limits.SIGNAL_NAME_LENGTH} characters")
+    if not name.isprintable():
+        raise schema_fault(f"{place} holds a character that cannot be printed")
+    return name
+
+
+def watermark_of(fields: dict[str, Any], key: str, place: str) -> int | None:
+    return None if fields.get(key) is None else seq_of(fields[key], f"{place}.{key}")
+
+
+def refuse_other_keys(fields: dict[str, Any], known: Collection[str], place: str) -> None:
+    """Refuses unknown keys. Every key is optional, so a misspelt watermark would otherwise silently mean the head."""
+    for key in fields:
+        if key not in known:
+            raise schema_fault(f"{place} has the unknown key {shown(key)}; it takes {' and '.join(known)}")

@@ -1,4 +1,4 @@
-"""Every series exists from the start and for both stores, so an absent one always means a broken exporter."""
+"""The Prometheus metrics. Every series exists from the start, so an absent one always means a broken exporter."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,12 +18,12 @@ from meshhub.signals.tasks import Tasks
 PATH = "/metrics"
 _PREFIX = "signal_mesh_"
 _STORES = ("memory", "ehdb")
-_Counts = dict[Any, int]  # by the values of a series' labels
+_Counts = dict[Any, int]  # Maps the values of a series' labels to its count.
 
 
 @dataclass
 class Metrics:
-    """`tally` counts what only the server sees. The log and the tasks count their own."""
+    """Collects the metrics. `tally` counts what only the server sees; the log and the tasks keep their own counts."""
 
     log: Log
     tasks: Tasks

@@ -1,4 +1,4 @@
-"""signal-mesh's own routes: thin layers over the tasks and the log, whose every refusal is `{error, detail}`."""
+"""The plain HTTP routes, which follow NoETL's signal-mesh. Every error is answered as `{error, detail}`."""
 
 import threading
 from collections.abc import Callable
@@ -17,9 +17,16 @@ from meshhub.signals.mesh import STALE_READ, Mesh
 from meshhub.signals.reading.fields import object_of, parsed, seq_of, signal_of, text_of
 from meshhub.signals.reading.text import schema_fault
 from meshhub.signals.replay import replay
-from meshhub.signals.server.guard import SIGNALS_PATH, answer, refusal
+from meshhub.signals.server.guard import (
+    SIGNALS_PATH,
+    answer,
+    name_of,
+    refusal,
+    refuse_other_keys,
+    version_fault,
+    watermark_of,
+)
 from meshhub.signals.server.metrics import Metrics
-from meshhub.signals.server.requests import name_of, refuse_other_keys, version_fault, watermark_of
 from meshhub.signals.store.appending import append_signals
 from meshhub.signals.tasks import NO_SUCH_TASK, NOT_INTERRUPTED, TERMINAL, State, Task, Tasks
 
@@ -83,7 +90,7 @@ class MeshRoutes:
         return _task_json(self.tasks.submit(task, _NEEDS[needs] if needs else None))
 
     def _resume(self, body: bytes, task_id: str) -> dict[str, Any]:
-        # What was supplied may be a credential, so none of it is logged but a new watermark.
+        # `supplied` may be a credential, so nothing in it is logged except a new watermark.
         supplied = _fields(body).get("supplied")
         if supplied is None:
             raise schema_fault("body.supplied is missing")
@@ -107,7 +114,7 @@ class MeshRoutes:
         return _verdict_json(msgspec.to_builtins(cascade.verdict))
 
     def _replay(self, body: bytes) -> dict[str, Any]:
-        # One at a time, because each replay of a log in memory holds a copy of it.
+        # Replays run one at a time, because each replay of a log in memory holds a copy of it.
         with self._replaying, self.mesh.log.reader() as log:
             return {"verdict": None, **msgspec.to_builtins(replay(log))}
 

@@ -1,4 +1,4 @@
-"""A2A 1.0 over the same tasks: the SDK's server speaks JSON-RPC, and this handler says what each method means."""
+"""Serves the tasks over A2A 1.0. The SDK's server speaks JSON-RPC, and the handler here implements each method."""
 
 import uuid
 from collections.abc import AsyncGenerator, Callable
@@ -23,9 +23,8 @@ from meshhub.common.errors import MeshhubError
 from meshhub.signals.events import canonical_json
 from meshhub.signals.reading.fields import object_of
 from meshhub.signals.reading.text import schema_fault
-from meshhub.signals.server.guard import answer
+from meshhub.signals.server.guard import answer, name_of, refuse_other_keys, version_fault, watermark_of
 from meshhub.signals.server.metrics import Metrics
-from meshhub.signals.server.requests import name_of, refuse_other_keys, version_fault, watermark_of
 from meshhub.signals.tasks import NO_SUCH_TASK, NOT_INTERRUPTED, TERMINAL, State, Task, Tasks
 
 _Result = TypeVar("_Result")
@@ -35,7 +34,7 @@ _STATES = {types.TaskState.Value(f"TASK_STATE_{state.name}"): state for state in
 
 @dataclass
 class VersionCheck(DefaultServerCallContextBuilder):
-    """The SDK refuses other major versions too, but where they cannot be counted."""
+    """Refuses and counts requests in another major version. The SDK would refuse them too, but not count them."""
 
     metrics: Metrics
 
@@ -50,7 +49,7 @@ class VersionCheck(DefaultServerCallContextBuilder):
 
 @dataclass
 class Handler(RequestHandler):
-    """A task moves within one transaction of the log, so none of the SDK's queues and task stores is needed."""
+    """Implements A2A's methods. A task runs within one transaction, so the SDK's queues and stores are not needed."""
 
     tasks: Tasks
     warn: Callable[[str], None]
@@ -143,7 +142,7 @@ def rpc_route(tasks: Tasks, metrics: Metrics, warn: Callable[[str], None]) -> Ro
         if not _may_be_json(request.headers.get("content-type", "")):
             refused = errors.ContentTypeNotSupportedError("send the request with Content-Type: application/json")
             return answer(build_error_response(None, refused))
-        # The SDK takes some bodies that do not parse for a fault of its own, and cannot quote half a surrogate pair.
+        # The SDK reports some unparsable bodies as its own fault, and fails when it quotes half a surrogate pair.
         try:
             await request.json()
             return cast(Response, await route.endpoint(request))
@@ -154,7 +153,7 @@ def rpc_route(tasks: Tasks, metrics: Metrics, warn: Callable[[str], None]) -> Ro
 
 
 def _may_be_json(content_type: str) -> bool:
-    """A form passes too, because `curl -d` and urllib call every body that unless they are told otherwise."""
+    """Whether to read a body as JSON. The form type counts, because `curl -d` and urllib send it by default."""
     media_type = content_type.partition(";")[0].strip().lower()
     return media_type in ("", "application/x-www-form-urlencoded") or media_type.endswith(
         ("/json", "+json", "/json-rpc")

@@ -1,4 +1,4 @@
-"""Puts the listeners together. A route whose setting is off does not exist, and the log is sealed on the way out."""
+"""Starts the server's listeners, and takes a checkpoint when it stops. A route whose setting is off does not exist."""
 
 import contextlib
 import hashlib
@@ -75,7 +75,7 @@ def a2a_app(mesh: Mesh, metrics: Metrics, token: str, warn: Callable[[str], None
 
 
 def _cacheable(response: Response, request: Request) -> Response:
-    """The response with an ETag, or 304 if the caller already has it. It is `private`, since it took a token."""
+    """Adds an ETag, and answers 304 if the caller already has it. Caching is `private`, since it needs a token."""
     tag = f'"{hashlib.sha256(response.body).hexdigest()}"'
     known = {each.strip().removeprefix("W/") for each in request.headers.get("if-none-match", "").split(",")}
     if known & {tag, "*"}:

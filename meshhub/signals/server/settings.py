@@ -1,4 +1,4 @@
-"""What `serve` was asked for, checked before anything is opened. Everything is off until its setting is given."""
+"""The settings of `signals serve`, which are checked before anything is opened. Each feature is off by default."""
 
 import math
 import re
@@ -19,7 +19,7 @@ _TOKEN = re.compile(r"[!-~]+")
 
 @dataclass(frozen=True)
 class Settings:
-    """A part that is `None` is off; no `root` means the memory store."""
+    """The checked settings. A feature whose field is None is off, and without a `root` the log is in memory."""
 
     root: Path | None = None
     a2a_address: tuple[str, int] | None = None
@@ -53,7 +53,7 @@ def address_of(text: str, flag: str) -> tuple[str, int]:
 
 
 def token_of(given: str | None, file: Path | None) -> str:
-    """No message repeats it."""
+    """Returns the bearer token, from the option or the file. No error message may contain the token."""
     either = f"{_setting('a2a-token')} or {_setting('a2a-token-file')}"
     if given and file:
         raise UsageError("usage.option-value", f"give {either}, not both")

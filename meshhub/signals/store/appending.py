@@ -1,4 +1,4 @@
-"""A signal is in the log once: sent again it writes nothing, and sent again with other content it is refused."""
+"""Appends signals. One that is sent again writes nothing, and one that is sent again with other content is refused."""
 
 import contextlib
 import sqlite3
@@ -9,12 +9,12 @@ from meshhub.common.errors import InputError
 from meshhub.signals.events import Batch, Row, check_signal_sizes, shown
 from meshhub.signals.store.log import INSERT, Log
 
-_INSERT_SIGNAL = "INSERT INTO events VALUES (?, ?, ?, ?, ?, NULL)"  # binding None is slow
+_INSERT_SIGNAL = "INSERT INTO events VALUES (?, ?, ?, ?, ?, NULL)"  # A literal NULL is faster than binding None.
 _FIRST_COPY = "SELECT seq, signal_class, value FROM events WHERE device_id = ? AND device_seq = ?"
 
 
 class Appended(NamedTuple):
-    """`seq` is where the last signal stands, be it new or a duplicate; 0 if there was none."""
+    """What an append did. `seq` is that of its last signal, whether new or a duplicate, or 0 if it had no signals."""
 
     appended: int
     deduped: int
@@ -23,7 +23,7 @@ class Appended(NamedTuple):
 
 
 def append_signals(log: Log, batches: Iterable[Batch]) -> Appended:
-    """Appends all of the batches or, if one fails to be read or is refused, none."""
+    """Appends all of the batches. If one cannot be read or is refused, nothing is appended."""
     with log.transaction(is_writing=True):
         before, offered, seq = log.head, 0, 0
         for batch in batches:
@@ -48,7 +48,7 @@ def _append(log: Log, batch: Batch, committed_head: int) -> int:
         (seq, signal.device_id, signal.signal_class, signal.value + 0.0, signal.device_seq, None)
         for seq, signal in enumerate(batch.signals, head + 1)
     ]
-    # Most batches hold no duplicate and go in at once. The others go on, one by one, from their first.
+    # Most batches hold no duplicate, and are inserted at once. From the first duplicate on, rows go in one by one.
     changes = database.total_changes
     with contextlib.suppress(sqlite3.IntegrityError):
         database.executemany(_INSERT_SIGNAL, (row[:5] for row in rows))

@@ -82,7 +82,7 @@ def create(path: Path) -> None:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    # SQLite makes files beside a log even to read it, unless it is told that this is an archive.
+    # SQLite creates files beside a database even to read it. In a read-only folder it must be opened as immutable.
     is_archived = not os.access(path.parent, os.W_OK) and not os.access(f"{path}-wal", os.F_OK)
     uri = path.absolute().as_uri() + ("?immutable=1" if is_archived else "?mode=rw")
     with coded_failures(path), contextlib.ExitStack() as on_failure:
@@ -94,7 +94,7 @@ def connect(path: Path) -> sqlite3.Connection:
 
 
 def begin_writing(database: sqlite3.Connection) -> None:
-    """Waits for the write lock in short turns, because Ctrl+C is not heard while SQLite waits."""
+    """Takes the write lock. It waits in short turns, because Ctrl+C has no effect while SQLite is waiting."""
     deadline = time.monotonic() + limits.STORE_WAIT_SECONDS
     database.execute("PRAGMA busy_timeout = 100")
     try:

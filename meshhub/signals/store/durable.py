@@ -1,7 +1,7 @@
-"""The log under a root folder: `local/` takes every write, and its tail is then sealed into `substrate/`.
+"""The log in a root folder. Every write goes to `local/`, and is later sealed into the backup, `substrate/`.
 
-A seal is a transaction of its own, so a failed one never takes back an append. What is sealed is never replaced by
-other records.
+Sealing is a separate transaction, so a failure to seal never undoes an append. Sealed records are never replaced by
+different ones.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ from meshhub.signals.store.substrate import DAMAGED, Substrate
 
 SEAL_RECORDS = 1024
 SEAL_BYTES = 8 * limits.MIB
-_SEGMENT_BYTES = 32 * limits.MIB  # of canonical lines; a segment is held in memory whole
+_SEGMENT_BYTES = 32 * limits.MIB  # Measured in canonical lines. A whole segment must fit in memory.
 _TAIL_SIZE = """
     SELECT coalesce(max(last_seq) - min(first_seq) + 1, 0), total(size) FROM spans INDEXED BY tail
     WHERE file_sha256 IS NULL
@@ -27,7 +27,7 @@ _TAIL_SIZE = """
 
 
 class Checkpoint(Value, frozen=True):
-    """`sealed` counts the records that it sealed, and `repaired` the damaged segments that it wrote again."""
+    """What a checkpoint did. `sealed` counts the newly sealed records, and `repaired` the rewritten segments."""
 
     sealed: int
     up_to_seq: int
@@ -62,7 +62,7 @@ class DurableLog(Log):
             self.segment(theirs)
 
     def check_not_behind(self) -> None:
-        """An old copy of `local/` must not go on to give out sequence numbers that are already sealed."""
+        """Refuses a `local/` that is older than the backup, since it would reuse a `seq` that is already sealed."""
         named = self._named()
         with self.transaction():
             if named and named[-1].last_seq > self.head:
@@ -100,7 +100,10 @@ class DurableLog(Log):
             return Checkpoint(self.head - before, self.head, len(segments), len(broken))
 
     def _agreed(self, named: list[Span]) -> list[Span]:
-        """The sealed spans, with any that a killed process put in the manifest before it could note them here."""
+        """Checks the manifest's spans, `named`, against the local log, and returns all that are sealed.
+
+        A killed process may have put a span in the manifest without marking it as sealed locally. It is marked now.
+        """
         sealed = self._sealed()
         for ours, theirs in zip(sealed, named, strict=False):
             if ours.digest != theirs.digest:
@@ -130,7 +133,7 @@ class DurableLog(Log):
         return [span for span in self.spans() if span.file_sha256]
 
     def _named(self) -> list[Span]:
-        """What the manifest names. A damaged one names nothing, and the next seal writes it again."""
+        """The spans in the manifest. A damaged manifest counts as empty, and the next seal writes it again."""
         try:
             return self.substrate.sealed()
         except InputError as error:

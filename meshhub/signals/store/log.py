@@ -1,4 +1,4 @@
-"""The log only grows, a transaction at a time, and no record is handed out unless it is as it was written."""
+"""The append-only log. It grows a transaction at a time, and a span is checked against its checksum when it is read."""
 
 import contextlib
 import hashlib
@@ -18,9 +18,10 @@ INSERT = "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)"
 
 
 class Span(msgspec.Struct, frozen=True):
-    """Records that were written or sealed together, with the size and SHA-256 of their canonical lines.
+    """A range of records that were written or sealed together. It has nothing to do with the spans of a trace.
 
-    The spans follow each other without a gap. One that is sealed also has the checksum of its segment.
+    `size` and `digest` are the length and the SHA-256 of the records' canonical lines. Spans follow each other without
+    a gap. A sealed span also has `file_sha256`, the checksum of its segment.
     """
 
     first_seq: int
@@ -34,14 +35,14 @@ class Span(msgspec.Struct, frozen=True):
 
 
 class Log:
-    """The memory store, and all that the durable one shares with it. Call its methods inside a transaction."""
+    """The log in memory, and the base class of the durable one. Call its methods inside a transaction."""
 
     store = "memory"
 
     def __init__(self, connection: sqlite3.Connection | None = None, place: Path | str = "the log in memory") -> None:
         self.database = connection or database.in_memory()
         self.place = place
-        self.tally: Counter[str] = Counter()  # what this process did, for the metrics
+        self.tally: Counter[str] = Counter()  # Counts what this process did, for the metrics.
         self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
@@ -53,7 +54,7 @@ class Log:
 
     @contextlib.contextmanager
     def transaction(self, *, is_writing: bool = False) -> Iterator[None]:
-        """One unchanging view of the log, whose writes all happen or none. One inside another is part of it."""
+        """Gives a consistent view of the log, and commits all writes or none. A nested call joins the outer one."""
         with self._lock, database.coded_failures(self.place):
             if self.database.in_transaction:
                 yield
@@ -75,7 +76,7 @@ class Log:
 
     @contextlib.contextmanager
     def reader(self) -> Iterator["Log"]:
-        """The same records through a connection of their own, so that a long read holds up no append."""
+        """Opens the log on a second connection, so that a long read does not block appends."""
         with self._opened_again() as other:
             try:
                 yield other
@@ -97,18 +98,18 @@ class Log:
         self.close_span(rows)
 
     def close_span(self, rows: Sequence[Row]) -> None:
-        """Makes rows that were just inserted part of the log."""
+        """Records the span of rows that were just inserted. Only then do they count as part of the log."""
         if rows:
             lines = canonical_lines(rows)
             self.save_span(Span(rows[0][0], rows[-1][0], len(lines), hashlib.sha256(lines).hexdigest()))
 
     def save_span(self, span: Span) -> None:
-        """In the place of those that it covers."""
+        """Stores a span, replacing any smaller spans that it covers."""
         self.database.execute("DELETE FROM spans WHERE last_seq BETWEEN ? AND ?", (span.first_seq, span.last_seq))
         self.database.execute("INSERT INTO spans VALUES (?, ?, ?, ?, ?)", msgspec.structs.astuple(span))
 
     def spans(self, after: int = 0, up_to: int = LARGEST_SEQ) -> list[Span]:
-        """Those that hold a record past `after` and not past `up_to`."""
+        """The spans that hold any record after seq `after`, up to and including `up_to`."""
         found: list[Span] = []
         reached = after
         query = "SELECT * FROM spans WHERE last_seq > ? ORDER BY last_seq"
@@ -124,17 +125,17 @@ class Log:
         return found
 
     def read(self, span: Span) -> tuple[list[Row], bytes]:
-        """The span's records, and their canonical lines."""
+        """Returns a span's records and their canonical lines, after checking them against its digest."""
         query = "SELECT * FROM events WHERE seq BETWEEN ? AND ? ORDER BY seq"
         rows = self.database.execute(query, (span.first_seq, span.last_seq)).fetchall()
-        with contextlib.suppress(TypeError):  # a column was given another type
+        with contextlib.suppress(TypeError):  # Someone changed the type of a stored value.
             lines = canonical_lines(rows)
             if hashlib.sha256(lines).hexdigest() == span.digest:
                 return rows, lines
         raise database.damaged(self.place, f"{span} is not what was written")
 
     def decoded(self, stored: Any, shape: Any) -> Any:
-        """A stored payload or row as `shape`."""
+        """Converts a stored payload or row to the type `shape`. If it does not fit, the log is reported as damaged."""
         try:
             return msgspec.convert(msgspec.json.decode(stored) if isinstance(stored, str) else stored, shape)
         except (msgspec.DecodeError, RecursionError) as error:
@@ -144,7 +145,7 @@ class Log:
         self.tally.update(read=1, records_read=records)
 
     def audit(self) -> None:
-        """Fails on damage that reading the spans would not show."""
+        """Checks for damage that reading the spans would not show, such as records added after the last span."""
         count, last = self.database.execute("SELECT count(*), coalesce(max(seq), 0) FROM events").fetchone()
         if not count == last == self.head:
             raise database.damaged(self.place, f"it holds {count} records, but {self.head} were written")
@@ -154,12 +155,12 @@ class Log:
         raise database.damaged(self.place, f"{span} is marked as sealed")
 
     def checkpoint(self) -> object:
-        """In memory there is nowhere to seal to, so it is only counted."""
+        """Only counts the checkpoint, since a log in memory has no backup."""
         self.tally["checkpoint"] += 1
         return None
 
     def _opened_again(self) -> "Log":
-        """Memory cannot be opened twice, so this is a copy."""
+        """Returns a copy, since a database in memory cannot be opened twice."""
         copy = Log()
         with self._lock:
             self.database.backup(copy.database)

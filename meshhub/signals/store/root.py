@@ -1,4 +1,7 @@
-"""Opening and restoring a root. `local/` appears whole or not at all, and never starts afresh over a sealed log."""
+"""Opens and restores the log in a root folder.
+
+`local/` is created whole or not at all. If only the backup is there, no empty log is started: the user must restore.
+"""
 
 import contextlib
 import os
@@ -23,7 +26,7 @@ class Restored(Value, frozen=True):
 
 
 def open_log(root: Path | None, *, may_create: bool = False, warn: Callable[[str], None] = warnings.warn) -> Log:
-    """The durable log under `root`, or with no root a new one in memory."""
+    """Opens the durable log in the folder `root`, or a new log in memory if that is None."""
     return Log() if root is None else open_root(root, may_create=may_create, warn=warn)
 
 
@@ -50,7 +53,7 @@ def _start(root: Path, file: Path, substrate: Substrate, may_create: bool) -> No
         with _new_local(root):
             pass
     except (InputError, UsageError):
-        if not _exists(file):  # else another process has just started it
+        if not _exists(file):  # If it exists now, another process has just created it.
             raise
 
 

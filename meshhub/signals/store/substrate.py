@@ -1,4 +1,4 @@
-"""The copy that outlives the machine: Parquet segments, each on disk before the manifest names it with its checksum."""
+"""The backup of the log: Parquet segments, and a manifest that lists each with its checksum once it is on disk."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ from meshhub.signals.store.database import FORMAT, check_format
 from meshhub.signals.store.log import Span
 
 DAMAGED = "signals.damaged-substrate"
-_ROW_GROUP = 65_536  # small enough that a fold of the newest signals reads little else
+_ROW_GROUP = 65_536  # Small enough that summing only the newest signals reads few older ones.
 
 
 class _Format(msgspec.Struct):
@@ -43,7 +43,7 @@ class Substrate:
         self._checked: set[tuple[Span, int]] = set()
 
     def sealed(self) -> list[Span]:
-        """The segments that the manifest names; none if there is no manifest."""
+        """The spans that the manifest lists, or an empty list if there is no manifest."""
         try:
             content = self.manifest.read_bytes()
             check_format(max(msgspec.json.decode(content, type=_Format).format, 1), self.manifest)
@@ -69,7 +69,7 @@ class Substrate:
         return self.folder / f"{span.first_seq:012}-{span.last_seq:012}.parquet"
 
     def checked_path(self, span: Span) -> Path:
-        """The segment's file, if it has its checksum. It is summed again only once it has been touched."""
+        """Returns a segment's path after verifying its checksum. A file is hashed again only if it has changed."""
         path = self.path_of(span)
         try:
             version = (span, path.stat().st_ctime_ns)
@@ -98,7 +98,7 @@ class Substrate:
         return rows
 
     def write_segment(self, span: Span, rows: Sequence[Row]) -> Span:
-        """Gives the span with its file's checksum."""
+        """Writes the rows as a segment, and returns the span with that file's checksum added."""
         import pyarrow as pa
         import pyarrow.parquet as pq
 

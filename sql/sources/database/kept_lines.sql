@@ -1,4 +1,4 @@
--- One row per execution that counts from an export made with --raw-records, with the columns of `raw_records`.
+-- One row per execution that was read from an export made with --raw-records, with the columns of `raw_records`.
 with kept as (
     select
         executions.*,
