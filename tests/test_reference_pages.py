@@ -8,7 +8,7 @@ from meshhub.common import limits
 from tests.support.places import ROOT
 
 SOURCE = "\n".join(file.read_text() for file in (ROOT / "meshhub").rglob("*.py"))
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -34,7 +34,7 @@ def test_every_limit_is_listed():
     assert len(re.findall(r"^\| .* \| \d", page("limits.md"), re.MULTILINE)) == len(names)
 
 
-@pytest.mark.parametrize("file", DOCS, ids=lambda file: file.name)
+@pytest.mark.parametrize("file", DOCS, ids=lambda file: str(file.relative_to(ROOT)))
 def test_every_link_leads_somewhere(file):
     for path, anchor in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", file.read_text()):
         target = file.parent / path if path else file
@@ -46,4 +46,4 @@ def test_every_link_leads_somewhere(file):
 
 def test_the_readme_names_every_page():
     readme = DOCS[0].read_text()
-    assert [file.name for file in DOCS[1:] if f"(docs/{file.name})" not in readme] == []
+    assert [file.name for file in DOCS[1:] if f"({file.relative_to(ROOT)})" not in readme] == []

@@ -32,8 +32,8 @@ STORE_WAIT_SECONDS = 300  # Seconds to wait for another process to finish its wr
 # Output: past one, the output says what it leaves out
 REPORT_BYTES = 16 * 1000 * 1000  # The page, which is refused and not cut: `hub.report-too-large`
 PAGE_TREES = 200  # Trees on the page, unless `--trees` is given
-PAGE_TREE_ROWS = 2500  # Rows of all trees on the page, unless `--trees` is given; half past 24 applications
-PAGE_DETAIL_ROWS = 3000  # Steps and spans of all trees on the page, without `--trees`; later trees show only executions
+PAGE_TREE_ROWS = 2500  # Executions of all trees on the page, without `--trees`; half past 24 applications
+PAGE_DETAIL_ROWS = 3000  # Their steps and spans, a quarter past 24 applications; later trees show only executions
 PAGE_TABLE_ROWS = 1000  # Rows of one table on the page
 PAGE_CAUSES = 200  # Root causes on the page
 PAGE_OWN_ROWS = 12  # Rows of one list in an application's view; down to 3 as there are more applications
@@ -41,14 +41,13 @@ PAGE_NEIGHBOURS = 16  # Callers, and receivers, drawn beside an application
 PAGE_NAMES = 200  # Names in one list on the page, such as a workflow's tools
 ATTRIBUTE_BYTES = 100  # The value of a span's attribute; a longer one is not kept
 TREE_NODES = 500  # Rows of one tree that are drawn or served
-TREE_DEPTH = 50  # Levels of one tree that are drawn or served
+TREE_DEPTH = 50  # Levels of one tree in JSON
 EXAMPLE_BYTES = 10_000  # The example of a broken contract; a longer one is left out
 SAMPLE_LENGTH = 10_000  # Characters of an input or an output in `radar --samples`
 SCHEMA_REASONS = 100  # Reasons in one problem's message
 COMMENT_BYTES = 60_000  # A report in Markdown, since a comment on GitHub holds 65,536 characters
 WATERFALL_ROWS = 12_000  # Rows on one page of a request's waterfall in `ui`
 SHOWN_TEXT_LENGTH = 20_000  # Characters of one prompt, answer or attribute in an opened row
-LISTED_EVENTS = 2000  # Steps and tool calls on an execution's page
 SHOWN_RECORD_BYTES = MIB // 4  # A record shown on that page; a longer one is linked
 
 # Comparing two schemas: past one, a place is unchecked unless one of the basic rules objects to it

@@ -141,7 +141,9 @@ def test_a_stored_export_gives_what_its_files_give(cli):
 
 def test_older_spans_give_what_was_kept_of_them_and_their_files_make_up_for_the_rest(cli):
     old, file = unpacked("history-1-spans.duckdb"), write_traces()
-    assert shown(cli, old) == shown(cli, file)
+    expected = shown(cli, file)
+    expected["causes"][0]["hit"]["users"] = 0  # which that export did not keep
+    assert shown(cli, old) == expected
     users = "select distinct user_id from executions"
     assert cli("export", old, "--out", old).status == 0
     assert (selected(users, old), selected(users, old, file)) == ([(None,)], [("user-1",)])
