@@ -26,7 +26,7 @@ def command_lines() -> Iterator[str]:
         "",
         "## Reading paths",
         "",
-        "The commands that read snapshots, eval runs and record files share these options.",
+        "The commands that read traces and other inputs share these options.",
     )
     yield from _table(each for each in commands["meshhub show"].params if each.name in _SHARED)
     for name, command in commands.items():
@@ -40,7 +40,9 @@ def command_lines() -> Iterator[str]:
                 yield from ("", paragraph)
         yield from _table(each for each in command.params if not (reads_paths and each.name in _SHARED))
         if reads_paths:
-            yield from ("", "It also takes the options for [reading paths](#reading-paths).")
+            refused = ", ".join(f"`{each.opts[0]}`" for each in command.params if getattr(each, "hidden", False))
+            but = f", but for {refused}" if refused else ""
+            yield from ("", f"It also takes the options for [reading paths](#reading-paths){but}.")
 
 
 def _leaves(name: str, command: Any) -> Iterator[tuple[str, Any]]:

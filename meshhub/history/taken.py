@@ -54,7 +54,7 @@ class Ledger:
         paths = history.paths_of(history.manifest.taken)
         self._table = pa.concat_tables([SCHEMA.empty_table(), *(pq.ParquetFile(each).read() for each in paths)])
         self._heads: dict[Source, tuple[int, int]] = {}
-        self._continued: dict[Source, tuple[Source, Entry | None]] = {}  # by a source as it is read
+        self._continued: dict[str, tuple[Source, Entry | None]] = {}  # by the stamp of a source as it is read
 
     def sift(self, found: Sequence[Found]) -> Sifted:
         stamps = {each: _stamp_of(each) for each in found if isinstance(each, Source)}
@@ -73,7 +73,7 @@ class Ledger:
                 entries += [earlier._replace(stamp=stamps[source])] if source.is_settled else []
             else:
                 unread[source] = rest = _rest_of(source, earlier)
-                self._continued[rest] = (source, earlier)
+                self._continued[rest.stamp] = (source, earlier)
         in_order = [unread.get(each, each) for each in found if each in unread or not isinstance(each, Source)]
         return Sifted(in_order, len(stamps) - len(unread), entries)
 
@@ -90,7 +90,7 @@ class Ledger:
         for number, rest in enumerate(reading.sources):
             if rest.kept_in:
                 continue
-            source, earlier = self._continued[rest]
+            source, earlier = self._continued[rest.stamp]
             read = [each.extent for each in findings[number] if each.extent]
             extents = [{"start": each.start, "end": each.end, "crc32": each.crc32} for each in read]
             lines = sum(each.lines for each in findings[number])

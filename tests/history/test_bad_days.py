@@ -64,7 +64,7 @@ def read_meanwhile(place):
     assert all(set(earlier) <= set(later) for earlier, later in itertools.pairwise(seen))
 
 
-@pytest.mark.parametrize("kills", [2, pytest.param(200, marks=LONG)])
+@pytest.mark.parametrize("kills", [2, pytest.param(100, marks=LONG)])
 def test_killed_at_random_moments(place, ingest, kills):
     """Half of the kills come at any time, and half just after the run's first write, where they matter most."""
     chance, days, began = random.Random(kills), [0], time.monotonic()

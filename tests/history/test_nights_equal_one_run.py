@@ -143,6 +143,7 @@ def test_two_histories_and_an_export_count_each_execution_once(cli, ingest):
     query = "select execution_id from executions order by 1"
     assert [each for (each,) in selected(query, "e.duckdb", "h", "other")] == ids_of(0, 1, 2, 3)
     assert selected("select count(*) from raw_records", "e.duckdb", "h") == [(4,)]
+    assert (ingest("other")["new"], stored_ids()) == (1, ids_of(0, 1, 2))
 
 
 def test_it_is_read_only_where_it_is_named(cli, ingest):
