@@ -6,11 +6,15 @@ from collections import Counter, defaultdict
 import pytest
 
 from benchmarks.generate.__main__ import main as generate
+from benchmarks.generate.folder import write_hub
+from benchmarks.generate.situations import situation_mesh, with_more_tenants
+from benchmarks.traces.folder import write_traces
 from meshhub.analysis.suites import latest_suites
 from meshhub.contracts.federation import check_contracts
 from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.eval_runs import read_eval_run
 from meshhub.formats.agboss.snapshots import read_snapshot
+from tests.support.loading import asked
 from tests.support.places import DEMO
 
 
@@ -131,3 +135,28 @@ def test_the_demo_has_records_that_no_snapshot_describes(records, snapshots):
     hashes = {workflow.config_hash for snapshot in snapshots for workflow in snapshot.workflows}
     drifted = [record["application"] for record in records if record["workflow"]["configHash"] not in hashes]
     assert {(each["name"], each["version"]) for each in drifted} == {("orders", "2.2.1"), ("shipping", "0.8.1")}
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda folder, mesh: write_hub(folder, mesh, 30_000_000, 1, 4),
+        lambda folder, mesh: write_traces(folder, with_more_tenants(mesh), 30_000_000, 1, prompt_repeats=0),
+    ],
+    ids=["records", "spans"],
+)
+@pytest.mark.parametrize(
+    ("name", "application", "figure", "day"),
+    [
+        pytest.param("nightly-batch", "billing", "failureRate", 13),
+        pytest.param("region", "support", "failureRate", 13, marks=pytest.mark.long),
+        pytest.param("canary", "support", "failureRate", 12, marks=pytest.mark.long),
+        pytest.param("tool-down", "support", "dependencyFailureRate", 13, marks=pytest.mark.long),
+        pytest.param("lost-cache", "support", "spendPerExecutionUsd", 13, marks=pytest.mark.long),
+        pytest.param("slow-service", "ledger", "p95DurationMs", 13, marks=pytest.mark.long),
+    ],
+)
+def test_each_situation_is_the_first_change(tmp_path, write, name, application, figure, day):
+    write(tmp_path / "hub", situation_mesh(name))
+    first = asked("changes", tmp_path / "hub", cache=False)[0]
+    assert (first["application"], first["figure"], first["at"][:10]) == (application, figure, f"2026-10-{day}")

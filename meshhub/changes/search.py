@@ -8,7 +8,8 @@ from typing import NamedTuple
 import msgspec
 
 from meshhub.changes.conversations import Conversations
-from meshhub.changes.cuts import STEP_EVIDENCE, confirm_cuts, likely_step
+from meshhub.changes.cuts import STEP_EVIDENCE, confirm_cuts, find_cuts, likely_step
+from meshhub.changes.dependence import Dependence
 from meshhub.changes.rhythm import DAY_MS, cuts_beyond_rhythm
 from meshhub.changes.series import Series
 from meshhub.changes.shifts import Shift, shifts_at
@@ -17,6 +18,9 @@ from meshhub.engine.engine import Engine
 
 # Dependencies outnumber applications several times, and so would their false alarms at the same threshold.
 _DEPENDENCY_CAUTION = 1.2
+_SCORE_OF_TAIL = {"slow": "duration_score", "dear": "spend_score"}
+_MOST_SLIPPED_SLOTS = 2
+_MOST_TAIL_CAUTION = 3
 _MOST_PAIRED, _MOST_PAIRED_IN_ALL = 50_000, 600_000  # executions, of which each takes 400 bytes to pair
 _LASTING_MIX_MS = 3 * DAY_MS  # so that a weekend's mix of workflows is no change
 
@@ -75,14 +79,32 @@ def read_pairs(engine: Engine, signals: Sequence[Signal]) -> list[list[Sequence[
 def confirmed_shifts(suspect: Suspect, slots: Slots, pair_rows: Sequence[Sequence[int]]) -> Iterator[Shift]:
     signal, series = suspect.signal, suspect.series
     conversations = Conversations(series, pair_rows) if pair_rows else None
-    cuts, noise = confirm_cuts(
-        series, suspect.cuts, conversations, _DEPENDENCY_CAUTION if signal.subject.dependency else 1
-    )
+    caution = _DEPENDENCY_CAUTION if signal.subject.dependency else 1
+    if signal.name in _SCORE_OF_TAIL and not conversations:
+        caution *= _likeness_in_slots(signal.subject, slots, _SCORE_OF_TAIL[signal.name])
+    cuts, noise = confirm_cuts(series, suspect.cuts, conversations, caution)
     for figure in signal.figures:
         for shift in shifts_at(signal.subject, figure, slots, series, cuts, noise):
             shift.is_of_a_part, shift.must_be_mix = suspect.is_rhythm, signal.name == "commonest"
-            if not shift.must_be_mix or _is_lasting_mix(shift, series):
+            if not _is_slipped_rhythm(shift, suspect) and (not shift.must_be_mix or _is_lasting_mix(shift, series)):
                 yield shift
+
+
+def _is_slipped_rhythm(shift: Shift, suspect: Suspect) -> bool:
+    """A nightly job that begins early or ends late differs for one night, in its own hours and in those beside them."""
+    if suspect.is_rhythm:
+        return shift.until_ms - shift.at_ms < DAY_MS
+    whole, usual = suspect.signal.series, suspect.series
+    cut, high = whole.position(shift.at_ms), whole.position(shift.until_ms)
+    around = max(cut - 1, 0), min(high + 1, whole.end)
+    is_brief = sum(usual.size(each, each + 1) > 0 for each in range(cut, high)) <= _MOST_SLIPPED_SLOTS
+    return usual.size(*around) < whole.size(*around) and is_brief
+
+
+def _likeness_in_slots(subject: Subject, slots: Slots, name: str) -> float:
+    """That of a score. Its tail has too few executions to show it, although one slow burst can fill that tail."""
+    scores = (each.series for each in slots.signals(subject) if each.name == name)
+    return min(_MOST_TAIL_CAUTION, max((Dependence(each, find_cuts(each)).factor(1) for each in scores), default=1))
 
 
 def _is_lasting_mix(shift: Shift, series: Series) -> bool:

@@ -14,7 +14,10 @@ _LEAST_MISSING = 25
 _SHORTEST_MS = 3 * HOUR_MS
 _MOST_SILENCES = 3  # an application with more of one length runs in bursts
 _LONGER_THAN_USUAL = 1.5
-_USUAL_BURSTINESS = 1.5  # that the rhythm of the day gives to executions which arrive one by one
+_LEAST_RUNNING = 0.2
+_USUAL_BURSTINESS = 2  # that the rhythm of the day gives to executions which arrive one by one
+_BLOCKS_MS = (HOUR_MS, 2 * HOUR_MS, 4 * HOUR_MS, 8 * HOUR_MS)
+_BLOCKS_A_SILENCE, _FEWEST_BLOCKS = 4, 4
 _FIRST_SATURDAY_MS = 2 * DAY_MS  # 3 January 1970
 
 
@@ -29,11 +32,7 @@ def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
         for length, start, stop in sorted(longest, key=lambda gap: gap[1]):
             if length < max(_SHORTEST_MS, _LONGER_THAN_USUAL * usual_ms):
                 continue
-            missing = _missing(slots, start, stop)
-            if (
-                missing < _LEAST_MISSING
-                or missing < _LEAST_MISSING * _burstiness(slots, start, stop) / _USUAL_BURSTINESS
-            ):
+            if not _is_beyond_chance(slots, start, stop):
                 continue
             if len(mesh) > 1 and _is_shared(mesh, start, stop, has_ended=stop < end_ms):
                 continue
@@ -55,32 +54,50 @@ def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
             since_ms = stop
 
 
+def _is_beyond_chance(slots: Slots, start: int, stop: int) -> bool:
+    """Where executions come in bursts, as many bursts must be missing, and not only by the luck of one other week."""
+    missing = _missing(slots, start, stop)
+    if missing < _LEAST_MISSING or (burstiness := _burstiness(slots, start, stop) / _USUAL_BURSTINESS) <= 1:
+        return missing >= _LEAST_MISSING
+    running_ms = max(slots.last_ms[-1], stop) - slots.first_ms[0] - (stop - start)
+    at_mean_rate = sum(slots.executions) * (stop - start) / max(running_ms, DAY_MS)
+    return min(missing, at_mean_rate) >= _LEAST_MISSING * burstiness
+
+
 def _is_shared(mesh: Mapping[str, Slots], start: int, stop: int, *, has_ended: bool) -> bool:
-    """Whether nothing at all ran in a silence, or for half of one that ended. Applications fall silent one by one."""
+    """Whether nothing at all ran in a silence, or for half of one that ended. Applications fall silent one by one.
+
+    Where the files end, a few conversations may trail on. So in a silence that has not ended, the applications that did
+    run must have had a fair part of their usual traffic.
+    """
     low, high = start + HOUR_MS, stop - HOUR_MS
     moments = sorted(moment for slots in mesh.values() for moment in slots.first_ms if low <= moment < high)
     longest = max(later - earlier for earlier, later in pairwise([low, *moments, high]))
-    return not moments or (has_ended and 2 * longest > high - low)
+    if has_ended or not moments:
+        return not moments or 2 * longest > high - low
+    running = {name: count for name, slots in mesh.items() if (count := slots.executions_between(low, high))}
+    return sum(running.values()) < _LEAST_RUNNING * sum(_missing(mesh[name], low, high) for name in running)
 
 
 def _burstiness(slots: Slots, start: int, stop: int) -> float:
-    """How many times more the executions of an hour vary, outside a silence, than if they arrived one by one.
+    """How many times more the executions of a few hours vary, outside a silence, than if they arrived one by one.
 
-    Each hour is held against the next, and against the same hour of the next day, and the closer likeness counts.
+    Each block of hours is held against the next, against the next day's and the next week's. The median counts.
     """
+    block_ms = max(each for each in _BLOCKS_MS if each <= max(HOUR_MS, (stop - start) // _BLOCKS_A_SILENCE))
     counts: Counter[int] = Counter()
     for first_ms, executions in zip(slots.first_ms, slots.executions, strict=True):
-        counts[first_ms // HOUR_MS] += executions
-    first, last, silent = min(counts), max(counts), range(start // HOUR_MS, stop // HOUR_MS + 1)
+        counts[first_ms // block_ms] += executions
+    first, last, silent = min(counts), max(counts), range(start // block_ms, stop // block_ms + 1)
     ratios = []
-    for lag in (1, 24):
-        hours = {hour - back for hour in counts for back in (0, lag) if first <= hour - back <= last - lag}
+    for lag in (1, DAY_MS // block_ms, WEEK_MS // block_ms):
+        blocks = {each - back for each in counts for back in (0, lag) if first <= each - back <= last - lag}
         pairs = [
-            (counts[hour], counts[hour + lag]) for hour in hours if hour not in silent and hour + lag not in silent
+            (counts[each], counts[each + lag]) for each in blocks if each not in silent and each + lag not in silent
         ]
-        if pairs:
+        if len(pairs) >= _FEWEST_BLOCKS:
             ratios.append(sum((one - other) ** 2 for one, other in pairs) / sum(map(sum, pairs)))
-    return min(ratios, default=1)
+    return sorted(ratios)[(len(ratios) - 1) // 2] if ratios else 1
 
 
 def _missing(slots: Slots, start: int, stop: int) -> int:

@@ -34,7 +34,7 @@ threads as (
         number,
         conversation,
         2 * count(*) < min(subject_size)
-        and count(*) <= if(max(started_ms) - min(started_ms) <= 4 * 3600000, 200, 20) as is_conversation
+        and count(*) <= if(max(started_ms) - min(started_ms) <= 4 * 3600000, 200, 60) as is_conversation
     from chosen
     group by all
     having count(*) > 1

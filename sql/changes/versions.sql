@@ -29,7 +29,7 @@ clumps as (
     select
         application,
         application_version,
-        sum(if(failed <= 20, failed * failed, failed))::bigint as squares
+        sum(if(failed <= 60, failed * failed, failed))::bigint as squares
     from conversations
     group by all
 )

@@ -218,6 +218,11 @@ def test_a_hole_in_all_the_files_is_not_traffic_that_stopped():
     assert asked_of("changes", *early, *late) == []
 
 
+def test_a_conversation_that_trails_on_past_the_files_end_stops_no_traffic():
+    trailing = hourly("chat", hours=range(240, 260, 2), each=1)
+    assert asked_of("changes", *hourly("chat"), *trailing, *hourly("other")) == []
+
+
 def test_nights_a_slow_nightly_hour_and_unpriced_calls_are_no_changes():
     by_day = hourly("office", hours=[hour for hour in range(240) if hour % 24 < 9], each=10)
     nightly = hourly("batch", lambda hour: {"seconds": 30} if hour % 24 in (16, 17) else {})
