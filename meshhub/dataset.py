@@ -49,6 +49,10 @@ from meshhub.opened import OpenReading, open_paths
 
 Result = TypeVar("Result")
 
+_NOTHING_MATCHES = (
+    "no request matches: a bare key is that of a request's root, and APPLICATION:KEY reaches the executions under it"
+)
+
 
 def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "Dataset":
     """Raises the first fault in the inputs."""
@@ -175,6 +179,7 @@ class Dataset:
             *self.reading.warnings,
             *of_formats,
             *(masked_id_warnings(self.engine) if self.reading.segments else []),
+            *([_NOTHING_MATCHES] if self.settings.conditions and not self.whole.records else []),
         ]
 
     @property

@@ -11,7 +11,7 @@ from meshhub.report.text.layout import csv_lines
 def command(paths: Paths, reader: Reader, form: RowsFormOption = "text", as_json: JsonFlag = False) -> None:
     """Find when failures, durations or spend moved or traffic stopped, and what else happened then.
 
-    Example: meshhub changes artifacts/ --since 28d
+    Example: meshhub changes traces/ --since 28d
     """
     with reader.load(paths) as dataset:
         changes = dataset.changes

@@ -32,7 +32,7 @@ def command(
     form: FormOption = "text",
     as_json: JsonFlag = False,
 ) -> None:
-    """Compare two hubs, periods or versions: what is worse, where that arises and who has it, and what else differs.
+    """Compare two folders, periods or versions: what is worse, where that arises, who has it, and what else differs.
 
     Example: meshhub diff traces/ --application support --between version=2.3.0,2.4.0
     """

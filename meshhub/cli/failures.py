@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """List the root causes of failures, the one that failed most requests first.
 
-    Example: meshhub failures artifacts/ --since 7d
+    Example: meshhub failures traces/ --since 7d
     """
     most = most_rows(limit, is_data=as_json or form == "csv")
     with reader.load(paths) as dataset:

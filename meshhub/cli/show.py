@@ -37,9 +37,9 @@ def command(
     form: FormOption = "text",
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the whole mesh: calls, trees, contracts, health and the radar.
+    """Show what needs attention, and how each application is doing: its calls, failures, speed and cost.
 
-    Example: meshhub show artifacts/ --html mesh.html
+    Example: meshhub show traces/ --html mesh.html
     """
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)

@@ -27,11 +27,11 @@ class Options:
     since: Moment | None = field(
         default=None,
         metadata=_flag(
-            "--since", "TIME", "Only records that started then or later: a time, a date (UTC midnight), or 7d ago."
+            "--since", "TIME", "Only executions that started then or later: a time, a date (UTC midnight), or 7d ago."
         ),
     )
     until: Moment | None = field(
-        default=None, metadata=_flag("--until", "TIME", "Only records that started before then.")
+        default=None, metadata=_flag("--until", "TIME", "Only executions that started before then.")
     )
     now: Moment | None = field(
         default=None,
@@ -47,7 +47,7 @@ class Options:
         default=None,
         metadata=_flag("--environment", "NAME", "Of traces, only those of this deployment.environment.name."),
     )
-    tenant: Names = field(default=(), metadata=_flag("--tenant", "ID", "Only this tenant's records. Repeatable."))
+    tenant: Names = field(default=(), metadata=_flag("--tenant", "ID", "Only this tenant's executions. Repeatable."))
     where: Names = field(
         default=(),
         metadata=_flag(
@@ -61,23 +61,28 @@ class Options:
         metadata=_flag("--application", "NAME", "Report on this application and what touches it. Repeatable."),
     )
     team: Names = field(
-        default=(), metadata=_flag("--team", "NAME", "Likewise for a team's applications, from --config. Repeatable.")
+        default=(),
+        metadata=_flag("--team", "NAME", "Report on this team's applications, as --config assigns them. Repeatable."),
     )
     exclude: Names = field(
         default=(), metadata=_flag("--exclude", "GLOB", "Leave out matching files and folders. Repeatable.")
     )
     skip_bad_lines: bool = field(
         default=False,
-        metadata=_flag(
-            "--skip-bad-lines", None, "Leave out the lines of record files that do not read, and say how many."
-        ),
+        metadata=_flag("--skip-bad-lines", None, "Skip lines that cannot be read, and say how many."),
     )
     cache: bool = field(default=True, metadata=_flag("--no-cache", None, "Keep nothing on disk after the run."))
     memory_limit: str | int | None = field(
         default=None,
-        metadata=_flag("--memory-limit", "SIZE", "Such as 1GB. Past it, queries spill to a temporary folder."),
+        metadata=_flag(
+            "--memory-limit",
+            "SIZE",
+            "The most memory to use, such as 1GB. Past it, queries spill to a temporary folder.",
+        ),
     )
-    threads: int | None = field(default=None, metadata=_flag("--threads", "N", "Default: one a core."))
+    threads: int | None = field(
+        default=None, metadata=_flag("--threads", "N", "How many threads to use. Default: one for each core.")
+    )
     scheduler: str | None = field(
         default=None, metadata=_flag("--scheduler", "ADDRESS", "Parse and resolve the inputs on this Dask cluster.")
     )

@@ -53,6 +53,10 @@ def test_where_keeps_the_requests_that_match_whole(records, where, requests):
     assert kept(records, *where, config="teams.toml") == [name + number for name in "bd" for number in requests]
 
 
+def test_a_condition_that_keeps_nothing_gets_a_warning(records, cli):
+    assert "no request matches" in cli("spend", records, "--where", "version=2").err
+
+
 def test_a_value_from_outside_the_window_is_known(records):
     assert kept(records, "tenant=zeta", until="2026-10-17") == []
 
