@@ -8,7 +8,7 @@ with lines as (
         greatest(costs.input_tokens - costs.cache_read_tokens, 0)::hugeint as u,
         costs.cache_read_tokens::hugeint as c,
         costs.output_tokens::hugeint as o,
-        round(costs.usd::double * 1e9)::hugeint as d
+        greatest(least(round(costs.usd::double * 1e9), 1e15), 0)::hugeint as d  -- bounded, so that no product overflows
     from facts.step_costs as costs
     inner join spenders on costs.record_id = spenders.node_id
 )

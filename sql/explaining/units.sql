@@ -98,7 +98,9 @@ chosen as (
     left join causes on executions.node_id = causes.node_id
     left join requests on if(keyed.of_requests, executions.node_id, null) = requests.request_id
     left join scores
-        on executions.node_id = scores.node_id and keyed.figure = scores.figure and keyed.of_requests = scores.of_requests
+        on
+            executions.node_id = scores.node_id
+            and keyed.figure = scores.figure and keyed.of_requests = scores.of_requests
     where
         (executions.is_request or not keyed.of_requests)
         and (keyed.versions is null or list_contains(keyed.versions, executions.application_version))

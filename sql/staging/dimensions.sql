@@ -24,9 +24,10 @@ select
         chr(30) || 'config' || chr(31) || executions.config_hash,
         chr(30) || 'caller' || chr(31) || executions.origin_application,
         chr(30) || 'entry' || chr(31) || executions.entry,
-        chr(30) || 'tenant' || chr(31) || executions.tenant_id,
-        chr(30) || 'user' || chr(31) || executions.user_id,
-        chr(30) || 'session' || chr(31) || executions.thread_id,
+        -- These three come from outside, and must not be able to pose as further pairs.
+        chr(30) || 'tenant' || chr(31) || replace(executions.tenant_id, chr(30), chr(65533)),
+        chr(30) || 'user' || chr(31) || replace(executions.user_id, chr(30), chr(65533)),
+        chr(30) || 'session' || chr(31) || replace(executions.thread_id, chr(30), chr(65533)),
         chr(30) || 'environment' || chr(31) || attributes.environment,
         array_to_string(
             list_transform(

@@ -90,7 +90,7 @@ def test_spend_splits_by_cost_line_or_by_execution_and_adds_up(records, cli):
     with meshhub.load(records) as hub:
         assert {key: {row[key]: row.usd for row in hub.spend_by(key).rows} for key in expected} == expected
     lines = cli("spend", records, "--by", "day", "--limit", "2").out.splitlines()
-    assert [line.split()[0] for line in lines[-3:]] == ["(1", "2026-10-17", "2026-11-05"]
+    assert [line.split()[0] for line in lines[lines.index("By day") + 2 :][:3]] == ["(1", "2026-10-17", "2026-11-05"]
 
 
 def test_attributes_are_dimensions_and_are_handed_down(cli):

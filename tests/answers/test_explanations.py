@@ -189,7 +189,10 @@ def test_versions_are_compared_over_the_hours_in_which_both_ran(cli):
     assert [each["verdict"] for each in found["explanations"]] == ["worse", "no-worse", "no-worse"]
     assert cli("show", hub, "--json").result["canaries"][0]["explanations"] == found["explanations"]
     lines = cli("show", hub).out.splitlines()
-    assert lines[4].startswith("app: version 2 (20% of executions since 16 Oct 10:00) is worse than 1") and "1 80%, 2 20%" in lines[-1]
+    assert (
+        lines[4].startswith("app: version 2 (20% of executions since 16 Oct 10:00) is worse than 1")
+        and "1 80%, 2 20%" in lines[-1]
+    )
     apart = export(Path("apart.jsonl"), *outage, *_versioned("2", 100, 20, hour=5))
     assert "never ran in the same hour" in cli("diff", apart, "--between", "version=1,2").out
     assert cli("diff", hub, "--json").error["code"] == "usage.missing-argument"

@@ -28,7 +28,8 @@ def cause_words(cause: Cause | TreeCause) -> str:
 def causes_detail(causes: Sequence[Cause]) -> str:
     """Of causes that differ only in their step. Such as `timeout in 4 steps failed 60 requests`."""
     first, requests = causes[0], sum(each.requests for each in causes)
-    words = cause_words(replace(first, component=f"{len(causes)} steps") if causes[1:] else first)
+    places = f"{len(causes)} {'steps' if all(each.component for each in causes) else 'places'}"
+    words = cause_words(replace(first, component=places) if causes[1:] else first)
     if not requests:
         return f"{words} failed {counted(sum(each.executions for each in causes), 'execution')}, all handled"
     entries = sorted({name for each in causes for name in each.entry_applications})
