@@ -16,6 +16,7 @@ def compare(sender: Any, receiver: Any) -> Comparison:
     """Loads the search and the validator only for schemas that differ."""
     from meshhub.schemas.nodes import Schema
     from meshhub.schemas.sameness import Sameness
+    from meshhub.schemas.widening import only_widens
 
     sent, accepted = Schema(sender, is_sender=True).top, Schema(receiver, is_sender=False).top
     allowance = Allowance()
@@ -23,6 +24,8 @@ def compare(sender: Any, receiver: Any) -> Comparison:
     with contextlib.suppress(OutOfSteps):
         if sameness.holds(sent, accepted):
             return Comparison()
+    if only_widens(sent, accepted):
+        return Comparison()
     from meshhub.schemas.proof.search import Search
     from meshhub.schemas.verdict import judge
 

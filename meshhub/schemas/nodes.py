@@ -142,6 +142,10 @@ class Node:
         return self.named("properties")
 
     @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(self.keywords.get("required", ()))
+
+    @cached_property
     def conjuncts(self) -> list["Node"]:
         """It, and all that hold at the same place through `$ref` and `allOf`."""
         found, pending = {self: None}, [self]

@@ -129,6 +129,10 @@ HARD = {
     "many required fields": lambda: _both(
         lambda leaf: _object({f"f{n}": dict(leaf) for n in range(5000)}, **_has(*(f"f{n}" for n in range(5000))))
     ),
+    "many fields of which the first narrows": lambda: tuple(
+        _object({"first": first} | {f"f{n}": dict(leaf) for n in range(25_000)})
+        for first, leaf in ((NUMBER, INTEGER), (INTEGER, NUMBER))
+    ),
     "many rules": lambda: _both(lambda leaf: with_rules("if", 2000, amount=leaf)),
     "rules in another spelling": lambda: (with_rules("dependentRequired", 200), with_rules("anyOf", 200)),
     "a deep chain": lambda: _both(lambda leaf: _chain(10_000, lambda below: _object({"a": below}), leaf)),

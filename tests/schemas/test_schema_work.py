@@ -82,6 +82,31 @@ def test_rules_on_a_few_flags_are_decided_as_by_trying_every_object(seeds):
     assert len(answers) == 2
 
 
+def _wide(size, make_field):
+    return fields(**{f"f{number}": make_field(number) for number in range(size)})
+
+
+_LARGE = {
+    "2,000 required fields": lambda name: _wide(2000, lambda _: {"type": name}),
+    "20,000 required fields": lambda name: _wide(20_000, lambda number: {"type": name, "minimum": number}),
+    "5,000 fields that may be null": lambda name: _wide(5000, lambda _: {"anyOf": [{"type": name}, {"type": "null"}]}),
+    "100 lists of 100 fields": lambda name: _wide(100, lambda _: {"items": _wide(100, lambda _: {"type": name})}),
+    "a union of 500 objects": lambda name: {"anyOf": [fields(**{f"f{n}": {"type": name}}) for n in range(500)]},
+    "2,000 fields beside a rule": lambda name: _wide(2000, lambda _: {"type": name}) | {"not": {"required": ["x"]}},
+}
+
+
+@pytest.mark.parametrize("shape", _LARGE)
+def test_a_large_schema_whose_fields_all_widen_is_proved(shape):
+    assert answer_of(compare(_LARGE[shape]("integer"), _LARGE[shape]("number"))) == "compatible"
+
+
+def test_one_field_that_narrows_among_2000_that_widen_is_found():
+    sender, receiver = (_wide(2000, lambda _, name=name: {"type": name}) for name in ("integer", "number"))
+    receiver["properties"]["f1999"]["minimum"] = 1
+    assert [each.text for each in compare(sender, receiver).reasons] == ["f1999 must now be at least 1 (minimum)"]
+
+
 def test_a_pair_past_the_limit_is_unchecked_and_a_small_one_of_its_kind_is_proved(monkeypatch):
     monkeypatch.setattr(limits, "SCHEMA_COMPARISONS", 50_000)
     assert answer_of(compare(*pigeonholes(2))) == "compatible"

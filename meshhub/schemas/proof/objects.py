@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain, product
 from typing import Any
 
@@ -73,22 +74,35 @@ class _Object:
     def __init__(self, facts: Facts, search: Searching) -> None:
         self._facts, self._search = facts, search
         self._least, self._most = sizes(facts)
-        # An "unsettled" fact holds the fields that a choice could add which the sender has yet to make.
-        only = None if None in facts["unsettled"] else only_fields(facts["object"])
-        self._only = None if only is None else only.union(*facts["unsettled"])
-        search.spend(2 + len(facts["object"]) / 2 + len(self._only or ()) / 40)
+        search.spend(2 + len(facts["object"]) / 2)
         self._absent = set(facts["absent"])
         self._has_guessed = False
+
+    @cached_property
+    def _only(self) -> set[str] | None:
+        """The only fields that the sender may send, or `None` if it may send any.
+
+        An "unsettled" fact holds the fields that one of the sender's unions or conditions could still add.
+        """
+        facts = self._facts
+        named = None if None in facts["unsettled"] else only_fields(facts["object"])
+        only = None if named is None else named.union(*facts["unsettled"])
+        self._search.spend(len(only or ()) / 40)
+        return only
 
     def _may_add(self, name: str, asker: Node) -> bool:
         return name not in self._absent and (self._only is None or asker.schema.is_sender or name in self._only)
 
     def find(self) -> Task[Found | None]:
         facts = self._facts
+        # An object has one case for each field, and most end at the next two checks. These read no other field, which
+        # keeps the work linear in the number of fields.
+        if any(self._absent & each.node.required for each in facts["object"]):
+            return None
         extra: dict[str, Claims] = defaultdict(tuple)
         for name, claim in facts["field"]:
             extra[name] += (claim,)
-        for name, claims in extra.items():  # these decide most cases, and cost least
+        for name, claims in extra.items():
             if not (yield from self._value(name, claims)):
                 return None
         required = [(name, each.node) for each in facts["object"] for name in each.node.keywords.get("required", ())]
