@@ -11,6 +11,7 @@ from meshhub.common.times import parse_time
 from meshhub.model.changes import Change
 
 NEAR = 100  # executions
+_OF_DEPENDENCY = {"failureRate": "dependencyFailureRate", "p95DurationMs": "dependencyP95Ms"}
 
 
 def changes_in_steady_mesh(seed: int, traffic: str, applications: int = APPLICATIONS) -> list[Change]:
@@ -21,11 +22,17 @@ def changes_in_steady_mesh(seed: int, traffic: str, applications: int = APPLICAT
 
 
 def misplacements(figure: str, applications: int, seed: int, traffic: str, side: int = SIDE) -> list[int | None]:
-    """For each application with a planted change, how many executions from its start it was placed, if found."""
+    """For each application with a planted change, how many executions from its start it was placed, if found.
+
+    Where executions call tools, it is the first tool's change that must be found.
+    """
+    wanted = (
+        (_OF_DEPENDENCY[figure], "tool-0") if TRAFFIC[traffic].tools and figure in _OF_DEPENDENCY else (figure, None)
+    )
     with tempfile.TemporaryDirectory() as folder:
         starts = planted_mesh(Path(folder), figure, applications, seed, TRAFFIC[traffic], side)
         with meshhub.load(folder, cache=False) as hub:
-            found = [each for each in hub.changes if each.figure == figure and each.is_worse]
+            found = [each for each in hub.changes if (each.figure, each.dependency) == wanted and each.is_worse]
 
     def distance(change: Change) -> int:
         return abs(bisect_left(starts[change.application], round(parse_time(change.at).timestamp() * 1000)) - side)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from datetime import timedelta
 
 import pytest
 
@@ -10,6 +11,7 @@ from benchmarks.generate.folder import write_hub
 from benchmarks.generate.situations import situation_mesh, with_more_tenants
 from benchmarks.traces.folder import write_traces
 from meshhub.analysis.suites import latest_suites
+from meshhub.common.times import parse_time
 from meshhub.contracts.federation import check_contracts
 from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.agboss.eval_runs import read_eval_run
@@ -137,6 +139,7 @@ def test_the_demo_has_records_that_no_snapshot_describes(records, snapshots):
     assert {(each["name"], each["version"]) for each in drifted} == {("orders", "2.2.1"), ("shipping", "0.8.1")}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "write",
     [
@@ -148,15 +151,29 @@ def test_the_demo_has_records_that_no_snapshot_describes(records, snapshots):
 @pytest.mark.parametrize(
     ("name", "application", "figure", "day"),
     [
-        pytest.param("nightly-batch", "billing", "failureRate", 13),
-        pytest.param("region", "support", "failureRate", 13, marks=pytest.mark.long),
-        pytest.param("canary", "support", "failureRate", 12, marks=pytest.mark.long),
-        pytest.param("tool-down", "support", "dependencyFailureRate", 13, marks=pytest.mark.long),
-        pytest.param("lost-cache", "support", "spendPerExecutionUsd", 13, marks=pytest.mark.long),
-        pytest.param("slow-service", "ledger", "p95DurationMs", 13, marks=pytest.mark.long),
+        ("nightly-batch", "billing", "failureRate", 13),
+        ("region", "support", "failureRate", 13),
+        ("canary", "support", "failureRate", 12),
+        ("tool-down", "support", "dependencyFailureRate", 13),
+        ("lost-cache", "support", "spendPerExecutionUsd", 13),
+        ("slow-service", "ledger", "p95DurationMs", 13),
     ],
 )
 def test_each_situation_is_the_first_change(tmp_path, write, name, application, figure, day):
     write(tmp_path / "hub", situation_mesh(name))
     first = asked("changes", tmp_path / "hub", cache=False)[0]
-    assert (first["application"], first["figure"], first["at"][:10]) == (application, figure, f"2026-10-{day}")
+    assert (first["application"], first["figure"]) == (application, figure)
+    assert abs(parse_time(first["at"]) - parse_time(f"2026-10-{day}T00:00Z")) < timedelta(hours=12)
+
+
+def test_a_situation_has_the_same_dependencies_as_records_and_as_spans(tmp_path):
+    write_traces(tmp_path / "spans", situation_mesh("tool-down"), 2_000_000, 1, tmp_path / "records", prompt_repeats=0)
+    of_records, of_spans = (
+        {
+            (each["application"], each["name"]): (each["calls"], each["failedCalls"])
+            for each in asked("dependencies", it)
+        }
+        for it in (tmp_path / "records", tmp_path / "spans")
+    )
+    assert of_records == of_spans
+    assert [name for name, (_, failed) in of_spans.items() if failed] == [("support", "search-articles")]

@@ -28,6 +28,7 @@ class Traffic(NamedTuple):
     session: str | None = None  # the thread's id, with {} for the group's number
     retries: int = 0  # of a request that failed, each after some seconds; seven in ten fail again
     wander: float = 0  # the standard deviation of a factor on all durations, which forgets itself in 2 to 12 hours
+    tools: int = 0  # that each execution calls; they fail and take time as its kind does, by draws of their own
 
 
 TRAFFIC = {
@@ -37,6 +38,7 @@ TRAFFIC = {
     "conversations": Traffic(5, 90_000, shared_variance=0.4, shared_failures=0.5, session="chat-{}"),
     "retries": Traffic(retries=3),
     "wandering": Traffic(wander=0.15),
+    "dependencies": Traffic(2, 90_000, shared_variance=0.2, shared_failures=0.2, session="chat-{}", tools=3),
 }
 
 _HOUR_MS = 3_600_000
@@ -44,7 +46,11 @@ _FIRST_MONDAY_MS = 1_791_158_400_000  # 5 October 2026
 _LINE = (
     '{{"kind":"agboss.execution-record","schema":1,"executionId":"{0}","rootExecutionId":"{0}","tenantId":"t",{7}'
     '"application":{{"name":"{1}"}},"workflow":{{"name":"{2}"}},"status":"{3}","startedAt":"{4}","endedAt":"{5}",'
-    '"spend":{{"totalUsd":{6:.7f}}},"steps":[],"toolCalls":[],"children":[]}}\n'
+    '"spend":{{"totalUsd":{6:.7f}}},"steps":[],"toolCalls":[{8}],"children":[]}}\n'
+)
+_CALL = (
+    '{{"step":{{"component":{{"name":"tool-{0}"}},"idempotencyKey":"k"}},'
+    '"status":"{1}","startedAt":"{2}","endedAt":"{3}"}}'
 )
 
 
@@ -96,6 +102,12 @@ def _wandering(random: Random, deviation: float) -> Iterator[float]:
         yield (level := kept * level + random.gauss(0, deviation * math.sqrt(1 - kept**2)))
 
 
+def _call(random: Random, tool: int, start: int, usual_ms: float, failing: float) -> str:
+    end = start + round(usual_ms * random.lognormvariate(0, 0.6))
+    status = "failed" if random.random() < failing else "succeeded"
+    return _CALL.format(tool, status, format_epoch_ms(start), format_epoch_ms(end))
+
+
 def _write(
     folder: Path,
     name: str,
@@ -129,6 +141,8 @@ def _write(
                 usd = usual_usd * math.exp(spend_spread * (spend_luck + own * random.gauss()))
                 status = "failed" if random.random() < (0.7 if attempt else chance) else "finished"
                 times = (format_epoch_ms(start + 10_000 * attempt + each) for each in (0, round(ms)))
-                file.write(_LINE.format(f"{number}.{attempt}", name, workflow, status, *times, usd, thread))
+                tool_ms = usual_ms * math.exp(time_spread * time_luck) / 4
+                calls = ",".join(_call(random, tool, start, tool_ms, chance) for tool in range(traffic.tools))
+                file.write(_LINE.format(f"{number}.{attempt}", name, workflow, status, *times, usd, thread, calls))
                 if status == "finished":
                     break

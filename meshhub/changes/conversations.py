@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from meshhub.changes.series import Series
 
-_FEW_GROUPS = 3
-_WEIGH_FROM = 1.6  # where groups are less alike than this factor shows, each execution is best counted in full
+_FEW_GROUPS = 3  # a side with no more groups than this is measured from the mean of both sides, and not its own
+_WEIGH_FROM = 1.6  # with a lower factor within the stretches, weights would lose more evidence than they gain
 
 
 class _Pairs(NamedTuple):
@@ -18,13 +18,13 @@ class _Pairs(NamedTuple):
     products: Sequence[float]
 
     def about(self, level: float, low: int, high: int) -> float:
-        """The sum over the pairs of one's distance from a level times the other's."""
+        """For each pair, how far one is from `level` times how far the other is, summed. It is near 0 by chance."""
         count, total, product = (each[high] - each[low] for each in self)
         return product - level * total + level**2 * count
 
 
 class Conversations:
-    """Those of one series, from the rows of `sql/changes/pairs.sql`.
+    """The groups of one series, from the rows of `sql/changes/pairs.sql`. A group is a conversation or a request.
 
     A long conversation that shares its luck says little more than a short one. So the series is also kept with each
     execution weighted by one over the root of its group's size, which finds a change sooner where groups are alike.
@@ -41,13 +41,13 @@ class Conversations:
         self._weighted = series.plus(*columns[6:]), _Pairs(*running[3:])
 
     def factor_within(self, cuts: Sequence[int]) -> float:
-        """How many times more a sum varies than one of independent executions, with a level between any two cuts."""
+        """The factor that the groups give, measured between the cuts so that no change adds to it."""
         series, pairs = self._plain
         alone = sum(series.size(*each) * series.variance(*each) for each in pairwise(cuts))
         return max(1, 1 + sum(pairs.about(series.mean(*each), *each) for each in pairwise(cuts)) / (alone or 1))
 
     def evidence(self, low: int, start: int, stop: int, high: int, factor_within: float) -> float:
-        """As `Series.evidence`, divided by how many times more the difference of the two sides varies."""
+        """What `Series.evidence` gives, divided by the factor that the groups give to the two sides' difference."""
         series, pairs = self._weighted if factor_within >= _WEIGH_FROM else self._plain
         level, alone, together = series.mean(low, high), 0.0, 0.0
         for side in ([(start, stop)], [(low, start), (stop, high)]):

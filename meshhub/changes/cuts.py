@@ -1,8 +1,11 @@
-"""Cuts a series into stretches that each have one level. The thresholds are what keeps a steady mesh quiet."""
+"""Cuts a series into stretches that each have one level. The thresholds here keep a steady mesh free of alarms."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from meshhub.changes.conversations import Conversations
 from meshhub.changes.dependence import Dependence
@@ -10,18 +13,31 @@ from meshhub.changes.series import Series
 
 # Evidence is a log likelihood ratio. An episode has two ends to choose, so chance alone gives it more than a step.
 STEP_EVIDENCE, EPISODE_EVIDENCE = 13, 15.5
-SOME_EVIDENCE = 4  # enough where the place to look is already known
-_RETURN_EVIDENCE = 7  # what an episode must have over the best step
-_WORTH_REFINING = 6
-_GRID = 128
+SOME_EVIDENCE = 4  # a lower threshold, for where one given cut is tested and not all of them
+_RETURN_EVIDENCE = 7  # how much more evidence an episode needs than the best step, to be chosen over it
+_WORTH_REFINING = 6  # the evidence on the coarse grid, below which no exact position is sought
+_GRID = 128  # parts of equal size, between which the first, coarse search tries cuts
 _WIDTHS = (1, 2, 4, 8, 16, 32, 64)  # of an episode, in parts of the grid
 _MOST_CUTS = 24
 _NOISE_PARTS, _LEAST_NOISE_PARTS, _LEAST_PART_SIZE = 32, 12, 20
 _KEPT_DIFFERENCES, _MEAN_OF_KEPT = 0.8, 0.438  # the mean of the lower four fifths of a chi-square with one degree
+_NEAR = 100  # a cut is placed well if it is within this many executions of the true one
+_DOUBT = 0.005  # the chance that a cut lies before its range, and the chance that it lies after
+
+
+class CutRange(NamedTuple):
+    """The likeliest position of a cut, and the two between which it lies 99 times in 100."""
+
+    earliest: int
+    likeliest: int
+    latest: int
 
 
 def find_cuts(series: Series) -> list[int]:
-    """The positions at which the level moves, between 0 and the end, both of which are included."""
+    """0, the positions at which the level moves, and the end.
+
+    Each stretch is split at its best step or episode, and the parts are searched again, until nothing is left to find.
+    """
     cuts, waiting = [0, series.end], [(0, series.end)]
     noise = 0.0
     while waiting and len(cuts) < _MOST_CUTS:
@@ -43,11 +59,11 @@ def find_cuts(series: Series) -> list[int]:
 def confirm_cuts(
     series: Series, cuts: list[int], conversations: Conversations | None = None, caution: float = 1
 ) -> tuple[list[int], float]:
-    """The cuts that still stand once executions are not taken to be independent, and how much that divides evidence by.
+    """The cuts that still stand when executions may share their luck, and the factor that was measured.
 
-    How alike executions are is measured within the stretches between the cuts. A cut that chance made hides some of
-    that, so it is measured again whenever cuts have gone. Such cuts may also have hidden a step, which is then sought.
-    `caution` divides all evidence.
+    The factor is measured within the stretches between the cuts. A cut that chance made hides some of it, so it is
+    measured again whenever cuts have gone. Such cuts may also have hidden a real step, which is then sought. `caution`
+    divides all evidence.
     """
 
     def settled(kept: list[int]) -> tuple[list[int], Dependence]:
@@ -61,6 +77,30 @@ def confirm_cuts(
     if hidden := [at for low, high in pairwise(kept) if (at := likely_step(series, low, high))]:
         kept, dependence = settled(sorted([*kept, *hidden]))
     return kept, dependence.measured
+
+
+def place_cut(series: Series, low: int, high: int, noise: float) -> CutRange:
+    """Where the one cut between two positions lies. `noise` is the factor, which widens the range.
+
+    It takes the median of the likelihood, unless another position is clearly likelier to be within 100 executions.
+    """
+    inner, sizes = range(low + 1, high), series.sizes[low + 1 : high]
+    evidence = [series.evidence(low, low, each, high) / noise for each in inner]
+    peak = max(evidence)
+    weights = (
+        math.exp(each - peak) * series.size(position - 1, position + 1) * bool(series.size(position, position + 1))
+        for position, each in zip(inner, evidence, strict=True)
+    )
+    mass = list(accumulate(weights, initial=0.0))
+    first, median, last = (max(bisect_left(mass, share * mass[-1]) - 1, 0) for share in (_DOUBT, 0.5, 1 - _DOUBT))
+    near = {
+        index: mass[bisect_right(sizes, sizes[index] + _NEAR)] - mass[bisect_left(sizes, sizes[index] - _NEAR)]
+        for index in range(first, last + 1)
+        if index == median or mass[index + 1] > mass[index]
+    }
+    enough = max(near.values()) - 2 * _DOUBT * mass[-1]
+    best = min((index for index, each in near.items() if each >= enough), key=lambda index: abs(index - median))
+    return CutRange(inner[first], inner[best], inner[last])
 
 
 def likely_step(series: Series, low: int, high: int) -> int | None:
@@ -81,7 +121,10 @@ def stark_episode(series: Series) -> tuple[int, int] | None:
 def _best_step_and_episode(
     series: Series, low: int, high: int, widths: tuple[int, ...] = _WIDTHS
 ) -> tuple[tuple[float, int], tuple[float, int, int]]:
-    """Searches a coarse grid by a quick approximation, and only then the slots around what it found."""
+    """The best step and the best episode between two positions, each as its evidence and its positions.
+
+    It searches a coarse grid by a quick approximation, and only then the slots around what it found.
+    """
     step, episode = (0.0, low), (0.0, low, low)
     size, mean = series.size(low, high), series.mean(low, high)
     grid = series.even_positions(low, high, _GRID)[1:-1]
@@ -115,10 +158,10 @@ def _best_step_and_episode(
 
 
 def _noise(series: Series) -> float:
-    """What to divide evidence by where executions are not independent, as when failures come in bursts.
+    """A first, rough factor, which keeps the search from cutting a noisy series into many pieces.
 
-    It compares how much neighbouring stretches differ with what chance explains. The largest differences are left
-    out, since they are the changes themselves.
+    It compares how much neighbouring stretches differ with what chance explains. The largest differences are left out,
+    since they are the changes themselves.
     """
     parts = min(_NOISE_PARTS, int(series.size(0, series.end) // _LEAST_PART_SIZE))
     edges = series.even_positions(0, series.end, parts)
@@ -133,7 +176,7 @@ def _noise(series: Series) -> float:
 
 
 def _pruned(series: Series, cuts: list[int], evidence: Callable[[int, int, int, int], float]) -> list[int]:
-    """Without those that are too weak or too small between their neighbours."""
+    """Drops cuts, the weakest first, until each has enough evidence and its two levels differ enough to matter."""
     cuts, evidence = cuts.copy(), cache(evidence)
 
     def strength(index: int) -> float:

@@ -12,21 +12,26 @@ from operator import mul, sub
 from meshhub.changes.conversations import Conversations
 from meshhub.changes.series import Series, Side, share_evidence
 
-RETRIES = 4  # so many more failures in one slot may be those of one request
-_CLUMP_GROWTH = 5  # and this many more for each time over that slots vary beyond what is explained
+RETRIES = 4  # up to this many failures of one slot may be a client trying one request again
+_CLUMP_GROWTH = 5  # that allowance grows by this much for each unit of the factor that conversations do not explain
 _RUNS = (1, 4, 16, 48, 144)  # lengths in slots, over which the variation is measured
 _FEWEST_RUNS = 6
 _SURE_ERRORS = 2  # an excess counts only beyond this many of its own standard errors
-# Cuts that chance made can take all the likeness of a short series with them. So a score's factor is at least that of
-# short runs without any cut, up to this much, which a real change of some size has to spare.
+# In a short series, cuts that chance made can absorb all the excess variation, and so confirm themselves. A score's
+# factor is therefore at least what short runs show without any cut, up to this limit. A real change has that to spare.
 _MOST_WITHOUT_CUTS = 1.7
-_MOST_EPISODE_CAUTION = 1.6  # shared luck has a long tail, which short stretches feel most
-# A step with a fifth of the executions on each side has few places to lie, so chance gives it less evidence.
+# One unlucky burst can make a short stretch by itself, so its evidence is divided again, by up to this much.
+_MOST_EPISODE_CAUTION = 1.6
+# A step with a fifth of the executions on each side has few places to lie, so it is less often an accident. Four fifths
+# of the factor is enough for it.
 _BALANCED_SHARE, _BALANCED_RELIEF = 0.2, 0.8
 
 
 class Dependence:
-    """That of one series, if it has one level between each of `cuts` and the next. `caution` divides all evidence."""
+    """How far the executions of one series are from independent, given one level between each cut and the next.
+
+    `caution` divides all evidence, on top of the factors that are measured.
+    """
 
     def __init__(
         self, series: Series, cuts: Sequence[int], conversations: Conversations | None = None, caution: float = 1
@@ -44,14 +49,14 @@ class Dependence:
         return max([self._least, *(factor for run, factor in self._factors.items() if run <= longest)])
 
     def evidence(self, low: int, start: int, stop: int, high: int) -> float:
-        """As `Series.evidence`."""
+        """What `Series.evidence` gives, reduced by the factors that bear on a stretch of this length and place."""
         series, sides = self._series, ([(start, stop)], [(low, start), (stop, high)])
         if (plain := series.evidence(low, start, stop, high)) <= 0:
             return 0
         evidence = self._without_largest_clump(sides) if series.is_share else plain
         factor = self.factor(min(stop - start, high - low - (stop - start)))
         if self.measured > self._explained:
-            # What executions share with their slot weighs more where slots are fuller than usual.
+            # Luck that a whole slot shares adds more variation where the slots are fuller than usual.
             crowding = series.crowding(min(sides, key=lambda side: series.sums(side)[1]))
             factor += (factor - self._explained) * max(0, crowding / series.crowding([(0, series.end)]) - 1)
         if self._conversations:
@@ -69,7 +74,10 @@ class Dependence:
         return evidence / self._caution
 
     def _without_largest_clump(self, sides: tuple[Side, Side]) -> float:
-        """The evidence if the fullest slot of the higher side held one request that was tried again and again."""
+        """The evidence for a share, after taking from the higher side the failures that may be one request's retries.
+
+        Those are taken from its slot with the most failures. Five failures in a row are then no incident, and 15 are.
+        """
         totals = self._series.totals
         summed = sorted(((*self._series.sums(side), side) for side in sides), key=lambda each: -each[0] / each[1])
         (hits, size, higher), (other_hits, other_size, _) = summed
@@ -83,9 +91,9 @@ class Dependence:
 def _factors_by_run(
     series: Series, cuts: Sequence[int], explained: float, runs: Sequence[int]
 ) -> Iterator[tuple[int, float]]:
-    """How many times more the sums over runs of each length vary than chance explains.
+    """The factor for each length of run: the variance of the sums over that many slots, over what chance explains.
 
-    A length is given only if its factor is surely above that of the shorter ones, and above `explained`.
+    A length is given only if its factor is surely above that of single slots, and above `explained`.
     """
     sizes, totals = (list(map(sub, each[1:], each)) for each in (series.sizes, series.totals))
     excesses: list[float] = []
@@ -102,7 +110,7 @@ def _factors_by_run(
         found, expected = (list(map(sub, each[run:], each)) for each in (running_excess, running_variance))
         factor = sum(map(mul, found, found)) / sum(expected)
         error = math.sqrt((2 + 4 * run * run) / (3 * run) * sum(map(mul, expected, expected))) / sum(expected)
-        # A change in a score usually has evidence to spare, so less proof of likeness is asked of its slots.
+        # A real change in a score has evidence to spare, so one standard error is enough for a score's single slots.
         if factor > of_one_slot * (1 + error * (_SURE_ERRORS if series.is_share or run > 1 else 1)):
             # The levels between the cuts were fitted, and each took about one run's worth of the variation with it.
             factor /= 1 - min(0.5, (len(cuts) - 1) * run / series.end)

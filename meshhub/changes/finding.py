@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from meshhub.changes.evidence import add_arrivals, add_causes, add_levels
+from meshhub.changes.batches_and_canaries import with_batches, with_canaries
 from meshhub.changes.mix import mark_mixes
-from meshhub.changes.parts import with_batches, with_canaries
+from meshhub.changes.periods import add_arrivals, add_causes, add_levels
 from meshhub.changes.rhythm import DAY_MS
 from meshhub.changes.search import search
 from meshhub.changes.series import LEAST_GROWTH, shares_differ
@@ -17,7 +17,7 @@ from meshhub.engine.engine import Engine
 from meshhub.model.changes import Change, DayFigures
 from meshhub.model.observed import Edge
 
-_FAILURE_WEIGHT = 10  # a failed execution against one that was slow, or never came
+_FAILURE_WEIGHT = 10  # in the ranking, a failed execution counts as ten that were slow or never came
 _LEAST_DEPENDENCY_MS = 20  # a query that goes from 1 ms to 2 ms slows no agent
 
 
@@ -40,7 +40,7 @@ def find_changes_with_periods(engine: Engine, edges: Sequence[Edge]) -> list[tup
     add_traffic_sources(shifts, callers)
     for mix in mixes:
         mix.is_worse = False
-        # That a dependency is called for other workflows now says nothing about the dependency.
+        # A dependency whose figure moved only because other workflows call it now has not changed.
         if not mix.dependency and mix not in echoes and not any(_says_the_same(mix, each) for each in shifts):
             shifts.append(mix)
     add_arrivals(engine, shifts)
@@ -58,7 +58,10 @@ def daily_figures(engine: Engine) -> dict[str, list[DayFigures]]:
 
 
 def _with_parts_fitted(shifts: Sequence[Shift]) -> list[Shift]:
-    """Without the shifts of a part that the whole shows too. The others' periods end where the whole next changed."""
+    """Fits the shifts found in a part (some hours, a batch, a version) among those of the whole application.
+
+    One that the whole shows too is dropped. The periods of the others stop where the whole changed.
+    """
     kept = [each for each in shifts if not each.is_of_a_part]
     for part in (each for each in shifts if each.is_of_a_part):
         others = [each for each in kept if each.is_about(part) and not each.must_be_mix]
@@ -72,14 +75,14 @@ def _with_parts_fitted(shifts: Sequence[Shift]) -> list[Shift]:
 
 
 def _is_seen_in(part: Shift, other: Shift) -> bool:
-    """A nightly job sees a change of the whole application up to a day late."""
+    """Whether both tell of one event. They may be a day apart, since a nightly job meets an event that much later."""
     ends_alike = (part.ended_ms is None) == (other.ended_ms is None)
     is_near = other.near_ms[0] - DAY_MS <= part.at_ms <= other.near_ms[1] + DAY_MS
     return part.is_worse == other.is_worse and ends_alike and is_near
 
 
 def _echoes(shifts: Sequence[Shift], mesh: Mapping[str, Slots], callers: Callers) -> Iterator[tuple[Shift, Shift]]:
-    """Rises in callers' failures that are too small to be found alone, each with the shift that it may follow."""
+    """Rises in callers' failures too small to be found alone, each with the receiver's shift that it may follow."""
     for shift in shifts:
         if shift.figure == "failureRate" and shift.is_worse and not shift.must_be_mix:
             for caller in sorted(callers.of(shift.application) & mesh.keys()):
@@ -88,7 +91,7 @@ def _echoes(shifts: Sequence[Shift], mesh: Mapping[str, Slots], callers: Callers
 
 
 def _has_moved(shift: Shift) -> bool:
-    """Whether the figure itself went the way that its signal did, and far enough."""
+    """Whether the exact figure went the way that its signal did, and far enough to matter."""
     before, after = shift.before.value, shift.after.value
     if not (shift.before.size and shift.after.size) or before == after:
         return False
@@ -102,7 +105,10 @@ def _has_moved(shift: Shift) -> bool:
 
 
 def _distinct(moved: Sequence[Shift], echoes: Mapping[Shift, Shift]) -> list[Shift]:
-    """Each change once. A caller's failures begin when their source's do, which is the better known time."""
+    """Keeps one shift for each change.
+
+    Where a caller's shift has an echo, the echo is kept, since it begins when its source does, which is better known.
+    """
     following = [
         echo
         for echo, first in echoes.items()
@@ -122,14 +128,14 @@ def _distinct(moved: Sequence[Shift], echoes: Mapping[Shift, Shift]) -> list[Shi
 
 
 def _is_saved_by_failing(shift: Shift, shifts: Sequence[Shift]) -> bool:
-    """Executions and calls that fail early are quick and cheap, which is no change for the better."""
+    """Whether something got quicker or cheaper just as it began to fail, which is no change for the better."""
     subjects = shift.subject, Subject(shift.application)
     failing = (each for each in shifts if each.is_of_failures and each.is_worse and each.subject in subjects)
     return not shift.is_worse and not shift.is_of_failures and any(each.is_near(shift) for each in failing)
 
 
 def _says_the_same(shift: Shift, other: Shift) -> bool:
-    """A second signal of one figure, or an echo, may find again what is already found, or its end."""
+    """Whether `shift` only repeats `other`, or its end, as a second signal of the same figure or an echo can."""
     if not shift.is_about(other):
         return False
     if shift.is_of_a_part or other.is_of_a_part:
@@ -139,19 +145,25 @@ def _says_the_same(shift: Shift, other: Shift) -> bool:
 
 
 def _source_of(shift: Shift, shifts: Sequence[Shift]) -> Shift | None:
-    """The change of its source that it goes with: of the same figure if there is one, since slow calls also fail."""
+    """The shift in the source application that this one follows, if there is any.
+
+    One of the same figure is preferred. Another may do, since calls that get slow also time out and fail.
+    """
     own = [each for each in shifts if each.subject == (shift.source, "") and each.is_worse == shift.is_worse]
     together = [each for each in own if each.overlaps(shift) and each.source != shift.application]
     return min(together, key=lambda each: (each.figure != shift.figure, abs(each.at_ms - shift.at_ms)), default=None)
 
 
 def _has_source_released(shift: Shift) -> bool:
-    """An application that starts to refuse calls keeps no record of them, so its own figures do not move."""
+    """Whether something new, such as a version, arrived in the source application as the shift began.
+
+    An application that starts to refuse calls keeps no record of them, so it has no shift of its own to show that.
+    """
     return any(each.application == shift.source and each.kind != "tenant" for each in shift.coincides)
 
 
 def _ranked(shifts: Sequence[Shift], mesh: Mapping[str, Slots]) -> list[Shift]:
-    """Worse first, then by what a change and its effects touched.
+    """Worse comes first, then what touched the most executions, with a change and its effects counted together.
 
     Effects follow their source. A dependency's change that began with one of its application's comes after those.
     """
@@ -176,7 +188,7 @@ def _ranked(shifts: Sequence[Shift], mesh: Mapping[str, Slots]) -> list[Shift]:
 
 
 def _touched(shift: Shift, usd_each: float) -> float:
-    """In executions. Dollars count as the executions of the mesh that they would pay for."""
+    """How many executions a shift touched. Dollars count as the number of executions that they would pay for."""
     less, more = sorted((shift.before.value, shift.after.value))
     if shift.figure == "traffic":
         return more * (shift.until_ms - shift.at_ms) / DAY_MS

@@ -86,6 +86,7 @@ def _within(hours: Sequence[_Hour], period: tuple[int, int]) -> list[_Hour]:
 
 
 def _forgone_usd(hours: Sequence[_Hour], losses: Sequence[_Loss]) -> float:
+    """What the tokens that missed the cache cost more, against the hit rate of the best earlier period."""
     models = {each.model for each in hours}
     discounts = {model: _discount([each for each in hours if each.model == model]) for model in models}
     parts = []
@@ -111,7 +112,7 @@ def _discount(hours: Sequence[_Hour]) -> float:
 
 
 def _beyond(column: Sequence[float], other: Sequence[float]) -> list[float]:
-    """The part of a column that is no multiple of the other."""
+    """What is left of a column after taking away the multiple of the other that fits it best."""
     multiple = _dot(column, other) / _dot(other, other) if any(other) else 0
     rest = [one - multiple * each for one, each in zip(column, other, strict=True)]
     return rest if _dot(rest, rest) > _NEGLIGIBLE * _dot(column, column) else [0] * len(rest)

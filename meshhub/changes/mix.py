@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from meshhub.changes.evidence import periods_of, rows_by_number
+from meshhub.changes.periods import periods_of, rows_by_number
 from meshhub.changes.series import LEAST_GROWTH, SCORE_UNIT, shares_differ
 from meshhub.changes.shifts import Shift
 from meshhub.common.times import format_epoch_ms

@@ -8,12 +8,12 @@ from meshhub.changes.series import Series
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 WEEK_MS = 7 * DAY_MS
-_LONGEST_PART = 2 / 3  # of its day or week, that a stretch may fill and still be that period's exception
+_LONGEST_PART = 2 / 3  # a stretch that fills more of a day or week than this is the rule there, not the exception
 _MOST_ROUNDS = 4
 
 
 def cuts_beyond_rhythm(series: Series) -> tuple[Series, list[int]]:
-    """The series without the hours that differ each day or week, and its cuts."""
+    """The series without the hours that stand out on most days or weeks, and the cuts in what is left."""
     cuts = find_cuts(series)
     for _ in range(_MOST_ROUNDS):
         recurring = [
@@ -42,20 +42,23 @@ def _length_ms(series: Series, low: int, high: int) -> int:
 
 
 def _is_usual_at_an_end(series: Series, cuts: list[int], low: int, high: int) -> bool:
-    """The first or last stretch has one neighbour, and would seem to stand out from an incident there."""
+    """Whether this is the first or last stretch, and at the usual level.
+
+    Such a stretch has one neighbour. If that is an incident, it is the neighbour that stands out.
+    """
     largest = max((each for each in pairwise(cuts) if each != (low, high)), key=lambda each: series.size(*each))
     return (low == 0 or high == series.end) and not series.differs(series.mean(low, high), series.mean(*largest))
 
 
 def _least_jump(series: Series, cuts: list[int], low: int) -> float:
-    """How far the stretch that begins at `low` is from the nearer of its neighbours."""
+    """How far the level of the stretch that begins at `low` is from the closer of its neighbours' levels."""
     index = cuts.index(low)
     means = [series.mean(*each) for each in pairwise(cuts[max(index - 1, 0) : index + 3])]
     return min(abs(one - other) for one, other in pairwise(means))
 
 
 def _recurs(series: Series, low: int, high: int, period: int, jump: float) -> bool:
-    """Whether on most of the nearby days or weeks, the same hours stand out by a third as much or more.
+    """Whether the same hours stand out, by a third as much or more, on most of the nearby days or weeks.
 
     It is enough that they do on every later day, since the stretch may be the first of its kind.
     """
@@ -64,7 +67,7 @@ def _recurs(series: Series, low: int, high: int, period: int, jump: float) -> bo
         offsets = (length - period, 0, length, period)
         before, first, last, after = (series.position(start + turns * period + offset) for offset in offsets)
         around = [(a, b) for a, b in ((before, first), (last, after)) if series.size(a, b)]
-        # The hours between two turns border on both, so one incident there would make both stand out.
+        # One incident between this stretch and the next day's would make both stand out, so look at its far side.
         far_side = {-1: (before, first), 1: (last, after)}.get(turns)
         if not around or (far_side and far_side not in around) or series.size(first, last) * 4 < series.size(low, high):
             return None

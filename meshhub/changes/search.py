@@ -26,7 +26,10 @@ _LASTING_MIX_MS = 3 * DAY_MS  # so that a weekend's mix of workflows is no chang
 
 
 class Suspect(NamedTuple):
-    """A series that may have cuts: the signal's hours that stand out each day or week, or all its other hours."""
+    """A series that may have cuts.
+
+    With `is_rhythm` it holds only the signal's hours that stand out each day or week, and without it all the others.
+    """
 
     signal: Signal
     series: Series
@@ -45,7 +48,10 @@ def search(engine: Engine, mesh: Mapping[Subject, Slots]) -> list[Shift]:
 
 
 def suspects_in(subject: Subject, slots: Slots) -> Iterator[Suspect]:
-    """Hours that always stand out are no change, but they can change too, as when a nightly job starts to fail."""
+    """The subject's series that may have cuts.
+
+    Hours that always stand out are no change. They are searched by themselves, since a nightly job can start to fail.
+    """
     for signal in slots.signals(subject):
         usual, cuts = cuts_beyond_rhythm(signal.series)
         if len(cuts) > 2 or likely_step(usual, 0, usual.end):
@@ -91,7 +97,7 @@ def confirmed_shifts(suspect: Suspect, slots: Slots, pair_rows: Sequence[Sequenc
 
 
 def _is_slipped_rhythm(shift: Shift, suspect: Suspect) -> bool:
-    """A nightly job that begins early or ends late differs for one night, in its own hours and in those beside them."""
+    """Whether the shift may only be a nightly job that began early or ended late, on one night."""
     if suspect.is_rhythm:
         return shift.until_ms - shift.at_ms < DAY_MS
     whole, usual = suspect.signal.series, suspect.series
@@ -102,13 +108,19 @@ def _is_slipped_rhythm(shift: Shift, suspect: Suspect) -> bool:
 
 
 def _likeness_in_slots(subject: Subject, slots: Slots, name: str) -> float:
-    """That of a score. Its tail has too few executions to show it, although one slow burst can fill that tail."""
+    """The factor of a score's single slots, as a caution for its tail.
+
+    One slow burst can fill the tail, which has too few executions to measure that by itself.
+    """
     scores = (each.series for each in slots.signals(subject) if each.name == name)
     return min(_MOST_TAIL_CAUTION, max((Dependence(each, find_cuts(each)).factor(1) for each in scores), default=1))
 
 
 def _is_lasting_mix(shift: Shift, series: Series) -> bool:
-    """Whole bursts go to one workflow, so the shares must have moved even if each slot counts as one execution."""
+    """Whether the workflows' shares moved for days, and surely even if each slot counts as one execution.
+
+    A whole burst goes to one workflow, so a few bursts can move the shares by chance.
+    """
     low, cut, high = map(series.position, (shift.from_ms, shift.at_ms, shift.until_ms))
     lasting_ms = min(_LASTING_MIX_MS, (series.starts_ms[-1] - series.starts_ms[0]) // 4)
     is_sure = series.evidence(low, low, cut, high) >= STEP_EVIDENCE * series.crowding([(low, high)])

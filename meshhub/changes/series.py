@@ -15,7 +15,10 @@ Side = Sequence[tuple[int, int]]  # stretches, each from one position to another
 
 
 class Series:
-    """Positions are the gaps between slots, from 0 to `end`. With `squares` it holds scores, and without, a share."""
+    """Running sums of one signal. Positions are the gaps between slots, from 0 to `end`.
+
+    With `squares` the signal is a score, and without them it is a share.
+    """
 
     def __init__(
         self,
@@ -35,12 +38,12 @@ class Series:
         return self._squares is None
 
     def without(self, is_left_out: Sequence[bool]) -> "Series":
-        """The same with those slots empty."""
+        """A copy in which the slots that are marked are empty."""
         kept = ([0 if out else each for each, out in zip(column, is_left_out, strict=True)] for column in self._columns)
         return Series(self.starts_ms, *kept)
 
     def plus(self, *columns: Sequence[float]) -> "Series":
-        """The same with these added to each slot's size, total and square."""
+        """A copy with these numbers added to each slot's size, total and sum of squares."""
         return Series(self.starts_ms, *(list(map(add, *each)) for each in zip(self._columns, columns, strict=False)))
 
     def position(self, moment_ms: int) -> int:
@@ -50,11 +53,11 @@ class Series:
         return self.sizes[high] - self.sizes[low]
 
     def sums(self, side: Side) -> tuple[float, float]:
-        """Its total and its size."""
+        """The total of the signal over these stretches, and their number of executions."""
         return sum(self.totals[b] - self.totals[a] for a, b in side), sum(self.size(a, b) for a, b in side)
 
     def crowding(self, side: Side) -> float:
-        """The mean size of an execution's slot."""
+        """How many executions an execution shares its slot with on average, itself included."""
         sizes = [size for a, b in side for size in self._columns[0][a:b]]
         return sum(map(mul, sizes, sizes)) / (sum(sizes) or 1)
 
@@ -62,7 +65,7 @@ class Series:
         return (self.totals[high] - self.totals[low]) / (self.size(low, high) or 1)
 
     def even_positions(self, low: int, high: int, parts: int) -> list[int]:
-        """From `low` to `high`, with about as many executions between each and the next."""
+        """Positions from `low` to `high` that part the executions there into about equal numbers."""
         first, size = self.sizes[low], self.size(low, high)
         inner = (bisect_left(self.sizes, first + size * part / parts, low, high) for part in range(1, parts))
         return [low, *sorted({each for each in inner if first < self.sizes[each] < first + size}), high]
@@ -98,7 +101,7 @@ class Series:
 
 
 def shares_differ(one: float, other: float) -> bool:
-    """Near 100% it is the rest that must differ by half, since the share itself no longer can."""
+    """Whether two shares are half and one point apart. Near 100% it is enough that the remainders are."""
     less, more = sorted((one, other))
     is_far = more >= _LEAST_SHARE_GROWTH * less or 1 - less >= _LEAST_SHARE_GROWTH * (1 - more)
     return is_far and more - less >= _LEAST_SHARE_POINTS

@@ -4,8 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from meshhub.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE
-from meshhub.changes.placing import Place, place
+from meshhub.changes.cuts import SOME_EVIDENCE, STEP_EVIDENCE, CutRange, place_cut
 from meshhub.changes.rhythm import HOUR_MS
 from meshhub.changes.series import Series
 from meshhub.changes.slots import Slots, Subject
@@ -16,7 +15,7 @@ _LOOK_AROUND = 300  # executions on each side, among which to look for what coin
 
 @dataclass(eq=False, kw_only=True)
 class Shift:
-    """One level held from `from_ms` to `at_ms`, and another from then to `until_ms`."""
+    """A possible change: one level held from `from_ms` to `at_ms`, and another from then to `until_ms`."""
 
     application: str
     dependency: str = ""
@@ -26,8 +25,8 @@ class Shift:
     at_ms: int
     until_ms: int
     ended_ms: int | None
-    near_ms: tuple[int, int]  # between which it nearly surely began
-    around_ms: tuple[int, int]
+    near_ms: tuple[int, int]  # it began between these two moments, 99 times in 100
+    around_ms: tuple[int, int]  # a wider period, in which to look for what coincides
     is_of_a_part: bool = False  # found in some hours, a batch or a version, and so smaller in the whole application
     must_be_mix: bool = False  # found in the shares of the workflows, and so no change unless those explain it
     before: Level = field(default_factory=lambda: Level(0, 0))
@@ -65,10 +64,10 @@ class Shift:
 def shifts_at(
     subject: Subject, figure: Figure, slots: Slots, series: Series, found: Sequence[int], noise: float
 ) -> Iterator[Shift]:
-    """One for each cut that was found, but for those at which an earlier shift ends."""
+    """A shift for each cut that was found. A cut at which the level returns is the end of an earlier shift instead."""
     cuts, places = list(found), {}
     for index in range(1, len(cuts) - 1):
-        places[index] = place(series, cuts[index - 1], cuts[index + 1], noise)
+        places[index] = place_cut(series, cuts[index - 1], cuts[index + 1], noise)
         cuts[index] = places[index].likeliest
     returns = {index: _return_after(series, cuts, index, noise) for index in places}
     for index, cut in places.items():
@@ -81,7 +80,9 @@ def shifts_at(
             yield shift
 
 
-def shift_at(subject: Subject, figure: Figure, slots: Slots, series: Series, low: int, cut: Place, high: int) -> Shift:
+def shift_at(
+    subject: Subject, figure: Figure, slots: Slots, series: Series, low: int, cut: CutRange, high: int
+) -> Shift:
     near_ms, around_ms = _surroundings(slots, series, low, cut, high)
     return Shift(
         application=subject.application,
@@ -110,7 +111,10 @@ def echo_in(application: str, slots: Slots, shift: Shift) -> Shift | None:
 
 
 def _return_after(series: Series, cuts: list[int], index: int, noise: float) -> int | None:
-    """Which later cut first brings back the level from before this one, if the level has not gone past it instead."""
+    """The index of the first later cut that brings back the level from before this one.
+
+    There is none if the level first goes past the old one in the other direction.
+    """
     low, cut = cuts[index - 1 : index + 1]
     before = series.mean(low, cut)
     departure = series.mean(cut, cuts[index + 1]) - before
@@ -128,8 +132,9 @@ def _return_after(series: Series, cuts: list[int], index: int, noise: float) -> 
 
 
 def _surroundings(
-    slots: Slots, series: Series, low: int, cut: Place, high: int
+    slots: Slots, series: Series, low: int, cut: CutRange, high: int
 ) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The `near_ms` and `around_ms` of a shift at this cut."""
     first = max(low, bisect_right(series.sizes, series.sizes[cut.earliest] - _LOOK_AROUND) - 2)
     last = min(high, bisect_left(series.sizes, series.sizes[cut.latest] + _LOOK_AROUND) + 1)
     slack = min(HOUR_MS, (slots.start_of(cut.earliest) - slots.start_of(first)) // 2)

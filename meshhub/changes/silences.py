@@ -10,19 +10,19 @@ from meshhub.changes.shifts import Shift
 from meshhub.changes.slots import Slots
 from meshhub.model.changes import Level
 
-_LEAST_MISSING = 25
+_LEAST_MISSING = 25  # executions that would usually have run
 _SHORTEST_MS = 3 * HOUR_MS
-_MOST_SILENCES = 3  # an application with more of one length runs in bursts
-_LONGER_THAN_USUAL = 1.5
-_LEAST_RUNNING = 0.2
-_USUAL_BURSTINESS = 2  # that the rhythm of the day gives to executions which arrive one by one
+_MOST_SILENCES = 3  # an application with more gaps of about one length just runs now and then
+_LONGER_THAN_USUAL = 1.5  # times the fourth longest gap
+_LEAST_RUNNING = 0.2  # of their usual traffic, that other applications must have had
+_USUAL_BURSTINESS = 2  # the rhythm of the day alone gives up to this much to executions that arrive one by one
 _BLOCKS_MS = (HOUR_MS, 2 * HOUR_MS, 4 * HOUR_MS, 8 * HOUR_MS)
 _BLOCKS_A_SILENCE, _FEWEST_BLOCKS = 4, 4
 _FIRST_SATURDAY_MS = 2 * DAY_MS  # 3 January 1970
 
 
 def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
-    """Where no other application ran either, files are more likely missing than traffic, and nothing is said."""
+    """A shift for each silence, but for those in which no other application ran either."""
     end_ms = max((slots.last_ms[-1] for slots in mesh.values()), default=0) + 1
     for application, slots in mesh.items():
         gaps = zip(slots.last_ms, [*slots.first_ms[1:], end_ms], strict=True)
@@ -55,7 +55,10 @@ def silences(mesh: Mapping[str, Slots]) -> Iterator[Shift]:
 
 
 def _is_beyond_chance(slots: Slots, start: int, stop: int) -> bool:
-    """Where executions come in bursts, as many bursts must be missing, and not only by the luck of one other week."""
+    """Whether at least 25 executions are missing, or as many bursts where executions come in bursts.
+
+    One other week says little about bursts, so the application's mean rate must then predict as many.
+    """
     missing = _missing(slots, start, stop)
     if missing < _LEAST_MISSING or (burstiness := _burstiness(slots, start, stop) / _USUAL_BURSTINESS) <= 1:
         return missing >= _LEAST_MISSING
@@ -65,10 +68,10 @@ def _is_beyond_chance(slots: Slots, start: int, stop: int) -> bool:
 
 
 def _is_shared(mesh: Mapping[str, Slots], start: int, stop: int, *, has_ended: bool) -> bool:
-    """Whether nothing at all ran in a silence, or for half of one that ended. Applications fall silent one by one.
+    """Whether the rest of the mesh was silent too, so that files are probably missing.
 
-    Where the files end, a few conversations may trail on. So in a silence that has not ended, the applications that did
-    run must have had a fair part of their usual traffic.
+    It was if nothing at all ran, or nothing for half of a silence that ended. Where the files end, a few conversations
+    may trail on, so in a silence that has not ended the others must have had a fifth of their usual traffic.
     """
     low, high = start + HOUR_MS, stop - HOUR_MS
     moments = sorted(moment for slots in mesh.values() for moment in slots.first_ms if low <= moment < high)
@@ -101,7 +104,10 @@ def _burstiness(slots: Slots, start: int, stop: int) -> float:
 
 
 def _missing(slots: Slots, start: int, stop: int) -> int:
-    """What ran in the same hours a week earlier or later. With no such week: a day earlier, leaving out weekends."""
+    """How many executions ran in the same hours a week earlier or later.
+
+    With no such week it takes the day before, and counts nothing for the hours of a weekend.
+    """
     first, last = slots.first_ms[0], slots.last_ms[-1]
     if start - WEEK_MS >= first:
         return slots.executions_between(start - WEEK_MS, min(stop - WEEK_MS, start))

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from meshhub.changes.shifts import Shift
 from meshhub.model.observed import Edge
 
-_LEAST_EXPLAINED = 0.25  # of a caller's added time, which one call to its source must have added
+_LEAST_EXPLAINED = 0.25  # a source must have slowed by at least this share of what its caller did
 
 
 class Callers:
+    """Who calls whom, by the observed edges."""
+
     def __init__(self, edges: Iterable[Edge]) -> None:
         self.calls_to: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for edge in edges:
@@ -17,7 +19,7 @@ class Callers:
                 self.calls_to[edge.to][edge.from_] = edge.calls
 
     def of(self, application: str) -> set[str]:
-        """Those that call it, directly or through others."""
+        """The applications that call this one, directly or through others."""
         found, waiting = {application}, [application]
         while waiting:
             new = self.calls_to[waiting.pop()].keys() - found
@@ -27,7 +29,11 @@ class Callers:
 
 
 def add_duration_sources(shifts: Sequence[Shift], callers: Callers) -> None:
-    """A caller's share of a slowdown is diluted by its other work, so the one that moved most is taken first."""
+    """Gives a change in duration a source, where an application that it calls changed with it and by more.
+
+    A caller's other work dilutes a slowdown, so the application whose duration grew by the largest factor is the
+    source.
+    """
     durations = sorted((each for each in shifts if each.figure == "p95DurationMs"), key=_growth, reverse=True)
     for index, source in enumerate(durations):
         reached = set() if source.source else callers.of(source.application)
@@ -38,7 +44,7 @@ def add_duration_sources(shifts: Sequence[Shift], callers: Callers) -> None:
 
 
 def add_traffic_sources(shifts: Sequence[Shift], callers: Callers) -> None:
-    """An application falls silent with the caller that gave it most of its work."""
+    """Gives a silence a source, where the caller that gave the application most of its work fell silent with it."""
     silent = [each for each in shifts if each.figure == "traffic"]
     above: dict[Shift, Shift] = {}
     for effect in silent:

@@ -1,7 +1,8 @@
--- Sums by slot over the ordered pairs of rows that may share their luck, for each of $asked: a JSON list of
--- {number, application, dependency, signal}. A pair counts in the slot of its first row.
--- Rows pair up within a conversation. Some writers give all their traffic one session id, or one a day, so a thread
--- with half of all rows, or with too many for its length, is none: there, only the rows of one request pair up.
+-- Shows how alike the rows of one conversation are, as sums by slot over the ordered pairs of such rows, for each
+-- of $asked: a JSON list of {number, application, dependency, signal}.
+-- A pair counts in the slot of its first row.
+-- Some writers give all their traffic one session id, or one a day. So a thread is no conversation if it has half of
+-- all rows, over 200, or over 60 in more than four hours. There, only the rows of one request pair up.
 with asked as (
     select unnest(
         $asked::json::struct(number int, application varchar, dependency varchar, signal varchar)[], recursive := true

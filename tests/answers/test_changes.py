@@ -36,7 +36,8 @@ def test_a_planted_change_is_found_and_placed(figure):
 @pytest.mark.parametrize(
     ("traffic", "figure"),
     [
-        ("one-session", "failureRate"),
+        pytest.param("one-session", "failureRate", marks=pytest.mark.long),
+        pytest.param("dependencies", "p95DurationMs", marks=pytest.mark.long),
         ("retries", "failureRate"),
         pytest.param("conversations", "spendPerExecutionUsd", marks=pytest.mark.long),
         pytest.param("bursts", "p95DurationMs", marks=pytest.mark.long),
@@ -47,8 +48,13 @@ def test_a_planted_change_is_found_among_executions_that_are_not_independent(tra
     assert sum(each is not None for each in misplacements(figure, 10, 1, traffic)) >= 8
 
 
-@pytest.mark.parametrize("traffic", [each for each in TRAFFIC if each != "one-session"])
-@pytest.mark.parametrize("applications", [6, pytest.param(40, marks=pytest.mark.long)])
+@pytest.mark.parametrize(
+    ("traffic", "applications"),
+    [
+        *((each, 6) for each in ("bursts", "conversations", "retries", "wandering")),
+        *(pytest.param(each, 40, marks=pytest.mark.long) for each in TRAFFIC),
+    ],
+)
 def test_a_steady_mesh_is_quiet(traffic, applications):
     assert changes_in_steady_mesh(1, traffic, applications) == []
 

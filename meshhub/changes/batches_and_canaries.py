@@ -1,11 +1,10 @@
-"""Failures of a small part of an application, which its whole series hides: a nightly batch, or a canary."""
+"""Finds failures in a small part of an application, which its whole series would hide: a nightly batch, or a canary."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from meshhub.changes.cuts import SOME_EVIDENCE, confirm_cuts, find_cuts
+from meshhub.changes.cuts import SOME_EVIDENCE, CutRange, confirm_cuts, find_cuts
 from meshhub.changes.dependence import RETRIES, Dependence
-from meshhub.changes.placing import Place
 from meshhub.changes.series import Series, share_evidence, shares_differ
 from meshhub.changes.shifts import Shift, shift_at, shifts_at
 from meshhub.changes.slots import Slots, Subject
@@ -16,9 +15,9 @@ _LEAST_MISSED_TURNS = 10  # executions that a version would have had since its l
 
 
 def with_batches(engine: Engine, mesh: Mapping[Subject, Slots], shifts: list[Shift]) -> list[Shift]:
-    """A batch is searched by itself, so that the days between its nights are no recovery.
+    """Adds the shifts of each batch, searched by itself so that the days between its nights look like no recovery.
 
-    What it finds replaces the shifts of its application that the other workflows do not show.
+    They replace those shifts of the whole application that its other workflows do not show.
     """
     for application, *lists in engine.tuples("changes/batches"):
         subject = Subject(application)
@@ -38,7 +37,7 @@ def with_batches(engine: Engine, mesh: Mapping[Subject, Slots], shifts: list[Shi
 
 
 def with_canaries(engine: Engine, mesh: Mapping[Subject, Slots], shifts: list[Shift]) -> list[Shift]:
-    """A version that fails more than those beside it is a change at its first execution."""
+    """Adds a shift at the first execution of each version that fails more than the versions which run beside it."""
     for canary in _canaries(engine, mesh):
         shifts = [each for each in shifts if not _is_the_same_rise(each, canary)] + [canary]
     return shifts
@@ -75,7 +74,7 @@ def _canaries(engine: Engine, mesh: Mapping[Subject, Slots]) -> Iterator[Shift]:
         # Failures that are independent also meet in a conversation now and then, and that much is no likeness.
         if evidence / max(noise, clumping / (1 + failed / ended)) >= _CANARY_EVIDENCE:
             has_ended = series.size(high, series.end) * ended / (ended + others) >= _LEAST_MISSED_TURNS
-            canary = shift_at(subject, "failureRate", slots, series, 0, Place(cut, cut, cut), high)
+            canary = shift_at(subject, "failureRate", slots, series, 0, CutRange(cut, cut, cut), high)
             canary.at_ms, canary.is_worse, canary.is_of_a_part = first_ms, True, True
             canary.until_ms = last_ms + 1 if has_ended else slots.start_of(series.end)
             canary.ended_ms = canary.until_ms if has_ended else None

@@ -1,4 +1,4 @@
-"""Asks SQL about the few periods that the search singled out: their exact figures, causes, and what arrived."""
+"""Asks SQL about the periods before and after each shift: their exact figures, their causes, and what was new."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from meshhub.engine.engine import Engine
 from meshhub.model.changes import Coincidence, EventKind, Figure, Level
 
 _DURATIONS = ("p95DurationMs", "dependencyP95Ms")
-_LEAST_CAUSE_SHARE = 0.25  # of the failures that came or went
+_LEAST_CAUSE_SHARE = 0.25  # a cause is named if it accounts for this much of the change in the failure rate
 _LEAST_UNSEEN_USES = 10  # a tenant or a model takes turns with others, so its absence before must be more than chance
 
 
@@ -24,7 +24,10 @@ def add_levels(engine: Engine, shifts: Sequence[Shift]) -> None:
 
 
 def add_causes(engine: Engine, shifts: Sequence[Shift]) -> None:
-    """For failure rates. The source is the other application in which half of the difference began, if there is one."""
+    """Names the root causes behind each shift in a failure rate.
+
+    If half of the difference began in one other application, that application becomes the shift's source.
+    """
     rows = rows_by_number(engine, "changes/causes", periods_of(shifts))
     for index, shift in enumerate(shifts):
         sign = 1 if shift.is_worse else -1
@@ -49,7 +52,7 @@ def add_causes(engine: Engine, shifts: Sequence[Shift]) -> None:
 
 
 def add_arrivals(engine: Engine, shifts: Sequence[Shift]) -> None:
-    """The most used arrival of each kind, in the application itself and in its source."""
+    """Adds what was new near each shift, in its application and in its source: the most used of each kind."""
     asked = [(shift, name) for shift in shifts for name in (shift.application, shift.source) if name]
     windows = [
         {"application": name, "from_ms": each.around_ms[0], "near_ms": each.near_ms[0], "until_ms": each.around_ms[1]}
@@ -70,7 +73,7 @@ def add_arrivals(engine: Engine, shifts: Sequence[Shift]) -> None:
 
 
 def periods_of(shifts: Iterable[Shift]) -> list[dict[str, Any]]:
-    """Before and after each shift, in turn."""
+    """Two periods for each shift: the one before it, then the one after."""
     return [
         {**shift.subject._asdict(), "from_ms": start, "until_ms": stop}
         for shift in shifts
@@ -79,7 +82,7 @@ def periods_of(shifts: Iterable[Shift]) -> list[dict[str, Any]]:
 
 
 def rows_by_number(engine: Engine, query: str, items: list[dict[str, Any]]) -> dict[int, list[dict[str, Any]]]:
-    """The rows for each of the query's periods, by the item's index."""
+    """Runs a query that takes `$periods`, and gives the rows for each item under that item's index."""
     rows = defaultdict(list)
     if items:
         numbered = [each | {"number": number} for number, each in enumerate(items)]
