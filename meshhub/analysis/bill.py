@@ -1,5 +1,6 @@
 """The forecast for the newest record's month, and the list of savings."""
 
+import calendar
 import json
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -28,7 +29,8 @@ def forecast_month(engine: Engine, applications: Collection[str] | None, since: 
         return Outlook(None, "there are no executions")
     first, newest = min(usd), max(usd)
     month = _time(newest).replace(day=1, hour=0)
-    start, end = _hour(month), _hour((month + timedelta(days=31)).replace(day=1))
+    start = _hour(month)
+    end = start + _DAY * calendar.monthrange(month.year, month.month)[1]
     if since and since > month:
         return Outlook(None, f"the window begins after {month:%Y-%m} does")
     if (days := newest // _DAY - first // _DAY + 1) < _FEWEST_DAYS:

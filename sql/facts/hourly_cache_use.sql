@@ -7,9 +7,9 @@ with executions as (
         caller as step,
         model_name,
         epoch_ms(record_started_at) as started_ms,
-        sum(input_tokens)::bigint as tokens_in,
-        sum(least(coalesce(cache_read_tokens, 0), input_tokens))::bigint as tokens_cached,
-        sum(coalesce(output_tokens, 0))::bigint as tokens_out,
+        sum(input_tokens)::double as tokens_in,
+        sum(least(greatest(cache_read_tokens, 0), input_tokens))::double as tokens_cached,
+        sum(coalesce(output_tokens, 0))::double as tokens_out,
         sum(cost_usd) as usd,
         (1000 * (tokens_cached / tokens_in))::bigint as hit
     from staging.cost_lines
@@ -27,9 +27,9 @@ select
     count(*) as executions,
     sum(hit)::bigint as hits,
     sum(hit * hit)::bigint as hit_squares,
-    sum(tokens_in)::double as input_tokens,
-    sum(tokens_cached)::double as cached_tokens,
-    sum(tokens_out)::double as output_tokens,
+    sum(tokens_in) as input_tokens,
+    sum(tokens_cached) as cached_tokens,
+    sum(tokens_out) as output_tokens,
     sum(usd) as usd
 from executions
 group by all

@@ -32,6 +32,11 @@ select
     executions.status = 'failed' or executions.duration_ms is not null as is_ended,
     if(executions.duration_ms >= 0, executions.duration_ms, null) as duration_ms,
     -- Whole numbers add up the same in any order. With an unpriced call the spend is not known, and has not fallen.
-    if(executions.unpriced_calls = 0, round(executions.own_spend_usd::double * 1e9)::bigint, null) as nano_usd
+    -- One of over a million dollars is a fault in the record, and would overflow the sums.
+    if(
+        executions.unpriced_calls = 0 and abs(executions.own_spend_usd) <= 1000000,
+        round(executions.own_spend_usd::double * 1e9),
+        null
+    )::bigint as nano_usd
 from marts.own_spend as executions
 left join calling_roots as roots on executions.request_id = roots.node_id

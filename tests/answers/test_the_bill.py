@@ -182,3 +182,11 @@ def test_markdown_that_must_be_cut_keeps_the_newest_days(cli):
     lines = lines_of(cli, records, "--by", "day,application", "--limit", "all", "--format", "markdown")
     days = [line.replace("\\", "")[2:12] for line in lines if line.startswith("| 2026") and "application" in line]
     assert days == sorted(days) and days[-1] == "2026-10-20" and 100 < len(days) < len(records)
+
+
+def test_the_largest_numbers_and_the_latest_time_break_nothing(cli):
+    line = cost("big", 1e15, tokens=10**15) | {"cacheReadTokens": 10**15}
+    huge = record("desk", "huge", status="failed", spend={"totalUsd": 1e15, "calls": 10**15, "trace": [line]})
+    last = record("desk", "last", seconds=None, startedAt="9999-12-31T23:00:00Z", spend={"totalUsd": 1, "calls": 1})
+    result = cli("show", export(Path("r.jsonl"), huge, last), "--json").result
+    assert (result["savings"][0]["usd"], result["forecast"]["month"]) == (1e15, "9999-12")
