@@ -7,9 +7,9 @@ from typing import Any
 import typer
 
 from meshhub.cli.main import build_app
-from meshhub.cli.reading import Reader
+from meshhub.common.options import Options
 
-_SHARED = set(inspect.signature(Reader).parameters)
+_SHARED = set(inspect.signature(Options).parameters)
 _HABITS = """
 - `--format` chooses how a result is printed. `text` and `table` both mean the form for people, and `json` is `--json`.
   The formats of `sql` are those of its rows, and the formats of `export` those of its files.

@@ -30,7 +30,17 @@ _RESOURCE_OPTIONS = ("cache", "memory_limit", "threads", "scheduler")  # The hel
 _OUTPUT_OPTIONS = ("html", "out")
 _STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at files
 # Causes come first, since they need the trees, which most of the others wait for.
-_AHEAD = ("causes", "radar", "model_spend", "drift", "changes", "contract_evidence", "health", "days")
+_AHEAD = (
+    "causes",
+    "radar",
+    "model_spend",
+    "drift",
+    "changes",
+    "contract_evidence",
+    "dependency_evidence",
+    "health",
+    "days",
+)
 _THREADS_AHEAD = 2
 _LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 
