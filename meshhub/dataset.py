@@ -20,6 +20,7 @@ from meshhub.changes.explaining.answers import with_explanations, with_victims
 from meshhub.changes.explaining.versions import Figures, compare_versions, newer_of_running, read_versions
 from meshhub.changes.finding import daily_figures, find_changes_with_periods
 from meshhub.changes.lost_caches import lost_caches
+from meshhub.common.nearest import did_you_mean
 from meshhub.common.settings import Settings
 from meshhub.common.shared_names import SharedNames
 from meshhub.common.times import format_time
@@ -179,8 +180,31 @@ class Dataset:
             *self.reading.warnings,
             *of_formats,
             *(masked_id_warnings(self.engine) if self.reading.segments else []),
+            *self.notes_on_config(),
             *([_NOTHING_MATCHES] if self.settings.conditions and not self.whole.records else []),
         ]
+
+    def notes_on_config(self) -> list[str]:
+        """A warning for each table of `--config` that names no application, since it would do nothing, unnoticed."""
+        config = self.settings.config
+        # A proxy is no application, and the format that has proxies checks their names.
+        if not (named := {*config.applications, *config.teams} - set(config.pass_through)):
+            return []
+        known = {name for name, _ in self.engine.tuples("narrowing/names")}
+        known |= {*self.whole.applications, *self.shared_names} if named - known else set()
+        return [
+            f"{config.file}: [applications.{name}] matches no application{did_you_mean(name, known)}"
+            for name in sorted(named - known)
+        ]
+
+    def has_only_traces(self) -> bool:
+        """Then reports say nothing of snapshots, eval runs and contracts, which only AGBoss applications have."""
+        whole = self.whole
+        return (
+            bool(whole.traced)
+            and whole.records.keys() <= whole.traced.keys()
+            and not (whole.snapshots or whole.eval_runs)
+        )
 
     @property
     def window(self) -> Window | None:

@@ -57,6 +57,12 @@ def test_a_condition_that_keeps_nothing_gets_a_warning(records, cli):
     assert "no request matches" in cli("spend", records, "--where", "version=2").err
 
 
+def test_a_table_of_the_settings_that_names_no_application_gets_a_warning(records, cli):
+    Path("teams.toml").write_text('[applications.biling]\nteam = "money"\n[applications.desk]\nteam = "front"\n')
+    warnings = cli("spend", records, "--config", "teams.toml", "--json").envelope["warnings"]
+    assert warnings == ["teams.toml: [applications.biling] matches no application (did you mean billing?)"]
+
+
 def test_a_value_from_outside_the_window_is_known(records):
     assert kept(records, "tenant=zeta", until="2026-10-17") == []
 

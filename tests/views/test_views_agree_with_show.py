@@ -80,7 +80,8 @@ def test_causes_spend_and_changes(both):
     assert explained == [each.get("explanation") for each in shown["changes"]]
     compared = [json.loads(each) for (each,) in rows(hub, "select explanation from canaries")]
     assert compared == [each for canary in shown["canaries"] for each in canary["explanations"]] != []
-    for total in ("select sum(own_spend_usd) from own_spend", "select sum(spend_usd) from requests"):
+    totals = [f"select sum(own_spend_usd) from {view}" for view in ("own_spend", "daily_spend")]
+    for total in (*totals, "select sum(spend_usd) from requests"):
         assert float(rows(hub, total)[0][0]) == shown["spend"]["totalUsd"]
     listed = "select application, figure, after_value, source, [each.to for each in coincides] from changes"
     assert rows(hub, listed) == [

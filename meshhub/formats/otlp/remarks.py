@@ -34,6 +34,14 @@ def remarks_on_spans(queries: Queries, settings: Settings) -> Remarks:
     if shares := sampled_shares(queries):
         named = _listed([f"{name} ({format_percent(share)})" for name, share in shares.items()])
         warnings.append(f"only a sample of the traces was kept, in {named}: counts and spend are those of the sample")
+    if proxies := settings.config.pass_through:
+        services = {name for (name,) in queries.tuples("sources/otlp/service_names") if name}
+        warnings += [
+            f"{settings.config.file}: [applications.{name}] is marked pass-through, but no span is of that service"
+            + did_you_mean(name, services)
+            for name in proxies
+            if name not in services
+        ]
     unread = queries.tuples("sources/otlp/unread_keys")
     warnings += [_of_unread_usage(*row) for row in unread[:_NAMES_LISTED]]
     if rest := unread[_NAMES_LISTED:]:

@@ -46,7 +46,7 @@ def _drift(dataset: Dataset) -> Iterator[Item]:
 
 
 def _unchecked(dataset: Dataset) -> Iterator[Item]:
-    if dataset.edges and not (dataset.whole.snapshots or dataset.whole.interfaces):
+    if dataset.edges and not (dataset.whole.snapshots or dataset.whole.interfaces or dataset.has_only_traces()):
         yield Item("info", "Not checked", "contracts and drift", "no snapshot was read", "inputs")
     if missing := sorted({edge.to for edge in dataset.declared_edges if edge.is_dangling}):
         yield Item("info", "Not checked", listed(missing), "producer not among the inputs", "contracts")

@@ -151,7 +151,7 @@ class _Untold:
             headline = _headline(first.application, "; ".join([sentence(first), *coinciding]), notes)
         return Item(
             "bad" if incident.state == "ongoing" and first.figure in ("failureRate", "traffic") else "warn",
-            "Got worse" if incident.state == "ongoing" else "Passed incident",
+            "Got worse" if incident.state == "ongoing" else "Past incident",
             subject,
             detail,
             incident.anchor,

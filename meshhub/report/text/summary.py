@@ -10,7 +10,6 @@ from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import amount, inputs_words, left_out_notes
 
 _HEADER = ("application", "version", "executions", "failed", "p95", "own spend", "pass^k", "last record")
-_NUMBERS = range(2, 7)
 
 
 def workflow_count(dataset: Dataset) -> int:
@@ -18,13 +17,24 @@ def workflow_count(dataset: Dataset) -> int:
 
 
 def summary_lines(dataset: Dataset) -> list[str]:
-    inputs = dataset.inputs
+    """The size of the mesh. For traces alone, it names only what they have."""
+    inputs, trees = dataset.inputs, dataset.forest.count()
     candidates = sum(row.is_candidate for row in dataset.radar)
+    size = [counted(len(dataset.applications), "application"), counted(workflow_count(dataset), "workflow")]
+    if dataset.has_only_traces():
+        counts = {
+            counted(inputs.records, "execution", grouped=True): True,
+            f"{counted(trees, 'request', grouped=True)} across applications": trees,
+            f"{counted(candidates, 'model step')} could be replaced by plain code": candidates,
+            counted(inputs.interfaces or 0, "interface"): inputs.interfaces,
+        }
+        return [
+            "hub: " + " · ".join(size + [words for words, count in counts.items() if count]),
+            *left_out_notes(inputs),
+        ]
     return [
-        f"hub: {counted(len(dataset.applications), 'application')} · {counted(workflow_count(dataset), 'workflow')}"
-        f" · {counted(len(dataset.edges), 'observed cross-service edge')}",
-        f"{counted(dataset.forest.count(), 'execution tree')} across applications"
-        f" · {counted(candidates, 'crystallization candidate')}",
+        f"hub: {' · '.join(size)} · {counted(len(dataset.edges), 'observed cross-service edge')}",
+        f"{counted(trees, 'execution tree')} across applications · {counted(candidates, 'crystallization candidate')}",
         f"snapshots {inputs.describe} · eval runs {inputs.eval_runs} · kept executions {inputs.records}"
         + (f" · interfaces {inputs.interfaces}" if inputs.interfaces else ""),
         *left_out_notes(inputs),
@@ -32,19 +42,30 @@ def summary_lines(dataset: Dataset) -> list[str]:
 
 
 def application_lines(dataset: Dataset) -> list[str]:
-    return table_lines(_HEADER, (_row(dataset, health) for health in dataset.health), right=_NUMBERS)
+    table = _application_table(dataset)
+    return table_lines(table.header, table.rows, table.right)
+
+
+def _application_table(dataset: Dataset) -> Table:
+    """Without eval runs it has no column for them."""
+    rows = [_HEADER, *(_row(dataset, health) for health in dataset.health)]
+    if not dataset.eval_runs:
+        place = _HEADER.index("pass^k")
+        rows = [[*row[:place], *row[place + 1 :]] for row in rows]
+    return Table("Applications", rows[0], rows[1:], range(_HEADER.index("executions"), len(rows[0]) - 1))
 
 
 def summary_report(dataset: Dataset) -> Report:
     """All that the terminal shows, for Markdown."""
-    headline, trees, *_ = summary_lines(dataset)
+    headline, *more = summary_lines(dataset)
+    trees = [] if dataset.has_only_traces() else more[:1]
     items = needs_attention(dataset)
     attention = [(it.label, it.subject, "; ".join([it.detail, *it.notes])) for it in items if not it.headline]
     tables = [
         Table("Needs attention", ("what", "where", "detail"), attention),
-        Table("Applications", _HEADER, [_row(dataset, health) for health in dataset.health], _NUMBERS),
+        _application_table(dataset),
     ]
-    notes = [*headlines(dataset, items), trees, f"Read {inputs_words(dataset.inputs)}."]
+    notes = [*headlines(dataset, items), *trees, f"Read {inputs_words(dataset.inputs)}."]
     return Report(f"mesh{headline}", notes, tables)
 
 
