@@ -1,4 +1,4 @@
-"""Every result of one reading of the files. All outputs read it, so none can disagree."""
+"""Holds every result of one reading of the files. Every command, view and page takes its figures from here."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -56,7 +56,7 @@ _NOTHING_MATCHES = (
 
 
 def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "Dataset":
-    """Raises the first fault in the inputs."""
+    """Reads the paths. Raises an `InputError` for the first fault that it finds in them."""
     return _as_asked(open_paths(paths, settings, progress))
 
 
@@ -114,7 +114,7 @@ class Dataset:
         return _as_asked(self.opened.without(files))
 
     def refreshed(self) -> "Dataset":
-        """This one if no file was added, changed or removed."""
+        """A dataset of the files as they are now, which is this one if none was added, changed or removed."""
         newer = self.opened.refreshed()
         return self if newer is self.opened else _as_asked(newer)
 
@@ -124,7 +124,7 @@ class Dataset:
         return self._whole or self
 
     def reports_on(self, *applications: str | None) -> bool:
-        """Whether any of them is in focus."""
+        """Whether `--application` and `--team` leave any of these applications in the report."""
         return self.focus.covers(*applications)
 
     @_narrowed_by(Focus.by_name)
@@ -150,7 +150,7 @@ class Dataset:
 
     @_narrowed_by(Focus.by_name)
     def records(self) -> dict[str, RecordHealth]:
-        """By application, for those that have any."""
+        """The counts and totals of each application that has executions, by its name."""
         return record_health(self.engine)
 
     @cached_property
@@ -170,7 +170,7 @@ class Dataset:
 
     @cached_property
     def traces_lack_model_calls(self) -> bool:
-        """Then their spend of 0 may only mean that model calls are not traced."""
+        """Whether there are traces, and no model call in them. A spend of 0 may then only mean that none is traced."""
         return bool(self.formats) and not any(each.has_model_calls(self.engine) for each in self.formats)
 
     @cached_property
@@ -198,7 +198,7 @@ class Dataset:
         ]
 
     def has_only_traces(self) -> bool:
-        """Then reports say nothing of snapshots, eval runs and contracts, which only AGBoss applications have."""
+        """Whether all executions come from traces, with no snapshot or eval run. Reports then do not mention those."""
         whole = self.whole
         return (
             bool(whole.traced)
@@ -319,7 +319,7 @@ class Dataset:
 
     @_narrowed_by(Focus.by_name)
     def versions_run(self) -> dict[str, list[str]]:
-        """By application, in the order of their first executions."""
+        """The versions that each application ran, in the order of their first executions."""
         return {name: [each.version for each in runs] for name, runs in read_versions(self.engine).items()}
 
     @_narrowed_by(Focus.rows)

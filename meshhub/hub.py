@@ -58,7 +58,7 @@ def load(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> "Hub":
-    """Reads snapshots, eval runs and record files. The keywords are the command line's options.
+    """Reads traces, record files, snapshots and eval runs. The keywords are the command line's options.
 
     `progress` is called with the bytes read so far and the bytes to read. Raises `UsageError` or `InputError`.
     """
@@ -111,7 +111,7 @@ class Hub:
 
     @property
     def snapshots(self) -> list[Described]:
-        """In the order read."""
+        """The name, version and file of each snapshot, in the order that they were read."""
         return self._dataset.snapshots
 
     @property
@@ -126,12 +126,12 @@ class Hub:
 
     @property
     def edges(self) -> list[Edge]:
-        """Who was seen to call whom."""
+        """The calls from one application to another that the executions show, summed for each pair."""
         return self._dataset.edges
 
     @property
     def declared_edges(self) -> list[DeclaredEdge]:
-        """Who says that it calls whom, and how much each contract is used."""
+        """The contracts that the snapshots declare between applications, and how much each is used."""
         return self._dataset.declared_edges
 
     @property
@@ -141,7 +141,7 @@ class Hub:
 
     @property
     def health(self) -> list[Health]:
-        """Of every application, by name."""
+        """The figures of every application, sorted by its name."""
         return self._dataset.health
 
     @property

@@ -12,7 +12,7 @@ EXAMPLES = 3
 
 
 def find_causes(engine: Engine) -> list[CauseEvidence]:
-    """The cause that failed most requests comes first."""
+    """Every root cause, with the one that failed most requests first."""
     return [_evidence(row) for row in engine.dicts("failures/causes", examples=EXAMPLES)]
 
 

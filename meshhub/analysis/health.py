@@ -14,7 +14,7 @@ from meshhub.model.spend import Ledger
 
 
 def record_health(engine: Engine) -> dict[str, RecordHealth]:
-    """By application, for those that have records."""
+    """The counts and totals of each application that has executions, by its name."""
     days: defaultdict[str, list[DaySpend]] = defaultdict(list)
     for application, day, usd in engine.tuples("health/daily_spend"):
         days[application].append(DaySpend(day, usd))

@@ -31,7 +31,7 @@ def read_ledger(engine: Engine, applications: Collection[str] | None) -> Ledger:
 
 
 def model_spend(engine: Engine) -> list[ModelSpend]:
-    """The dearest first."""
+    """Each application's calls of each model, with the one that cost most first."""
     return [ModelSpend(*row) for row in engine.tuples("spend/by_model")]
 
 

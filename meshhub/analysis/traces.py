@@ -1,4 +1,4 @@
-"""What stands in for a snapshot, for an application that needs none."""
+"""An application that is known from traces has no snapshot, so its version and workflows are taken from what ran."""
 
 from collections.abc import Collection
 from operator import itemgetter
@@ -15,7 +15,7 @@ class Traced(NamedTuple):
 
 
 def traced_applications(engine: Engine, described: Collection[str]) -> dict[str, Traced]:
-    """Those that have no snapshot and need none."""
+    """The applications that are known from traces and are not among `described`, which have snapshots."""
     traced: dict[str, Traced] = {}
     for ran in sorted(engine.dicts("drift/versions_run"), key=itemgetter("last_seen_at", "workflow")):
         if ran["needs_no_snapshot"] and (name := ran["application"]) not in described:

@@ -29,7 +29,7 @@ def cause_table(causes: Sequence[GrownCause]) -> Table:
 
 
 def spend_table(changes: Sequence[SpendChange]) -> Table:
-    """Those that moved, under a row for all. Why an execution costs more or less is told by the explanation."""
+    """The applications whose spend moved, under a row for all. The explanation tells why each execution's did."""
     moved = [each for each in changes if each.change_usd or each.executions_usd]
     rows = [_spend_row(each.application, [each]) for each in moved]
     if moved and len(changes) > 1:

@@ -27,7 +27,7 @@ class GrownCause(Value, frozen=True, kw_only=True):
 
 
 def grown_causes(old_hub: Dataset, new_hub: Dataset) -> list[GrownCause]:
-    """The surest rise first."""
+    """The causes that are new or grew, ordered by the least that each can have risen by."""
     before = {each.cause.key: each for each in find_causes(old_hub.engine)}
     found, groups = [], []
     for now in new_hub.cause_evidence:

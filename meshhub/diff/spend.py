@@ -37,7 +37,7 @@ class _Use(NamedTuple):
 
 
 def compare_spend(old_hub: Dataset, new_hub: Dataset) -> list[SpendChange]:
-    """Of the applications that spent anything on either side, the largest rise first."""
+    """The change for each application that spent anything on either side, with the largest rise first."""
     olds, news = _uses(old_hub), _uses(new_hub)
     changes = [_split(name, olds.get(name, _Use()), news.get(name, _Use())) for name in sorted(olds | news)]
     return sorted((each for each in changes if each.old_usd or each.new_usd), key=lambda each: -each.change_usd)

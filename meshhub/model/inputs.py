@@ -1,4 +1,4 @@
-"""What was read."""
+"""Describes the inputs of a reading: its files, its window and its narrowing."""
 
 from meshhub.common.settings import Settings
 from meshhub.common.value import Value

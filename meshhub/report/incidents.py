@@ -34,7 +34,7 @@ class Incident(NamedTuple):
 
 
 def incidents_of(dataset: Dataset) -> list[Incident]:
-    """In the order of the changes. One that reaches a reported application is told whole, with its source."""
+    """Groups the changes under their sources. An incident is kept whole if it reaches any reported application."""
     incidents: list[Incident] = []
     taken: Counter[str] = Counter()
     for change in dataset.whole.changes:

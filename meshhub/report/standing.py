@@ -1,4 +1,4 @@
-"""Each application's state in a sign and a few words, so that it never rests on colour."""
+"""Each application's state in a sign and a few words, so that a reader does not need colour to tell it."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ LEVELS = list(_SIGNS)  # the worst first
 
 
 class Standing(NamedTuple):
-    """`reasons` are the weightiest first."""
+    """An application's state, with the reasons for it. The most important reason comes first."""
 
     level: str
     reasons: list[str]

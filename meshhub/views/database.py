@@ -94,7 +94,7 @@ class Database:
                 yield result
 
     def prepare(self, names: Iterable[str]) -> None:
-        """Makes these views real."""
+        """Replaces the outlines of these views with their real queries, and builds the tables that those read."""
         for name in names:
             own_format = FORMAT_OF_VIEW.get(name)
             if name == RAW_RECORDS or (own_format and name == own_format.raw_view):

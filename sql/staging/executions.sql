@@ -1,4 +1,5 @@
--- One row per root execution that counts. Money is a decimal from here on, so that sums never vary.
+-- One row per root execution that is not in staging.left_out.
+-- Money is a decimal from here on, so that sums never vary.
 select
     records.* exclude (spend_usd),
     epoch_ms(records.ended_at) - epoch_ms(records.started_at) as duration_ms,

@@ -1,6 +1,7 @@
 -- materialized
--- One row per root execution with a bill or an unpriced call. Of its bills from an application it passes on as much as
--- that application's receivers under it spent, since their own records count that money.
+-- One row per root execution with a bill or an unpriced call, with how much of its spend other records count too.
+-- Say that desk books $1.00, of which $0.60 is billing's bill, and billing's own record shows the $0.60. Then desk has
+-- passed on $0.60. If billing's record showed only $0.50, that is all that desk would pass on.
 with received as (
     select
         callers.record_id,

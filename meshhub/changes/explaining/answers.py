@@ -50,7 +50,7 @@ def _measured(engines: Engines, comparisons: Sequence[Comparison]) -> tuple[dict
 
 
 def explain(engines: Engines, comparisons: Sequence[Comparison]) -> list[Explanation | None]:
-    """One for each comparison, or None where a side has no such figure."""
+    """An explanation for each comparison, or None where a side has no such figure."""
 
     def work() -> list[Explanation | None]:
         pairings, drawn = _measured(engines, comparisons)

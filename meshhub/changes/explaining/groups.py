@@ -28,10 +28,10 @@ _COMMENT = re.compile(r"--.*")
 class Group(NamedTuple):
     """The executions of some applications, or with `of_requests` the requests that came in at them.
 
-    A member of `entries` is an application, with one of its workflows or None for all; the groups of one query all
-    name workflows, or none does. `hours` count from 1970.
-    With `cause`, only the failures with that root cause count as failures. `thinning` says how often its failed
-    members, and its others, are halved. What is left of them is a sample, the same on every run.
+    Each of `entries` is an application, with one of its workflows or None for all of them. Either every group of a
+    query names workflows, or none does. `hours` count from 1970. With `cause`, only the failures with that root cause
+    count as failures. `thinning` says how often its failed members, and its others, are halved. What is left of them
+    is a sample, which is the same on every run.
     """
 
     entries: Sequence[tuple[str, str | None]]

@@ -143,7 +143,7 @@ class Search:
         return [Found(each.traits, each.evidence, self._needed(len(each.traits))) for each in found]
 
     def _slices_in(self, scope: _Members) -> list[_Slice]:
-        """Each is sought in what the earlier ones leave. Its `members` are all that it has in `scope`."""
+        """Finds one slice after another, each among the members that the earlier ones leave."""
         found: list[_Slice] = []
         left = scope
         while len(found) < MOST_SLICES and (best := self._best_in(left)):
@@ -182,7 +182,7 @@ class Search:
                     yield each.members, parent.traits + each.traits
 
     def _scored(self, scope: _Members, candidates: Iterator[tuple[_Members, tuple[Trait, ...]]]) -> list[_Slice]:
-        """Those for which there is any evidence, the best first. Equal ones keep their order."""
+        """The candidates for which there is any evidence within `scope`, the best first."""
         whole, found = self._tally(scope), []
         for members, traits in candidates:
             inside = members.within(scope)

@@ -33,7 +33,7 @@ class Figures(NamedTuple):
     is_spend_known: bool
 
     def comparisons(self, before: Group, after: Group) -> list[Comparison]:
-        """One for each figure. Two equal groups seldom come out worse in any of them."""
+        """A comparison for each figure. They share one small chance of calling two equal groups worse."""
         applications = {application for application, _ in after.entries}
         names = sorted({name for application, name in self.scores if after.of_requests or application in applications})
         usual = Comparison(FAILURE_RATE, before, after, chance=_CHANCE_IN_ANY_FIGURE / (3 + len(names)))
@@ -53,7 +53,7 @@ class SharedHours(NamedTuple):
 
 
 def read_versions(engine: Engine) -> dict[str, list[VersionRun]]:
-    """By application, in the order of their first executions."""
+    """The versions that each application ran, in the order of their first executions."""
     found: dict[str, list[VersionRun]] = {}
     for each in engine.rows(VersionRun, "explaining/versions"):
         found.setdefault(each.application, []).append(each)

@@ -44,7 +44,7 @@ _MAYBE_IPV6 = re.compile(r"[0-9a-fA-F]*:[0-9a-fA-F:]+")
 
 
 def find_slices(engines: Engines, pairings: Mapping[int, Pairing]) -> dict[int, list[Slice]]:
-    """By the number of the comparison. One that names nobody is left out."""
+    """The slices of each comparison, by its number. A comparison that names nobody is left out."""
     samples = _samples(engines, pairings)
     found = {}
     for number, pairing in pairings.items():

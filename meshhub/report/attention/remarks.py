@@ -11,7 +11,7 @@ from meshhub.report.text.wording import listed
 
 
 def failing_suites(dataset: Dataset) -> Iterator[Item]:
-    """One item, led by the suite in which the fewest cases always passed."""
+    """One item for all the suites that did not always pass. It names the one with the fewest steady cases."""
     reached = {each.application: each.consumers for each in dataset.federation.unstable_reach}
     failing = [(each.application, suite) for each in dataset.health for suite in each.suites if not suite.always_passes]
     if failing:
@@ -57,7 +57,7 @@ def _unchecked(dataset: Dataset) -> Iterator[Item]:
 
 
 def _candidates(dataset: Dataset) -> Iterator[Item]:
-    """One item, led by the best that has no caution."""
+    """One item for all the steps that could become plain code. It names the best one that has no caution."""
     bill = dataset.whole.spend.total_usd
     if candidates := [row for row in dataset.radar if row.is_candidate and is_worth_telling(row.saved_usd, bill)]:
         row, *rest = sorted(candidates, key=lambda row: bool(row.cautions))

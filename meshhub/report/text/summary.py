@@ -1,4 +1,4 @@
-"""The hub as lines of text. Whoever prints them makes them printable."""
+"""The hub as lines of text. They may hold control characters, which the caller must escape."""
 
 from meshhub.common.text import counted, format_duration, format_percent, table_lines
 from meshhub.contracts.versions import interfaces_by_kind

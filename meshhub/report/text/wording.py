@@ -25,7 +25,7 @@ def inputs_words(inputs: Inputs) -> str:
 
 
 def left_out_notes(inputs: Inputs) -> list[str]:
-    """What is rightly in no figure, and so gets a note and no warning."""
+    """A note on traces in flight and on housekeeping. They are left out on purpose, so it is no warning."""
     counts = {"trace": (inputs.in_flight, "still in flight"), "call": (inputs.housekeeping, "of housekeeping")}
     parts = [f"{counted(number, noun, grouped=True)} {words}" for noun, (number, words) in counts.items() if number]
     return [f"left out {' and '.join(parts)}"] if parts else []
