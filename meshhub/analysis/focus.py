@@ -1,6 +1,7 @@
-"""`--application` and `--team` as data: which applications are reported on, and what that keeps of each kind of result.
+"""`--application` and `--team`: which applications are reported on, and how that filters each kind of result.
 
-Figures stay those of the whole mesh. `--tenant` is not here: like a window, it drops records before any is counted.
+The figures are still computed over the whole mesh. `--tenant` is handled elsewhere: like a window, it drops records
+before anything is counted.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +23,7 @@ class Focus(NamedTuple):
     applications: frozenset[str] | None = None  # None for all
 
     def covers(self, *applications: str | None) -> bool:
-        """Whether any of them is reported on."""
+        """Whether any of `applications` is reported on."""
         return self.applications is None or not self.applications.isdisjoint(applications)
 
     def names(self, names: Iterable[str]) -> list[str]:

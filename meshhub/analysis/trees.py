@@ -1,38 +1,59 @@
-"""The execution trees. All are placed and counted, and only those that are asked for are assembled."""
+"""Looks up execution trees. SQL places every execution in its tree, and only those that are asked for are built."""
 
 import json
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from meshhub.analysis.tree_assembly import assemble
-from meshhub.analysis.tree_marks import mark_causes, mark_critical_path, mark_unpriced
+from meshhub.analysis.tree_assembly import assemble, mark_causes, mark_critical_path, mark_unpriced
 from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, RequestTotals, Tree, TreeSummary
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MOST_LONE = 100_000  # more than a page has room for, and fewer than `max_by` refuses to keep
 
 
 class Request(NamedTuple):
-    """A tree, and what its waterfall is built from: all its executions depth first, then its stubs, with none cut.
+    """A tree, with the rows that its waterfall is built from: all its executions depth first, and then its stubs.
 
-    `cause_place` has the node ids of the record and the execution that show its root cause, and the call to blame.
+    `cause_place` locates the root cause: the node ids of its record and its execution, and the position of the call to
+    blame.
     """
 
     tree: Tree
     members: list[dict[str, Any]]
     cause_place: tuple[int, int, int | None] | None
 
+    @property
+    def durations_ms(self) -> dict[tuple[str, str, str], int]:
+        """The duration of each execution that has ended, by application, tenant and execution id.
+
+        Both ends are rounded to a millisecond, as in SQL and on the page. The tree's own times are truncated instead,
+        so their difference can be 1 ms off.
+        """
+        return {
+            (row["application"], row["tenant_id"], row["execution_id"]): _ms(row["ended_at"]) - _ms(row["started_at"])
+            for row in self.members
+            if row["started_at"] and row["ended_at"]
+        }
+
+
+def _ms(moment: datetime) -> int:
+    return ((moment - _EPOCH) // timedelta(microseconds=1) + 500) // 1000
+
 
 class Forest:
+    """The trees of a hub. A tree is "listed" if it crosses applications, and any other request is "lone"."""
+
     def __init__(self, engine: Engine, files: Sequence[str]) -> None:
         self._engine = engine
         self._files = files
 
     def count(self) -> int:
-        """Of the listed trees."""
+        """The number of listed trees."""
         return int(self._engine.tuples("trees/count")[0][0])
 
     def summaries(self) -> list[TreeSummary]:
@@ -41,22 +62,29 @@ class Forest:
     def holding(
         self, execution_id: str, application: str | None = None, tenant_id: str | None = None, *, whole: bool = False
     ) -> Tree | None:
-        """The tree of the oldest execution with that id. One that calls nobody and was not called stands alone."""
+        """The tree that holds the oldest execution with this id. With `whole`, a large tree is not truncated."""
+        request = self.request_holding(execution_id, application, tenant_id, whole=whole)
+        return request.tree if request else None
+
+    def request_holding(
+        self, execution_id: str, application: str | None = None, tenant_id: str | None = None, *, whole: bool = False
+    ) -> Request | None:
+        """The same tree as `holding` gives, with its rows."""
         found = self._engine.tuples(
             "trees/find_execution", execution_id=execution_id, application=application, tenant_id=tenant_id
         )
         if not found:
             return None
         record_id, root_id, _ = found[0]
-        return self.with_roots([record_id if root_id is None else root_id], whole=whole)[0]
+        return self.requests([record_id if root_id is None else root_id], whole=whole)[0]
 
     def ids_starting(self, start: str, application: str | None, tenant_id: str | None, most: int) -> list[str]:
-        """In order, so `start` itself comes first if it is an id."""
+        """Up to `most` execution ids that begin with `start`, sorted, so an exact match comes first."""
         owner = {"application": application, "tenant_id": tenant_id}
         return [each for (each,) in self._engine.tuples("trees/ids_starting", start=start, most=most, **owner)]
 
     def with_roots(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Tree]:
-        """The trees whose roots have these node ids, in that order. A request that is in no tree stands alone."""
+        """The trees whose roots have these node ids, in that order. A lone request gives a tree of its own."""
         return [each.tree for each in self.requests(root_ids, whole=whole)]
 
     def requests(self, root_ids: Sequence[int], *, whole: bool = False) -> list[Request]:
@@ -97,9 +125,9 @@ class Forest:
         return dict(zip(roots, self.with_roots(roots), strict=True))
 
     def lone_roots(self, most: int | None) -> tuple[list[int], int]:
-        """Of the requests that are in no listed tree, up to that many to show, and how many there are.
+        """Returns up to `most` lone requests to show, and the number of all lone requests.
 
-        Up to half of them are failed ones, and the rest are the slowest and the costliest in turn.
+        Up to half of those shown are failed ones. The rest alternate between the slowest and the costliest.
         """
         most = _MOST_LONE if most is None else min(most, _MOST_LONE)
         ((count, failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=most)
@@ -107,9 +135,9 @@ class Forest:
         return list(dict.fromkeys([*failed[: (most + 1) // 2], *in_turn]))[:most], count
 
     def preferred_roots(self, most: int | None, first: Sequence[int] = ()) -> list[int]:
-        """The requests in `first`, then listed trees up to that many in all, or all of them.
+        """The roots in `first`, then those of listed trees, up to `most` in all (`None` for no limit).
 
-        Failed ones are preferred, and there is one on every edge if that many allow.
+        Failed trees are preferred. If there is room, every edge between applications gets a tree that shows it.
         """
         count = self.count()
         most = count + len(first) if most is None else most
@@ -124,7 +152,10 @@ class Forest:
 
 
 def _covering(candidates: Sequence[tuple[int, int, list[int]]], most: int) -> dict[int, int]:
-    """The preference of each root chosen. The preferred trees cover the edges if they can; else the widest do."""
+    """Chooses up to `most` trees that together show every edge, and returns the preference of each by its root.
+
+    If the preferred trees would be too many, those that show the most edges are taken instead.
+    """
     chosen: dict[int, int] = {}
     covered: set[int] = set()
     for root, preference, edges in candidates:

@@ -31,20 +31,20 @@ def command(
         typer.Option(metavar="APP=VERSION", help="Fail if this version is worse than those beside it. Repeatable."),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on whatever could not be checked.")] = False,
-    max_failure_rate: Annotated[_Text, typer.Option(metavar="PERCENT", help="Of each application, such as 5%.")] = None,
+    max_failure_rate: Annotated[_Text, typer.Option(metavar="PERCENT", help="Per application, such as 5%.")] = None,
     max_dependency_failure_rate: Annotated[
-        _Text, typer.Option(metavar="PERCENT", help="Of each tool, model, database, queue or host that one calls.")
+        _Text, typer.Option(metavar="PERCENT", help="Per tool, model, database, queue or host that is called.")
     ] = None,
-    max_p95: Annotated[_Text, typer.Option(metavar="DURATION", help="Of each application, such as 2.5s.")] = None,
-    max_daily_spend: Annotated[_Text, typer.Option(metavar="USD", help="Of each application, on any UTC day.")] = None,
+    max_p95: Annotated[_Text, typer.Option(metavar="DURATION", help="Per application, such as 2.5s.")] = None,
+    max_daily_spend: Annotated[_Text, typer.Option(metavar="USD", help="Per application and UTC day.")] = None,
     max_lost_pass_hat_k: Annotated[
-        _Text, typer.Option(metavar="N", help="Of each application's eval cases, those that did not always pass.")
+        _Text, typer.Option(metavar="N", help="Per application, the eval cases that did not pass every run.")
     ] = None,
     max_undeclared_calls: Annotated[
-        _Text, typer.Option(metavar="N", help="Of each application's calls, those that no contract declares.")
+        _Text, typer.Option(metavar="N", help="Per application, the calls that no contract declares.")
     ] = None,
     max_record_age: Annotated[
-        _Text, typer.Option(metavar="DURATION", help="Of each application's last record, such as 36h or 7d.")
+        _Text, typer.Option(metavar="DURATION", help="Since each application last ran, such as 36h or 7d.")
     ] = None,
     form: Annotated[
         Literal["text", "markdown", "github", "junit"], typer.Option("--format", help="How to print the findings.")
@@ -55,9 +55,8 @@ def command(
 
     Example: meshhub check artifacts/ --candidate describe.json --max-failure-rate 5%
     """
-    from meshhub.gate.candidates import require_more_than
     from meshhub.gate.formats import FORMATS
-    from meshhub.gate.request import read_request
+    from meshhub.gate.request import read_request, require_more_than
     from meshhub.gate.run import run_gate
 
     flags = {

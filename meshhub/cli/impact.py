@@ -12,7 +12,7 @@ from meshhub.common.settings import parse_count
 
 @reads_paths
 def command(
-    broken: Annotated[str, typer.Argument(metavar="APPLICATION", help="The one that breaks.")],
+    broken: Annotated[str, typer.Argument(metavar="APPLICATION", help="The application that breaks.")],
     paths: Paths,
     reader: Reader,
     limit: Annotated[str, typer.Option(metavar="N|all", help="Execution ids in --json, for each workflow.")] = "20",

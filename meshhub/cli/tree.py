@@ -11,7 +11,7 @@ from meshhub.common.errors import UsageError
 from meshhub.common.text import well_formed
 from meshhub.dataset import Dataset
 
-_ID_HELP = "Any execution in it, or the id of a trace. The start of an id will do if only one has it."
+_ID_HELP = "The id of a trace, or of any execution in the request. A unique start of an id will do."
 _IDS_OFFERED = 3
 
 
@@ -21,14 +21,14 @@ def command(
     paths: Paths,
     reader: Reader,
     application: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of several executions with that id, this application's.")
+        str | None, typer.Option(metavar="NAME", help="If several executions have that id, take this application's.")
     ] = None,
-    tenant: Annotated[str | None, typer.Option(metavar="ID", help="Likewise, this tenant's.")] = None,
+    tenant: Annotated[str | None, typer.Option(metavar="ID", help="If several have it, take this tenant's.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Print the tree that holds an execution, with its critical path and its root cause.
 
-    Of several executions with one id, the oldest is meant.
+    If several executions have that id, the oldest is taken.
 
     Example: meshhub tree 7f3c0a52 artifacts/
     """
@@ -38,11 +38,12 @@ def command(
     owner = [name and well_formed(name) for name in (application, tenant)]
     with reader.load(paths) as dataset:
         whole_id = _completed(dataset, well_formed(execution_id), *owner)
-        tree = dataset.forest.holding(whole_id, *owner, whole=not as_json)
-        if tree is None:
+        request = dataset.forest.request_holding(whole_id, *owner, whole=not as_json)
+        if request is None:
             whose = "".join(f" of {name}" for name in owner if name is not None)
             among = f"the {dataset.window}" if dataset.window else "the records"
             raise UsageError("usage.option-value", f"no execution {execution_id}{whose} is among {among}")
+        tree = request.tree
         if not dataset.reports_on(*tree.applications):
             raise UsageError("usage.option-value", f"the tree of {whole_id} does not touch {dataset.narrowing}")
         if as_json:
@@ -53,7 +54,7 @@ def command(
 
 
 def _completed(dataset: Dataset, start: str, application: str | None, tenant: str | None) -> str:
-    """The one id that begins so. An id that is whole already, or that begins none, comes back as it is."""
+    """The only id that begins with `start`. If `start` is a whole id, or begins none, it is returned unchanged."""
     ids = dataset.forest.ids_starting(start, application, tenant, _IDS_OFFERED + 1) if start else []
     if len(ids) > 1 and start not in ids:
         offered = ", ".join(ids[:_IDS_OFFERED]) + ", …" * (len(ids) > _IDS_OFFERED)

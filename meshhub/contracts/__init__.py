@@ -1,1 +1,1 @@
-"""What applications promise each other, how much of it is used, and where calls have drifted from it."""
+"""Contracts between applications: whether they hold, how much they are used, and where calls depart from them."""

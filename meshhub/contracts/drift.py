@@ -1,4 +1,7 @@
-"""Holds the snapshots against the records and eval runs. What a missing file might explain is not called drift."""
+"""Finds drift: differences between what the snapshots declare and what the records and eval runs show.
+
+A difference that a missing file could explain is not reported as drift.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +27,9 @@ from meshhub.model.federation import DeclaredEdge, Pairing
 from meshhub.model.interfaces import Interface
 
 
-class _Ran(NamedTuple):
+class _WorkflowRuns(NamedTuple):
+    """The executions or the eval run of one workflow, in one version and configuration."""
+
     application: str
     version: str | None
     workflow: str
@@ -45,7 +50,7 @@ def find_drift(
     edges: Sequence[DeclaredEdge],
     interfaces: Sequence[Interface] = (),
 ) -> Drift:
-    """`edges` are those of the `pairings`, with their usage."""
+    """`edges` must be the edges of `pairings`, with their usage filled in."""
     routes = ContractRoutes(edges, engine)
     foreign_agents = {
         (name, each.contract)
@@ -60,9 +65,11 @@ def find_drift(
             stray.append(route)
             unexplained[route.to] += unreceived_calls
 
-    ran = [_Ran(*row) for row in engine.tuples("drift/versions_run")]
+    ran = [_WorkflowRuns(*row) for row in engine.tuples("drift/versions_run")]
     ran += [
-        _Ran(run.application, run.application_version, run.workflow, run.config_hash, 0, 0, run.ended_at, eval_runs=1)
+        _WorkflowRuns(
+            run.application, run.application_version, run.workflow, run.config_hash, 0, 0, run.ended_at, eval_runs=1
+        )
         for run in eval_runs
     ]
     declaring = {name for name, snapshot in newest.items() if snapshot.contracts}
@@ -83,7 +90,7 @@ def find_drift(
 
 
 def _unlisted_tools(
-    engine: Engine, interfaces: Sequence[Interface], newest: Mapping[str, Snapshot], ran: Sequence[_Ran]
+    engine: Engine, interfaces: Sequence[Interface], newest: Mapping[str, Snapshot], ran: Sequence[_WorkflowRuns]
 ) -> list[UnlistedTool] | None:
     by_kind = interfaces_by_kind(interfaces)
     tool_lists = {name: versions for (name, kind), versions in by_kind.items() if kind == "mcp.tools"}
@@ -93,7 +100,8 @@ def _unlisted_tools(
     for each in sorted(ran, key=lambda each: each.last_seen_at):
         if each.executions and each.version is not None:
             last[each.application][each.version] = each.last_seen_at
-    # An AGBoss record names an MCP tool as its server does. But a call to an agent goes by a name of the caller's own.
+    # An AGBoss record uses the server's name for an MCP tool, so an unlisted name there is drift. For a call to an
+    # agent it uses a name that the caller chose, which proves nothing.
     recording = {each.application for each in ran if not each.needs_no_snapshot}
     agents = {name for name, kind in by_kind if kind == "a2a.card"} | {
         name for name, each in newest.items() if not each.contracts or any(e.skill for e in each.contracts.exports)
@@ -109,7 +117,7 @@ def _unlisted_tools(
 def _unused_exports(
     newest: Mapping[str, Snapshot],
     pairings: Sequence[Pairing],
-    ran: Sequence[_Ran],
+    ran: Sequence[_WorkflowRuns],
     stray: Sequence[Route],
     unexplained: Mapping[str, int],
 ) -> Iterator[UnusedExport]:
@@ -130,11 +138,11 @@ def _unused_exports(
                 yield UnusedExport(name, export.kind, offered or "", export.expose, unexplained.get(name) or None)
 
 
-def _undescribed_versions(snapshots: Sequence[Snapshot], ran: Sequence[_Ran]) -> list[UndescribedVersion]:
+def _undescribed_versions(snapshots: Sequence[Snapshot], ran: Sequence[_WorkflowRuns]) -> list[UndescribedVersion]:
     described: defaultdict[str, list[str]] = defaultdict(list)
     for snapshot in sorted(snapshots, key=lambda each: version_key(each.version)):
         described[snapshot.name].append(snapshot.version)
-    groups: defaultdict[tuple[str, str], list[_Ran]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str], list[_WorkflowRuns]] = defaultdict(list)
     for each in ran:
         is_expected = described[each.application] or not each.needs_no_snapshot
         if is_expected and each.version is not None and each.version not in described[each.application]:
@@ -145,9 +153,9 @@ def _undescribed_versions(snapshots: Sequence[Snapshot], ran: Sequence[_Ran]) ->
     ]
 
 
-def _undescribed_configs(snapshots: Sequence[Snapshot], ran: Sequence[_Ran]) -> list[UndescribedConfig]:
+def _undescribed_configs(snapshots: Sequence[Snapshot], ran: Sequence[_WorkflowRuns]) -> list[UndescribedConfig]:
     described = {(each.name, flow.name, flow.config_hash) for each in snapshots for flow in each.workflows}
-    groups: defaultdict[tuple[str, str, str], list[_Ran]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str, str], list[_WorkflowRuns]] = defaultdict(list)
     for each in ran:
         if (
             each.config_hash is not None
@@ -157,6 +165,6 @@ def _undescribed_configs(snapshots: Sequence[Snapshot], ran: Sequence[_Ran]) -> 
     return [UndescribedConfig(*key, *_totals(groups[key])) for key in sorted(groups)]
 
 
-def _totals(group: Sequence[_Ran]) -> tuple[int, int, str]:
+def _totals(group: Sequence[_WorkflowRuns]) -> tuple[int, int, str]:
     last_seen = max(each.last_seen_at for each in group)
     return sum(each.executions for each in group), sum(each.eval_runs for each in group), format_time(last_seen)

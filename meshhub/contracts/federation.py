@@ -1,4 +1,4 @@
-"""Pairs each import with its producer's export and finds what breaks. What is not declared is never guessed at."""
+"""Pairs each import with its producer's export, and finds the pairs that are broken. Only declared contracts count."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -30,7 +30,10 @@ _Address = tuple[str, str | None, str | None]  # the kind, the skill or expose, 
 
 
 class _Payload(NamedTuple):
-    """`title` begins its messages. `schemas` are the sender's and the receiver's, unless a snapshot lacks one."""
+    """An input or an output to compare. `title` starts its messages.
+
+    `schemas` are the sender's and the receiver's, or `None` if a snapshot lacks one.
+    """
 
     name: str
     title: str
@@ -38,7 +41,7 @@ class _Payload(NamedTuple):
 
 
 def check_contracts(newest: Mapping[str, Snapshot]) -> ContractCheck:
-    """Checks every import of the snapshots, which are keyed by application, in their order."""
+    """Checks every import of the snapshots in `newest`, which is keyed by application."""
     checker = Checker()
     pairings = [
         checker.pairing(consumer, imported, newest.get(imported.target.application))
@@ -50,14 +53,14 @@ def check_contracts(newest: Mapping[str, Snapshot]) -> ContractCheck:
 
 
 class Checker:
-    """Compares each pair of schemas once, however many contracts or versions hold it."""
+    """Checks imports against exports. Each pair of schemas is compared once, however many contracts share it."""
 
     def __init__(self) -> None:
         self._comparisons: dict[str, Comparison] = {}
         self._exports: dict[str, dict[_Address, Export]] = {}  # by the producer's snapshot
 
     def pairing(self, consumer: Snapshot, imported: Import, producer: Snapshot | None) -> Pairing:
-        """For an import that has a target."""
+        """Checks one import, which must have a target. `producer` is `None` if the target has no snapshot."""
         target, ours = imported.target, consumer.contracts
         assert target and ours
         theirs = producer.contracts if producer and imported.kind in CHECKED_KINDS else None
@@ -102,7 +105,7 @@ class Checker:
         if key not in self._exports:
             self._exports[key] = by_address(producer.contracts.exports if producer.contracts else ())
         exports = self._exports[key]
-        if imported.kind == "a2a" and not target.name:  # it means the only skill that there is
+        if imported.kind == "a2a" and not target.name:  # An import that names no skill means the agent's only one.
             skills = [each for each in exports.values() if each.kind == "a2a"]
             if len(skills) == 1:
                 return skills[0]
@@ -117,14 +120,14 @@ class Checker:
 
 
 def by_address(exports: Sequence[Export]) -> dict[_Address, Export]:
-    """Of several exports at one address, the first answers."""
+    """The exports by kind, skill or expose, and tool. If several have one address, the first is kept."""
     return {(each.kind, each.skill if each.kind == "a2a" else each.expose, each.tool): each for each in exports[::-1]}
 
 
 def _payloads(
     imported: Import, target: Target, ours: Contracts, export: Export, theirs: Contracts
 ) -> Iterator[_Payload]:
-    """Those whose hashes differ."""
+    """Yields the input and the outputs whose schema hashes differ between the two sides."""
     sent, expected = imported.input, imported.output
     if export.input and not (sent and sent.schema_hash == export.input.schema_hash):
         yield _Payload("input", f"input {export.input.dto}", _schemas(sent, ours, export.input, theirs))

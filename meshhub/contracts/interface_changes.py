@@ -1,4 +1,4 @@
-"""Holds a tool list or an agent card against an earlier version of itself: what worked then must still work."""
+"""Compares a tool list or an agent card with an earlier version of itself. What worked then must still work."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -20,8 +20,8 @@ NARROWED = "interface.narrowed"
 LESS_SAFE = "interface.less-safe"
 UNCHECKED_SCHEMA = "check.unchecked-schema"
 
-# The prover speaks of a sender and of a receiver that changed. Here one tool has two versions, and of an output it is
-# the sender that changed. Each pair is a part of the prover's words, and what stands in its place.
+# The prover's messages assume that the receiver changed. For a tool's output it is the sender that changed, and for
+# its input there is no sender to name. Each pair below is a phrase of the prover, and its replacement.
 _INPUT_WORDS = (("; the sender does not send it", ""), ("; the sender may leave it out", ""))
 _OUTPUT_WORDS = (
     ("is now required; the sender does not send it", "is gone"),
@@ -34,7 +34,10 @@ _OUTPUT_WORDS = (
 
 
 class InterfaceChanges(NamedTuple):
-    """`problems` include the schemas that are unchecked. `compatible` names what has none; `None` is the whole card."""
+    """How a new version differs. `problems` also holds the schemas that could not be checked.
+
+    `compatible` names the tools or skills that have no problem. In it, `None` stands for the card as a whole.
+    """
 
     problems: list[InterfaceProblem]
     compatible: list[str | None]
@@ -49,7 +52,7 @@ class _Objection(NamedTuple):
 
 
 def interface_changes(old: Interface, new: Interface) -> InterfaceChanges:
-    """Both are of one application and one kind. What a single page of a list lacks is neither gone nor added."""
+    """Compares two versions of one interface. If a list is one page of several, what it lacks is not reported."""
     before, after = old.offers, new.offers
     objections: dict[str | None, list[_Objection]] = {}
     if old.card and new.card:
@@ -87,7 +90,7 @@ def interface_changes(old: Interface, new: Interface) -> InterfaceChanges:
 
 
 def _of_input(was: PublishedTool, now: PublishedTool) -> Iterator[_Objection]:
-    """A parameter that is gone breaks its callers even where it is still accepted, since nothing reads it."""
+    """A removed parameter breaks its callers even if the schema still accepts it, since the tool will ignore it."""
     found = _compared(_with_its_parameters_listed(was.input_schema), _with_its_parameters_listed(now.input_schema))
     reasons = [reworded(each, _INPUT_WORDS) for each in found.reasons]
     refused, kept = {each.path for each in reasons}, Schema(now.input_schema, is_sender=False).top.field_names
@@ -117,7 +120,7 @@ def _of_output(was: PublishedTool, now: PublishedTool) -> Iterator[_Objection]:
 
 
 def _compared(sender: Any, receiver: Any) -> Comparison:
-    """A `$ref` that leads out of its schema hides what is there. That is a doubt here, and no fault of the change."""
+    """Compares two schemas. An unresolved `$ref` counts as unchecked here, since the change did not break it."""
     if identity(sender) == identity(receiver):
         return Comparison()
     found = compare(sender, receiver)
@@ -126,7 +129,10 @@ def _compared(sender: Any, receiver: Any) -> Comparison:
 
 
 def _of_hints(was: PublishedTool, now: PublishedTool) -> _Objection:
-    """Clients run such tools without asking. To MCP, a tool that writes is destructive unless it says otherwise."""
+    """Objects if a tool is no longer marked read-only or non-destructive, as clients run such tools without asking.
+
+    In MCP, a tool that writes is destructive unless it says otherwise.
+    """
     before, after = was.hints or {}, now.hints or {}
     only_reads, reasons = after.get("readOnlyHint", False), []
     if before.get("readOnlyHint") and not only_reads:
@@ -158,7 +164,7 @@ def _narrowed_card(old: Card, new: Card) -> Iterator[Reason]:
 
 
 def _narrowed_skill(was: Skill, old: Card, now: Skill, new: Card) -> Iterator[Reason]:
-    """What a skill takes from its card in both versions is told once, of the card."""
+    """Yields what one skill lost. What it inherits from the card in both versions is reported for the card."""
     if was.input_modes or now.input_modes:
         yield from _dropped_modes("input", was.input_modes or old.input_modes, now.input_modes or new.input_modes)
     if was.output_modes or now.output_modes:
@@ -174,7 +180,7 @@ def _dropped_modes(direction: str, before: Sequence[str], after: Sequence[str]) 
 
 
 def _further_credentials(before: Credentials, after: Credentials) -> Iterator[Reason]:
-    """Whatever let a caller in must still be enough for one of the ways."""
+    """Each set of credentials that was enough before must still be enough."""
     asked = ", or ".join(" and ".join(way) for way in after)
     for way in before:
         if not any(set(way).issuperset(other) for other in after):

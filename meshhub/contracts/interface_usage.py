@@ -1,4 +1,4 @@
-"""Who calls a published tool or agent. Nobody declares that, so it is taken from the traces and the records."""
+"""Finds who calls a published tool or agent. Nobody declares that, so it is taken from the traces and the records."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from meshhub.model.interfaces import Caller, Interface, InterfaceUsage
 
 
 class _Received(NamedTuple):
-    """A row of `facts.received_calls`, which says what each of its three names of a tool is."""
+    """A row of `facts.received_calls`. That SQL file explains the three fields that may name the tool."""
 
     caller: str | None
     workflow: str | None
@@ -32,7 +32,10 @@ class _Received(NamedTuple):
 
 
 class ReceivedCalls:
-    """`is_complete` says that no call was left out of the window, as by sampling. Only then can a tool be unused."""
+    """The calls that each application received.
+
+    `is_complete` says that none is missing, for example through sampling. Only then can a tool be called unused.
+    """
 
     def __init__(self, engine: Engine, *, is_complete: bool) -> None:
         self._is_complete = is_complete
@@ -44,7 +47,7 @@ class ReceivedCalls:
         return bool(self._by_application[application])
 
     def usage(self, interface: Interface, offer: str | None) -> InterfaceUsage:
-        """Of one tool of a list. A call does not say which skill it is for, so a skill's usage is its agent's."""
+        """Who calls the tool or skill `offer`. A call does not name a skill, so a skill gets its agent's usage."""
         received = self._by_application[interface.name]
         if interface.card or offer is None:
             return InterfaceUsage(callers=_callers(received), untraced_calls=_untraced(received))
@@ -83,7 +86,7 @@ class ReceivedCalls:
 
 
 def _callers(received: Iterable[_Received]) -> list[Caller]:
-    """The one that called most comes first."""
+    """Sums the calls by caller, with the busiest caller first."""
     by_caller = defaultdict(list)
     for each in received:
         if each.caller is not None:

@@ -1,4 +1,7 @@
-"""Which problems a change brings and which it ends. One that only got smaller is not new; one that spread is."""
+"""Finds which contract problems a change introduces and which it fixes.
+
+A problem that only got smaller is not new. One that rejects more values, or reaches more workflows, is.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,6 +11,8 @@ from meshhub.model.federation import ContractCheck, Grounds, Pairing, Problem
 
 
 class Found(NamedTuple):
+    """A problem with its pairing and its schemas. `place` identifies it across versions."""
+
     pairing: Pairing
     problem: Problem
     grounds: Grounds
@@ -26,7 +31,7 @@ class ProblemChanges(NamedTuple):
 
 
 def problem_changes(before: ContractCheck, after: ContractCheck, described: Iterable[str]) -> ProblemChanges:
-    """`described` names the applications that have a snapshot after the change."""
+    """Compares two checks. `described` names the applications that have a snapshot after the change."""
     earlier, later = by_place(before), by_place(after)
     new = [
         found
@@ -59,7 +64,7 @@ def _is_within(found: Found, earlier: Found) -> bool:
 
 
 def refuses_more(earlier: Found, later: Found) -> bool:
-    """Of two problems at one place, whether the later refuses anything that the earlier did not."""
+    """Whether `later` rejects any value that `earlier` did not. Both must have the same `place`."""
     before, after = earlier.grounds.schemas, later.grounds.schemas
     if before is None or after is None or repr(before) == repr(after):
         return (before is None) != (after is None)

@@ -17,7 +17,7 @@ from meshhub.model.federation import DeclaredEdge
 def find_refusals(
     engine: Engine, edges: Sequence[DeclaredEdge], newest: Mapping[str, Snapshot]
 ) -> list[ContractEvidence]:
-    """Of the broken contracts that have a refused call, the one that failed most requests first."""
+    """The broken contracts that have a refused call, starting with the one that failed the most requests."""
     broken = [edge for edge in edges if edge.problems and edge.usage and edge.usage.failed_calls]
     if not broken:
         return []

@@ -1,7 +1,8 @@
-"""Tells which contract the calls between applications were for, since a record does not say.
+"""Assigns the calls between applications to contracts, since a record does not name the contract of a call.
 
-A contract's `usedBy` lists only the tools of agents, in the workflows that its snapshot knows of. So a call to its
-producer is also its own if a listed tool made it in another workflow, or if an action made it through the client.
+A contract's `usedBy` lists only the tools of agents, in the workflows that its snapshot knows. So a call to the
+producer also belongs to the contract if a listed tool made it in another workflow, or if an action made it through the
+contract's client.
 """
 
 from collections import defaultdict
@@ -16,8 +17,8 @@ from meshhub.model.federation import DeclaredEdge
 _Key = tuple[str, str, str, str]
 
 
-class Seen(NamedTuple):
-    """The calls of one tool, in one workflow, to one application. `is_foreign` if all went to a foreign agent."""
+class UnassignedRoute(NamedTuple):
+    """Calls from one workflow's tool that fit no contract. `is_foreign` says that all went to a third party."""
 
     route: Route
     unreceived_calls: int
@@ -25,7 +26,7 @@ class Seen(NamedTuple):
 
 
 def _is_listed(route: Route, edge: DeclaredEdge) -> bool:
-    """A receiver may not know the tool that called it, and then the workflow is enough."""
+    """Whether `usedBy` lists the route. If only the receiver saw the call, the workflow alone has to match."""
     return any(use.workflow == route.workflow and route.tool in (use.tool, None) for use in edge.used_by)
 
 
@@ -37,13 +38,13 @@ def _is_for_actions(_: Route, edge: DeclaredEdge) -> bool:
     return not edge.used_by
 
 
-# The surest first. The first rule that any contract meets decides.
+# The most certain rule comes first. The first rule that matches any contract decides.
 _RULES: tuple[Callable[[Route, DeclaredEdge], bool], ...] = (_is_listed, _is_named, _is_for_actions)
 
 
 class ContractRoutes:
     def __init__(self, edges: Iterable[DeclaredEdge], engine: Engine) -> None:
-        self.without_contract: list[Seen] = []
+        self.without_contract: list[UnassignedRoute] = []
         self._seen: set[_Key] = set()
         self._in_doubt: set[_Key] = set()
         self._unlisted: defaultdict[_Key, list[Route]] = defaultdict(list)
@@ -54,7 +55,7 @@ class ContractRoutes:
             about = row.pop("unreceived_calls"), row.pop("is_foreign")
             route = Route(last_seen_at=format_time(row.pop("last_seen_at")), **row)
             if not self._assign(route, between[route.from_, route.to]):
-                self.without_contract.append(Seen(route, *about))
+                self.without_contract.append(UnassignedRoute(route, *about))
 
     def _assign(self, route: Route, edges: list[DeclaredEdge]) -> bool:
         for rule in _RULES:
@@ -73,7 +74,7 @@ class ContractRoutes:
         return _key(edge) in self._seen
 
     def is_in_doubt(self, edge: DeclaredEdge) -> bool:
-        """Whether some calls could be this contract's as well as another's."""
+        """Whether some calls could belong to either this contract or another."""
         return _key(edge) in self._in_doubt
 
     def unlisted(self, edge: DeclaredEdge) -> list[Route]:

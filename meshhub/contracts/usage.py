@@ -1,4 +1,4 @@
-"""How much each contract is used. Without records of its consumer that is unknown, which is never the same as 0."""
+"""Counts the calls under each contract. If the consumer has no records the usage is unknown, which is not 0."""
 
 from collections.abc import Container, Iterable
 
@@ -15,7 +15,10 @@ from meshhub.model.observed import Usage
 def with_usage(
     edges: Iterable[DeclaredEdge], engine: Engine, recorded: Container[str], beside: Iterable[DeclaredEdge] = ()
 ) -> list[DeclaredEdge]:
-    """`recorded` holds the applications that have records, and `beside` other contracts that a call may be for."""
+    """Returns `edges` with their usage filled in.
+
+    `recorded` holds the applications that have records. `beside` holds further contracts that a call may belong to.
+    """
     edges = list(edges)
     if not any(edge.from_ in recorded for edge in edges):
         return [replace(edge, usage=Usage(is_known=False)) for edge in edges]
@@ -47,7 +50,7 @@ def usage_counts(usage: Usage | None) -> str:
 
 
 def usage_words(usage: Usage | None) -> str:
-    """The counts, with the time of the last call."""
+    """Describes the usage in words, with the time of the last call."""
     if usage and usage.is_known:
         return f"{usage_counts(usage)}, last seen {usage.last_seen_at}" if usage.calls else "no calls in the records"
     return usage_counts(usage)

@@ -1,4 +1,4 @@
-"""Which snapshot or interface describes an application: its highest version, and any that it was rolled back to."""
+"""Orders versions, and finds those that describe an application: its highest, and any that it was rolled back to."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,18 +24,18 @@ def version_key(version: str) -> tuple[_Natural, bool, _Natural, _Natural, str]:
 
 
 def bare_version(version: str) -> str:
-    """Without the `v` that a tag puts before the number."""
+    """Removes the leading `v` of a tag such as `v1.2.0`."""
     return _LEADING_V.sub("", version)
 
 
 def _natural(text: str) -> _Natural:
-    # By length and then as text, since `int` refuses thousands of digits.
+    # Numbers are compared by length and then as text, since `int` refuses thousands of digits.
     parts = ((words, digits.lstrip("0")) for words, digits in _TEXT_THEN_DIGITS.findall(text))
     return [(words, len(digits), digits) for words, digits in parts]
 
 
 def newest_snapshots(snapshots: Iterable[Snapshot]) -> dict[str, Snapshot]:
-    """By application, in the order each was first read."""
+    """The snapshot with the highest version of each application, in the order that they were first read."""
     newest: dict[str, Snapshot] = {}
     for snapshot in snapshots:
         if version_key(snapshot.version) > version_key(newest.setdefault(snapshot.name, snapshot).version):
@@ -44,14 +44,14 @@ def newest_snapshots(snapshots: Iterable[Snapshot]) -> dict[str, Snapshot]:
 
 
 def rolled_back_to(highest: str, last: LastStarts) -> list[str]:
-    """The lower versions that started after the highest one last did. While that has not run, there are none."""
+    """The lower versions that started an execution after `highest` last did. Empty if `highest` never ran."""
     own = [started_at for version, started_at in last.items() if bare_version(version) == bare_version(highest)]
     lower = [each for each in last if version_key(bare_version(each)) < version_key(bare_version(highest))]
     return [each for each in lower if own and last[each] > max(own)]
 
 
 def interfaces_by_kind(interfaces: Iterable[Interface]) -> dict[tuple[str, InterfaceKind], list[Interface]]:
-    """By application and kind, the highest version first. One that states no version is the lowest."""
+    """Groups the interfaces by application and kind, highest version first and those without one last."""
     found: dict[tuple[str, InterfaceKind], list[Interface]] = {}
     for each in sorted(interfaces, key=lambda each: version_key(each.version or ""), reverse=True):
         found.setdefault((each.name, each.kind), []).append(each)
@@ -59,6 +59,6 @@ def interfaces_by_kind(interfaces: Iterable[Interface]) -> dict[tuple[str, Inter
 
 
 def running_interfaces(versions: Sequence[Interface], last: LastStarts) -> list[Interface]:
-    """Of one application's versions of one kind, highest first, those that are taken to be deployed."""
+    """The deployed ones among `versions`, which is sorted highest first: the first, and any rolled back to."""
     later = set(map(bare_version, rolled_back_to(versions[0].version or "", last))) if versions else set()
     return [*versions[:1], *(each for each in versions[1:] if bare_version(each.version or "") in later)]

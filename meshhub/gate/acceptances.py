@@ -1,4 +1,7 @@
-"""An acceptance covers just the finding that it names, until it expires. One that covers nothing is reported."""
+"""Applies the `[[accept]]` entries of the settings.
+
+An entry covers only the finding that it names, until it expires. An entry that matches no finding is reported.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,7 +18,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class Judged(NamedTuple):
-    """A finding, with the messages that an acceptance may know it by, if those are not just its own."""
+    """A finding, and the messages by which an acceptance may name it. `None` means only its own message."""
 
     finding: Finding
     messages: frozenset[str] | None = None
@@ -32,9 +35,10 @@ def with_acceptances(judged: Iterable[Judged], policy: Policy, now: datetime) ->
         own = by_owner[finding.code, finding.application] if finding.status != "passed" else []
         matching = [each for each in own if each.contract in (None, finding.contract) and each.message in known_by]
         used.update(matching)
-        # A fixed problem's entry is still needed until the candidate is deployed, and a ceiling needs a figure.
-        is_left = finding.status == "fixed" or (finding.limit is not None and finding.value is None)
-        yield finding if is_left or not matching else _under(finding, matching, now)
+        # A fixed problem keeps its status, though its entry is needed until the candidate is deployed. A limit that
+        # could not be measured keeps its status too, since there is no value to compare with the entry's ceiling.
+        keeps_status = finding.status == "fixed" or (finding.limit is not None and finding.value is None)
+        yield finding if keeps_status or not matching else _with_best_acceptance(finding, matching, now)
     for number, each in enumerate(policy.acceptances):
         if each not in used:
             named = " on ".join(filter(None, (each.code, each.contract)))
@@ -42,12 +46,12 @@ def with_acceptances(judged: Iterable[Judged], policy: Policy, now: datetime) ->
             yield Finding("unchecked", STALE_ACCEPTANCE, message, each.application, file=policy.file)
 
 
-def _under(finding: Finding, matching: list[Acceptance], now: datetime) -> Finding:
+def _with_best_acceptance(finding: Finding, matching: list[Acceptance], now: datetime) -> Finding:
     def covers(entry: Acceptance) -> bool:
         return now < (entry.expires or _NEVER) and (entry.ceiling is None or (finding.value or 0) <= entry.ceiling)
 
     best = max(matching, key=lambda each: (covers(each), each.expires or _NEVER))
-    if covers(best):  # of a figure that may be higher, it is not known whether the ceiling holds
+    if covers(best):  # If the value is only a lower bound, the true one may still be above the ceiling.
         finding = replace(finding, status="unchecked" if finding.is_lower_bound else "accepted")
     expires_at = format_time(best.expires) if best.expires else None
     return replace(finding, reason=best.reason, expires_at=expires_at, ceiling=best.ceiling)

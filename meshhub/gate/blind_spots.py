@@ -1,4 +1,4 @@
-"""What the snapshots leave the gate unable to see. It is listed, so that a pass claims no more than it should."""
+"""Lists what the gate cannot check for lack of a snapshot, so that a pass claims no more than it should."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Holds a version that is being rolled out against the others that ran beside it, one figure at a time."""
+"""`--canary`: compares a version that is being rolled out with the versions that ran in the same hours."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,7 +20,10 @@ _OUTCOMES: dict[Verdict, tuple[Status, str]] = {
 
 
 def canary_findings(dataset: Dataset, canaries: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
-    """`canaries` holds versions by application. One that never ran is an error, since a typo must not pass."""
+    """Yields a finding for each figure of each canary. `canaries` holds the versions by application.
+
+    A version that never ran is an error, since a typo must not pass.
+    """
     for application, versions in canaries.items():
         for version in dict.fromkeys(_as_it_ran(dataset, application, each) for each in versions):
             comparison = dataset.compare_version(application, version)
@@ -29,12 +32,13 @@ def canary_findings(dataset: Dataset, canaries: Mapping[str, Sequence[str]]) -> 
                 yield Finding("unchecked", CANARY, message, application)
                 continue
             for each in comparison.explanations:
-                # Where nothing is spent on either side, "no worse" would count as a check and be none.
+                # If neither side spent anything, "no worse" would count as a check although nothing was compared.
                 if each.figure != SPEND or each.before.value or each.after.value or each.verdict == "too-few":
                     yield _finding(comparison, each)
 
 
 def _as_it_ran(dataset: Dataset, application: str, version: str) -> str:
+    """Returns `version` as the executions spell it, with or without a leading `v`."""
     if problem := no_such_name("--canary", application, dataset.applications):
         raise UsageError("usage.option-value", problem)
     ran = dataset.versions_run.get(application, [])

@@ -1,4 +1,4 @@
-"""What is wrong with a candidate itself: it could pass without having been tested, or hides a change."""
+"""Finds faults of a candidate snapshot itself: it would pass untested, or changes a schema under an old version."""
 
 from collections.abc import Iterator
 
@@ -33,7 +33,7 @@ def _doubts(candidate: Snapshot, replaced: list[Snapshot], deployment: Deploymen
 
 
 def _not_bumped(old: Snapshot, candidate: Snapshot) -> Iterator[tuple[str | None, str]]:
-    """Each A2A skill whose schemas changed under one version, which is all that its callers can see."""
+    """Yields each A2A skill whose schemas changed while its version did not. Callers see only the version."""
     before, after = (by_address(each.contracts.exports if each.contracts else ()) for each in (old, candidate))
     for address, export in reversed(after.items()):
         if export.kind == "a2a" and (earlier := before.get(address)) and earlier.version == export.version:

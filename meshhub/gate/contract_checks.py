@@ -1,4 +1,4 @@
-"""A finding for every declared contract. With candidates, only a problem that they bring fails."""
+"""Gives a finding for every declared contract. If there are candidates, only the problems that they introduce fail."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _SETTLED = ("passed", "fixed")
 
 
 def contract_findings(dataset: Dataset, deployment: Deployment) -> list[Judged]:
-    """What several versions share is said once, with the worst status that any gives it."""
+    """A finding that occurs with several running versions is reported once, with its worst status."""
     same: defaultdict[Any, list[Judged]] = defaultdict(list)
     for lineup in deployment.lineups:
         seen: Counter[Any] = Counter()  # a snapshot may give two imports one name
@@ -69,7 +69,7 @@ def _of_lineup(lineup: Lineup, dataset: Dataset) -> Iterator[tuple[DeclaredEdge,
 
 
 def _with_what_is_new(finding: Finding, earlier: Found, later: Found) -> Finding:
-    """Among the old reasons, and behind their example, nobody would find what the candidate broke."""
+    """Marks the reasons that the candidate adds to an existing problem, and uses an example of those."""
     if earlier.grounds.schemas is None or later.grounds.schemas is None:
         return finding
     from meshhub.schemas import novelty
@@ -83,7 +83,10 @@ def _messages(found: Found) -> frozenset[str]:
 
 
 def _accepted_under(found: Found, earlier: list[Found]) -> frozenset[str]:
-    """An entry that was written for an earlier problem covers what is left of it, and never a further break."""
+    """The messages by which an acceptance may name `found`.
+
+    An acceptance of an earlier problem still covers what remains of that problem, but never a further break.
+    """
     if within := [each for each in earlier if not refuses_more(each, found)]:
         return _messages(found).union(*map(_messages, within))
     return _messages(found).difference(*map(_messages, earlier))

@@ -1,4 +1,4 @@
-"""What the gate found: one list, from which every format and the exit status follow."""
+"""The gate's result. Every output format and the exit status are derived from its one list of findings."""
 
 from typing import Any, Literal, get_args
 
@@ -12,7 +12,7 @@ from meshhub.model.inputs import Described, Inputs
 from meshhub.model.interfaces import Caller
 from meshhub.model.observed import Usage
 
-# `existing` and `fixed` are problems that a candidate leaves as they were, or ends.
+# An `existing` problem was there before the candidate and remains. A `fixed` one is ended by the candidate.
 Status = Literal["failed", "unchecked", "existing", "accepted", "fixed", "passed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -33,9 +33,10 @@ STALE_ACCEPTANCE = "check.stale-acceptance"
 
 
 class Finding(Value, frozen=True):
-    """Of a declared contract, `application` is the consumer. Of an interface, it is the one that publishes it.
+    """The outcome of one check.
 
-    `value` and `limit` are a share, milliseconds, dollars or a count.
+    `application` is the consumer of a declared contract, or the publisher of an interface. The unit of `value` and
+    `limit` depends on the limit: a share, milliseconds, dollars or a count.
     """
 
     status: Status
@@ -50,19 +51,19 @@ class Finding(Value, frozen=True):
     usage: Usage | None = None
     value: float | None = None
     limit: float | None = None
-    reason: str | None = None  # why it is accepted
-    expires_at: str | None = None  # when that ends, or ended
-    ceiling: float | None = None  # the highest value that is accepted
-    is_lower_bound: bool | None = None  # the true value may be higher
+    reason: str | None = None  # The reason that its acceptance gives.
+    expires_at: str | None = None  # When the acceptance ends, or ended.
+    ceiling: float | None = None  # The highest value that is accepted.
+    is_lower_bound: bool | None = None  # The true value may be higher than `value`.
     reasons: list[Reason] | None = None
-    new_reasons: list[Reason] | None = None  # what a candidate adds to a problem that was there before
-    example: Any = msgspec.UNSET  # a value that is sent and refused, which may be null
-    versions: list[Described] | None = None  # of an application that was rolled back, those that it is about
-    callers: list[Caller] | None = None  # this and the next three are the `InterfaceUsage` of a tool or an agent
+    new_reasons: list[Reason] | None = None  # The reasons that a candidate adds to an existing problem.
+    example: Any = msgspec.UNSET  # A value that is sent and rejected. It may be JSON's null.
+    versions: list[Described] | None = None  # After a rollback, the running versions that the finding is about.
+    callers: list[Caller] | None = None  # This field and the next three are those of `InterfaceUsage`.
     untraced_calls: int | None = None
     possible_callers: list[Caller] | None = None
     unused_for_ms: int | None = None
-    explanation: Explanation | None = None  # of one figure of a canary
+    explanation: Explanation | None = None  # For a canary, how one of its figures compares.
 
     @property
     def subject(self) -> str:
@@ -72,7 +73,7 @@ class Finding(Value, frozen=True):
 
 
 class Gate(Value, frozen=True, kw_only=True):
-    """`checked` counts the contracts, limits and figures that were tested. `now` is there if the clock was used."""
+    """`checked` counts the contracts, limits and figures that were tested. `now` is set only if a check used it."""
 
     passed: bool
     outcome: Literal["passed", "failed", "nothing-to-check"]

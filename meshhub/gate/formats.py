@@ -1,4 +1,4 @@
-"""The gate's findings for a terminal, a job summary, GitHub's annotations and JUnit. All say the same, as text."""
+"""Prints the gate's findings for a terminal, as Markdown, as GitHub annotations or as JUnit XML."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -30,11 +30,23 @@ _WORDS: dict[Status, str] = {
 
 def _headline(gate: Gate) -> str:
     if gate.outcome == "nothing-to-check":
-        lacks = "no contract has both of its snapshots here, no candidate has a deployed interface"
-        return f"FAIL: nothing to check: {lacks}, and no limit or canary could be tested"
+        return f"FAIL: nothing to check: {_why_nothing_was_checked(gate)}"
     counts = ", ".join(f"{number} {_WORDS[status]}" for status, number in gate.counts.items() if number)
     why = " (--strict fails what was not checked)" if gate.is_strict and gate.counts["unchecked"] else ""
     return f"{'PASS' if gate.passed else 'FAIL'}: {counts}{why}"
+
+
+def _why_nothing_was_checked(gate: Gate) -> str:
+    """Names only the kinds of check that these inputs and options could have had."""
+    lacks = []
+    if gate.inputs.describe:
+        lacks.append("no contract has both of its snapshots here")
+    if gate.candidates:
+        lacks.append("no candidate has anything deployed to be compared with")
+    lacks.append("no limit or canary could be tested")
+    has_limits = any(each.limit is not None for each in gate.findings)
+    advice = "" if has_limits or not gate.inputs.records else "; set a limit, such as --max-failure-rate 5%"
+    return ", and ".join(lacks) + advice
 
 
 def _title(described: Described) -> str:
@@ -78,7 +90,7 @@ def _details(finding: Finding) -> dict[str, str]:
 
 
 def _explanation(finding: Finding) -> list[str]:
-    """Each line begins with a word of ours, so that no name can begin a command to a CI runner."""
+    """The lines that explain a finding. Each starts with a label, so a user's text cannot be a CI runner's command."""
     parts = {"finding": finding.message, **_details(finding)} | ({"file": finding.file} if finding.file else {})
     return [printable(f"{label}: {words}") for label, words in parts.items()]
 
@@ -151,7 +163,7 @@ def _junit(gate: Gate) -> list[str]:
         suite.set(total, str(len(suite.findall(path))))
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(printable, (*_notes(gate), _headline(gate))))
     ElementTree.indent(suites)
-    # XML cannot hold these two characters at all. As ASCII, the rest is the same bytes in every locale.
+    # XML cannot hold these two characters. All others are written as ASCII, which gives the same bytes in every locale.
     text = re.sub("[\ufffe\uffff]", "\ufffd", ElementTree.tostring(suites, encoding="unicode"))
     return ['<?xml version="1.0" encoding="UTF-8"?>', *text.encode("ascii", "xmlcharrefreplace").decode().split("\n")]
 

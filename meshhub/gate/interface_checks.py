@@ -1,4 +1,4 @@
-"""Holds each candidate tool list or agent card against every deployed version of it."""
+"""Compares each candidate tool list or agent card with every deployed version of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -16,7 +16,7 @@ from meshhub.contracts.versions import (
 from meshhub.dataset import Dataset
 from meshhub.gate import findings
 from meshhub.gate.acceptances import Judged
-from meshhub.gate.deployed import described, last_starts
+from meshhub.gate.deployment import described, last_starts
 from meshhub.gate.findings import Finding
 from meshhub.model.inputs import Described
 from meshhub.model.interfaces import KIND_WORDS, Interface, InterfaceProblem, InterfaceUsage
@@ -24,7 +24,10 @@ from meshhub.report.interfaces import received_calls, unused_words
 
 
 class InterfaceChecks:
-    """`stated` holds the versions that the user says are deployed. `checked` counts the tools, skills and cards."""
+    """`stated` holds the versions that the user says are deployed.
+
+    `checked` counts the tools, skills and cards that were compared.
+    """
 
     def __init__(self, dataset: Dataset, candidates: Sequence[Interface], stated: Mapping[str, Sequence[str]]) -> None:
         self.findings: list[Judged] = []
@@ -48,7 +51,7 @@ class InterfaceChecks:
             self._compare(candidate, deployed, is_rolled_back=deployed != versions[:1])
 
     def _compare(self, candidate: Interface, deployed: Sequence[Interface], is_rolled_back: bool) -> None:
-        """What several deployed versions share is said once."""
+        """Adds the findings of one candidate. A problem with several deployed versions is reported once."""
         problems: dict[tuple[str | None, str, str], tuple[InterfaceProblem, list[Interface]]] = {}
         compatible: dict[str | None, Interface] = {}
         for old in deployed:
@@ -95,7 +98,7 @@ def _finding(candidate: Interface, offer: str | None, code: str, message: str, u
 
 
 def _running_unlisted(candidate: Interface, versions: Sequence[Interface], last: LastStarts) -> list[str]:
-    """The versions that run and have no file: one above the highest that has, or one that it was rolled back to."""
+    """The versions that run but have no interface file: above the highest file's, or rolled back to."""
     if not (versions and (highest := versions[0].version)):
         return []
     known = {bare_version(each.version or "") for each in (candidate, *versions)}
@@ -106,7 +109,7 @@ def _running_unlisted(candidate: Interface, versions: Sequence[Interface], last:
 def _doubts(
     candidate: Interface, deployed: Sequence[Interface], missing: Sequence[str], seen: Sequence[str]
 ) -> Iterator[Finding]:
-    """`missing` are versions that run and have no file, and `seen` all that the records show."""
+    """Yields what could not be checked. `missing` holds the running versions with no file, `seen` all that ran."""
     noun = KIND_WORDS[candidate.kind]
 
     def doubt(code: str, message: str) -> Finding:

@@ -1,4 +1,4 @@
-"""Holds each application to its limits. A figure at its limit passes, and one that cannot be taken is listed."""
+"""Checks each application against its limits. A value equal to its limit passes, and an unknown value is unchecked."""
 
 from collections.abc import Collection, Iterator
 
@@ -13,7 +13,7 @@ from meshhub.report.text.wording import did_you_mean
 
 
 def own_applications(dataset: Dataset) -> list[str]:
-    """Without the foreign agents, which go by the name of their client and never have files."""
+    """The applications that limits apply to. Third-party agents, known only by a client's name, are left out."""
     imports = (
         each for snapshot in dataset.whole.newest.values() if snapshot.contracts for each in snapshot.contracts.imports
     )
@@ -25,25 +25,25 @@ def own_applications(dataset: Dataset) -> list[str]:
 def limit_findings(applications: Collection[str], policy: Policy, meter: Meter) -> Iterator[Finding]:
     for application in applications:
         for name, limit in policy.limits_of(application).items():
-            yield _held(application, name, limit, meter, is_own=name in policy.applications.get(application, {}))
+            yield _check_limit(application, name, limit, meter, is_own=name in policy.applications.get(application, {}))
             if name == RECORD_AGE and (later := meter.last_starts.get(application, (None, 0))[1]):
                 message = f"{counted(later, 'record')} from the future did not count towards the age"
                 yield Finding("unchecked", FUTURE_RECORDS, message, application)
 
 
 def unknown_applications(known: Collection[str], policy: Policy) -> Iterator[Finding]:
-    """A name is misspelled, or an application's files are gone. Either way its limits hold nothing."""
+    """Fails each application that has limits but is in no input: its name is misspelled or its files are gone."""
     for name in sorted(policy.applications.keys() - set(known)):
         message = f"{policy.file} has limits for it, but no input names it{did_you_mean(name, known)}"
         yield Finding("failed", UNKNOWN_APPLICATION, message, name, file=policy.file)
 
 
-def _held(application: str, name: str, limit: float, meter: Meter, is_own: bool) -> Finding:
+def _check_limit(application: str, name: str, limit: float, meter: Meter, is_own: bool) -> Finding:
     title, _, show, take = MEASURES[name]
     value, words, is_breach, is_lower_bound = take(meter, application)
     lacking = Finding("unchecked", f"check.{name}", f"{title}: {words}", application, limit=limit)
     if value is None:
-        # To give an application an age of its own is to expect records of it.
+        # An application that has its own `max-record-age` is expected to have records, so having none fails.
         return replace(lacking, status="failed") if is_breach or (is_own and name == RECORD_AGE) else lacking
     if value <= limit:
         message = f"{title}: {show(value)} ({words}), within the limit of {show(limit)}"

@@ -1,4 +1,4 @@
-"""The figures that a limit can be put on. One that the files cannot give is never taken for 0."""
+"""Measures the figures that a limit can be set on. A figure that the inputs cannot give is unknown, and never 0."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,7 +19,10 @@ _NO_RECORDS = "it has no records"
 
 
 class Measured(NamedTuple):
-    """With no `value`, the `words` say why. Then it is unchecked, unless the lack itself `is_breach`."""
+    """A figure, with `words` that say what it rests on, or why there is no `value`.
+
+    A missing value makes the limit unchecked, unless `is_breach` says that its absence fails the limit.
+    """
 
     value: float | None
     words: str
@@ -28,6 +31,8 @@ class Measured(NamedTuple):
 
 
 class Meter:
+    """Measures each figure for the application `name`."""
+
     def __init__(self, dataset: Dataset, now: datetime) -> None:
         self._dataset = dataset
         self._records = dataset.records
@@ -46,7 +51,10 @@ class Meter:
 
     @cached_property
     def _dependencies(self) -> defaultdict[str, list[Dependency]]:
-        """Without the models that only records tell of: a record shows neither a model call's failure nor its time."""
+        """The dependencies by application.
+
+        Models known only from AGBoss records are left out, since a record does not show whether a model call failed.
+        """
         found = defaultdict(list)
         for each in self._dataset.dependencies:
             if each.kind != "model" or each.failed_calls or each.p95_duration_ms is not None:
@@ -59,7 +67,10 @@ class Meter:
 
     @cached_property
     def last_starts(self) -> dict[str, tuple[datetime | None, int]]:
-        """The last start that is not in the future, and how many are: one such would keep an application fresh."""
+        """By application: its last start that is not in the future, and the number of starts that are.
+
+        A start in the future is ignored, since it would make the application look fresh until then.
+        """
         latest = self._now.timestamp() + _CLOCK_SKEW.total_seconds()
         return {
             name: (last, later) for name, last, later in self._dataset.engine.tuples("gate/last_starts", latest=latest)
@@ -72,7 +83,7 @@ class Meter:
         return Measured(records.failure_rate, f"{records.failed} of {counted(ended, 'ended execution')}")
 
     def dependency_failure_rate(self, name: str) -> Measured:
-        """That of the dependency that fails most often."""
+        """The highest failure rate among the application's dependencies."""
         if not (own := self._dependencies[name]):
             lack = "it has no call of a dependency that could be seen to fail"
             return Measured(None, lack if name in self._records else _NO_RECORDS)
@@ -133,6 +144,8 @@ class Meter:
 
 
 class Measure(NamedTuple):
+    """One kind of limit: its title, and how to parse the limit, format a value and measure it."""
+
     title: str
     read: Callable[[str], float]
     show: Callable[[float], str]
@@ -146,7 +159,7 @@ def _age(milliseconds: float) -> str:
 
 RECORD_AGE = "max-record-age"
 
-# By the name of the limit, which is both its flag and its key in the settings.
+# The key is the limit's name, both as a flag and in the settings.
 MEASURES = {
     "max-failure-rate": Measure("failure rate", read_share, format_percent, Meter.failure_rate),
     "max-dependency-failure-rate": Measure(

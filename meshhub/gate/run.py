@@ -1,4 +1,4 @@
-"""Gathers every finding and decides. To pass, something must have been checked and nothing may have failed."""
+"""Runs every check and decides the outcome. To pass, something must have been checked and nothing may have failed."""
 
 from collections import Counter
 
@@ -10,8 +10,7 @@ from meshhub.gate.blind_spots import blind_spots
 from meshhub.gate.canary_checks import canary_findings
 from meshhub.gate.candidate_checks import candidate_findings
 from meshhub.gate.contract_checks import contract_findings
-from meshhub.gate.deployed import described, known_versions, stated_snapshots
-from meshhub.gate.deployment import Deployment
+from meshhub.gate.deployment import Deployment, described, known_versions, stated_snapshots
 from meshhub.gate.findings import INPUT_WARNING, STALE_ACCEPTANCE, STATUSES, UNCHECKED_SCHEMA, Finding, Gate
 from meshhub.gate.interface_checks import InterfaceChecks
 from meshhub.gate.limit_checks import limit_findings, own_applications, unknown_applications
@@ -66,6 +65,9 @@ def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
 
 
 def _doubts_about(dataset: Dataset) -> list[str]:
-    """Masked ids hide nothing from the gate, and any large hub has some. Nor do a history's notes on its settings."""
+    """The warnings about the inputs that could hide something from the gate.
+
+    Masked ids, which any large hub has, hide nothing. Neither do a history's notes on its settings.
+    """
     harmless = masked_id_warnings(dataset.engine) if dataset.warnings and dataset.reading.segments else []
     return [warning for warning in dataset.warnings if warning not in (*harmless, *dataset.reading.notes_on_settings)]

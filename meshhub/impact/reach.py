@@ -1,4 +1,4 @@
-"""Who is reached if an application breaks: its callers, then theirs. Each is reached once, so cycles end."""
+"""Finds who is affected if an application breaks: its callers, then their callers, and so on."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from meshhub.report.text.wording import did_you_mean
 
 
 class Link(Value, frozen=True):
-    """A dependence on `to`. `via` holds `declared`, `observed` or both, and `calls` counts the observed ones."""
+    """A caller's dependence on `to`. `via` holds `declared`, `observed` or both. `calls` counts the observed calls."""
 
     to: str
     via: list[str]
@@ -25,7 +25,10 @@ class Link(Value, frozen=True):
 
 
 class Reached(Value, frozen=True):
-    """`path` is a shortest one to what broke. `links` are all that lead there, and `workflows` those of the links."""
+    """An affected application. `path` is a shortest chain of calls from it to the broken one.
+
+    `links` are all its direct dependences that lead to the broken one, and `workflows` are those that use them.
+    """
 
     application: str
     hops: int
@@ -35,7 +38,10 @@ class Reached(Value, frozen=True):
 
 
 class EntryRequests(Value, frozen=True, kw_only=True):
-    """Of `all_requests` that came in at a workflow, those that passed through. `executions` are the newest of them."""
+    """The requests that entered the mesh at one workflow and passed through the broken application.
+
+    `all_requests` counts all that entered there, and `executions` holds the ids of the newest that passed through.
+    """
 
     application: str
     workflow: str
@@ -48,7 +54,7 @@ class EntryRequests(Value, frozen=True, kw_only=True):
 
 
 class Impact(Value, frozen=True):
-    """`undeclared` lists the others that have no readable contracts: they may depend on it unseen."""
+    """`undeclared` lists the unreached applications that have no readable contracts, and so may still depend on it."""
 
     application: str
     reached: list[Reached]
@@ -83,7 +89,7 @@ def impact_of(application: str, dataset: Dataset, most_executions: int) -> Impac
 
 
 def _links(dataset: Dataset) -> dict[str, dict[str, Link]]:
-    """By caller, then by receiver. An application's calls of itself lead nowhere."""
+    """Every dependence, by caller and then by receiver. An application's calls to itself are left out."""
     declared: defaultdict[tuple[str, str], list[DeclaredEdge]] = defaultdict(list)
     for edge in dataset.contracts.edges:
         declared[edge.from_, edge.to].append(edge)
@@ -108,7 +114,7 @@ def _link(to: str, declared: list[DeclaredEdge], observed: Edge | None) -> Link:
 
 
 def _paths_to(broken: str, links: Mapping[str, Mapping[str, Link]]) -> dict[str, list[str]]:
-    """Breadth first. Of paths that are equally short, the first by name is kept."""
+    """A shortest path from each caller to `broken`. Ties are broken by name."""
     callers = defaultdict(list)
     for caller, own in links.items():
         for receiver in own:

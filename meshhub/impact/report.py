@@ -1,4 +1,4 @@
-"""An impact in words: who could be reached, and beside it what really passed through."""
+"""The report of `meshhub impact`: who could be affected, and which requests really passed through."""
 
 from meshhub.common.text import counted, format_percent
 from meshhub.impact.reach import EntryRequests, Impact, Reached
@@ -13,20 +13,21 @@ def impact_report(impact: Impact) -> Report:
     reach = f"reaches {counted(len(impact.reached), 'application')}, {direct} of them directly"
     requests = sum(each.requests for each in impact.entry_requests)
     notes = [
-        f"{counted(requests, 'entry request')} passed through it"
+        f"{counted(requests, 'request')} passed through it"
         if impact.inputs.records
-        else "entry requests unknown: there are no records",
+        else "the requests that passed through it are unknown: the inputs have no executions",
         f"read {inputs_words(impact.inputs)}",
     ]
     if impact.undeclared:
-        notes.append(f"no readable contracts, so they may depend on it unseen: {', '.join(impact.undeclared)}")
+        why = "no readable contracts" if impact.inputs.describe else "only observed calls are known"
+        notes.append(f"{why}, so these may depend on it unseen: {', '.join(impact.undeclared)}")
     entry_header = ("application", "workflow", "requests", "of all", "failed", "last started", "latest execution")
     return Report(
         f"a break in {impact.application} {reach if impact.reached else 'reaches no other application'}",
         notes,
         [
             Table("Reached", ("hops", "path", "first hop", "workflows"), list(map(_reached_row, impact.reached)), (0,)),
-            Table("Entry requests", entry_header, list(map(_entry_row, impact.entry_requests)), (2, 3, 4)),
+            Table("Requests by entry point", entry_header, list(map(_entry_row, impact.entry_requests)), (2, 3, 4)),
         ],
     )
 

@@ -1,4 +1,4 @@
-"""Tells what each file that was found is, reads those that are one document, and keeps one copy of each version."""
+"""Identifies each file that was found, reads those that are one document, and marks duplicates of a version."""
 
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
@@ -23,9 +23,9 @@ class Document(NamedTuple):
 
 
 class Identified(NamedTuple):
-    """A file that is read in blocks has no `document`, and a `layout` unless it has been read already.
+    """A recognised file. One that is read in blocks has no `document`, and has a `layout` if it is yet to be read.
 
-    A snapshot or an interface `is_copy` if another file has the same one.
+    `is_copy` says that another file holds the same snapshot or interface.
     """
 
     source: Source
@@ -40,7 +40,7 @@ Outcome = Identified | PassedOver | InputError
 def identify_all(
     found: Sequence[Found], stamps_of_lines: Container[str], known: Mapping[Source, Document], *, stop_at_fault: bool
 ) -> list[Outcome]:
-    """An outcome for each, in order. The files in `stamps_of_lines` and `known` are not opened."""
+    """Returns an outcome for each file, in order. The files in `stamps_of_lines` and `known` are not opened again."""
     outcomes: list[Outcome] = []
     for each in found:
         outcomes.append(_identified(each, stamps_of_lines, known) if isinstance(each, Source) else each)
@@ -78,7 +78,10 @@ def _identified(source: Source, stamps_of_lines: Container[str], known: Mapping[
 
 
 def _mark_copies(outcomes: list[Outcome]) -> None:
-    """Of two different files of one kind and version, an optional one gives way, wherever it comes."""
+    """Marks identical documents as copies, and different ones of the same version as faults.
+
+    If only one of two different files is optional, that one is at fault, whatever their order.
+    """
     versioned = [
         (place, each, each.document.content)
         for place, each in enumerate(outcomes)

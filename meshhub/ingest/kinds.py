@@ -22,6 +22,7 @@ EVAL_RUN_KIND = "agboss.eval-run"
 BASELINE_KIND = "agboss.eval-baseline"
 
 _HEAD_BYTES = 256 * 1024
+_KINDS_READ = "a file of traces, an MCP tool list, an A2A agent card, or an AGBoss snapshot, eval run or record export"
 _ONE_A_LINE = "an export holds one record a line (`jq -c` writes that)"
 
 
@@ -45,7 +46,7 @@ def identify(source: Source) -> Identity:
 
 
 def unread_content(source: Source) -> str | None:
-    """What to say of a file that is passed over for its name, if it is of a format that its user would want read."""
+    """A note for a file that is skipped because of its name but seems to hold traces. Otherwise `None`."""
     head = peek(source)
     if any(each.recognition.by_start(text_start(head)) for each in SQL_FORMATS):
         return "holds traces, and is not read: name it *.jsonl or *.json, or leave it out with --exclude"
@@ -58,7 +59,7 @@ def _unread_form(head: bytes) -> str | None:
 
 def _is_record(line: bytes) -> bool:
     try:
-        value = json.loads(line.decode())  # which, unlike msgspec, takes half a surrogate pair
+        value = json.loads(line.decode())  # Unlike msgspec, this accepts half a surrogate pair.
     except (ValueError, RecursionError):
         return False
     return isinstance(value, dict) and value.get("kind") == RECORD_KIND
@@ -87,7 +88,7 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     if has_records and start.startswith(b"["):
         raise refusal(f"holds records wrapped in an array; {_ONE_A_LINE}")
 
-    if has_records:  # perhaps after blanks, or on a long line. Reading on to find out would cost more than parsing
+    if has_records:  # The first record may follow blank lines, or be longer than the head.
         head += rest.readline(limits.LINE_BYTES)
         if _is_record(text_start(head).partition(b"\n")[0]):
             return Identity(RECORD_KIND)
@@ -111,17 +112,20 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     if has_records and first_line == b"{":
         raise refusal(f"holds pretty-printed records; {_ONE_A_LINE}")
     if is_named_export or f'"{RECORD_KIND}"'.encode() in content:
-        return Identity(RECORD_KIND)  # whatever is wrong with it is then told by line
+        return Identity(RECORD_KIND)  # Its faults are then reported line by line.
     if fault:
         raise refusal(*fault)
-    raise refusal(f"is not a snapshot, an eval run or a record export ({_found(document)}); --exclude leaves it out")
+    raise refusal(f"is not {_KINDS_READ} ({_found(document)}); --exclude leaves it out")
 
 
 def _document(content: bytes) -> tuple[Any, tuple[str, str] | None]:
-    """The content as one JSON value, or the problem and its code."""
+    """Parses `content` as one JSON value. Returns the value and `None`, or `None` and a problem with its code."""
     if len(content) > limits.DOCUMENT_BYTES:
         size = f"{limits.DOCUMENT_BYTES // limits.MIB} MiB"
-        return None, (f"is not an export, and is past the limit of {size} on other files", "hub.input-limit")
+        return None, (
+            f"is not an export of traces or records, and is past the limit of {size} on other files",
+            "hub.input-limit",
+        )
     try:
         return json.loads(content, parse_constant=refuse_constant), None
     except RecursionError:

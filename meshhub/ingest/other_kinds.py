@@ -31,8 +31,8 @@ _KINDS = {
 
 
 def other_kind(head: bytes) -> str | None:
-    """What a file that starts so is, and what to do about it. `None` if it may be JSON."""
-    if compressed_ending(head) == ".gz":  # a tar archive mostly comes so
+    """Says what a file that starts with `head` is, and what to do about it. Returns `None` if it may be JSON."""
+    if compressed_ending(head) == ".gz":  # Most tar archives are gzipped.
         with contextlib.suppress(zlib.error):
             head = zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
     return next((words for pattern, words in _KINDS.items() if re.match(pattern, head, re.DOTALL)), None)
@@ -47,5 +47,5 @@ def starts_as_database(head: bytes) -> bool:
 
 
 def compressed_ending(head: bytes) -> str:
-    """`.gz` or `.zst` for content that is so compressed, else nothing."""
+    """The ending `.gz` or `.zst` that fits the content's compression, or an empty string."""
     return next((ending for ending, start in _CODECS.items() if head.startswith(start)), "")

@@ -19,7 +19,10 @@ class Stretch(Value, frozen=True, kw_only=True):
 
 
 class TimeSplit(Value, frozen=True):
-    """The four times add up to the request's duration. `application` took most of it: `application_ms`."""
+    """Where a request's time went. The four kinds add up to its duration.
+
+    `application` is the one that took the most time, and `application_ms` is how much it took.
+    """
 
     model_ms: int
     tool_ms: int

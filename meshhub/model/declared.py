@@ -5,7 +5,7 @@ from typing import Any
 
 from meshhub.common.value import Value
 
-CHECKED_KINDS = ("a2a", "mcp")  # a contract of any other kind is kept, and never said to hold
+CHECKED_KINDS = ("a2a", "mcp")  # A contract of any other kind is listed, but never checked.
 
 
 class Channel(Value, frozen=True):
@@ -51,7 +51,7 @@ class UsedBy(Value, frozen=True):
 
 
 class Export(Value, frozen=True):
-    """What an application offers: an A2A `skill` of a `workflow`, or an MCP `tool`. Of other kinds, just the kind."""
+    """What an application offers: an A2A `skill` of a `workflow`, or an MCP `tool`. Other kinds have only `kind`."""
 
     kind: str
     outputs: list[Output]
@@ -64,7 +64,7 @@ class Export(Value, frozen=True):
 
 
 class Target(Value, frozen=True):
-    """`name` is the A2A skill, or the MCP `expose`."""
+    """The export that an import calls. `name` is the A2A skill, or the MCP `expose`."""
 
     application: str
     name: str

@@ -1,4 +1,4 @@
-"""Where what is declared and what is observed have come apart."""
+"""Drift: the differences between what snapshots declare and what records show."""
 
 import msgspec
 
@@ -31,9 +31,10 @@ class UnusedContract(Value, frozen=True):
 
 
 class UnusedExport(Value, frozen=True):
-    """No snapshot imports it and no record shows it called. `name` is the A2A skill or the MCP tool.
+    """An export that no snapshot imports and no record shows called. `name` is the A2A skill or the MCP tool.
 
-    `unexplained_calls` went to its application under no contract and left no record there: any may have been for it.
+    `unexplained_calls` reached its application under no contract and left no record there, so any of them may have been
+    for it.
     """
 
     application: str
@@ -44,7 +45,7 @@ class UnusedExport(Value, frozen=True):
 
 
 class UndescribedVersion(Value, frozen=True):
-    """`described` holds the versions that snapshots do describe, oldest first."""
+    """A version that ran but has no snapshot. `described` holds the versions that have one, lowest first."""
 
     application: str
     version: str

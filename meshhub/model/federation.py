@@ -1,4 +1,4 @@
-"""Declared contracts between applications, what is wrong with them, and whom that reaches."""
+"""Declared contracts between applications, their problems, and the workflows that those problems affect."""
 
 from typing import Any
 
@@ -76,9 +76,10 @@ class UncheckedSchema(Value, frozen=True):
 
 
 class Grounds(Value, frozen=True):
-    """What a problem rests on. `payload` is `input`, `output <finish>`, or empty for a missing export.
+    """The schemas behind a problem. `payload` is `input`, `output <finish>`, or empty for a missing export.
 
-    `schemas` are the sender's and the receiver's, if both are known. `first_message` is what the first release said.
+    `schemas` are the sender's and the receiver's, if both are known. `first_message` is the message that the first
+    release gave, which an acceptance may still quote.
     """
 
     payload: str = ""
@@ -87,10 +88,10 @@ class Grounds(Value, frozen=True):
 
 
 class Pairing(Value, frozen=True):
-    """A declared edge with the import that it comes from, the export that answers it, and its own problems.
+    """A declared edge with its import, the export that answers it, and its problems.
 
-    It is not `is_checked` where the producer has no snapshot or no contracts, or the contract's kind is unknown,
-    or it has no problem but an `unchecked` payload. So it is compatible just if it is checked and has no problems.
+    `is_checked` is false if the producer has no snapshot or no contracts, if the contract's kind is unknown, or if
+    there is an `unchecked` payload and no problem. A contract is compatible only if it is checked and has no problems.
     """
 
     edge: DeclaredEdge

@@ -14,7 +14,7 @@ from meshhub.model.federation import Reason
 InterfaceKind = Literal["mcp.tools", "a2a.card"]
 KIND_WORDS: dict[InterfaceKind, str] = {"mcp.tools": "tool list", "a2a.card": "agent card"}
 
-# The ways in which a caller may be let in. Each lists all that it takes, such as `oauth2` and `oauth2 scope read`,
+# The alternative ways to authenticate. Each lists everything that it needs, such as `oauth2` and `oauth2 scope read`,
 # so an empty one lets anybody in.
 Credentials = list[list[str]]
 

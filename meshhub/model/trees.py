@@ -30,9 +30,10 @@ class Call(Value, frozen=True):
 
 
 class Execution(Value, frozen=True, kw_only=True, tag="execution", tag_field="kind"):
-    """A child's times are those of its steps. `spend_usd` may hold that of anything below, so never add them up.
+    """One execution in a tree. A child's times are taken from its steps.
 
-    `is_cause` marks where the tree's failure began. `critical_steps` is its own part of the critical path, in order.
+    `spend_usd` may include the spend of the executions below it, so never add these up. `is_cause` marks where the
+    tree's failure began. `critical_steps` is the execution's own part of the critical path, in order.
     """
 
     application: str
@@ -59,7 +60,7 @@ class Caller(Value, frozen=True):
 
 
 class RequestTotals(Value, frozen=True):
-    """What all the executions of a request used, with no dollar counted twice. A count that none states is None."""
+    """What all the executions of a request used, with no dollar counted twice. An unreported count is `None`."""
 
     spend_usd: float
     unpriced_calls: int

@@ -1,4 +1,4 @@
-"""The declared contracts in the order that matters, each with its verdict and what the records show of it."""
+"""The declared contracts for a report, worst first, each with its verdict and its usage."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Contract(NamedTuple):
 
 
 def contracts_of(dataset: Dataset) -> list[Contract]:
-    """The broken ones first, and of those the most used. Then those that could not be checked."""
+    """Sorts the broken contracts first, the most used of them on top, and then those that could not be checked."""
     taken: Counter[str] = Counter()
     contracts = []
     refused = {(each.refusals.consumer, each.refusals.contract): each for each in dataset.contract_evidence}
@@ -39,7 +39,7 @@ def contracts_of(dataset: Dataset) -> list[Contract]:
 def _worst_first(contract: Contract) -> tuple[object, ...]:
     edge = contract.edge
     usage = edge.usage if edge.usage and edge.problems else Usage(is_known=True)
-    # Unknown usage is not safe, so it goes before that which is known to be none.
+    # A contract of unknown usage may be in use, so it sorts before one that is known to be unused.
     is_idle = usage.is_known and not usage.calls
     by_use = -(usage.failed_calls or 0), is_idle, -(usage.calls or 0)
     return not edge.problems, *by_use, contract.state == "compatible", edge.from_, edge.contract

@@ -1,4 +1,7 @@
-"""Where things are. An anchor follows from names alone, so a shared link outlives the next run."""
+"""Anchors and addresses within the page and the server.
+
+An anchor depends only on names, so a shared link stays valid.
+"""
 
 import functools
 import re
@@ -11,7 +14,7 @@ _NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9-]")
 
 
 def anchor(kind: str, *names: str) -> str:
-    """An element's id. Different names never share one."""
+    """Builds an element's id. Different names never give the same id."""
     return ".".join([kind, *(_NOT_IN_AN_ID.sub(lambda found: f"_{ord(found[0]):x}_", name) for name in names)])
 
 
@@ -21,7 +24,7 @@ def cause_anchor(cause: Cause | TreeCause) -> str:
 
 
 class Links:
-    """With a token these lead to a server's routes. Without one there is only the page itself."""
+    """Builds links. With a token they lead to the server's routes, and without one only within the static page."""
 
     def __init__(self, token: str | None = None, *, is_home: bool = True) -> None:
         self.token = token
@@ -41,7 +44,7 @@ class Links:
         return self.route("/records", **filters)
 
     def caused_by(self, cause: Cause, **filters: str | None) -> str:
-        """The failed executions with just this root cause: where it has no workflow or step, neither have they."""
+        """The search for the executions that failed by exactly this root cause, including its absent fields."""
         place = {"causeWorkflow": cause.workflow, "causeStep": cause.component, "causeDependency": cause.dependency}
         return self.records(cause=cause.code, causeApplication=cause.application, **place, causeExact=1, **filters)
 

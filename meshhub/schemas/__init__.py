@@ -1,6 +1,11 @@
-"""Does a receiver's JSON Schema accept everything that a sender's allows?
+"""Decides whether a receiver's JSON Schema accepts every value that a sender's schema allows.
 
-`proof` decides it. `basic` and `refusals` say why not, and `novelty` whether a change refuses more than before.
+`sameness` and `widening` settle the easy pairs. For the rest, `proof` searches for a value that the sender allows and
+the receiver rejects. If there is one, `basic` and `refusals` word the reasons, and `verdict` puts the answer together.
+`novelty` tells whether a changed pair rejects more than it did before.
+
+Throughout the package, a "kind" is one of JSON's six types, a "refusal" is a reason why the receiver rejects a value,
+and a "doubt" is something that could not be decided.
 """
 
 import contextlib
@@ -13,7 +18,7 @@ __all__ = ["Comparison", "compare"]
 
 
 def compare(sender: Any, receiver: Any) -> Comparison:
-    """Loads the search and the validator only for schemas that differ."""
+    """Compares two schemas. The search and the validator are slow to import, so only hard pairs load them."""
     from meshhub.schemas.nodes import Schema
     from meshhub.schemas.sameness import Sameness
     from meshhub.schemas.widening import only_widens

@@ -1,12 +1,13 @@
-"""How much work one pair of schemas may take. It is counted and not timed, so a pair always gets the same answer.
+"""The budget of work for one pair of schemas.
 
-A step stands for about four microseconds. Whatever loops over a schema must spend in proportion to what it does:
-`python -m tests.schemas.hard_pairs` shows where it does not.
+Work is counted in steps and not timed, so a pair always gets the same answer. A step is about four microseconds. Any
+loop over a schema must spend steps in proportion to its work: `python -m tests.schemas.hard_pairs` times the worst
+cases, and so shows a loop that does not.
 """
 
 from meshhub.common import limits
 
-_SHARE_OF_THE_PROOF = 0.7  # so that some steps are always left to say where the trouble lies
+_SHARE_OF_THE_PROOF = 0.7  # The rest is kept for finding the reasons of a break.
 
 
 class OutOfSteps(Exception):
@@ -14,6 +15,8 @@ class OutOfSteps(Exception):
 
 
 class Allowance:
+    """Starts with `share` of the limit on steps, and raises `OutOfSteps` once they are spent."""
+
     def __init__(self, share: float = _SHARE_OF_THE_PROOF) -> None:
         self._left = limits.SCHEMA_COMPARISONS * share
 
@@ -31,5 +34,5 @@ class Allowance:
         self._left = max(self._left, 0) + limits.SCHEMA_COMPARISONS * (1 - _SHARE_OF_THE_PROOF)
 
     def renew(self) -> None:
-        """Gives all the steps again, for work on another pair."""
+        """Restores the full limit, for work on another pair of schemas."""
         self._left = limits.SCHEMA_COMPARISONS

@@ -1,4 +1,7 @@
-"""Takes a place apart for its reasons: the sender into its branches, the receiver into what applies to one of them."""
+"""Splits the sender's unions into branches, and finds the parts of the receiver that apply to each branch.
+
+This serves only to word the reasons of a break. The proof itself does not use it.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -11,13 +14,13 @@ from meshhub.schemas.validator import fits_pattern
 
 UNIONS = ("anyOf", "oneOf")
 _OPENED = (*UNIONS, "allOf", "$ref")
-_MOST_BRANCHES = 5000  # past which a union is left whole
+_MOST_BRANCHES = 5000  # A union with more branches is not split.
 
-Tags = dict[str, frozenset[Any]]
+Tags = dict[str, frozenset[Any]]  # See `Node.tags`.
 
 
 class Branch(NamedTuple):
-    """The nodes that hold together in one of the sender's alternatives, and the search's claims on them."""
+    """One alternative of the sender: the nodes that all hold in it, and the same as claims for the search."""
 
     nodes: list[Node]
     claims: Claims
@@ -25,7 +28,7 @@ class Branch(NamedTuple):
 
     @property
     def name(self) -> frozenset[Any]:
-        """What it is known by from one version to the next: its constant fields, or else the names of its fields."""
+        """Identifies the branch across versions of a schema: by its constant fields, or else by its field names."""
         constants = frozenset(tag for tag in self.tags.items() if len(tag[1]) == 1)
         return constants or frozenset(name for node in self.nodes for name in node.properties)
 
@@ -34,14 +37,18 @@ def allows(node: Node, kind: str, tags: Tags) -> bool:
     return kind in node.kinds and not (kind == "object" and tags_differ(node.tags, tags))
 
 
-def _ways(node: Node, union: str, kind: str, tags: Tags) -> list[Node]:
+def _possible_branches(node: Node, union: str, kind: str, tags: Tags) -> list[Node]:
     return [
         each for each in (node.alternatives if union == "anyOf" else node.listed(union)) if allows(each, kind, tags)
     ]
 
 
 def sender_branches(top: Node, receiver: Node, kind: str, search: Search) -> Iterator[Branch]:
-    """Unions side by side multiply the branches, so of these, one that the receiver has too is left whole."""
+    """Yields each alternative of the sender for values of `kind`.
+
+    Several unions on one value multiply the alternatives, so among those, a union that the receiver also has is not
+    split.
+    """
     is_shared = cache(lambda: search.sameness.rules_of([receiver]))
     pending: list[tuple[list[Node], list[Node], list[Node], list[Node]]] = [([], [top], [], [])]
     for _ in range(_MOST_BRANCHES):
@@ -56,7 +63,7 @@ def sender_branches(top: Node, receiver: Node, kind: str, search: Search) -> Ite
         search.spend(3 + len(nodes) / 2)
         tags = {name: values for each in nodes for name, values in each.tags.items()}
         if unions:
-            ways = _ways(unions[0], next(iter(unions[0].keywords)), kind, tags)
+            ways = _possible_branches(unions[0], next(iter(unions[0].keywords)), kind, tags)
             pending += [(nodes, [each], unions[1:], whole) for each in reversed(ways)]
         elif allows(top, kind, {}):
             own = (each.only(*(name for name in each.keywords if name not in _OPENED)) for each in nodes)
@@ -65,11 +72,15 @@ def sender_branches(top: Node, receiver: Node, kind: str, search: Search) -> Ite
 
 
 def receiver_parts(top: Node, kind: str, tags: Tags) -> tuple[list[Node], list[tuple[Node, str, bool]]]:
-    """The nodes that apply, with the one branch of a union that could. Then the other unions, and if each has any."""
+    """Returns the receiver's nodes that apply to a value of this kind and these tags, and its undecided unions.
+
+    A union with exactly one possible branch adds that branch to the nodes. Each other union is returned as its node,
+    its keyword, and whether any branch is possible.
+    """
     nodes, seen, unions = list(top.conjuncts), set(top.conjuncts), []
     for node in nodes:
         for name in (name for name in UNIONS if name in node.keywords):
-            ways = _ways(node, name, kind, tags)
+            ways = _possible_branches(node, name, kind, tags)
             if len(ways) == 1:
                 nodes += [each for each in ways[0].conjuncts if each not in seen]
                 seen.update(ways[0].conjuncts)

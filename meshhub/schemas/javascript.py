@@ -1,4 +1,4 @@
-"""Values print as JavaScript prints them, so that messages are the same text as those of `agboss hub`."""
+"""Prints values as JavaScript does, so that messages have the same text as those of `agboss hub`."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Reads the keywords of one schema object into one spelling, that of 2020-12, and sets aside what is not understood."""
+"""Translates the keywords of one schema object to draft 2020-12, and sets aside those that are not understood."""
 
 import math
 import re
@@ -14,10 +14,10 @@ ONE_SCHEMA = (
 )  # fmt: skip
 SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
-REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}  # when not followed, the same words may mean two things
+REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}  # If not followed, equal text may mean two schemas.
 
 # JSON Schema ignores a key that it does not know, and zod's `.meta()`, Pydantic's `json_schema_extra` and `x-` keys
-# rely on that. But some validator may enforce these, so they are never taken to say nothing.
+# rely on that. But some validators enforce the keys below, so they count as not understood and are never ignored.
 _ENFORCED_ELSEWHERE = {
     "dependencies", "disallow", "divisibleBy", "extends", "propertyDependencies",  # other drafts
     "nullable",  # OpenAPI 3.0
@@ -42,7 +42,7 @@ def kind_of(value: Any) -> str:
 
 
 def identity(value: Any) -> Any:
-    """Equal for values that JSON Schema holds equal: `1` and `1.0` are, `1` and `true` are not."""
+    """Returns a hashable key that is equal for equal JSON values: `1` equals `1.0`, but not `true`."""
     if isinstance(value, dict):
         return frozenset((key, identity(each)) for key, each in value.items())
     if isinstance(value, list):
@@ -89,7 +89,7 @@ _LOWER_CASE = {name.lower() for name in _IS_WELL_FORMED}
 
 
 def read_keywords(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The assertions, and the keywords that may be one but are not understood, or hold the wrong type of value."""
+    """Returns the keywords that are understood, and those that may restrict values but are unknown or malformed."""
     understood, others = {}, {}
     for name, value in _respelled(written).items():
         if name in _IS_WELL_FORMED and _IS_WELL_FORMED[name](value):
@@ -100,7 +100,7 @@ def read_keywords(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, An
 
 
 def _may_assert(name: str) -> bool:
-    """Also true of a keyword in another spelling, such as `unique_items`: its writer meant it to hold."""
+    """Whether an unknown key may restrict values. A misspelled keyword, such as `unique_items`, was meant to."""
     if name in _RESERVED_ANNOTATIONS:
         return False
     is_keyword = name.replace("_", "").lower() in _LOWER_CASE
@@ -122,7 +122,7 @@ def _respelled(written: dict[str, Any]) -> dict[str, Any]:
             keywords.setdefault("dependentRequired" if isinstance(needs, list) else "dependentSchemas", {})[name] = (
                 needs
             )
-    # With a pattern beside it, a format is only that pattern's name. zod puts several patterns under `allOf`.
+    # A format next to a pattern only names that pattern, so it is dropped. zod puts several patterns under `allOf`.
     beside = [keywords, *(keywords["allOf"] if isinstance(keywords.get("allOf"), list) else ())]
     if any(isinstance(each, dict) and _is_text(each.get("pattern")) for each in beside):
         keywords.pop("format", None)

@@ -1,4 +1,4 @@
-"""A schema as nodes that point at each other: each is read once, however many `$ref`s lead to it."""
+"""A JSON Schema as a graph of nodes. Each subschema is read once, however many `$ref`s lead to it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -18,12 +18,12 @@ from meshhub.schemas.pointers import Pointers
 
 
 class Schema:
-    """One DTO's JSON Schema, within which its `$ref`s are followed."""
+    """One JSON Schema document. A `$ref` is followed only within its own document."""
 
     def __init__(self, root: Any, *, is_sender: bool) -> None:
         self.is_sender = is_sender
         self.root, self.pointers = root, Pointers(root)
-        self._nodes: dict[int, Node] = {}  # by the identity of what was written, which the node keeps alive
+        self._nodes: dict[int, Node] = {}  # Keyed by `id(written)`, which the node keeps alive.
         self._loops: dict[int, bool] = {}
         self._joined: dict[tuple[Node, ...], Node] = {}
         self.top = self.node(root)
@@ -34,7 +34,7 @@ class Schema:
         return self._nodes[id(written)]
 
     def together(self, nodes: Sequence["Node"]) -> "Node":
-        """One node that asks all that these do."""
+        """Returns one node that requires everything that `nodes` require, like their `allOf`."""
         key = tuple(dict.fromkeys(each for each in nodes if not each.is_anything))
         if key not in self._joined:
             self._joined[key] = (
@@ -43,7 +43,7 @@ class Schema:
         return self._joined[key]
 
     def only_loops(self, written: Any) -> bool:
-        """Whether its `$ref` leads from one `$ref` to the next for ever, and so to no schema."""
+        """Whether the `$ref` in `written` leads only to further `$ref`s in a cycle, and so to no schema."""
         chain: dict[int, None] = {}
         while id(written) not in self._loops and isinstance(written, dict) and isinstance(written.get("$ref"), str):
             chain[id(written)], self._loops[id(written)] = None, True
@@ -54,7 +54,7 @@ class Schema:
 
     @cached_property
     def embedded(self) -> set[int]:
-        """The objects under an inner `$id`. Their `$ref`s start from there, and are not followed."""
+        """The ids of the objects under an inner `$id`. Their `$ref`s have another base, and are not followed."""
         found, pending = set(), [(self.root, False)]
         while pending:
             value, is_inside = pending.pop()
@@ -68,7 +68,7 @@ class Schema:
 
 
 class Node:
-    """`keywords` holds its assertions as they are written, and `others` the keywords that are not understood."""
+    """One subschema. `keywords` holds the keywords that are understood, and `others` those that are not."""
 
     def __init__(self, schema: Schema, written: Any) -> None:
         self.schema, self.written = schema, written
@@ -86,7 +86,7 @@ class Node:
         self._parts: dict[tuple[str, ...], Node] = {}
 
     def one(self, keyword: str) -> "Node":
-        """The schema under a keyword; one that allows anything if it is absent."""
+        """The subschema under `keyword`. If the keyword is absent, it is a schema that allows anything."""
         return self.schema.node(self.keywords.get(keyword, True))
 
     def listed(self, keyword: str) -> list["Node"]:
@@ -96,7 +96,7 @@ class Node:
         return {name: self.schema.node(each) for name, each in self.keywords.get(keyword, {}).items()}
 
     def only(self, *names: str) -> "Node":
-        """This node with just some of its keywords."""
+        """A copy of this node that keeps only the keywords in `names`."""
         if names not in self._parts:
             keywords, others = (
                 {name: own[name] for name in names if name in own} for own in (self.keywords, self.others)
@@ -112,9 +112,10 @@ class Node:
 
     @cached_property
     def rules(self) -> list["Node"]:
-        """Each of its unions, negations and conditions as a node of its own. One that is nothing more lists itself.
+        """The node's unions, negations and conditions, each as a separate node. These are called its rules.
 
-        These are what splits the search into cases, so it pays to see which of them two schemas have in common.
+        Rules are what splits the search into cases, so it pays to find those that both schemas have. A node that is a
+        single rule and nothing else returns itself.
         """
         own = self.keywords
         found = [{name: {field: needs}} for name in _DEPENDENT for field, needs in own.get(name, {}).items()]
@@ -128,7 +129,7 @@ class Node:
         return self.rules == [self]
 
     def children(self) -> Iterator[tuple[Any, "Node"]]:
-        """Every schema directly under it, with the way to it."""
+        """Yields each direct subschema with its key: a keyword, or a keyword and an index or a name."""
         for name in self.keywords:
             if name in ONE_SCHEMA or name == "$ref":
                 yield name, self.one(name)
@@ -147,7 +148,7 @@ class Node:
 
     @cached_property
     def conjuncts(self) -> list["Node"]:
-        """It, and all that hold at the same place through `$ref` and `allOf`."""
+        """This node, and every node that the same value must also meet through `$ref` and `allOf`."""
         found, pending = {self: None}, [self]
         while pending:
             node = pending.pop()
@@ -159,7 +160,7 @@ class Node:
 
     @cached_property
     def alternatives(self) -> list["Node"]:
-        """The branches of its `anyOf`, each once, with those that are just a `$ref` or another `anyOf` opened."""
+        """The distinct branches of the node's `anyOf`, with bare `$ref`s followed and nested `anyOf`s flattened."""
         found, seen, pending = [], set(), self.listed("anyOf")[::-1]
         while pending:
             node = pending.pop()
@@ -173,7 +174,7 @@ class Node:
 
     @cached_property
     def in_place(self) -> list["Node"]:
-        """It, and all that may apply to the same value: through `$ref`, `allOf`, a union or a condition."""
+        """This node, and every node that may apply to the same value through `$ref`, `allOf`, a union or an `if`."""
         found, seen = [self], {self}
         for node in found:
             for way, child in node.children():
@@ -184,7 +185,7 @@ class Node:
 
     @property
     def field_names(self) -> list[str] | None:
-        """The fields that it describes, in any branch. `None` if a `$ref` that is not followed may add more."""
+        """The fields that the node describes in any branch, or `None` if an unresolved `$ref` may add more."""
         if any(REFERENCES & each.others.keys() for each in self.in_place):
             return None
         fields = (field for each in self.in_place for field in each.properties.items())
@@ -192,20 +193,20 @@ class Node:
 
     @cached_property
     def values(self) -> dict[Any, Any] | None:
-        """What `const` and `enum` allow, by `identity`."""
+        """The values that `const` and `enum` allow, keyed by `identity`, or `None` if the node has neither."""
         lists = [[value] if name == "const" else value for name, value in self.keywords.items() if name in LISTING]
         found = [{identity(value): value for value in each} for each in lists]
         return {key: value for key, value in found[0].items() if key in found[-1]} if found else None
 
     def may_be(self, kind: str) -> bool:
-        """False if its own `type`, `const` or `enum` leaves no value of this kind."""
+        """Whether the node's own `type`, `const` and `enum` allow some value of `kind`."""
         types = self.keywords.get("type", (kind,))
         is_typed = kind in types or (kind == "number" and "integer" in types)
         return is_typed and (self.values is None or kind in self._kinds_of_values)
 
     @cached_property
     def kinds(self) -> list[str]:
-        """The kinds of value that it and its conjuncts do not rule out at a glance."""
+        """The kinds of value that `type`, `const` and `enum` allow, in this node and in all its conjuncts."""
         return [kind for kind in KINDS if all(each.may_be(kind) for each in self.conjuncts)]
 
     @cached_property
@@ -214,7 +215,10 @@ class Node:
 
     @cached_property
     def tags(self) -> dict[str, frozenset[Any]]:
-        """The required fields that have listed values. They tell the objects of a union apart at a glance."""
+        """The allowed values of each required field that has a `const` or an `enum`.
+
+        Such fields, called tags, tell the branches of a discriminated union apart without a search.
+        """
         required = {name for each in self.conjuncts for name in each.keywords.get("required", ())}
         fields = [field for each in self.conjuncts for field in each.properties.items() if field[0] in required]
         return {

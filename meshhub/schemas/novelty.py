@@ -1,4 +1,7 @@
-"""Whether a changed pair of schemas refuses something that the earlier pair did not. Messages play no part in it."""
+"""Tells whether a changed pair of schemas rejects a value that the earlier pair did not.
+
+The schemas are compared and not their messages, since one break can be worded in several ways.
+"""
 
 import contextlib
 from collections import defaultdict
@@ -13,22 +16,21 @@ from meshhub.schemas.allowance import Allowance, OutOfSteps
 from meshhub.schemas.nodes import Schema
 from meshhub.schemas.proof.search import Search
 from meshhub.schemas.proof.terms import OUT_OF_STEPS, Claim, Found, Mode
-from meshhub.schemas.refusals import refusals
+from meshhub.schemas.refusals import Refusal, Step, refusals
 from meshhub.schemas.sameness import Sameness
 from meshhub.schemas.verdict import is_example
-from meshhub.schemas.ways import Refusal, Step
 
 Schemas = tuple[Any, Any]  # a sender and a receiver
 
 
 def refuses_more(before: Schemas, after: Schemas) -> bool:
-    """What cannot be shown to have been refused before counts as more."""
+    """Whether `after` rejects anything new. A refusal counts as new unless `before` is shown to have had it too."""
     change = _Change(before, after)
     return change.worked_before() is not None or any(change.further_refusals())
 
 
 def what_is_new(before: Schemas, after: Schemas) -> tuple[list[Reason], Any]:
-    """The reasons that are new, and a value that was accepted and no longer is, or else `UNSET`."""
+    """Returns the new reasons, and an example that was accepted before and is now rejected (or `UNSET`)."""
     change = _Change(before, after)
     worked, example = change.worked_before(), msgspec.UNSET
     if worked and is_example(worked.value, change.sender, change.receiver, change.search):
@@ -50,7 +52,7 @@ class _Change:
             self._is_same = self._is_same_sender and self.search.sameness.holds(self._old_receiver, self.receiver)
 
     def worked_before(self) -> Found | None:
-        """A value of an unchanged sender that only the new receiver refuses."""
+        """If the sender is unchanged, a value that the old receiver accepted and the new one rejects."""
         if self._is_same or not self._is_same_sender:
             return None
         refused = [Claim(self.sender, Mode.SENT), Claim(self.receiver, Mode.FAILS)]
@@ -58,6 +60,7 @@ class _Change:
         return found if found and not found.doubt else None
 
     def further_refusals(self) -> Iterator[Refusal]:
+        """Yields the refusals of the new pair that no refusal of the old pair covers."""
         if self._is_same:
             return
         search, earlier = self.search, defaultdict(list)
@@ -66,7 +69,7 @@ class _Change:
             earlier[_steps(each.way)].append(each)
         search.allowance.renew()
         later = list(refusals(self.sender, self.receiver, search))
-        listed_apart = set(compare(*self._after).doubts)  # as unchecked, and not as part of the problem
+        listed_apart = set(compare(*self._after).doubts)  # These are reported separately, as unchecked.
         for each in later:
             steps = _steps(each.way)
             above = (old for length in range(len(steps) + 1) for old in earlier.get(steps[:length], ()))
@@ -85,7 +88,7 @@ def _is_same_branch(one: Any, other: Any) -> bool:
 
 
 def _covers(old: Refusal, new: Refusal, search: Search) -> bool:
-    """`old` lies at the place of `new`, or above it."""
+    """Whether `old` already rejected every value that `new` rejects. `old` is at the same path, or a shorter one."""
     if not all(_is_same_branch(one, other) for (one, _), (other, _) in zip(old.way, new.way, strict=False)):
         return False
     if old.is_doubt and not new.is_doubt:
@@ -97,7 +100,7 @@ def _covers(old: Refusal, new: Refusal, search: Search) -> bool:
     if not is_here or old.kind != new.kind:
         return False
     if old.demand.others and new.demand and old.demand.others == new.demand.others:
-        return True  # such as a `$ref` that led to no schema before, and still does not
+        return True  # For example, a `$ref` that was unresolved before and still is.
     refused = new.sent + ((Claim(new.demand, Mode.FAILS),) if new.demand else ())
     escapes = [Claim(old.demand, Mode.HOLDS)]
     escapes += [Claim(node, Mode.HOLDS if mode is Mode.FAILS else Mode.FAILS) for node, mode in old.sent]

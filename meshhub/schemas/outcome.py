@@ -1,4 +1,4 @@
-"""What a comparison of two schemas gives."""
+"""The result of comparing two schemas, and the functions that build its reasons and its message."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -11,9 +11,10 @@ from meshhub.model.federation import Reason
 
 
 class Comparison(NamedTuple):
-    """With `reasons` it is broken, with only `doubts` unchecked, and with neither compatible.
+    """A pair is broken if it has `reasons`, unchecked if it has only `doubts`, and otherwise compatible.
 
-    `first_message` is what the six basic rules alone say, which is what the first release printed.
+    `first_message` is the message of the basic rules alone. The first release printed it, so a user's acceptance may
+    still quote it.
     """
 
     reasons: Sequence[Reason] = ()
@@ -24,7 +25,7 @@ class Comparison(NamedTuple):
 
 
 def reason_at(steps: str, rule: str, words: str, field: str | None = None) -> Reason:
-    """`steps` is a path such as `.lines[].amount`. The words are about that place, or about its `field`."""
+    """Builds a reason about the value at `steps`, a path such as `.lines[].amount`, or about its `field`."""
     if field is None:
         path = steps.removeprefix(".")
         return Reason(path, rule, f"{path if steps else 'the value'} {words}")
@@ -33,7 +34,7 @@ def reason_at(steps: str, rule: str, words: str, field: str | None = None) -> Re
 
 
 def reworded(reason: Reason, replacements: Iterable[tuple[str, str]]) -> Reason:
-    """With the first of the replacements that fits its words. The names of its fields are left as they are."""
+    """Applies the first replacement that matches the start or the end of the reason's text, leaving its path alone."""
     subjects = (f'field "{reason.path}" ', f"{reason.path} ", "the value ")
     subject = next((each for each in subjects if reason.text.startswith(each)), "")
     words = reason.text.removeprefix(subject)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-_HOLD_VALUES = ("const", "enum", "default", "examples")  # what looks like an anchor in these is only data
+_HOLD_VALUES = ("const", "enum", "default", "examples")  # An `$anchor` inside these is only data.
 _HOLD_NAMES = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
 
 
@@ -29,7 +29,7 @@ class Pointers:
 
     @cached_property
     def _anchors(self) -> dict[str, Any]:
-        """By name. One that stands twice leads nowhere, and those under an inner `$id` are another document's."""
+        """The subschemas by anchor. A duplicate anchor maps to `None`, and one under an inner `$id` is left out."""
         found: dict[str, Any] = {}
         pending = [self._root]
         for value in pending:

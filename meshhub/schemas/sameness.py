@@ -1,4 +1,4 @@
-"""Tells whether two nodes say the same, word for word, apart from annotations and the names of definitions."""
+"""Tells whether two nodes are the same schema, ignoring annotations and the names of definitions."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ _Pair = tuple[Node, Node]
 
 
 class Sameness:
-    """Remembers its answers, so that asking at every level of a schema costs little more than asking once."""
+    """Compares nodes and caches the answers, so asking at every level of a schema costs little more than once."""
 
     def __init__(self, allowance: Allowance) -> None:
         self._spend = allowance.spend
@@ -29,7 +29,7 @@ class Sameness:
             pair = pending.pop()
             if pair[0] is pair[1] or self._known.get(pair):
                 continue
-            if pair in self._known or self._own_words(pair[0]) != self._own_words(pair[1]):
+            if pair in self._known or self._own_keywords(pair[0]) != self._own_keywords(pair[1]):
                 above: _Pair | None = pair
                 while above:
                     self._known[above], above = False, parents[above]
@@ -44,7 +44,7 @@ class Sameness:
         return True
 
     def rules_of(self, nodes: Iterable[Node]) -> Callable[[Node], bool]:
-        """Gives a test of whether one of the nodes has such a rule, itself or in any of its parts or branches."""
+        """Returns a function that tells whether a given rule also occurs in `nodes` or in any of their branches."""
         by_sketch = defaultdict(list)
         for each in (each for node in nodes for each in node.in_place):
             self._spend(0.5)
@@ -53,14 +53,14 @@ class Sameness:
         return lambda rule: any(self.holds(rule, each) for each in by_sketch.get(self.sketch(rule), ()))
 
     def sketch(self, node: Node, depth: int = 3) -> int:
-        """A hash of its first levels. Nodes that are the same have one sketch, so few others need to be compared."""
+        """A hash of the node's top levels. Equal nodes have equal sketches, so most pairs need no comparison."""
         if (node, depth) not in self._sketches:
             below = frozenset((way, self.sketch(child, depth - 1)) for way, child in node.children()) if depth else ()
             self._spend(4)
-            self._sketches[node, depth] = hash((self._own_words(node), below))
+            self._sketches[node, depth] = hash((self._own_keywords(node), below))
         return self._sketches[node, depth]
 
-    def _own_words(self, node: Node) -> Any:
+    def _own_keywords(self, node: Node) -> Any:
         if node not in self._words:
             plain = {name: value for name, value in node.keywords.items() if name not in _HOLD_SCHEMAS}
             ways = frozenset(way for way, _ in node.children())

@@ -1,4 +1,4 @@
-"""Asks the jsonschema-rs library about one value. It fetches nothing, and no pattern or `$ref` can keep it busy."""
+"""Validates one value with the jsonschema-rs library. Nothing is fetched, and no pattern or `$ref` can hang it."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -13,13 +13,13 @@ from meshhub.schemas.text import automata, walking
 from meshhub.schemas.text.formats import FORMATS, STANDARD
 
 _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=limits.PATTERN_BACKTRACKS)
-_ASK = "x-ask"  # a keyword of ours, which holds the number of a function to call
-_UNDECIDED_STEPS = 1000  # for a pattern that was given up, perhaps after all the backtracking that is allowed
+_ASK = "x-ask"  # Our own keyword. Its value is the index of a Python function that checks the instance.
+_UNDECIDED_STEPS = 1000  # The steps charged for an undecided pattern, which may have backtracked to its limit.
 _LISTS_VALUES = {"const", "enum"}
 
 
 class Answer(NamedTuple):
-    """`doubt` is a keyword that was met and not understood. With `is_valid` of `None`, there is no answer at all."""
+    """`is_valid` is `None` if the value could not be judged. `doubt` names a keyword that was not understood."""
 
     is_valid: bool | None
     doubt: str | None = None
@@ -34,7 +34,7 @@ def _for_strings(keyword: str, value: str) -> Any:
 
 
 def fits_pattern(pattern: str, text: str) -> bool | None:
-    """`None` if that cannot be told."""
+    """Whether `text` matches `pattern`, or `None` if that cannot be decided."""
     if validator := _for_strings("pattern", pattern):
         error = next(validator.iter_errors(text), None)
         if error is None or isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Pattern):
@@ -47,7 +47,7 @@ def fits_pattern(pattern: str, text: str) -> bool | None:
 
 
 def fits_format(name: str, text: str) -> bool | None:
-    """`None` if that cannot be told."""
+    """Whether `text` has the format `name`, or `None` if that cannot be decided."""
     if name in STANDARD:
         return bool(_for_strings("format", name).is_valid(text))
     if name not in FORMATS:
@@ -63,8 +63,8 @@ class Validator:
         self._is_blind = False
         self._compiled: Any = None
         self._size: float = 0
-        self._followed = 0  # the `$ref`s that the last answer took
-        self.work: float = 0  # and its steps
+        self._followed = 0  # The number of `$ref`s followed for the last answer.
+        self.work: float = 0  # The steps that the last answer cost.
 
     def answer(self, value: Any) -> Answer:
         top, self.work = self._top, 0
@@ -108,7 +108,10 @@ class Validator:
         )
 
     def _written(self, node: Node, reference: Callable[[Node], Any]) -> dict[str, Any]:
-        """The node in 2020-12, with a call to us wherever the library alone could mislead."""
+        """Writes the node as draft 2020-12, with a callback for each `$ref`, pattern, format and unknown keyword.
+
+        The library alone could loop on those, or silently pass what it cannot check.
+        """
         written = dict(node.keywords)
         self.work += 4 + len(written.get("enum", ())) / 10
         for name in node.keywords:

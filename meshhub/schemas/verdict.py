@@ -1,4 +1,8 @@
-"""Compatible takes a proof. Broken takes a value that the validator confirms, or a basic rule that nothing refutes."""
+"""Turns the search's result into a verdict.
+
+"Compatible" needs a proof. "Broken" needs an example that the validator confirms, or the objection of a basic rule that
+the search cannot refute. Anything else is unchecked.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -47,8 +51,8 @@ def judge(sender: Node, receiver: Node, search: Search) -> Comparison:
     new = list(dict.fromkeys(each.reason for each in further if not each.is_doubt))
     if not (basic or new):
         new = [reason_at("", "schema", "may be something that is not accepted")]
-    # Of a union, the basic rules speak of the first branch. What the nearest branch says in their words is a reason,
-    # but leaves their message as it was.
+    # For a union, the basic rules report on its first branch. A reason of theirs that is found in a better matching
+    # branch is listed too, but is kept out of the message, which users' acceptances may quote.
     worded = [each for each in new if not (each.rule in _BASIC_RULES and each.path.startswith(unions))]
     return Comparison(
         reasons=basic + new,
@@ -60,7 +64,7 @@ def judge(sender: Node, receiver: Node, search: Search) -> Comparison:
 
 
 def is_example(value: Any, sender: Node, receiver: Node, search: Search) -> bool:
-    """Whether the validator confirms that the value is sent and refused, and it is small enough to show."""
+    """Whether the validator confirms that the sender allows `value` and the receiver rejects it, and it is small."""
     return _tells_apart(value, sender, receiver, search) and _is_small(value)
 
 
@@ -84,6 +88,8 @@ def _reason_of(objection: Objection) -> Reason:
 
 
 def _unrefuted(rules: BasicRules, sender: Node, receiver: Node, search: Search) -> Iterator[Objection]:
+    """Yields the objections of the basic rules, except those that the search proves wrong."""
+
     def is_kept(pairs: list[Pair], demand: Any) -> bool:
         sent = [Claim(sender.schema.node(place.written), Mode.SENT) for place, _ in pairs]
         return search.find([*sent, Claim(receiver.schema.node(demand), Mode.FAILS)]) is None
@@ -92,10 +98,10 @@ def _unrefuted(rules: BasicRules, sender: Node, receiver: Node, search: Search) 
         accepted = pairs[-1][1]
         return accepted.lost_ref is None and is_kept(pairs, accepted.written)
 
-    mistyped = None  # where the type is refused, the rules go on to all else that the receiver asks
+    mistyped = None  # After a wrong type, the other objections to the same value are kept without a check.
     for number, each in enumerate(rules.objections(is_wrong)):
         if number > limits.SCHEMA_REASONS and search.allowance.is_spent:
-            return  # the message is full, and a doubt will say that the comparison was cut short
+            return  # The message is full, and a doubt will say that the comparison was cut short.
         if each.pairs is mistyped or not is_kept(each.pairs, each.refusal.demand):
             mistyped = each.pairs if each.refusal.rule == "type" else mistyped
             yield each

@@ -1,4 +1,4 @@
-"""The words of a reason, without its subject. They keep the voice of the basic rules."""
+"""The text of a reason after its subject, such as "must now be at least 1". It follows the basic rules' style."""
 
 from meshhub.common import limits
 from meshhub.schemas.javascript import json_text, number_text

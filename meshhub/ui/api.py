@@ -7,8 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from meshhub.ui.execution import locate
-from meshhub.ui.periods import BadSearchError
-from meshhub.ui.search import search
+from meshhub.ui.search import BadSearchError, search
 from meshhub.ui.watching import State
 
 
@@ -21,7 +20,7 @@ def not_found(what: str) -> Response:
 
 
 def _scope(state: State) -> dict[str, Any]:
-    """What was left out of the figures, if anything was."""
+    """The window, the narrowing and the warnings, where there are any. Each may leave something out of the figures."""
     scope = {"window": state.dataset.window, "narrowing": state.dataset.narrowing, "warnings": state.dataset.warnings}
     return {key: value for key, value in scope.items() if value}
 
@@ -60,7 +59,7 @@ def tree(state: State, request: Request) -> Response:
 
 
 def arrivals(state: State, _: Request) -> Response:
-    """An open page asks this from time to time, and says so once the count is no longer its own."""
+    """The number of lines read. An open page polls this, and tells its reader when the number changes."""
     return answer({"lines": state.frame["lines_read"]})
 
 

@@ -1,4 +1,4 @@
-"""The routes, each answered from one reading of the files, behind the guard."""
+"""The server's routes. Each request passes the guard, and is answered from one consistent reading of the files."""
 
 from collections.abc import Callable
 from urllib.parse import urlencode

@@ -1,4 +1,4 @@
-"""Calls between applications: a page of those on an edge, and those of one execution that no tree shows."""
+"""Lists calls between applications: those on one edge, and those of one execution that its tree does not show."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ class FoundCalls(NamedTuple):
 
 
 def find_calls(dataset: Dataset, parameters: Mapping[str, str]) -> FoundCalls:
-    """Newest first."""
+    """One page of the calls that match the filters in `parameters`, newest first."""
     values = {name: parameters.get(name) or None for name in _FILTERS}
     if values["calls"] not in ("failed", "refused"):
         values["calls"] = None
@@ -29,7 +29,7 @@ def find_calls(dataset: Dataset, parameters: Mapping[str, str]) -> FoundCalls:
 
 
 def routes_of(dataset: Dataset) -> Routes:
-    """Where each tool leads, as its contracts declare and its other calls show."""
+    """The applications that each tool calls, according to the contracts and to the observed calls."""
     declared = [
         (edge.from_, use.workflow, use.tool, edge.to) for edge in dataset.contracts.edges for use in edge.used_by
     ]

@@ -1,4 +1,4 @@
-"""One execution in full, from its line in the record file, which is fetched only when it is asked for."""
+"""Shows one execution in full. Its line is read from the record file only when it is asked for."""
 
 import json
 import re
@@ -9,20 +9,20 @@ import msgspec
 
 from meshhub.common import limits
 from meshhub.dataset import Dataset
+from meshhub.engine.engine import Engine
 from meshhub.engine.exports import kept_line
 from meshhub.ingest.raw_lines import read_lines
 from meshhub.model.waterfall import ExecutionKey
 from meshhub.report.html.waterfall import Drawing
 from meshhub.report.links import Links
 from meshhub.ui.paging import Paging, paging_of
-from meshhub.ui.rebuilt_record import rebuilt_record
 from meshhub.ui.search import Record, record_of, trace_id_in
 
 _Json = Mapping[str, Any]
 
 
 class Located(NamedTuple):
-    """The record that holds an execution, which may be one of its children. `request_id` is its request's root."""
+    """An execution and the record that holds it, as itself or as a child. `request_id` is the root of its request."""
 
     execution_id: str
     node_id: int
@@ -31,7 +31,7 @@ class Located(NamedTuple):
     unpriced_calls: int | None
     line_number: int
     line: str
-    is_rebuilt: bool  # from the tables, since no file has it as a line
+    is_rebuilt: bool  # No file has it as a line, so it was rebuilt from the tables.
 
     @property
     def key(self) -> ExecutionKey:
@@ -39,7 +39,7 @@ class Located(NamedTuple):
 
 
 class PagedRows:
-    """The rows of a waterfall that one page holds. Unless others are asked for, they are those around the execution."""
+    """The rows of a long waterfall that one page shows. By default, the page is that of the asked execution."""
 
     def __init__(self, drawing: Drawing, asked: ExecutionKey, links: Links, parameters: Mapping[str, str]) -> None:
         self.asked, self._links = asked, links
@@ -57,9 +57,10 @@ class PagedRows:
 
 
 def locate(dataset: Dataset, execution_id: str, parameters: Mapping[str, str]) -> Located | None:
-    """The address's `application` and `tenant` choose among executions with one id.
+    """Finds an execution. The parameters `application` and `tenant` choose among several with the same id.
 
-    `callerOf` is the tenant of an execution that this one called. A call may cross tenants, so that is only preferred.
+    `callerOf` is the tenant of an execution that this one called. A call may cross tenants, so that tenant is preferred
+    but not required.
     """
     engine = dataset.engine
     application, tenant = parameters.get("application") or None, parameters.get("tenant") or None
@@ -93,7 +94,7 @@ def record_fields(located: Located) -> _Json:
 
 
 def fields_of(located: Located) -> _Json:
-    """Those of the execution that was asked for: the record's, or one of its children's."""
+    """The fields of the execution that was asked for, which is the record itself or one of its children."""
     pending = [record := record_fields(located)]
     while pending:
         if (fields := pending.pop())["executionId"] == located.execution_id:
@@ -107,7 +108,7 @@ def _whole_number(digits: str) -> int | float:
 
 
 def errors_of(fields: _Json) -> list[_Json]:
-    """Its error, and then each cause."""
+    """An execution's error, followed by its chain of causes."""
     errors = []
     error = fields.get("error")
     while error:
@@ -117,7 +118,7 @@ def errors_of(fields: _Json) -> list[_Json]:
 
 
 def indented(line: str) -> str | None:
-    """With every number and escape spelled as it was exported. `None` if it is too long for a page."""
+    """Indents a record, keeping every number and escape as exported. Returns `None` if it is too long for a page."""
     if len(line) > limits.SHOWN_RECORD_BYTES:
         return None
     try:
@@ -125,3 +126,23 @@ def indented(line: str) -> str | None:
     except (msgspec.DecodeError, RecursionError):
         return line
     return spread if len(spread) <= 4 * limits.SHOWN_RECORD_BYTES else line
+
+
+_LISTS = {"step": "steps", "tool_call": "toolCalls"}
+
+
+def rebuilt_record(engine: Engine, node_id: int) -> str:
+    """Builds a record's JSON from the tables, for an execution that has no line in a file, such as a span's."""
+    nodes: dict[int, dict[str, Any]] = {}
+    for node, parent, source, text, errors in engine.tuples("ui/record_parts", node_id=node_id):
+        fields = outer = json.loads(text)
+        for depth, error in enumerate(errors):
+            present = {name: value for name, value in error.items() if value is not None}
+            outer = outer.setdefault("cause" if depth else "error", present)
+        if source in _LISTS:
+            nodes[node][_LISTS[source]].append(fields)
+            continue
+        nodes[node] = fields | {"steps": [], "toolCalls": [], "children": []}
+        if parent is not None:
+            nodes[parent]["children"].append(nodes[node])
+    return json.dumps(nodes[node_id], ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Only this machine's own browser, holding the token, may read; and nobody may do more than read."""
+"""Admits only requests that read, are addressed to this machine, and carry the token."""
 
 from secrets import compare_digest
 

@@ -14,9 +14,8 @@ from meshhub.report.links import Links
 from meshhub.ui.calls import find_calls, unmatched_calls
 from meshhub.ui.execution import PagedRows, errors_of, fields_of, indented, locate, record_fields
 from meshhub.ui.paging import paging_of
-from meshhub.ui.periods import BadSearchError
 from meshhub.ui.rows import about_row
-from meshhub.ui.search import Found, cause_choice, filters_of, search
+from meshhub.ui.search import BadSearchError, Found, cause_choice, filters_of, search
 from meshhub.ui.watching import State
 
 _ORDERS = {"oldest": "Oldest first", "newest": "Newest first", "spend": "Costliest first", "duration": "Slowest first"}
@@ -87,7 +86,7 @@ def execution(state: State, request: Request) -> Response:
 
 
 def row(state: State, request: Request) -> Response:
-    """With `bare`, only what the script puts under the row."""
+    """The details of one row of a waterfall. With the parameter `bare`, only the fragment that the script inserts."""
     parameters = request.query_params
     located = locate(state.dataset, parameters.get("id", ""), parameters)
     about = located and about_row(state.dataset, located, parameters.get("part", ""))
@@ -118,7 +117,7 @@ def _absent(state: State, execution_id: str, parameters: Mapping[str, str]) -> R
 
 
 def _mentions(state: State, execution_id: str, parameters: Mapping[str, str]) -> list[dict[str, Any]]:
-    """A page of the calls that name an execution with no record here. None if it has one, which a filter may hide."""
+    """One page of the calls that name an execution which has no record. Empty if it does have one."""
     asked, paging = (
         {"execution_id": execution_id, "application": parameters.get("application") or None},
         paging_of(parameters),

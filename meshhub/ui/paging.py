@@ -12,7 +12,7 @@ class Paging(NamedTuple):
     limit: int
 
     def previous(self, total: int) -> int | None:
-        """An offset. From past the end it leads back to the last page."""
+        """The offset of the previous page, if there is one. From past the end it leads to the last page."""
         return max(min(self.offset, total) - self.limit, 0) if self.offset else None
 
     def next(self, total: int) -> int | None:

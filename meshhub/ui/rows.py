@@ -38,7 +38,7 @@ class Message(NamedTuple):
 
 
 class AboutRow(NamedTuple):
-    """Without `is_from_file` it has only what meshhub keeps, since the inputs are an export."""
+    """The details of a row. `is_from_file` is false if the original file is not at hand, as with an export."""
 
     input: list[Message]
     output: list[Message]
@@ -48,7 +48,10 @@ class AboutRow(NamedTuple):
 
 
 def about_row(dataset: Dataset, located: Located, part: str) -> AboutRow | None:
-    """`part` is as a waterfall's row has it, and empty for the execution itself. None if there is no such part."""
+    """The details of `part`, which is a span's id, `step.N`, `call.N`, or empty for the execution itself.
+
+    Returns `None` if there is no such part.
+    """
     if re.fullmatch("[0-9a-f]{16}", part) and dataset.formats:
         return _about_span_with_id(dataset, located.node_id, part)
     fields = fields_of(located)
@@ -65,7 +68,7 @@ def about_row(dataset: Dataset, located: Located, part: str) -> AboutRow | None:
 
 
 def _about_span_with_id(dataset: Dataset, start_id: int, span_id: str) -> AboutRow | None:
-    """A model span that has no prompt takes that of the one around it, which reports the same call."""
+    """A model span without a prompt takes that of its parent model span, which reports the same call."""
     for span in dataset.engine.dicts("ui/span", start_id=start_id, span_id=span_id):
         about = _about_span(dataset, span | {"span_id": span_id})
         if span["role"] == "model" and span["parent_span_id"] and not (about.input or about.output):
@@ -109,7 +112,7 @@ def _pairs(boxed: Any) -> dict[str, Any]:
 
 
 def _messages(payload: Any) -> list[Message]:
-    """Anything that is not a conversation is one message with no role."""
+    """The messages of a payload. One that is not a conversation becomes a single message with no role."""
     payload = _parsed(payload)
     if turns := _conversation(payload):
         turns = [each["message"] if isinstance(each.get("message"), dict) else each for each in turns]
@@ -118,7 +121,7 @@ def _messages(payload: Any) -> list[Message]:
 
 
 def _conversation(payload: Any) -> list[_Json]:
-    """Writers give one as numbered keys, as a list, or within the whole body of a request or of its answer."""
+    """Finds the turns of a conversation: under numbered keys, in a list, or in the body of a request or response."""
     if isinstance(payload, dict):
         if all(map(_NUMBERED_MESSAGE.fullmatch, payload)):
             numbered: dict[int, dict[str, Any]] = {}

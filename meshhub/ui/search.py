@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,7 +13,6 @@ from meshhub.common.times import format_time
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.ui.paging import Paging, paging_of
-from meshhub.ui.periods import BadSearchError, bound_of
 
 # Each parameter of the address, and its name in the query.
 _PARAMETERS = {
@@ -42,13 +41,20 @@ _PARAMETERS = {
     "stepWorkflow": "step_workflow",
     "sort": "sort",
 }
-_DIMENSIONS = ("model", "where")  # which become conditions
+_DIMENSIONS = ("model", "where")  # These parameters become conditions, like those of `--where`.
 # The form has one field for all of these, so that choosing another cause leaves no part of the last one in force.
 _OF_A_CAUSE = ("cause", "causeApplication", "causeWorkflow", "causeStep", "causeDependency", "causeExact")
 _CHOICES = {"calls": ("failed",), "toolCalls": ("failed",), "requests": ("all", "failed")}
 _TYPED = ("q", "tenant", "from", "to", "model", "tool", "message", "where")
 _BETWEEN_CONDITIONS = re.compile(r"\s+and\s+(?=[^=\s]+\s*!?=)")
 _TRACE = re.compile(r"(?:traceparent:?\s*)?(?:[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}|([0-9a-f]{32}))")
+_EARLIEST = "0000-00-00T00:00:00.000Z"
+_LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d:?\d\d$)|(?<=\.\d{3}) (?=\d\d:?\d\d$)")  # an address turns + into a space
+_LONE_DIGIT = re.compile(r"(?<=[-T :])\d(?!\d)")  # as in 2026-10-2 9:00
+
+
+class BadSearchError(Exception):
+    """What was typed into the search cannot be read."""
 
 
 class Record(Value, frozen=True, kw_only=True):
@@ -68,7 +74,7 @@ class Record(Value, frozen=True, kw_only=True):
 
 
 class Findings(NamedTuple):
-    """What the page says of a record beyond what the API does."""
+    """What the search page shows of a record in addition to the API's fields."""
 
     cause_code: str | None
     cause_application: str | None
@@ -109,7 +115,7 @@ def cause_choice(filters: Mapping[str, str]) -> str:
 
 
 def search(dataset: Dataset, parameters: Mapping[str, str], *, as_a_page: bool = False) -> Found:
-    """Raises `BadSearchError`. On a page, a trace's id alone finds its request, and not each of its executions."""
+    """Runs a search, or raises `BadSearchError`. With `as_a_page`, a bare trace id finds only the request's root."""
     filters, paging = filters_of(parameters), paging_of(parameters)
     period: dict[str, str] = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
     values = {in_query: (filters | period).get(name) for name, in_query in _PARAMETERS.items()}
@@ -136,7 +142,21 @@ def _conditions(filters: Mapping[str, str]) -> str | None:
 
 
 def record_of(dataset: Dataset, row: Mapping[str, Any]) -> Record:
-    """From a row of `marts.search_index`."""
+    """Builds a `Record` from a row of `marts.search_index`."""
     ended_at = row["ended_at"] and format_time(row["ended_at"].replace(tzinfo=UTC))
     known = {**row, "ended_at": ended_at, "file": dataset.sources[row["file_number"]].name}
     return Record(**{name: known[name] for name in Record.__struct_fields__})
+
+
+def bound_of(typed: str, parameter: str) -> str:
+    """Parses a typed time into the format of start times. The default zone is UTC, and `2026-10` means October 1."""
+    text = _LOST_PLUS.sub("+", typed.strip().upper()).removesuffix("UTC").rstrip()
+    text = _LONE_DIGIT.sub(r"0\g<0>", text)
+    if text and _EARLIEST.startswith(re.sub("[0-9]", "0", text)):
+        text = (text + _EARLIEST[len(text) :]).replace("-00", "-01")
+    try:
+        moment = datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text))
+        return format_time(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        examples = "2026-10, 2026-10-13, 2026-10-13 14:00 (UTC) or 2026-10-13T14:00+02:00"
+        raise BadSearchError(f"{parameter}: {typed!r} is not a time such as {examples}") from None

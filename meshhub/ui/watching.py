@@ -1,4 +1,4 @@
-"""Each request gets one whole reading of the files as they are now, which stays open until its last request ends."""
+"""Reloads the files when they change. Each request sees one reading, which stays open until its last request ends."""
 
 import contextlib
 import threading
@@ -20,7 +20,7 @@ _SUGGESTED_TENANTS = 200  # any other can be typed
 
 
 class State:
-    """A hub, and the answers that last as long as it does."""
+    """One reading of the files, with the answers that are cached until the files change."""
 
     def __init__(self, dataset: Dataset, token: str) -> None:
         dataset.engine.turn_interactive()
@@ -38,7 +38,7 @@ class State:
 
     @cached_property
     def listed_causes(self) -> set[str]:
-        """The anchors of those that the page has a row for."""
+        """The anchors of the causes that have a row on the page."""
         return set(listed_causes(self.dataset, needs_attention(self.dataset), self.links))
 
     @cached_property
@@ -70,11 +70,11 @@ class Watcher:
         self._state = State(dataset, token)
         self._users: Counter[State] = Counter()
         self._reading = threading.Lock()  # hubs of one origin are opened and closed one at a time
-        self._counting = threading.Lock()  # apart, so that a finished request does not wait for a reload
+        self._counting = threading.Lock()  # A separate lock, so a finished request does not wait for a reload.
 
     @contextlib.contextmanager
     def current(self) -> Iterator[State]:
-        """Raises the fault of a file that no longer reads, and keeps the last good reading to build on."""
+        """Yields the current reading. If a file has become unreadable it raises, and keeps the last good reading."""
         with self._reading:
             earlier = self._state
             dataset = earlier.dataset.refreshed()

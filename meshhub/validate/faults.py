@@ -1,4 +1,4 @@
-"""Finds every fault in the inputs in one pass, where a load stops at the first."""
+"""Finds every fault in the inputs in one pass. Other commands stop at the first fault."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -21,7 +21,7 @@ class Fault(Value, frozen=True):
 
 
 class Validation(Value, frozen=True):
-    """`files` are those whose kind could be told, and `records` their sound lines, extra copies included."""
+    """`files` are those of a recognised kind. `records` counts their valid lines, including duplicates."""
 
     is_valid: bool
     records: int
@@ -31,7 +31,7 @@ class Validation(Value, frozen=True):
 
 
 def validate(paths: Sequence[str], settings: Settings, progress: Progress | None) -> tuple[Validation, list[str]]:
-    """With the warnings."""
+    """Returns the result and the warnings."""
     loader = Loader(paths, settings)
     try:
         reading = loader.survey("list", progress)

@@ -1,4 +1,4 @@
--- The calls that each application received, by caller and by what tells which tool was asked for.
+-- The calls that each application received, by caller and by the fields that may name the tool that was called.
 select
     application,
     caller,

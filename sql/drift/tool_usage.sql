@@ -1,4 +1,4 @@
--- One row per application, workflow and tool.
+-- One row per application, workflow and tool, with its calls, its failed calls and the time of the last.
 select
     application,
     workflow,

@@ -1,4 +1,4 @@
--- What ran: root executions by application, version, workflow and configuration.
+-- One row per application, version, workflow and configuration that ran, with the number of its root executions.
 select
     application,
     application_version,

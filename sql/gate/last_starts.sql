@@ -1,4 +1,4 @@
--- Each application's last start up to a time, given in seconds since 1970, and how many are after it.
+-- One row per application: its last start up to $latest (in seconds since 1970), and the number of later starts.
 select
     application,
     max(started_at) filter (where started_at <= to_timestamp($latest)) as last_started_at,

@@ -1,4 +1,4 @@
--- The requests whose trees hold an application, as an execution or a stub, by where they came in.
+-- The requests that passed through $application, as an execution or a stub, grouped by where they entered the mesh.
 with roots as (
     select root_id
     from marts.tree_nodes

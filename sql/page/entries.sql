@@ -1,4 +1,4 @@
--- One row per application with the requests whose root it has, and those of them that nobody is known to have called.
+-- One row per application: the number of requests that start in it, and how many of those have no known caller.
 select
     application,
     count(*) as requests,

@@ -1,6 +1,6 @@
--- One row per child, step, tool call and pause of the wanted records, and per line of theirs that is a model call.
+-- One row per child, step, tool call and pause of the wanted records, and per model call among their cost lines.
 -- node_id is the record or the child that it is part of. Times are in microseconds.
--- $parts spares the other files, as in spans.sql.
+-- Only the files in $parts are read, as in spans.sql.
 with wanted as materialized (
     select unnest($record_ids::json::bigint[]) as record_id
 ),

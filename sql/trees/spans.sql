@@ -1,4 +1,4 @@
--- One row per span of the wanted executions. A model call has the figures that count, and any other span has none.
+-- One row per span of the wanted executions. Only a span that counts as a model call has tokens and a cost.
 -- $parts are those that hold the spans, so that no other file is read. DuckDB skips files for `list_position`, where
 -- it would turn `in` into a join. Times are in microseconds.
 with outline as materialized (

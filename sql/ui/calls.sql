@@ -10,7 +10,7 @@ with found as materialized (
             or caller in (select application from given.focus) or receiver in (select application from given.focus)
         )
         and ($workflow is null or workflow = $workflow)
-        -- A workflow with no tool means its calls that name none.
+        -- If $workflow is given without $tool, only that workflow's calls that name no tool are listed.
         and (tool is not distinct from $tool or coalesce($tool, $workflow) is null)
         and case $calls when 'failed' then is_failed when 'refused' then is_refused else true end
 ),

@@ -1,4 +1,4 @@
--- The executions that name one which is not among those that count: as the receiver of a call, or as their caller.
+-- The executions that name $execution_id, which has no record here, as the receiver of a call or as their caller.
 with mentions as (
     select
         'receiver' as named_as,

@@ -6,7 +6,7 @@ import pytest
 from meshhub import MeshhubError
 from meshhub.common import limits
 from meshhub.common.config import read_config
-from meshhub.gate.policy_file import policy_of
+from meshhub.gate.policy import policy_of
 from tests.support.contract_meshes import NEEDS_REGION, bank, finding, found, shop
 from tests.support.declared import a2a_import, save, snapshot
 

@@ -89,7 +89,7 @@ def test_records_that_call_each_other_are_one_request(write, cli):
 
 
 def test_without_records_the_requests_are_unknown(write, cli):
-    assert "entry requests unknown" in cli("impact", "bank", write(calling("shop", "bank"))).out
+    assert "through it are unknown" in cli("impact", "bank", write(calling("shop", "bank"))).out
 
 
 def test_a_misspelled_application_is_not_said_to_reach_nobody(write, cli):

@@ -1,6 +1,6 @@
 import pytest
 
-from meshhub.ui.periods import bound_of
+from meshhub.ui.search import bound_of
 from tests.report.html.pages import called, failing
 from tests.support.files import settle
 from tests.support.records import at, child, cost, export, record, step

@@ -1,4 +1,4 @@
-"""Parses lines of records into nested Arrow columns with `pyarrow.json`, and finds the rows that are in doubt."""
+"""Parses lines of records into nested Arrow columns with `pyarrow.json`, and finds the rows that need a closer look."""
 
 import functools
 import itertools
@@ -22,7 +22,10 @@ _LARGEST = pa.scalar(limits.LARGEST_NUMBER, pa.float64())
 
 @functools.lru_cache(maxsize=16)
 def record_type(child_levels: int, cause_levels: int) -> pa.StructType:
-    """`RECORD` unrolled. Below the last level is an empty struct, which shows where a record goes deeper."""
+    """The Arrow type of a record, with its recursive fields unrolled to these depths.
+
+    Below the last level is an empty struct, which is not null where a record goes deeper.
+    """
     return _unrolled(RECORD, {CHILDREN: child_levels, CAUSES: cause_levels})
 
 
@@ -43,8 +46,8 @@ def _unrolled(shape: Shape, levels: dict[str, int]) -> pa.DataType:
 
 
 def parse_lines(content: bytes | memoryview, lines: int, unrolled: pa.StructType) -> pa.StructArray | None:
-    """One record for each of the `lines`, or `None`."""
-    # In one chunk, since each costs milliseconds with a schema this wide.
+    """Parses `content` into exactly `lines` records. Returns `None` if Arrow refuses it or finds another number."""
+    # The content is read as one chunk, since each chunk costs milliseconds with a schema this wide.
     reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(content) + 1)
     parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(unrolled), unexpected_field_behavior="ignore")
     try:
@@ -65,13 +68,13 @@ def doubtful_rows(records: pa.StructArray) -> set[int]:
 
 
 def without(records: pa.StructArray, rows: list[int]) -> pa.StructArray:
-    """Joins the runs between the ascending `rows`, which is far quicker than picking from nested columns."""
+    """Removes `rows`, which must be sorted. Joining the slices between them is far quicker than a nested `take`."""
     runs = itertools.pairwise([-1, *rows, len(records)])
     return pa.concat_arrays([records[after + 1 : before] for after, before in runs if before > after + 1])
 
 
 def _doubts(values: pa.Array, shape: Shape) -> Iterator[pa.Array]:
-    """Indices into `values`, whose own nulls are for the caller to judge."""
+    """Yields the indices of the `values` that do not fit `shape`. The caller checks whether they may be null."""
     if values.null_count == len(values):
         return
     if isinstance(shape, Nested):

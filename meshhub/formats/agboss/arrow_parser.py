@@ -1,4 +1,4 @@
-"""Reads records with `pyarrow.json` where the scanner was not built. Lines are gathered, as each call costs much."""
+"""Reads records with `pyarrow.json` where the C scanner was not built. Each call is costly, so lines are batched."""
 
 import itertools
 import threading
@@ -12,10 +12,11 @@ from meshhub.scanner.line_format import VALUES, Chunk, Counts, Line, Refuse, Tab
 from meshhub.scanner.lines import lines_of
 from meshhub.scanner.shapes import MASKED
 
-# Levels of children and of causes. Every level slows every line, so the few deeper records are parsed again.
+# How many levels of children and of error causes are parsed. Every level slows every line, so the usual depth is
+# small, and the few deeper records are parsed a second time.
 _USUAL_DEPTH, _GREAT_DEPTH = (3, 2), (10, 12)
 _LINES_AT_ONCE = 16_384
-_FEW_LINES = 48  # the careful parser reads these in the time that Arrow takes to start
+_FEW_LINES = 48  # The line-by-line parser reads this many in the time that Arrow takes to start.
 _SPLIT_WAYS = 8
 _LONG_LINE = 10**6  # in bytes; Arrow refuses a longer one, and with it the lines around it
 _OPEN, _CLOSE = b"{}"
@@ -29,7 +30,7 @@ class ArrowParser:
         self._counts = counts
         self._refuse = refuse
         self._flattener = Flattener()
-        # The block, with each line at its position. It serves again, as fresh memory costs more than filling it.
+        # The block's bytes. The buffer is reused for the thread's next block, since allocating costs more than filling.
         self._content: bytearray = _of_this_thread.__dict__.pop("content", None) or bytearray()
         self._lines: list[Line] = []
 
@@ -65,7 +66,7 @@ class ArrowParser:
             self._refuse(line, content[line.position : line.position + line.length])
 
     def _read(self, lines: list[Line], depth: tuple[int, int]) -> list[Line]:
-        """Gives the lines that are left for the careful parser."""
+        """Keeps the lines that parse cleanly, and returns the others for the line-by-line parser."""
         if not lines:
             return []
         records = arrow_json.parse_lines(self._bytes_of(lines), len(lines), arrow_json.record_type(*depth))
@@ -86,7 +87,7 @@ class ArrowParser:
         return self._read(left, _GREAT_DEPTH) if depth == _USUAL_DEPTH and len(left) > _FEW_LINES else left
 
     def _bytes_of(self, lines: list[Line]) -> bytes | memoryview:
-        """With a last newline, without which Arrow parses the last line apart and every column has to be joined."""
+        """The lines' bytes, ending in a newline. Without it Arrow would parse the last line as a second chunk."""
         content = memoryview(self._content)
         whole = content[lines[0].position : self._content.index(b"\n", lines[-1].position + lines[-1].length) + 1]
         # Lines that follow one another need no copy.

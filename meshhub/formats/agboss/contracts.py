@@ -64,7 +64,7 @@ def _checked_at(path: str, value: Any, shape: Shape) -> Any:
 
 
 def _respelled(fields: Any, names: Container[str], path: str) -> Any:
-    """With each of `names` that is absent taken from its other spelling, under which a fault in it is reported."""
+    """Fills in each absent field of `names` from its other spelling. A fault is reported under that spelling."""
     for name, other in _OTHER_SPELLING.items():
         if name in names and isinstance(fields, dict) and fields.get(name) is None:
             fields = fields | {name: _checked_at(path, fields, {other: Maybe(TEXT)})[other]}
@@ -97,7 +97,7 @@ def _import(declared: Any, path: str) -> Import:
 
 
 def _familiar_fields(declared: dict[str, Any]) -> dict[str, Any]:
-    """What an import of an unknown kind has in common with the known ones. Nothing is required of it."""
+    """The fields that an import of an unknown kind shares with the known kinds. None of them is required."""
     shapes: dict[str, Shape] = {
         "client": TEXT,
         "target": {"application": TEXT, "skill": Maybe(TEXT), "expose": Maybe(TEXT)},
@@ -118,7 +118,7 @@ def _schema(entry: Any, path: str) -> Any:
 
 
 def well_formed_schema(value: Any, path: str, depth: int = 1, is_group: bool = False) -> Any:
-    """A copy whose strings UTF-8 can hold. One that nests past the limit is a `ShapeError`."""
+    """Copies a schema with every string made valid UTF-8. Raises `ShapeError` if it is nested too deeply."""
     if isinstance(value, str):
         return well_formed(value)
     if not isinstance(value, dict | list):

@@ -1,4 +1,7 @@
-"""What snapshots and eval runs share: a fault names the file and the field, and a newer format is never guessed at."""
+"""Checks shared by the readers of JSON documents.
+
+A fault names the file and the field, and a newer format is refused.
+"""
 
 from typing import Any
 

@@ -52,7 +52,7 @@ def read_eval_run(document: dict[str, Any], file: str) -> EvalRun:
 
 
 def mistyped_fields(document: dict[str, Any]) -> int:
-    """How many fields of the run `read_eval_run` takes for absent, since they have the wrong type."""
+    """Counts the optional fields that `read_eval_run` ignores because they have the wrong type."""
     return sum(document.get(name) is not None for name in _EXPERIMENT) - len(_experiment(document))
 
 

@@ -1,4 +1,4 @@
-"""Turns nested records into the flat tables, a level of children at a time and never a row at a time."""
+"""Turns nested records into the flat tables. It works on a whole level of children at a time, never on one row."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Flattener:
         self._batches: dict[str, list[pa.RecordBatch]] = {table: [] for table in RECORD_TABLES}
 
     def tables(self) -> dict[str, pa.Table]:
-        """Those that have rows."""
+        """The flat tables that have any rows."""
         return {table: pa.Table.from_batches(batches) for table, batches in self._batches.items() if batches}
 
     def add(self, records: pa.StructArray, places: dict[str, pa.Array]) -> None:
@@ -52,7 +52,10 @@ class Flattener:
             self._add_items("tool_calls", executions.field("toolCalls"), owners, "tool_call")
 
     def _add_items(self, table: str, lists: pa.ListArray, owners: pa.RecordBatch, source: str = "") -> None:
-        """`owners` has a row for each list. Items of a `source` have errors and times of their own."""
+        """Adds a row for each item of `lists`. `owners` has a row for each list.
+
+        `source` is given for steps and tool calls, which have errors and times of their own.
+        """
         items = lists.flatten()
         if not len(items):
             return
@@ -90,7 +93,10 @@ class Flattener:
 
 
 def _node_numbers(levels: list[_Level], starts: pa.Array) -> list[pa.Array]:
-    """For each level. They count on from their record's start, depth first, which is the order of paths as text."""
+    """Numbers the executions of each level. Numbers count on from the record's `start`, depth first.
+
+    Each execution gets its path as zero-padded text, since sorting those texts gives the depth-first order.
+    """
     paths: list[pa.Array] = []
     for executions, parents in levels:
         own = pc.utf8_lpad(pa.arange(0, len(executions)).cast(pa.string()), 8, "0")

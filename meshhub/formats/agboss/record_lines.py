@@ -1,4 +1,4 @@
-"""Loads a line of a record file as JSON, and words what is wrong with one that holds no record."""
+"""Parses one line of a record file as JSON, and explains what is wrong with a line that holds no record."""
 
 import json
 from typing import Any
@@ -19,14 +19,14 @@ def banner_advice(text: str) -> str | None:
 
 
 def quoted(value: Any) -> str:
-    """A short value as it was written, for a message."""
+    """Formats a value for a message: as JSON cut to 80 characters, or as "an object" or "an array"."""
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "an array"
     return well_formed(json.dumps(value, ensure_ascii=False))[:80].removesuffix(".0")
 
 
 def load_record(line: bytearray, is_unended: bool) -> dict[str, Any]:
-    """The unchecked record, or a `ShapeError`. A line `is_unended` if the file stops before its newline."""
+    """Parses a record without checking its fields, or raises `ShapeError`. `is_unended` means no newline follows."""
     value = _parse_json(line, is_unended)
     if not isinstance(value, dict):
         raise ShapeError("is not an object" + (": it is an array" if isinstance(value, list) else ""))

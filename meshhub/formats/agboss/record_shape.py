@@ -1,4 +1,4 @@
-"""The fields of an execution record that are read. This one shape leads every parser."""
+"""The fields of an execution record that are read. Every parser of records is driven by this one shape."""
 
 from meshhub.common import limits
 from meshhub.model.tables import CAUSES, CHILDREN
@@ -86,7 +86,8 @@ _ORIGIN: _Fields = {
     "step": {"idempotencyKey": TEXT, "component": Maybe(TEXT), "tool": Maybe(TEXT)},
 }
 
-# In the order in which faults are named. A field that an earlier release did not read is `Lenient`.
+# Faults are reported in this order. A field that an earlier release did not read is `Lenient`, so that a record which
+# loaded then still loads.
 _RECORD: _Fields = {
     "kind": Exactly(RECORD_KIND),
     "schema": Exactly(RECORD_SCHEMA),

@@ -1,4 +1,4 @@
-"""Reads the output of `agboss describe --json`. Contracts that do not parse cost a warning, not the snapshot."""
+"""Reads the output of `agboss describe --json`. If its contracts do not parse, the rest is kept with a warning."""
 
 from typing import Any
 

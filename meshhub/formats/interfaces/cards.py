@@ -1,6 +1,6 @@
-"""Reads an agent card of A2A 0.3 or 1.0, or one that has the fields of both, as the SDK serves it for older clients.
+"""Reads an agent card of A2A 0.3 or 1.0, or one with the fields of both, which the SDK serves to older clients.
 
-A card of 1.0 is a protobuf message, whose JSON leaves out every list that is empty. So no list is required.
+A 1.0 card is a protobuf message, whose JSON leaves out every empty list. So no list is required.
 """
 
 import re
@@ -29,13 +29,13 @@ _CARD: Shape = {
     "securitySchemes": Maybe(Members(ANY)),
     **_SECURITY,
     "supportedInterfaces": Maybe([{"protocolBinding": Maybe(TEXT), "protocolVersion": Maybe(TEXT)}]),  # 1.0
-    "url": Maybe(TEXT),  # this and the rest are of 0.3
+    "url": Maybe(TEXT),  # This field and those below it belong to 0.3.
     "protocolVersion": Maybe(TEXT),
     "preferredTransport": Maybe(TEXT),
     "additionalInterfaces": Maybe([{"transport": TEXT}]),
     "supportsAuthenticatedExtendedCard": Maybe(FLAG),
 }
-# By the field that holds each kind of scheme in 1.0, its `type` in 0.3.
+# Maps the field that holds a security scheme in 1.0 to the scheme's `type` in 0.3.
 _SCHEME_TYPES = {
     "apiKeySecurityScheme": "apiKey",
     "httpAuthSecurityScheme": "http",
@@ -54,7 +54,7 @@ def is_card(document: dict[str, Any]) -> bool:
 
 
 def read_card(document: dict[str, Any], path: str) -> tuple[str | None, str | None, Card]:
-    """Its name, its version and the rest, with the skills in the order of the file. A fault is a `ShapeError`."""
+    """Returns the agent's name, its version and its card, with the skills in file order. Raises `ShapeError`."""
     fields = fields_at(path, document, _CARD)
     schemes = {
         name: _scheme_words(written, f"{path}.securitySchemes.{name}") or name
@@ -97,7 +97,7 @@ def _transports(fields: dict[str, Any]) -> list[Transport]:
     offered = [
         (each["protocolBinding"], each["protocolVersion"] or "1.0") for each in fields["supportedInterfaces"] or ()
     ]
-    if not offered:  # beside the list of 1.0, the fields of 0.3 only repeat a part of it
+    if not offered:  # If the 1.0 list is there, the 0.3 fields only repeat a part of it.
         bindings = [fields["preferredTransport"], *(each["transport"] for each in fields["additionalInterfaces"] or ())]
         offered = [(binding, fields["protocolVersion"] or "0.3") for binding in bindings]
     return sorted({Transport((binding or "JSONRPC").upper(), _without_patch(version)) for binding, version in offered})
@@ -109,7 +109,7 @@ def _without_patch(version: str) -> str:
 
 
 def _credentials(fields: dict[str, Any], schemes: dict[str, str]) -> Credentials:
-    """A scheme's name is only a label within the card, so each is told by what a caller has to send."""
+    """The ways to authenticate. A scheme is described by what a caller sends, since its name is only a label."""
     ways = [
         {name: scopes["list"] or () for name, scopes in (each["schemes"] or {}).items()}
         for each in fields["securityRequirements"] or ()
@@ -123,7 +123,7 @@ def _credentials(fields: dict[str, Any], schemes: dict[str, str]) -> Credentials
 
 
 def _scheme_words(written: Any, path: str) -> str:
-    """Such as `http bearer` or `apiKey header x-api-key`."""
+    """Describes a security scheme, such as `http bearer` or `apiKey header x-api-key`."""
     wrapper = next((name for name in _SCHEME_TYPES if field_of(written, name) is not None), None)
     shape: Shape = dict.fromkeys(("type", "scheme", "in", "location", "name"), Maybe(TEXT))
     fields = fields_at(

@@ -20,7 +20,7 @@ _Offer = TypeVar("_Offer", PublishedTool, Skill)
 
 
 def interface_kind(document: Any) -> InterfaceKind | None:
-    """`None` for any other JSON value."""
+    """Whether `document` is a tool list or an agent card. Returns `None` for any other JSON value."""
     content, _ = _unwrapped(document)
     return "a2a.card" if is_card(content) else "mcp.tools" if is_tool_list(content) else None
 
@@ -62,7 +62,7 @@ def _unwrapped(document: Any) -> tuple[dict[str, Any], str]:
 
 
 def _each_once(offers: Iterable[_Offer], noun: str, warnings: list[str]) -> list[_Offer]:
-    """Sorted by name, so that a server which lists them in another order has the same interface."""
+    """Drops duplicate names and sorts by name, so the order in which a server lists them makes no difference."""
     first: dict[str, _Offer] = {}
     differing = {each.name for each in offers if first.setdefault(each.name, each) != each}
     if differing:

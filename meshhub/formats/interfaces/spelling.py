@@ -7,7 +7,7 @@ from meshhub.scanner.shapes import Maybe, Shape, ShapeError, checked
 
 
 def field_of(value: Any, name: str) -> Any:
-    """The field of this camelCase name in either spelling, or `None`, also where the value is no object."""
+    """The field with this camelCase name, in either spelling. `None` if it is absent or `value` is not an object."""
     if not isinstance(value, dict):
         return None
     found = value.get(name)
@@ -15,7 +15,7 @@ def field_of(value: Any, name: str) -> Any:
 
 
 def fields_at(path: str, value: Any, shape: Shape) -> Any:
-    """The fields of `shape`. A `ShapeError` names the place, counting from `path`."""
+    """Checks `value` against `shape` and returns its fields. The path of a `ShapeError` starts with `path`."""
     try:
         return checked(_in_camel_case(value, shape), shape)
     except ShapeError as error:

@@ -26,7 +26,7 @@ class ToolList(NamedTuple):
 
 
 def is_tool_list(document: dict[str, Any]) -> bool:
-    """Many other files have a key `tools`, so a list counts only if it is empty or something else in it is MCP's."""
+    """Many other files have a key `tools`, so the list must be empty, hold an MCP tool, or come with `serverInfo`."""
     tools = document.get("tools")
     if not isinstance(tools, list):
         return False
@@ -38,7 +38,7 @@ def is_tool(value: Any) -> bool:
 
 
 def read_tool_list(document: dict[str, Any], path: str) -> ToolList:
-    """The tools are in the order of the file. `path` leads to the document, for the place of a `ShapeError`."""
+    """Reads the tools in file order. The path of a `ShapeError` starts with `path`."""
     tools = [_tool(each, f"{path}.tools[{number}]") for number, each in enumerate(document["tools"])]
     return ToolList(*_server(document, path), tools, is_partial=bool(field_of(document, "nextCursor")))
 

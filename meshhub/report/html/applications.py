@@ -23,7 +23,7 @@ class Application(Value, frozen=True, kw_only=True):
 
 
 def applications_of(dataset: Dataset) -> dict[str, Application]:
-    """By name, in name order. Versions are the snapshots' and then those of records and runs, each lowest first."""
+    """The applications in name order. `versions` lists those with a snapshot first, and then those that only ran."""
     described: defaultdict[str, set[str]] = defaultdict(set)
     for each in dataset.snapshots:
         described[each.name].add(each.version)

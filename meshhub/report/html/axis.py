@@ -1,4 +1,4 @@
-"""Time as a share of a width. Times are drawn as they were recorded: a skewed clock is never corrected."""
+"""The time axis of a waterfall, in percent of its width. Times are drawn as recorded, even from a skewed clock."""
 
 import math
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ _LAST_TICK_PERCENT = 88  # past which its words would not fit
 
 
 class Axis:
-    """From the earliest to the latest of the moments, which are in microseconds. `digits` are those of a percentage."""
+    """Spans the earliest to the latest of `moments`, in microseconds. Percentages are rounded to `digits` decimals."""
 
     def __init__(self, moments: Iterable[int | None], digits: int) -> None:
         known = [each for each in moments if each is not None]
@@ -18,14 +18,14 @@ class Axis:
         self._digits = digits
 
     def place(self, start: int, end: int | None) -> tuple[float, float]:
-        """The left edge and the width, in percent. What has not ended runs on, and nothing is too short to be drawn."""
+        """A bar's left edge and width, in percent. An unfinished bar runs to the end, and none has a width of 0."""
         first, last = sorted((start, self.start + self.length if end is None else end))
         width = max((last - first) / self.length * 100, 10**-self._digits)
         left = min((first - self.start) / self.length * 100, 100 - width)
         return round(left, self._digits), round(width, self._digits)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Round times, each with its place. None is the end, whose time would be a second figure for the duration."""
+        """The position and label of each round time. The end has no tick, which would compete with the duration."""
         unit, size = next((each for each in _UNITS if self.length >= 2 * each[1]), _UNITS[-1])
         least = self.length / size / _MOST_TICKS
         power = 10.0 ** math.floor(math.log10(least))

@@ -1,4 +1,7 @@
-"""Figures by UTC day as small charts. All share one calendar, in which a long period has several days to a bar."""
+"""Small bar charts by UTC day.
+
+All share one calendar, which puts several days in a bar's slot if the period is long.
+"""
 
 import functools
 import math
@@ -12,14 +15,14 @@ _SLOTS_A_PAGE = 4000  # shared by the applications, so that many of them do not 
 _SLOT = 10  # a slot's width in a drawing, whose height is 100
 _NEEDLESS_ZEROS = re.compile(r"\.0+(?!\d)|(?<=\.\d\d)0+$")
 
-Reach = tuple[float, float]  # the least that an axis must hold, and the most that may set its top
+Reach = tuple[float, float]  # The lowest top of an axis, and the highest value that may raise it.
 _ANY: Reach = (0, math.inf)
 
 
 class Chart(NamedTuple):
-    """`paths` draw each series, `top` names the top of the axis, and `readings` say each slot's figure.
+    """`paths` draw each series, `top` labels the top of the axis, and `readings` hold each slot's value as text.
 
-    `overflows` marks the bars that are taller than the axis, whose top is the figure `height`.
+    `height` is the value at the top of the axis, and `overflows` draws a mark on each bar that is taller.
     """
 
     paths: list[str]
@@ -53,14 +56,14 @@ class Calendar:
         return single(self.gathered(pair for each in by_day for pair in each.items()), "{:,.0f}".format)
 
     def place(self, time: str) -> float:
-        """Where a moment lies in a drawing."""
+        """The x coordinate of a moment in a chart."""
         days = _number(time[:10]) - self._first + int(time[11:13] or 0) / 24
         return round(min(max(days / self.days_a_slot, 0), self.slots) * _SLOT, 1)
 
     def gathered(
         self, figures: Iterable[tuple[str, float | None]], join: Callable[[list[float]], float] = sum
     ) -> list[float | None]:
-        """A figure for each slot, joined from those of its days. It is `None` where they have none."""
+        """Combines values by day into one value for each slot, or `None` for a slot that has none."""
         slots: list[list[float]] = [[] for _ in range(self.slots)]
         for day, figure in figures:
             if figure is not None:
@@ -74,7 +77,7 @@ def bars(
     readings: Iterable[str],
     reach: Reach = _ANY,
 ) -> Chart:
-    """Stacked, with the first series at the bottom. The smallest figure can still be seen."""
+    """Draws stacked bars, with the first series at the bottom. Even the smallest value gets a visible bar."""
     stacks = list(zip(*series, strict=True))
     totals = [sum(each for each in stack if each and each > 0) for stack in stacks]
     least, most = reach
@@ -111,7 +114,7 @@ def _day(number: int) -> str:
 
 
 def _round_up(figure: float) -> float:
-    """To one that reads well at the top of an axis."""
+    """Rounds up to a number that reads well at the top of an axis."""
     if figure <= 0:
         return 0
     unit = 10.0 ** math.floor(math.log10(figure))

@@ -12,7 +12,7 @@ _KINDS = ("database", "queue", "host", "model", "tool")  # in the order in which
 
 
 class Used(NamedTuple):
-    """`uses` has the application with the most failed calls first, and then that with the most calls."""
+    """A dependency and its use by each application, sorted by failed calls and then by calls."""
 
     kind: str
     name: str
@@ -44,7 +44,7 @@ class Used(NamedTuple):
 
 
 def dependencies_of(dataset: Dataset) -> list[Used]:
-    """Those that need attention first, then by kind, and then those that the most applications use."""
+    """The dependencies, sorted by failures that need attention, then by kind, then by number of users."""
     groups: defaultdict[tuple[str, str], list[Dependency]] = defaultdict(list)
     for each in sorted(dataset.dependencies, key=lambda each: (-each.failed_calls, -each.calls, each.application)):
         groups[each.kind, each.name].append(each)

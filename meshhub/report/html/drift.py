@@ -11,7 +11,7 @@ _HASH_SHOWN = 12
 
 
 class Finding(NamedTuple):
-    """`filters` find its calls."""
+    """One row of the table. `filters` are the search parameters that list its calls."""
 
     level: str
     kind: str

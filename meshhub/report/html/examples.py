@@ -1,4 +1,4 @@
-"""The requests that the page draws: an example of all that it reports, then the failed, slowest and costliest."""
+"""Chooses the requests that the page draws: an example of each finding, then the failed, slowest and costliest."""
 
 import json
 from collections import defaultdict
@@ -18,7 +18,7 @@ _LONE_BESIDE_TREES = 25  # requests that stayed in one application, on a page th
 
 
 class Room(NamedTuple):
-    """How much is drawn: requests, their executions, and their steps and spans. None is no limit."""
+    """The limits on what is drawn: requests, their executions, and their steps and spans. `None` is no limit."""
 
     requests: int | None
     executions: int | None
@@ -26,9 +26,9 @@ class Room(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    """`by_evidence` has an example's anchor for that of a cause, a change or a contract.
+    """The drawn requests. `by_evidence` maps the anchor of a cause, a change or a contract to that of its example.
 
-    `left_out` counts listed trees, and `lone_left_out` the requests that stayed in one application.
+    `left_out` counts the undrawn requests that cross applications, and `lone_left_out` those that stay in one.
     """
 
     waterfalls: list[Drawing]
@@ -42,7 +42,7 @@ class Drawn(NamedTuple):
 def drawings_of(
     dataset: Dataset, requests: Sequence[Request], most_rows: int | None, *, is_served: bool, messages: bool = False
 ) -> list[Drawing]:
-    """A served row is read from its file when it is opened, so only a static page with `messages` holds attributes."""
+    """Lays out the waterfalls. Only a static page with `messages` embeds attributes: a server reads them on demand."""
     options = {"has_spans": bool(dataset.formats), "with_attributes": messages and not is_served}
     waterfalls = waterfalls_of(dataset.engine, requests, most_rows=most_rows, **options)
     return [Drawing(each, is_served=is_served) for each in waterfalls]
@@ -57,7 +57,7 @@ def drawn_requests(
     is_served: bool,
     messages: bool,
 ) -> Drawn:
-    """Fewer are drawn than there is room for, if they are so large that the page would be slow to open."""
+    """Chooses and draws the requests. If they are so large that the page would open slowly, fewer are drawn."""
     told = _in_changes(dataset, incidents)
     reported = [each for item in items for each in (item, *item.effects)]
     told |= {each.evidence: each.examples[0].request_id for each in reported if each.examples}
@@ -110,7 +110,7 @@ def _in_changes(dataset: Dataset, incidents: Sequence[Incident]) -> dict[str, in
 
 
 def _by_edge(drawings: Iterable[Drawing]) -> dict[tuple[str, str], str]:
-    """One in which that call failed, if there is any."""
+    """The anchor of an example request for each edge, preferably one in which that call failed."""
     shown: dict[tuple[str, str], str] = {}
     failed: dict[tuple[str, str], str] = {}
     for each in drawings:

@@ -11,7 +11,7 @@ from meshhub.model.changes import Change, DayFigures, Figure
 from meshhub.report.html.days import Calendar, Chart, Reach, bars, single
 from meshhub.report.text.wording import amount
 
-Mark = tuple[str, float]  # a class, and a place in the drawing
+Mark = tuple[str, float]  # A CSS class, and an x coordinate in the chart.
 
 _MOST_OVER_A_CHANGE, _MOST_OVER_THE_USUAL = 2, 10  # how many times as high a bar may be, and still set the axis
 
@@ -22,7 +22,7 @@ class Release(NamedTuple):
 
 
 class History:
-    """Each chart is drawn when it is asked for."""
+    """Draws the charts of one application, each when it is asked for."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class History:
         return single(figures, spell, self._reach(figure, figures))
 
     def _reach(self, figure: Figure, figures: Iterable[float | None]) -> Reach:
-        """A day with few executions can be far off. It is cut at the top, so that it does not flatten the others."""
+        """Bounds the axis, so that one extreme day with few executions is clipped and does not flatten the others."""
         levels = [level.value for each in self._changes if each.figure == figure for level in (each.before, each.after)]
         if any(levels):
             return max(levels), max(levels) * _MOST_OVER_A_CHANGE

@@ -1,4 +1,4 @@
-"""The lists in each application's view: its part of what the other views hold."""
+"""The lists in each application's view: the rows of the page's other views that concern that application."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -21,7 +21,7 @@ _FOLDED_CAUSES_FOR_EACH_SHOWN = 3
 
 
 class OwnLists:
-    """Each `…_of` is by application. `held` says, by view and application, how many of those rows the view has."""
+    """Each `…_of` attribute is a list by application. `held` counts those that the full view shows, by view."""
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class OwnLists:
         *,
         is_served: bool,
     ) -> None:
-        # Many applications share the room of a few, so that the page stays small.
+        # The more applications there are, the fewer rows each gets, so that the page stays small.
         fair = limits.PAGE_OWN_ROWS * _ROOMY_VIEWS // (len(dataset.applications) or 1)
         self.own_rows = min(max(fair, _FEWEST_ROWS), limits.PAGE_OWN_ROWS)
         self.cause_rows = limits.PAGE_TABLE_ROWS if is_served else self.own_rows * (1 + _FOLDED_CAUSES_FOR_EACH_SHOWN)
@@ -73,7 +73,7 @@ def most_called(interface: Interface, usage: Mapping[str, InterfaceUsage]) -> li
 
 
 def _most_failures_first(causes: Iterable[CauseEvidence], application: str) -> list[CauseEvidence]:
-    """One that lies in the application but failed only its callers counts by those."""
+    """Sorts by the application's own failures. A cause that failed only its callers counts theirs."""
     return sorted(causes, key=lambda each: -each.victims.get(application, each.cause.executions))
 
 

@@ -1,4 +1,4 @@
-"""The page: one file that makes no request, and the same bytes for the same inputs."""
+"""Builds the page. It is one file that fetches nothing, and the same inputs give the same bytes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -37,7 +37,7 @@ _ROOMY_VIEWS = 24
 
 
 def static_page(dataset: Dataset, trees: int | None, *, most_rows: int | None = None, messages: bool = False) -> bytes:
-    """Draws at most that many trees, or all. It stops as soon as it is too large."""
+    """Renders the page with at most `trees` trees, or all. It raises as soon as the page passes its size limit."""
     pieces = page_pieces(dataset, Links(), trees, most_rows, messages=messages)
     page = bytearray()
     while batch := list(islice(pieces, _PIECES_AT_ONCE)):
@@ -93,7 +93,7 @@ def page_pieces(
     contracts, incidents = contracts_of(dataset), incidents_of(dataset)
     share = 1 if len(dataset.applications) <= _ROOMY_VIEWS else 2  # the views of many applications need the room
     room = Room(trees, most_rows and most_rows // share, most_rows and limits.PAGE_DETAIL_ROWS // share**2)
-    # First, while other queries run beside it.
+    # This comes first, so that it runs while the other queries are still running in the background.
     drawn = drawn_requests(dataset, attention, incidents, room, is_served=bool(links.token), messages=messages)
     frame, applications = frame_of(dataset, messages=messages), applications_of(dataset)
     if frame["is_of_traces"]:  # whoever brings only traces has no snapshots to be reminded of
@@ -163,7 +163,7 @@ def _map_of(
 
 
 def listed_causes(dataset: Dataset, attention: Iterable[Item], links: Links) -> dict[str, CauseEvidence]:
-    """By anchor: those that failed most requests, and any other that the top of the page leads to."""
+    """The causes that get a row, by anchor: those that failed the most requests, and any that the overview links to."""
     reported = [each for item in attention for each in (item, *item.effects)]
     told = {each.evidence for each in reported} | {cause_anchor(one.cause) for each in reported for one in each.causes}
     most = limits.PAGE_TABLE_ROWS if links.token else limits.PAGE_CAUSES  # a served page need not be small
@@ -173,6 +173,6 @@ def listed_causes(dataset: Dataset, attention: Iterable[Item], links: Links) -> 
 
 
 def _cause_groups(attention: Iterable[Item]) -> dict[str, str]:
-    """For each cause that an item sums with others, by its anchor, an anchor that stands for all of those."""
+    """Maps the anchor of each cause that an item groups with others to the anchor of that group."""
     sums = [each.causes for item in attention for each in (item, *item.effects) if len(each.causes) > 1]
     return {cause_anchor(each.cause): f"with-{cause_anchor(causes[0].cause)}" for causes in sums for each in causes}

@@ -1,4 +1,4 @@
-"""Fills the templates. All text is escaped, and the policy admits only our stylesheet and our script, by hash."""
+"""Fills the templates. All text is escaped, and the security policy admits only our stylesheet and script, by hash."""
 
 import base64
 import contextlib
@@ -29,7 +29,7 @@ _HERE = Path(__file__).parent
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Compiling takes longer than the rest of a small run, so templates are kept as Python keeps its modules."""
+    """Caches compiled templates in `__pycache__`, since compiling takes longer than the rest of a small run."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with contextlib.suppress(OSError):
@@ -134,5 +134,5 @@ def render(template: str, links: Links, **values: Any) -> Iterator[str]:
 
 
 def encoded(markup: str) -> bytes:
-    """A record's payload may hold half a surrogate pair."""
+    """Encodes as UTF-8, escaping any half of a surrogate pair that a record's payload holds."""
     return markup.encode(errors="backslashreplace")

@@ -14,14 +14,14 @@ _SERIES = 5  # applications with a colour of their own
 
 
 class Peak(NamedTuple):
-    """The dearest day, and the application that spent most on it."""
+    """The costliest day, and the application that spent most on it."""
 
     day: SpendRow
     leader: SpendRow
 
 
 class Accounts(NamedTuple):
-    """`series` names each colour of `chart`. `other_parts` are what the models' rows leave of the total."""
+    """`series` names each colour of `chart`. `other_parts` is the spend that belongs to no model."""
 
     chart: Chart
     series: list[str]

@@ -36,7 +36,7 @@ class Bar(NamedTuple):
 
 
 class Drawing:
-    """`lines` are those that are drawn, of `size` in all."""
+    """A waterfall that is ready to draw. `size` counts all its rows, and `lines` holds those that are shown."""
 
     def __init__(self, waterfall: Waterfall, *, is_served: bool) -> None:
         self.tree, self.top, self.is_detailed = waterfall
@@ -50,7 +50,10 @@ class Drawing:
         self.has_spend = any(row.kind == "model" or row.usd or row.is_unpriced for row in self.rows)
 
     def cut(self) -> "Drawing":
-        """Keeps the ways to the cause and to failures, then the critical path, then what is nearest the top."""
+        """Trims a large waterfall.
+
+        It keeps the paths to the cause and to failures, then the critical path, then the top.
+        """
         if self.size > limits.TREE_NODES:
             above, kept = dict(self.top.walk()), {self.top}
             for line in sorted(self.lines, key=_urgency):
@@ -85,7 +88,7 @@ class Drawing:
 
     @property
     def longest(self) -> list[tuple[int, Row]]:
-        """The rows that have most of the critical path to themselves, each with its number."""
+        """The rows with the largest own share of the critical path, each with its number."""
         least = max((self.top.duration_ms or 0) * 1000 * _LEAST_NAMED_SHARE, 1000)
         notable = (each for each in enumerate(self.rows) if each[1].critical and each[1].critical_us >= least)
         return heapq.nlargest(_LONGEST_NAMED, notable, key=lambda each: each[1].critical_us) if self.size > 1 else []
@@ -126,7 +129,7 @@ class Drawing:
 
     @property
     def is_listed(self) -> bool:
-        """A request that stayed in one application is no tree of `show --json`."""
+        """Whether the request crosses applications, and so is among the trees of `show --json`."""
         return bool(self.tree.called_by) or len(self.tree.applications) > 1
 
 
@@ -147,7 +150,7 @@ def classes_of(line: Line) -> str:
 
 
 def figures_of(row: Row) -> tuple[str, str, str]:
-    """Its duration, its tokens in and out, and its dollars, each empty if it has none."""
+    """A row's duration, its tokens in and out, and its cost, as texts. Each is empty if the row has none."""
     took = row.duration_ms
     duration = "" if took is None else "<1 ms" if took == 0 else format_duration(took)
     has_tokens = row.input_tokens is not None or row.output_tokens is not None
@@ -163,7 +166,7 @@ def skew_of(row: Row) -> str:
 
 
 def without_ids(name: str) -> str:
-    """A span's name may hold the path and the query of a URL, which a page that is published must not give away."""
+    """Removes the query and the ids from a URL in a span's name, which a published page must not give away."""
     return _ID_IN_A_PATH.sub("/{id}", _QUERY.sub(r"\1", name)) if "/" in name else name
 
 

@@ -1,1 +1,4 @@
-"""The six rules of `agboss hub`. They decide nothing alone, but scripts and acceptances hold their words."""
+"""The six simple rules by which `agboss hub` compares schemas.
+
+They never decide a verdict alone. They are kept because users' scripts and acceptances quote their messages.
+"""

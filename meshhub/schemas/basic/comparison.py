@@ -1,7 +1,7 @@
-"""First decides which pairs of places are refused, then says why. Neither step recurses or follows every path.
+"""Applies the basic rules: first finds the pairs of subschemas that are incompatible, then gives their reasons.
 
-A pair stands as accepted until a refusal reaches it, and each refusal is passed on to all that leaned on that pair.
-So schemas that refer to themselves end, and no verdict rests on an assumption that later proved false.
+A pair counts as compatible until an objection reaches it, and each objection spreads to the pairs that depended on that
+one. So recursive schemas terminate, and no result rests on an assumption that later proved false.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,38 +9,41 @@ from typing import Any, NamedTuple
 
 from meshhub.common import limits
 from meshhub.schemas.allowance import Allowance, OutOfSteps
-from meshhub.schemas.basic.places import Schema
 from meshhub.schemas.basic.rules import Demand, Pair, Refusal, findings
+from meshhub.schemas.basic.subschemas import Schema
 
 
 class Objection(NamedTuple):
-    """`pairs` lead from the last step into a field or an item, through any unions, to the place of the refusal."""
+    """A basic rule's refusal at the path `steps`.
+
+    `pairs` lead from the last field or item on that path, through any unions, to the subschemas that conflict.
+    """
 
     steps: str
     refusal: Refusal
     pairs: list[Pair]
-    union_at: str | None  # the steps to the first union of the receiver that lies on the way
+    union_at: str | None  # The path to the receiver's first union on the way, if there is one.
 
 
 class BasicRules:
-    """They have steps of their own, so that their words do not depend on the proof. Past those they are silent."""
+    """The rules have their own budget, so their messages do not depend on the proof. Past it they report nothing."""
 
     def __init__(self, sender: Any, receiver: Any) -> None:
-        self._top = (Schema(sender).place(sender), Schema(receiver).place(receiver))
+        self._top = (Schema(sender).subschema(sender), Schema(receiver).subschema(receiver))
         try:
             self._refused = _refused_pairs(self._top, Allowance(share=0.5).spend)
         except OutOfSteps:
             self._refused = set()
 
     def objections(self, is_wrong: Callable[[list[Pair]], bool] = lambda _: False) -> Iterator[Objection]:
-        """Depth first, leaving out all that lies under a pair which `is_wrong` clears.
+        """Yields the objections depth first, skipping all under a pair that `is_wrong` proves compatible.
 
-        A place that several fields share is reported under each, but never below itself, and just once more when a
-        message is full.
+        A subschema that several fields share is reported under each, but only once more after the message is full. A
+        recursive one is not entered again below itself.
         """
         given, top, refused = 0, self._top, self._refused
         trail = [("", [top], findings(*top), given)] if top in refused else []
-        barred = {top}  # on the trail, or known to lead only back to it
+        barred = {top}  # The pairs that are on the trail, or are known to lead only back to it.
         while trail:
             _, pairs, remaining, given_before = trail[-1]
             finding = next(remaining, None)
@@ -64,39 +67,39 @@ class BasicRules:
 
 def _refused_pairs(top: Pair, spend: Callable[[float], None]) -> set[Pair]:
     refused: set[Pair] = set()
-    # For each pair met, the demands that lean on it: their owner, and their choices not yet tried.
-    leaning: dict[Pair, list[tuple[Pair, Iterator[Pair]]]] = {top: []}
+    # For each pair, the demands that depend on it: the pair that makes the demand, and its untried alternatives.
+    dependents: dict[Pair, list[tuple[Pair, Iterator[Pair]]]] = {top: []}
     unread, newly_refused, read = [top], [], set()
 
     def refuse(pair: Pair) -> None:
         refused.add(pair)
         newly_refused.append(pair)
 
-    def lean_on_next(owner: Pair, choices: Iterator[Pair]) -> None:
+    def depend_on_next(owner: Pair, choices: Iterator[Pair]) -> None:
         for choice in choices:
             spend(0.3)
             if choice not in refused:
-                if choice not in leaning:
+                if choice not in dependents:
                     unread.append(choice)
-                leaning.setdefault(choice, []).append((owner, choices))
+                dependents.setdefault(choice, []).append((owner, choices))
                 return
         refuse(owner)
 
     while unread or newly_refused:
         if newly_refused:
-            for owner, choices in leaning.pop(newly_refused.pop(), ()):
+            for owner, choices in dependents.pop(newly_refused.pop(), ()):
                 if owner not in refused:
-                    lean_on_next(owner, choices)
+                    depend_on_next(owner, choices)
             continue
         pair = unread.pop()
         spend(2 + len(pair[0].values or ()) / 10 + len(pair[1].required) / 10)
-        if pair[0] not in read:  # reading a place costs far more than meeting it again
+        if pair[0] not in read:  # Reading a subschema costs far more than meeting it again.
             read.add(pair[0])
             spend(25 + len(pair[0].values or ()) + 4 * len(pair[0].properties))
-        # What lies below a pair that is already refused is decided too, since it has reasons of its own.
+        # The pairs below a refused pair are decided too, since they may add reasons.
         for finding in findings(*pair):
             if isinstance(finding, Demand):
-                lean_on_next(pair, finding.choices())
+                depend_on_next(pair, finding.choices())
             elif pair not in refused:
                 refuse(pair)
     return refused

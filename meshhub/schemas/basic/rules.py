@@ -1,12 +1,12 @@
-"""What one place of a receiver's schema demands of one place of a sender's, in the order that reasons are given."""
+"""The basic rules: what one subschema of the receiver demands of the sender's, in the order of their messages."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from meshhub.schemas.basic.places import Place
+from meshhub.schemas.basic.subschemas import Subschema
 from meshhub.schemas.javascript import json_text, number_text
 
-Pair = tuple[Place, Place]  # the sender's, the receiver's
+Pair = tuple[Subschema, Subschema]  # the sender's, the receiver's
 
 _TYPES_BOUND_BY = {
     **dict.fromkeys(("minLength", "maxLength"), ("string",)),
@@ -16,9 +16,10 @@ _TYPES_BOUND_BY = {
 
 
 class Refusal(NamedTuple):
-    """A reason without its subject, which is the place itself or else its `field`.
+    """A rule's objection to a value, or to its `field`. `words` is the message without that subject.
 
-    `demand` is a schema that asks just what the reason says is not kept.
+    `demand` is a schema that requires only what the message says is not met, so that the search can check the
+    objection.
     """
 
     words: str
@@ -28,18 +29,18 @@ class Refusal(NamedTuple):
 
 
 class Demand(NamedTuple):
-    """One of `receivers` must accept `sender`. `step` leads there: `.name`, `[]`, or nothing for a union's branch."""
+    """One of `receivers` must accept `sender`. `step` is the way down: `.name`, `[]`, or empty for a branch."""
 
     step: str
-    sender: Place
-    receivers: list[Place]
+    sender: Subschema
+    receivers: list[Subschema]
 
     def choices(self) -> Iterator[Pair]:
-        """Made one at a time: two wide unions have far more pairs than are ever tried."""
+        """Yields the pairs lazily, since two wide unions have far more pairs than are ever tried."""
         return ((self.sender, receiver) for receiver in self.receivers)
 
 
-def findings(sender: Place, receiver: Place) -> Iterator[Refusal | Demand]:
+def findings(sender: Subschema, receiver: Subschema) -> Iterator[Refusal | Demand]:
     if sender.allows_nothing or receiver.allows_everything:
         return
     if sender.union:
@@ -54,11 +55,11 @@ def findings(sender: Place, receiver: Place) -> Iterator[Refusal | Demand]:
         yield from _keyword_findings(sender, receiver)
 
 
-def _keyword_findings(sender: Place, receiver: Place) -> Iterator[Refusal | Demand]:
+def _keyword_findings(sender: Subschema, receiver: Subschema) -> Iterator[Refusal | Demand]:
     wrong_type = list(_types(sender, receiver))
 
     def concerns(*types: str) -> bool:
-        """An accepted `null` keeps every promise about strings, for example."""
+        """Whether the sender may send one of `types`. If it only sends `null`, no rule on strings applies."""
         return bool(wrong_type) or not sender.types or any(each in sender.types for each in types)
 
     yield from wrong_type
@@ -78,7 +79,7 @@ def _keyword_findings(sender: Place, receiver: Place) -> Iterator[Refusal | Dema
         yield Demand("[]", sender.items, [receiver.items])
 
 
-def _types(sender: Place, receiver: Place) -> Iterator[Refusal]:
+def _types(sender: Subschema, receiver: Subschema) -> Iterator[Refusal]:
     accepted = {*receiver.types, "integer"} if "number" in receiver.types else set(receiver.types)
     refused = [each for each in sender.types if each not in accepted] if sender.types else ["of any type"]
     if accepted and refused:
@@ -86,7 +87,7 @@ def _types(sender: Place, receiver: Place) -> Iterator[Refusal]:
         yield Refusal(words, "type", {"type": receiver.types})
 
 
-def _values(sender: Place, receiver: Place) -> Iterator[Refusal]:
+def _values(sender: Subschema, receiver: Subschema) -> Iterator[Refusal]:
     if receiver.values is None:
         return
     rule = "const" if "const" in receiver.keywords else "enum"
@@ -97,11 +98,11 @@ def _values(sender: Place, receiver: Place) -> Iterator[Refusal]:
         yield Refusal(f"may be {json_text(refused)}, which is not accepted", rule, demand)
 
 
-def _fields(sender: Place, receiver: Place) -> Iterator[Refusal | Demand]:
+def _fields(sender: Subschema, receiver: Subschema) -> Iterator[Refusal | Demand]:
     for name in receiver.required:
         if name not in sender.required:
-            habit = "may leave it out" if name in sender.properties else "does not send it"
-            yield Refusal(f"is now required; the sender {habit}", "required", {"required": [name]}, name)
+            omission = "may leave it out" if name in sender.properties else "does not send it"
+            yield Refusal(f"is now required; the sender {omission}", "required", {"required": [name]}, name)
     for name, sent in sender.properties.items():
         if name in receiver.properties:
             yield Demand(f".{name}", sent, [receiver.properties[name]])

@@ -1,4 +1,4 @@
-"""An array that meets the facts of one case: first which claims each item must meet, then the items."""
+"""Builds an array that meets the facts of one case. It plans the claims on each item, and then finds the items."""
 
 from collections import deque
 from itertools import product
@@ -30,7 +30,7 @@ class _Array:
         self._facts, self._search, self._counts = facts, search, facts["count"]
         self._least, self._most = sizes(facts)
         edges = [stop or start for start, stop, _ in facts["each"]] + [each[0] for each in self._counts]
-        self._alike_from: int = max(edges, default=0)  # from this index on, all items are asked the same
+        self._alike_from: int = max(edges, default=0)  # Items from this index on have the same claims.
 
     def _claims_at(self, index: int) -> Claims:
         self._search.spend(1 + len(self._facts["each"]) / 40)
@@ -59,7 +59,7 @@ class _Array:
         return assembled([each.value for each in items], items)
 
     def _is_hopeless(self) -> Task[bool]:
-        """Whether no item could be counted, or there are too few values to fill an array without repeats."""
+        """Whether no item can meet a `contains`, or there are too few distinct values for `uniqueItems`."""
         places = [self._claims_at(index) for index in range(self._alike_from + 1)]
         for start, claim, least, _ in self._counts:
             is_possible = not least
@@ -78,7 +78,7 @@ class _Array:
         return True
 
     def _twins(self) -> Task[tuple[int, int] | None]:
-        """The first two indexes that could hold one value."""
+        """The first two indexes that could hold equal values, which would break `uniqueItems`."""
         indexes = range(int(min(self._alike_from + 2, self._most)))
         for one, other in ((earlier, later) for later in indexes for earlier in range(later)):
             if (yield self._search.solve(self._claims_at(one) + self._claims_at(other))):
@@ -86,7 +86,7 @@ class _Array:
         return None
 
     def _plan(self) -> Task[list[Claims] | None]:
-        """The claims on each item of the shortest array that gives every count."""
+        """The claims on each item of the shortest array that meets every "count" fact, found breadth first."""
         counts, enough = self._counts, max(self._least, self._alike_from)
         first = (0, (0,) * len(counts))
         came_from: dict[Any, Any] = {first: None}
@@ -111,7 +111,7 @@ class _Array:
 
     @staticmethod
     def _choices(count: Any, index: int, tally: int) -> list[tuple[Claim | None, int]]:
-        """What the item at an index may be asked, each with the tally that follows."""
+        """The ways for the item at `index` to count or not: each is a claim on it, and the resulting tally."""
         start, claim, least, most = count
         if index < start or (most is None and tally >= least):
             return [(None, tally)]

@@ -1,4 +1,4 @@
-"""The cases of one question: each choice that its formulas leave is tried in turn, until one gives a value."""
+"""Searches the cases of one question depth first. Each choice in its formulas is tried until a case has a value."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -8,21 +8,33 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from meshhub.schemas.nodes import Node, tags_differ
 from meshhub.schemas.proof.arrays import find_array
-from meshhub.schemas.proof.logic import ALWAYS, CONDITIONS_TURN, SENDERS_TURN, All, Fact, Some
 from meshhub.schemas.proof.objects import find_object
 from meshhub.schemas.proof.scalars import find_constant, find_number, find_string
-from meshhub.schemas.proof.terms import Claim, Claims, Facts, Found, Mode, Task
+from meshhub.schemas.proof.terms import (
+    ALWAYS,
+    CONDITIONS_TURN,
+    SENDERS_TURN,
+    All,
+    Claim,
+    Claims,
+    Fact,
+    Facts,
+    Found,
+    Mode,
+    Some,
+    Task,
+)
 
 if TYPE_CHECKING:
     from meshhub.schemas.proof.search import Search
 
 
 _TURN = attrgetter("turn")
-_GUESSES = 30  # doubtful cases of one question, after which a sure one is no longer looked for
+_GUESSES = 30  # After this many doubtful values for one question, the search stops looking for a certain one.
 
 
 class _Case(NamedTuple):
-    """`open` holds the choices that are still to be made, and `rules` the claims on rules, by their sketch."""
+    """A partial solution. `open` holds the choices still to be made, and `rules` the claims on rules, by sketch."""
 
     claims: frozenset[Claim] = frozenset()
     facts: tuple[Fact, ...] = ()
@@ -37,7 +49,7 @@ class Cases:
     def __init__(self, search: "Search", claims: Claims, kind: str) -> None:
         self._search, self._claims, self._kind = search, claims, kind
         self._guesses = 0
-        self._to_blame: set[int] = set()  # by identity, the choices that left the last case without a value
+        self._to_blame: set[int] = set()  # The ids of the choices that left the last case without a value.
 
     def first_value(self) -> Task[Found | None]:
         return self._explore(self._with(_Case(), All(list(self._claims))))
@@ -47,7 +59,7 @@ class Cases:
         return self._search.sameness.rules_of(node for node, mode in self._claims if mode is Mode.FAILS)
 
     def _with_shared_unions_last(self, choices: list[Some]) -> list[Some]:
-        """Unions side by side multiply the cases. One that the receiver has too can wait, like a condition."""
+        """Postpones each union that the receiver also has, since several unions multiply the cases."""
         if sum(each.turn == SENDERS_TURN for each in choices) < 2:
             return choices
         return [
@@ -56,7 +68,7 @@ class Cases:
         ]
 
     def _with(self, case: _Case, formula: Any) -> _Case | None:
-        """The case with all that the formula asks outright, or `None` if that contradicts it."""
+        """Adds to `case` what `formula` requires, leaving its choices open. Returns `None` on a contradiction."""
         claims, facts, choices, tags, pending = set(), [], [], case.tags, [formula]
         rules: dict[int, Claims] = {}
         for each in pending:
@@ -84,14 +96,14 @@ class Cases:
                 pending += [] if is_apart else [self._search.formula(each, self._kind)]
         self._search.spend(1 + (len(case.claims) + len(case.rules)) / 150)
         choices = self._with_shared_unions_last(choices)
-        ordered = sorted((*choices, *case.open), key=_TURN) if choices else case.open  # and in each, the newest first
+        ordered = sorted((*choices, *case.open), key=_TURN) if choices else case.open  # Newest first within a turn.
         if tags != case.tags:
             ordered = [each for each in ordered if not (each.tags and tags_differ(each.tags, tags))]
         rules = case.rules | rules if rules else case.rules
         return _Case(case.claims | claims, (*case.facts, *facts), tuple(ordered), tags, rules)
 
     def _admits_rule(self, claim: Claim, added: dict[int, Claims], case: _Case) -> bool:
-        """A rule that both sides have cannot hold in one and fail in the other, so its cases need not be tried."""
+        """Records a claim on a rule. Returns `False` if the case would need one rule to both hold and fail."""
         sameness, fails = self._search.sameness, claim.mode is Mode.FAILS
         sketch = sameness.sketch(claim.node)
         alike = added.get(sketch) or case.rules.get(sketch, ())
@@ -100,7 +112,7 @@ class Cases:
         return not any((mode is Mode.FAILS) != fails and sameness.holds(node, claim.node) for node, mode in alike)
 
     def _unsettled(self, choices: Iterable[Some]) -> list[set[str] | None]:
-        """For each of the sender's choices among these, the fields that it could add."""
+        """For each of `choices` that belongs to the sender, the fields that it could add to an object."""
         rules = (each.rule for each in choices if each.rule and each.rule.schema.is_sender)
         return list(map(self._search.fields_added_by, rules)) if self._kind == "object" else []
 
@@ -131,7 +143,7 @@ class Cases:
             if found and (not found.doubt or self._guesses > _GUESSES):
                 return found
             guess = guess or found
-            # The later choices that had no way may have none whatever is chosen here. Then the other ways are in vain.
+            # Backjumping: if the later choices that failed also fail without this one, its other parts cannot help.
             blamed, self._to_blame = self._to_blame, set()
             if not (guess or blamed <= to_blame) and (later := [each for each in rest.open if id(each) in blamed]):
                 to_blame.update(map(id, later))
@@ -141,9 +153,9 @@ class Cases:
         return guess
 
     def _with_only(self, case: _Case, kept: list[Some]) -> _Case:
-        """The case as if it had no other choices to make, which can only allow more.
+        """Drops every open choice but those in `kept`, which can only allow more values.
 
-        The choice that was the last to be made comes first, since it is the one that had no way.
+        The kept choices are reversed, since the last one is that which failed and so is likely to fail again.
         """
         identities = set(map(id, kept))
         self._search.spend(1 + len(case.open) / 6)
@@ -165,7 +177,7 @@ class Cases:
         return find_constant(facts, self._kind)
 
     def _first_listed(self, lists: list[dict[Any, Any]]) -> Found | None:
-        """Where the values are few, the validator decides on each."""
+        """Where an `enum` lists the possible values, the validator simply tests each against the claims."""
         shared = (value for key, value in min(lists, key=len).items() if all(key in each for each in lists))
         guess = None
         for found in filter(None, map(self._judged, shared)):

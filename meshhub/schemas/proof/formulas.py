@@ -1,6 +1,6 @@
-"""What each keyword asks of a value of one kind when it holds, and in which ways it can fail.
+"""Turns a claim into a formula: what each keyword requires of a value, or the ways in which a value can fail it.
 
-Where a keyword is not fully understood, both formulas allow too much and never too little, so "no such value" stays a
+Where a keyword is not fully understood, the formula allows too much and never too little. So "no such value" is still a
 proof.
 """
 
@@ -9,20 +9,21 @@ from typing import Any
 
 from meshhub.schemas.keywords import kind_of
 from meshhub.schemas.nodes import Node
-from meshhub.schemas.proof.logic import (
+from meshhub.schemas.proof.terms import (
     ALWAYS,
     CONDITIONS_TURN,
     NEVER,
     OTHERS_TURN,
     SENDERS_TURN,
     All,
+    Claim,
     Fact,
+    Mode,
     Rules,
     Some,
     must_fail,
     must_hold,
 )
-from meshhub.schemas.proof.terms import Claim, Mode
 from meshhub.schemas.proof.typed_keywords import OF_KIND
 
 _SIZED = {"string": "Length", "array": "Items", "object": "Properties"}
@@ -74,7 +75,7 @@ def _shape_of(value: Any) -> dict[str, Any]:
 
 
 def _of_rule(node: Node, kind: str, mode: Mode) -> Rules:
-    """For a node that is one union, negation or condition."""
+    """The formulas of a node that is a single union, negation or condition."""
     keywords = node.keywords
     if "not" in keywords:
         yield must_fail(node.one("not")), must_hold(node.one("not"))
@@ -87,13 +88,13 @@ def _of_rule(node: Node, kind: str, mode: Mode) -> Rules:
 
 
 def _of_union(node: Node, kind: str, mode: Mode) -> tuple[list[Any], Any]:
-    """The ways in which it holds, and the formula for when it fails."""
+    """Returns the ways to meet an `anyOf` or a `oneOf`, and the formula for failing it."""
     is_any = "anyOf" in node.keywords
     union = [each for each in (node.alternatives if is_any else node.listed("oneOf")) if kind in each.kinds]
     failing, holding = list(map(must_fail, union)), list(map(must_hold, union))
     if is_any or (kind == "object" and _are_apart(union)):
         return [Claim(each, mode) for each in union], All(failing)
-    # Each of these is made of the one before it, since a list for each branch would be quadratic.
+    # Each formula in these lists contains the previous one, since a full list for each branch would be quadratic.
     earlier_fail = list(accumulate(failing, lambda before, each: All([before, each]), initial=ALWAYS))
     later_fail = list(accumulate(failing[::-1], lambda after, each: All([each, after]), initial=ALWAYS))[::-1]
     later_holds = list(accumulate(holding[::-1], lambda after, each: Some([each, after]), initial=NEVER))[::-1]
@@ -103,7 +104,7 @@ def _of_union(node: Node, kind: str, mode: Mode) -> tuple[list[Any], Any]:
 
 
 def _of_condition(node: Node) -> tuple[list[Any], Any]:
-    """The ways in which it holds, and the formula for when it fails. The way that gives a smaller example is first."""
+    """Returns the ways to meet a condition, with the smaller example first, and the formula for failing it."""
     if "if" in node.keywords:
         cases = [(must_hold(node.one("if")), node.one("then")), (must_fail(node.one("if")), node.one("else"))]
         ways = [All([when, must_hold(then)]) for when, then in reversed(cases)]

@@ -1,4 +1,8 @@
-"""An object that meets the facts of one case. This is where the one convention on a sender's fields is kept."""
+"""Builds an object that meets the facts of one case.
+
+This module applies the prover's one convention: a sender that lists `properties`, and says nothing of other fields,
+sends only the fields that it names.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,27 +12,26 @@ from typing import Any
 
 from meshhub.common import limits
 from meshhub.schemas.nodes import IN_PLACE, LISTING, Node
-from meshhub.schemas.proof.logic import Fields
 from meshhub.schemas.proof.scalars import sizes
-from meshhub.schemas.proof.terms import Claim, Claims, Facts, Found, Mode, Searching, Task, assembled, unknown
+from meshhub.schemas.proof.terms import Claim, Claims, Facts, Fields, Found, Mode, Searching, Task, assembled, unknown
 from meshhub.schemas.validator import fits_pattern
 
-_Chosen = dict[str, Claims]  # the fields that are there, with what each must meet beyond the rules for its name
+_Chosen = dict[str, Claims]  # The fields that the object will have, each with the extra claims on its value.
 _OPENING = ("additionalProperties", "unevaluatedProperties")
 _NAMING = ("properties", "required", "dependentRequired", "dependentSchemas")
-ABOUT_FIELDS = (*_NAMING, *_OPENING, "patternProperties", "minProperties")  # all that is read of an "object" fact
+ABOUT_FIELDS = (*_NAMING, *_OPENING, "patternProperties", "minProperties")  # The keywords read from an "object" fact.
 _LIMITING = ("propertyNames", "maxProperties")
 _ABOUT_UNNAMED_FIELDS = {*_OPENING, *_LIMITING, *LISTING, "patternProperties", "minProperties"}
 _APPLYING = {*IN_PLACE, "not"}
-_MOST_NODES = 200  # within one rule, past which it is taken to add any field
+_MOST_NODES = 200  # A rule with more nodes is assumed to add any field.
 
 
 class _Undecided(Exception):
-    """Holds the keyword in the way."""
+    """The search cannot go on. The argument is the keyword that is in the way."""
 
 
 def only_fields(claims: Iterable[Claim]) -> set[str] | None:
-    """The fields that a sender's object is limited to, if it lists `properties` and says nothing of others."""
+    """The only fields that the sender's object may have under the convention, or `None` if it may have any."""
     own = [claim for claim in claims if claim.node.schema.is_sender and claim.mode is not Mode.FAILS]
     stated = [claim.node.keywords for claim in own]
     if not any(claim.mode is Mode.SENT and "properties" in claim.node.keywords for claim in own):
@@ -49,7 +52,7 @@ def _named_in(stated: Iterable[dict[str, Any]]) -> set[str]:
 
 
 def fields_added_by(rule: Node) -> set[str] | None:
-    """The fields that a sender's union or condition could add to those that it names. `None` if that may be any."""
+    """The fields that a sender's union or condition could add to an object, or `None` if it could add any."""
     found = [(rule, False)]
     for node, may_fail in found:
         # A keyword that only limits the fields adds none where it holds, but an object may need one more to fail it.
@@ -129,7 +132,7 @@ class _Object:
         return wanted and not any(unwanted)
 
     def _value(self, name: str, extra: Claims, of_name: Claims = ()) -> Task[Found | None]:
-        """A value for the field, if both it and its name can meet all that is asked of them."""
+        """Finds a value for the field `name`. Returns `None` if the name or every value is ruled out."""
         facts, search = self._facts, self._search
         naming = Found(name)
         if of_name := (*of_name, *facts["names"]):
@@ -150,7 +153,10 @@ class _Object:
         return list(dict.fromkeys(names))
 
     def _with_some(self, chosen: _Chosen, wanted: list[Any]) -> Task[Found | None]:
-        """Tries each field, named or new, as the one that the first "some" fact asks for."""
+        """Meets the "some" facts in `wanted`, each of which requires that some field of a certain sort exists.
+
+        For the first of them, every known field is tried, and then a field with a new name.
+        """
         if len(chosen) > self._most:
             return None
         if not wanted:
@@ -171,14 +177,14 @@ class _Object:
             return guess
         if (new := (yield from self._new_name(known, fields, of_name, of_value))) is None:
             return None
-        self._has_guessed |= bool(rest)  # another new name might have served the rest too
+        self._has_guessed |= bool(rest)  # Another new name might have met the remaining facts as well.
         return (yield from self._with_some(chosen | {new: of_value}, rest))
 
     def _new_name(self, known: list[str], within: Fields, of_name: Claims, of_value: Claims) -> Task[str | None]:
-        """Names differ only in which patterns they fit, so one is sought for each choice of patterns."""
+        """Invents a field name. Only the patterns that it matches matter, so each combination is tried."""
         facts, search = self._facts, self._search
         groups = [within, *(fields for fields, _ in facts["every"])]
-        # What is asked of every such field may rule it out at once, as where both sides have the same pattern.
+        # The claims on all such fields may already rule a new one out, as when both schemas have the same pattern.
         sure = (
             claim
             for fields, claim in facts["every"]
@@ -202,7 +208,7 @@ class _Object:
         return None
 
     def _filled(self, chosen: _Chosen) -> Task[Found | None]:
-        """With as many more fields as the least size asks for."""
+        """Finds a value for each chosen field, and adds fields until `minProperties` is met."""
         values: dict[str, Found] = {}
         for name, claims in chosen.items():
             if not (found := (yield from self._value(name, claims))):

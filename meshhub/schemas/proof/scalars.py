@@ -1,4 +1,4 @@
-"""A boolean, null, number or string that meets the facts of one case. Numbers are exact fractions."""
+"""Finds a boolean, null, number or string that meets the facts of one case. Numbers are exact fractions."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,12 +12,12 @@ from meshhub.schemas.text.formats import FORMATS
 from meshhub.schemas.validator import fits_format, fits_pattern
 
 _Spend = Callable[[float], None]
-_TRIES = 2000  # numbers tried at one step, beyond those that are ruled out by name
-_PROBES = ("a", "A", "0", "", " ", "aa", "a a", "é", "-", "a" * 40)  # for patterns that are no automaton
+_TRIES = 2000  # The multiples of one step that are tried, in addition to one for each excluded value.
+_PROBES = ("a", "A", "0", "", " ", "aa", "a a", "é", "-", "a" * 40)  # Tried on unsupported patterns.
 
 
 def sizes(facts: Facts) -> tuple[int, float]:
-    """The least and the most characters, items or fields."""
+    """The minimum and the maximum number of characters, items or fields that the facts allow."""
     return max((size for size, _ in facts["least"]), default=0), min(facts["most"], default=math.inf)
 
 
@@ -64,7 +64,7 @@ def find_number(facts: Facts, spend: _Spend) -> Found | None:
 
 
 def _multiples(step: Fraction, low: Fraction | None, high: Fraction | None) -> Iterator[Fraction]:
-    """From the one nearest to zero outwards."""
+    """Yields the multiples of `step` between the bounds, starting with the one nearest to zero."""
     first = -math.inf if low is None else math.ceil(low / step)
     last = math.inf if high is None else math.floor(high / step)
     middle = int(min(max(0, first), last))
@@ -82,7 +82,8 @@ def find_string(facts: Facts, texts: walking.TextSearch) -> Found | None:
     if least > most or promised & {*facts["not format"]} or {*facts["pattern"]} & {*facts["not pattern"]}:
         return None
     try:
-        # First among all strings that might do, for the proof. Then among those that surely do, for the example.
+        # A format is known only between two patterns. A proof needs all the strings that might fit, so those are
+        # searched first. An example is then taken from the strings that surely fit.
         loose = _shortest(facts, _automaton(facts, "outer", "inner"), least, most, texts)
         if loose is None:
             return None
@@ -103,7 +104,7 @@ def find_string(facts: Facts, texts: walking.TextSearch) -> Found | None:
 
 
 def _automaton(facts: Facts, promised_side: str, refused_side: str) -> automata.State:
-    """Leaves out a pattern or a format that has no automaton, and so allows more."""
+    """The automaton of the facts' patterns and formats. One that is unsupported is left out, which allows more."""
     wanted = facts["pattern"] + [getattr(FORMATS[name], promised_side) for name in facts["format"] if name in FORMATS]
     wanted += [FORMATS[name].outer for name in facts["called"] if name in FORMATS]
     refused = [getattr(FORMATS[name], refused_side) for name in facts["not format"] if name in FORMATS]
@@ -120,7 +121,7 @@ def _shortest(facts: Facts, state: automata.State, least: int, most: float, text
 
 
 def _doubt_about(facts: Facts, text: str) -> str | None:
-    """The keyword that the text is not known to meet. Of a format that is promised, the benefit of the doubt."""
+    """The keyword that `text` is not known to meet, if any. An unknown format that must hold is assumed to."""
     for name, fits in (("pattern", fits_pattern), ("format", fits_format)):
         unmet = (False,) if name == "format" else (False, None)
         if any(fits(each, text) in unmet for each in facts[name]):

@@ -1,7 +1,7 @@
-"""Splits claims into cases until one has a value or none is left.
+"""Answers the question "is there a value that meets these claims?", and caches each answer.
 
-Values are finite, so a question that comes up again inside its own answer is taken to have no value there. If it then
-turns out to have one, every "none" that was found meanwhile is taken back.
+Values are finite, so a question that comes up again while it is being answered is assumed to have no value there. If it
+then turns out to have one, every "no value" that was cached in the meantime is discarded.
 """
 
 from collections.abc import Iterable
@@ -13,9 +13,8 @@ from meshhub.schemas.keywords import KINDS, identity
 from meshhub.schemas.nodes import Node, Schema
 from meshhub.schemas.proof.cases import Cases
 from meshhub.schemas.proof.formulas import formula_of
-from meshhub.schemas.proof.logic import All, Some
 from meshhub.schemas.proof.objects import fields_added_by
-from meshhub.schemas.proof.terms import OUT_OF_STEPS, Claim, Claims, Found, Mode, Task, run, unknown
+from meshhub.schemas.proof.terms import OUT_OF_STEPS, All, Claim, Claims, Found, Mode, Some, Task, run, unknown
 from meshhub.schemas.sameness import Sameness
 from meshhub.schemas.text.walking import TextSearch
 from meshhub.schemas.validator import Validator
@@ -24,14 +23,14 @@ _Question = tuple[frozenset[Claim], str | None]
 
 
 class Search:
-    """All its questions share one allowance of steps."""
+    """The search for one pair of schemas. All of its questions share one allowance of steps."""
 
     def __init__(self, allowance: Allowance, sameness: Sameness) -> None:
         self.allowance, self.sameness = allowance, sameness
         self.texts = TextSearch(allowance.spend)
         self.fields_added_by = cache(fields_added_by)
         self._answers: dict[_Question, Found | None] = {}
-        self._leaned_on: dict[_Question, bool] = {}  # the questions being answered
+        self._open_questions: dict[_Question, bool] = {}  # The open questions, and whether each came up again.
         self._without_value: list[_Question] = []
         self._formulas: dict[tuple[Claim, str], All | Some] = {}
         self._validators: dict[Node, Validator] = {}
@@ -39,12 +38,13 @@ class Search:
         self._made: dict[Any, Node] = {}
 
     def find(self, claims: Iterable[Claim], kind: str | None = None) -> Found | None:
+        """Returns a value that meets all `claims`, or `None` if it is proved that there is none."""
         settled = len(self._without_value)
         try:
             return run(self.solve(claims, kind))
         except (OutOfSteps, RecursionError):
             self._take_back(settled)
-            self._leaned_on.clear()
+            self._open_questions.clear()
             return unknown(OUT_OF_STEPS)
 
     def spend(self, steps: float) -> None:
@@ -83,18 +83,18 @@ class Search:
         question = (frozenset(asked), kind)
         if question in self._answers:
             return self._answers[question]
-        if question in self._leaned_on:
-            self._leaned_on[question] = True
+        if question in self._open_questions:
+            self._open_questions[question] = True
             return None
         self.spend(4 + len(asked))
-        self._leaned_on[question], settled = False, len(self._without_value)
+        self._open_questions[question], settled = False, len(self._without_value)
         found = None
         for each in self._kinds_left(asked, kind):
             outcome = yield Cases(self, asked, each).first_value()
             found = outcome if not found or (outcome and not outcome.doubt) else found
             if found and not found.doubt:
                 break
-        if self._leaned_on.pop(question) and found:
+        if self._open_questions.pop(question) and found:
             self._take_back(settled)
         self._answers[question] = found
         self._without_value += [] if found else [question]

@@ -1,12 +1,11 @@
-"""The formulas of the keywords that concern just one kind of value."""
+"""The formulas of the keywords that apply to one kind of value only, such as `minimum` or `required`."""
 
 from fractions import Fraction
 
+from meshhub.schemas.keywords import REFERENCES
 from meshhub.schemas.nodes import Node
-from meshhub.schemas.proof.logic import ALWAYS, NEVER, All, Fact, Fields, Rules, Some, must_fail, must_hold
 from meshhub.schemas.proof.objects import ABOUT_FIELDS
-from meshhub.schemas.proof.terms import Claim, Mode
-from meshhub.schemas.proof.unevaluated import evaluated_items, evaluated_names
+from meshhub.schemas.proof.terms import ALWAYS, NEVER, All, Claim, Fact, Fields, Mode, Rules, Some, must_fail, must_hold
 
 
 def _numbers(node: Node, _: Mode) -> Rules:
@@ -31,7 +30,7 @@ def _strings(node: Node, _: Mode) -> Rules:
 
 
 def _arrays(node: Node, mode: Mode) -> Rules:
-    """An "each" fact holds from one index up to another. A "count" is of the items from an index that meet a claim."""
+    """An "each" fact is a claim on every item in a range. A "count" fact bounds how many items meet a claim."""
     keywords, prefix = node.keywords, node.listed("prefixItems")
     for index, item in enumerate(prefix):
         is_there = Fact("least", (index + 1, node))
@@ -71,7 +70,7 @@ def _count(claim: Claim, least: int, most: int | None = None, start: int = 0) ->
 
 
 def _objects(node: Node, mode: Mode) -> Rules:
-    """A "present" fact comes with the node that asks for it, since only the sender may add to the fields it names."""
+    """A "present" fact carries the node that requires the field, since only the sender may add to its own fields."""
     keywords, patterns = node.keywords, node.named("patternProperties")
     if not keywords.keys().isdisjoint(ABOUT_FIELDS):
         yield Fact("object", Claim(node, mode)), NEVER
@@ -99,3 +98,44 @@ def _objects(node: Node, mode: Mode) -> Rules:
 
 _OF_NUMBERS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 OF_KIND = {"number": _numbers, "string": _strings, "array": _arrays, "object": _objects}
+
+
+_Names = tuple[frozenset[str], tuple[str, ...]] | None  # names, and patterns of names
+
+
+def evaluated_names(node: Node) -> tuple[_Names, _Names]:
+    """The fields that other keywords cover, and to which `unevaluatedProperties` therefore does not apply.
+
+    Under a union or a condition this depends on the value, so two sets are returned: the fields that are surely
+    covered, and those that may be. `None` means all fields.
+    """
+
+    def among(nodes: list[Node]) -> _Names:
+        if _takes_the_rest(node, nodes, "additionalProperties", "unevaluatedProperties"):
+            return None
+        patterns = {pattern for each in nodes for pattern in each.keywords.get("patternProperties", ())}
+        return frozenset(name for each in nodes for name in each.properties), tuple(sorted(patterns))
+
+    possible = node.in_place
+    return among(node.conjuncts), None if _has_unresolved_reference(possible) else among(possible)
+
+
+def evaluated_items(node: Node) -> tuple[int | None, int | None]:
+    """Like `evaluated_names`, for `unevaluatedItems`: how many leading items are surely and possibly covered."""
+
+    def among(nodes: list[Node]) -> int | None:
+        if _takes_the_rest(node, nodes, "items", "unevaluatedItems"):
+            return None
+        return max(len(each.keywords.get("prefixItems", ())) for each in nodes)
+
+    possible = node.in_place
+    is_open = _has_unresolved_reference(possible) or any("contains" in each.keywords for each in possible)
+    return among(node.conjuncts), None if is_open else among(possible)
+
+
+def _takes_the_rest(top: Node, nodes: list[Node], plain: str, unevaluated: str) -> bool:
+    return any(plain in each.keywords or (each is not top and unevaluated in each.keywords) for each in nodes)
+
+
+def _has_unresolved_reference(nodes: list[Node]) -> bool:
+    return any(REFERENCES & each.others.keys() for each in nodes)

@@ -1,7 +1,7 @@
-"""Patterns as automata whose states are made when first reached. Nothing backtracks, so no pattern can hang.
+"""Compiles patterns to automata whose states are built on demand. Nothing backtracks, so no pattern can hang.
 
-A state says what the rest of a string must be: `True` (anything), `False` (impossible), a `Step`, or
-("all", states), ("some", states), ("not", state).
+A state says what the rest of a string must be: `True` (anything), `False` (impossible), a `Step`, or one of ("all",
+states), ("some", states) and ("not", state).
 """
 
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ class TooLarge(Exception):
 
 
 class Step:
-    """A place in a pattern. Of kind "set", it takes one of `ranges` and goes on to `after[0]`."""
+    """A position in a pattern. A step of kind "set" consumes one character in `ranges` and goes on to `after[0]`."""
 
     def __init__(self, kind: str, after: list["Step"], ranges: Ranges = ()) -> None:
         self.kind, self.after = kind, after
@@ -32,7 +32,7 @@ _DONE, AT_END = Step("done", []), Step("at end", [])
 
 
 def joined(word: str, states: Iterable[State]) -> State:
-    """`word` is "all" or "some"."""
+    """The intersection of `states` if `word` is "all", or their union if it is "some"."""
     neutral = word == "all"
     parts: set[State] = set()
     for state in states:
@@ -51,7 +51,7 @@ def negated(state: State) -> State:
 
 @lru_cache(maxsize=256)
 def automaton(pattern: str) -> State | None:
-    """The strings in which the pattern is found. `None` if it is not supported, or is too large."""
+    """The automaton of the strings that contain a match of `pattern`, or `None` if it is unsupported or too large."""
     room = iter(range(limits.PATTERN_STEPS))
 
     def build(tree: Tree, after: Step) -> Step:
@@ -93,7 +93,7 @@ def exactly(text: str) -> State:
 
 
 def entered(first: Step, *, is_start: bool, depth: int = 0) -> State:
-    """The state that a place stands for, once every move that takes no character is made."""
+    """The state at the step `first`, after following every move that consumes no character."""
     if depth > 6:  # assertions in a row, or one in a loop that takes no character
         raise TooLarge
     states, seen, pending = [], set(), [first]

@@ -1,6 +1,6 @@
-"""What is known of each `format`. Checkers differ at the edges, so a proof uses only what all of them agree on.
+"""What is known of each `format`. Validators differ on edge cases, so a proof uses only what all of them agree on.
 
-`outer` is a pattern that every string of the format fits, and `inner` one whose strings all have the format.
+Every string of a format matches its `outer` pattern, and every string that matches `inner` has the format.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 class Format(NamedTuple):
     outer: str
     inner: str
-    within: tuple[str, ...] = ()  # the formats that each of its strings has too
+    within: tuple[str, ...] = ()  # The wider formats that include this one.
 
 
 def _whole(outer: str, inner: str, *within: str) -> Format:
@@ -59,7 +59,7 @@ FORMATS: dict[str, Format] = {
 }
 STANDARD = frozenset(FORMATS)  # the validator checks these itself
 
-# As zod and Pydantic write them.
+# The formats that zod and Pydantic add.
 FORMATS |= {
     "binary": _ANYTHING,
     "password": _ANYTHING,

@@ -1,4 +1,4 @@
-"""Runs an automaton over a string, or searches it for the shortest string that it takes."""
+"""Runs an automaton over a string, or finds the shortest string that it accepts."""
 
 from bisect import bisect_right
 from collections import deque
@@ -42,7 +42,7 @@ def _steps_in(state: State) -> list[Step]:
 
 @lru_cache(maxsize=10_000)
 def _moves(state: State) -> tuple[list[tuple[State, str]], int]:
-    """Each state that one character leads to, with the most readable such character. Then what finding them costs."""
+    """Returns each next state with the most readable character that leads to it, and the cost of this in steps."""
     steps = _steps_in(state)
     edges = sorted({0, _SURROGATES.start, _SURROGATES.stop, *(edge for step in steps for edge in step.edges)})
     readable = {bisect_right(edges, code): code for code in reversed(_RANKS)}
@@ -63,7 +63,7 @@ def matches(state: State, text: str) -> bool:
 
 
 class TextSearch:
-    """The searches for strings of one pair of schemas. What it remembers is not shared, or a pair's cost would vary."""
+    """Finds strings for one pair of schemas. A shared cache would make a pair's cost depend on earlier pairs."""
 
     def __init__(self, spend: Callable[[float], None]) -> None:
         self._spend = spend
@@ -71,7 +71,7 @@ class TextSearch:
         self._too_large: set[tuple[State, int, float]] = set()
 
     def shortest(self, first: State, least: int, most: float) -> str | None:
-        """The shortest string of such a length that the automaton takes, or `None` if there is none."""
+        """The shortest accepted string of `least` to `most` characters, or `None` if there is none."""
         question = (first, least, most)
         self._spend(3)
         if question in self._too_large:

@@ -10,6 +10,9 @@ from tests.support.declared import eval_run, save, snapshot
 from tests.support.loading import asked, line, lines, refusal, use_blocks_of, written
 from tests.support.records import call, child, origin, record, step
 
+UNKNOWN = (
+    "is not a file of traces, an MCP tool list, an A2A agent card, or an AGBoss snapshot, eval run or record export"
+)
 SCHEMA = "[hub.input-schema] "
 RECORD = record("app", "e")
 BANNER = b"\n> app@1.0.0 describe\n> agboss describe --json\n\n"
@@ -120,10 +123,10 @@ def test_the_cause_of_a_broken_export_is_named(name, content, problem):
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        (b'{"kind": "agboss.plan"}', 'is not a snapshot, an eval run or a record export (found kind "agboss.plan")'),
-        (b'{"command": "lint"}', 'is not a snapshot, an eval run or a record export (found command "lint")'),
+        (b'{"kind": "agboss.plan"}', f'{UNKNOWN} (found kind "agboss.plan")'),
+        (b'{"command": "lint"}', f'{UNKNOWN} (found command "lint")'),
         (DESCRIBE.replace("\n}", ",}").encode(), "is not JSON: "),
-        (b"[1]", "is not a snapshot, an eval run or a record export (found JSON that is not an object)"),
+        (b"[1]", f"{UNKNOWN} (found JSON that is not an object)"),
         (json.dumps(snapshot("app") | {"schema": 2}).encode(), "describe schema 2 is not supported"),
         (json.dumps(eval_run("app", schemaVersion=6)).encode(), "agboss.eval-run schemaVersion 6 is not supported"),
         (BANNER + DESCRIBE.encode(), "is not JSON: it looks like npm's banner"),
@@ -171,7 +174,7 @@ def test_skipped_lines_are_counted_by_file_and_the_rest_is_read(monkeypatch, cli
 
 def test_skipping_lines_does_not_skip_files():
     written("a.json", b"{}")
-    assert refusal(".", skip_bad_lines=True).startswith(f"{SCHEMA}a.json: is not a snapshot")
+    assert refusal(".", skip_bad_lines=True).startswith(f"{SCHEMA}a.json: {UNKNOWN}")
 
 
 def test_a_masked_time_of_a_step_or_call_is_null_with_one_warning():

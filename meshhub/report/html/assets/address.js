@@ -25,7 +25,7 @@ function address() {
   return { place, options: new URLSearchParams(query) };
 }
 
-// An empty value removes its option. A step is one that Back undoes.
+// An empty value removes its option. A change that is a step adds a history entry, so that Back undoes it.
 function setAddress(changes, { place = address().place, isStep = true } = {}) {
   const { options } = address();
   for (const [name, value] of Object.entries(changes)) {

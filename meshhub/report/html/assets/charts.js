@@ -16,7 +16,7 @@ function enhanceCharts(view) {
       show(Math.floor(((event.clientX - left) / width) * slots));
     };
     for (const event of ["pointermove", "pointerdown", "click"]) plot.addEventListener(event, point);
-    // A finger leaves as soon as it is lifted, and its reading must stay.
+    // A touch fires the leave event as soon as the finger lifts, but its reading must stay.
     plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && show(null));
     chart.addEventListener("blur", () => show(null));
     chart.addEventListener("keydown", (event) => {

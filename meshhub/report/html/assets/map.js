@@ -43,7 +43,7 @@ function showMap(options) {
   panel.querySelector("#fit").hidden = !shown || shown.width.baseVal.value < frame.clientWidth * 1.1;
 }
 
-// A copy of the one in the application's own view, in which a neighbour takes the focus in turn.
+// The neighbourhood is copied from the application's own view. In the copy, clicking a neighbour focuses on it.
 function neighbourhoodOf(name) {
   const copy = document.getElementById(`app.${name}`).querySelector(".hood").cloneNode(true);
   for (const link of all(".side a[href^='#app.']", copy)) link.hash = link.hash.replace("#app.", "#mesh?focus=");

@@ -13,7 +13,7 @@ from meshhub.report.standing import is_failing
 
 
 class Arrow(NamedTuple):
-    """`label` is all that a crowded map has room for, and `lines` say the rest."""
+    """`label` is the short text for a crowded map, and `lines` the full text for a roomy one."""
 
     caller: str
     receiver: str
@@ -29,12 +29,12 @@ class Arrow(NamedTuple):
 
     @property
     def weight(self) -> tuple[bool, bool, int]:
-        """How much it matters."""
+        """A sort key for importance: incompatible, then failing, then by number of calls."""
         return self.trouble == "incompatible", self.trouble == "failing", self.calls
 
 
 def arrows_of(edges: Iterable[Edge], contracts: Iterable[Contract]) -> list[Arrow]:
-    """Those that matter most come last, and so are drawn on top."""
+    """Builds the arrows. The most important come last, and so are drawn on top."""
     observed = {(edge.from_, edge.to): edge for edge in edges}
     declared: defaultdict[tuple[str, str], dict[str, DeclaredEdge]] = defaultdict(dict)
     for evidence, edge, *_ in contracts:

@@ -61,7 +61,7 @@ def direct(start: complex, end: complex, half: complex, boxes: Sequence[complex]
 
 
 def inward(start: complex, end: complex) -> Curve:
-    """Between two ports, through the empty middle of the ellipse."""
+    """A curve between two ports that runs through the empty middle of the ring."""
     reach = 36 + abs(end - start) * 0.3
     left = _unit(end - start) * -16j
     leaving, arriving = (port - _unit(port) * min(reach, abs(port) * 0.8) + left for port in (start, end))
@@ -81,7 +81,7 @@ def faces_sideways(centre: complex, half: complex) -> bool:
 
 
 def loop(centre: complex, half: complex) -> Curve:
-    """From a box to itself, on the side that faces away from the middle."""
+    """A curve from a box to itself, on the side that faces away from the middle."""
     if faces_sideways(centre, half):
         out, depth = complex(math.copysign(1, centre.real)), half.real
     else:

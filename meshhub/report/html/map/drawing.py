@@ -13,9 +13,9 @@ from meshhub.report.html.map.lettering import fitted, width_of
 from meshhub.report.html.map.ring import ring
 from meshhub.report.html.map.roles import CHIP_HEIGHT, Chip, chips_of
 
-_RING_BOXES = 12  # past which the flow is shown first
+_RING_BOXES = 12  # With more boxes, the flow is shown first.
 _ROOMY_ARROWS = 24
-_BAND_WIDTH = 760  # that the dependencies may take under a narrower drawing
+_BAND_WIDTH = 760  # The dependencies may take this width even under a narrower drawing.
 _MARGIN = 18 + 18j
 
 
@@ -55,9 +55,10 @@ def draw(
     *,
     prefers_flow: bool = False,
 ) -> list[Drawing]:
-    """Both layouts, the one to show first. `captions` has the words under each application's name in a roomy box.
+    """Returns both layouts, with the default one first. `captions` has the text under each name in a roomy box.
 
-    A few applications are laid out by their calls alone. Among many, the `entries` come first whoever calls them.
+    A small mesh is laid out by its calls alone. In a large one, the `entries` go in the first column even if others
+    call them.
     """
     names, pairs = list(captions), [(arrow.caller, arrow.receiver) for arrow in arrows]
     is_roomy = len(names) <= _RING_BOXES and len(arrows) <= _ROOMY_ARROWS

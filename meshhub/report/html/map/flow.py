@@ -77,7 +77,7 @@ def _heights(ways: Sequence[Sequence[_Stop]], box_height: float, lane: float) ->
 
 
 def _stacked(wanted: Sequence[float], sizes: Sequence[float]) -> list[float]:
-    """The centres nearest to those wanted that keep their order and do not overlap. What collides moves as one."""
+    """The centres nearest to `wanted` that keep their order and do not overlap. Boxes that collide move together."""
     offsets, total = [], 0.0
     runs: list[tuple[float, int]] = []  # the sum of each run's shifts, and its length
     for height, size in zip(wanted, sizes, strict=True):

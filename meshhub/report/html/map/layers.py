@@ -64,7 +64,7 @@ def _callers_first(callers: Neighbours, receivers: Neighbours) -> list[str]:
 
 
 def _steps(order: Sequence[str], before: Neighbours) -> dict[str, int]:
-    """The longest way to each application, by calls that follow the order."""
+    """The length of the longest chain of calls to each application, ignoring calls that run against `order`."""
     steps: dict[str, int] = {}
     for name in order:
         steps[name] = max((steps[each] + 1 for each in before[name] if each in steps), default=0)

@@ -25,7 +25,7 @@ def _ems(letter: str) -> float:
 
 
 def width_of(text: str, size: float) -> float:
-    """In pixels, at that font size."""
+    """The width of `text` in pixels, at the font size `size`."""
     return sum(map(_ems, text)) * size
 
 

@@ -1,4 +1,4 @@
-"""One application between those that call it and those that it calls. Its arrows' figures stand in their boxes."""
+"""The small map of one application, between those that call it and those that it calls."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from meshhub.report.html.map.arrows import Arrow
 
 
 class Side(NamedTuple):
-    """The arrows that matter most, first, and the others."""
+    """The most important `arrows`, which are drawn, and the `others`."""
 
     arrows: list[Arrow]
     others: list[Arrow]
@@ -20,7 +20,7 @@ class Neighbours(NamedTuple):
 
 
 def neighbours_of(names: Iterable[str], arrows: Sequence[Arrow]) -> dict[str, Neighbours]:
-    """`arrows` end with those that matter most."""
+    """The callers and receivers of each application. `arrows` must be sorted with the most important last."""
     sides: dict[str, tuple[list[Arrow], list[Arrow]]] = {name: ([], []) for name in names}
     for arrow in reversed(arrows):
         if arrow.receiver in sides:

@@ -1,10 +1,12 @@
 """The ring: boxes in name order on an ellipse. An arrow is an arc where there is room, else it crosses the middle."""
 
+import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 
 from meshhub.report.html.map import curves
-from meshhub.report.html.map.ellipse import place
 
 
 def ring(names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, *, is_roomy: bool) -> curves.Layout:
@@ -30,7 +32,7 @@ def ring(names: Sequence[str], pairs: Sequence[tuple[str, str]], size: complex, 
 def _ports(
     pairs: Sequence[tuple[str, str]], centres: Mapping[str, complex], half: complex
 ) -> dict[tuple[str, int], complex]:
-    """By box and arrow. They follow the order of the far ends, so the arrows of a box do not cross as they leave."""
+    """The point where each arrow meets each of its boxes. They are ordered so that a box's arrows do not cross."""
     ends: defaultdict[str, list[tuple[float, float, int]]] = defaultdict(list)
     for number, (caller, receiver) in enumerate(pairs):
         for near, far, turn in ((caller, receiver, 1j), (receiver, caller, -1j)):
@@ -42,3 +44,56 @@ def _ports(
         for name, own in ends.items()
         for rank, (*_, number) in enumerate(sorted(own))
     }
+
+
+_SAMPLES_A_BOX = 24
+_WIDER, _TALLER = 1.004, 1.02  # a page scrolls down more easily than across
+
+
+def place(count: int, cell: complex, radii: complex) -> list[complex]:
+    """The centres of `count` cells, clockwise from the top of an ellipse that grows from `radii` until none overlap.
+
+    Points are complex numbers, with the centre at 0 and y pointing down.
+    """
+    if count < 2:
+        return [0j] * count
+    if count == 2:
+        return [complex(-radii.real * 0.6), complex(radii.real * 0.6)]
+    # Measured in cells, the way around is four times the diagonal of the radii.
+    across = max(radii.real / cell.real, math.sqrt(count) / 4.9)
+    down = max(radii.imag / cell.imag, math.sqrt(max((count / 4) ** 2 - across**2, 0)))
+    while _overlap(points := _evenly_around(count, across, down)):
+        across, down = across * _WIDER, down * _TALLER
+    return [complex(point.real * cell.real, point.imag * cell.imag) for point in points]
+
+
+def _evenly_around(count: int, across: float, down: float) -> list[complex]:
+    """Spaces `count` points evenly on an ellipse. Distance is the larger of the steps across and down."""
+    samples = count * _SAMPLES_A_BOX
+
+    def at(sample: float) -> complex:
+        angle = math.tau * sample / samples
+        return complex(across * math.sin(angle), -down * math.cos(angle))
+
+    way = [0.0, *accumulate(_apart(*step) for step in pairwise(map(at, range(samples + 1))))]
+    points = []
+    for number in range(count):
+        wanted = way[-1] * number / count
+        after = bisect_left(way, wanted, lo=1)
+        points.append(at(after - (way[after] - wanted) / (way[after] - way[after - 1])))
+    return points
+
+
+def _apart(one: complex, other: complex) -> float:
+    return max(abs(one.real - other.real), abs(one.imag - other.imag))
+
+
+def _overlap(points: list[complex]) -> bool:
+    by_height = sorted(points, key=lambda point: point.imag)
+    for number, point in enumerate(by_height):
+        for later in range(number + 1, len(by_height)):
+            if by_height[later].imag - point.imag >= 1:
+                break
+            if _apart(point, by_height[later]) < 1:
+                return True
+    return False

@@ -47,7 +47,10 @@ def most_depended_on(arrows: Sequence[Arrow]) -> dict[str, int]:
 def chips_of(
     dependencies: Sequence[Used], centres: Mapping[str, complex], size: complex, bottom: float, room: float
 ) -> list[Chip]:
-    """The first few in rows below `bottom`, each on the side of those that use it. A tool needs a reason to be here."""
+    """Lays out the first few dependencies in rows below `bottom`, each near the applications that use it.
+
+    A tool is shown only if it is failing or several applications use it.
+    """
     worth = [each for each in dependencies if each.kind != "tool" or each.failing_in or len(each.uses) > 1]
     chosen = sorted(worth[:_MOST_CHIPS], key=lambda each: fmean(centres[name].real for name in each.applications))
     rows: list[list[tuple[Used, str, int]]] = [[]]
@@ -70,7 +73,7 @@ def chips_of(
 
 
 def _wire(corner: complex, bottom: float, x: int, y: int) -> str:
-    """Down beside the box's column, since a line that passed behind another box would seem to come from that."""
+    """The path from a box to a chip. It runs beside the column, or it would seem to come from a box that it crosses."""
     beside, top = round(corner.real) + 10, y - CHIP_HEIGHT // 2
     down = f"M{beside - 12},{corner.imag - 2:.0f}l12,10V{max(bottom, corner.imag + 8):.0f}"
     return f"{down}C{beside},{top - 8} {x},{top - 28} {x},{top}"

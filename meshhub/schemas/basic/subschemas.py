@@ -1,4 +1,4 @@
-"""A schema as places that point at each other: each is read once, however many `$ref`s lead to it.
+"""A JSON Schema as the basic rules read it: a graph in which each subschema is read once.
 
 A keyword that holds the wrong type of value counts as absent.
 """
@@ -16,8 +16,8 @@ _COMPARED = {
 }  # fmt: skip
 
 
-class Place:
-    """The keywords that hold at one place of a schema. `lost_ref` is a `$ref` that leads to no schema."""
+class Subschema:
+    """The keywords of one subschema, with its `$ref` followed. `lost_ref` is a `$ref` that leads to no schema."""
 
     def __init__(self, schema: "Schema", keywords: Any, lost_ref: str | None = None) -> None:
         self._schema = schema
@@ -42,69 +42,69 @@ class Place:
 
     @cached_property
     def values(self) -> dict[str, Any] | None:
-        """The values of `const` or `enum`, each under a text that equal values share."""
+        """The values of `const` or `enum`, keyed by a JSON text that is the same for equal values."""
         listed = [self.keywords["const"]] if "const" in self.keywords else self.keywords.get("enum")
         return {json_text(value, sort_keys=True): value for value in listed} if isinstance(listed, list) else None
 
     @cached_property
-    def properties(self) -> dict[str, "Place"]:
-        return {name: self._schema.place(each) for name, each in self._keyword("properties", dict).items()}
+    def properties(self) -> dict[str, "Subschema"]:
+        return {name: self._schema.subschema(each) for name, each in self._keyword("properties", dict).items()}
 
     @cached_property
-    def items(self) -> "Place | None":
+    def items(self) -> "Subschema | None":
         items = self.keywords.get("items")
-        return self._schema.place(items) if isinstance(items, dict | bool) else None
+        return self._schema.subschema(items) if isinstance(items, dict | bool) else None
 
     @cached_property
-    def union(self) -> list["Place"]:
-        return [self._schema.place(each) for each in self._keyword("anyOf", list) or self._keyword("oneOf", list)]
+    def union(self) -> list["Subschema"]:
+        return [self._schema.subschema(each) for each in self._keyword("anyOf", list) or self._keyword("oneOf", list)]
 
     @cached_property
-    def branches(self) -> list["Place"]:
-        """The union with the unions inside it opened, so that one that lists itself cannot vouch for itself."""
+    def branches(self) -> list["Subschema"]:
+        """The union's branches with nested unions flattened, so a union that lists itself does not prove itself."""
         branches, seen, pending = [], set(), [self]
         while pending:
-            place = pending.pop()
-            if place not in seen:
-                seen.add(place)
-                pending.extend(reversed(place.union))
-                if not place.union:
-                    branches.append(place)
-        return branches or [self._schema.place(False)]
+            subschema = pending.pop()
+            if subschema not in seen:
+                seen.add(subschema)
+                pending.extend(reversed(subschema.union))
+                if not subschema.union:
+                    branches.append(subschema)
+        return branches or [self._schema.subschema(False)]
 
-    def extended(self, beside: dict[str, Any]) -> "Place":
-        """This place with the keywords written beside a `$ref` to it. Fields add up, and other keywords replace."""
-        own = Place(self._schema, beside)
+    def extended(self, beside: dict[str, Any]) -> "Subschema":
+        """Merges in the keywords written beside a `$ref` to this subschema. Fields add up, and the rest replace."""
+        own = Subschema(self._schema, beside)
         if own.allows_everything or self.allows_nothing or self.lost_ref is not None:
             return self
         fields = {
             "properties": self._keyword("properties", dict) | own._keyword("properties", dict),
             "required": list(self.required | own.required),
         }
-        merged = Place(self._schema, self.keywords | beside | fields)
+        merged = Subschema(self._schema, self.keywords | beside | fields)
         merged.written = beside
         return merged
 
 
 class Schema:
-    """One DTO's JSON Schema, within which its `$ref`s are followed."""
+    """One JSON Schema document. A `$ref` is followed only within its own document."""
 
     def __init__(self, root: Any) -> None:
         self._pointers = Pointers(root)
-        self._places: dict[int, Place] = {}  # by the identity of a value that the root keeps alive
+        self._subschemas: dict[int, Subschema] = {}  # Keyed by the `id` of a value that the root keeps alive.
 
-    def place(self, value: Any) -> Place:
+    def subschema(self, value: Any) -> Subschema:
         referrers: dict[int, dict[str, Any]] = {}
-        while id(value) not in self._places:
+        while id(value) not in self._subschemas:
             ref = value.get("$ref") if isinstance(value, dict) else None
             if not isinstance(ref, str):
-                self._places[id(value)] = Place(self, value)
+                self._subschemas[id(value)] = Subschema(self, value)
             elif id(value) in referrers or (target := self._pointers.target(ref)) is None:
-                self._places[id(value)] = Place(self, {}, lost_ref=ref)
+                self._subschemas[id(value)] = Subschema(self, {}, lost_ref=ref)
             else:
                 referrers[id(value)] = value
                 value = target
-        place = self._places[id(value)]
+        subschema = self._subschemas[id(value)]
         for identity, referrer in reversed(referrers.items()):
-            place = self._places[identity] = place.extended(referrer)
-        return place
+            subschema = self._subschemas[identity] = subschema.extended(referrer)
+        return subschema
