@@ -67,7 +67,9 @@ def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
 def _doubts_about(dataset: Dataset) -> list[str]:
     """The warnings about the inputs that could hide something from the gate.
 
-    Masked ids, which any large hub has, hide nothing. Neither do a history's notes on its settings.
+    Masked ids, which any large hub has, hide nothing, and neither do a history's notes on its settings. Settings for an
+    unknown application have a finding of their own.
     """
     harmless = masked_id_warnings(dataset.engine) if dataset.warnings and dataset.reading.segments else []
-    return [warning for warning in dataset.warnings if warning not in (*harmless, *dataset.reading.notes_on_settings)]
+    harmless = [*harmless, *dataset.reading.notes_on_settings, *dataset.notes_on_config()]
+    return [warning for warning in dataset.warnings if warning not in harmless]

@@ -46,6 +46,11 @@ def test_a_gate_with_nothing_to_check_is_not_green(write, cli, documents, form):
     assert "nothing to check" in outcome.out
 
 
+def test_without_snapshots_a_gate_with_nothing_to_check_suggests_a_limit(write, cli):
+    last = cli("check", write(record("shop", "s"))).out.splitlines()[-1]
+    assert "--max-failure-rate" in last and "snapshot" not in last and "candidate" not in last
+
+
 @pytest.mark.parametrize(
     ("extra", "unchecked"),
     [

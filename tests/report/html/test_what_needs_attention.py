@@ -57,7 +57,7 @@ def test_an_outage_is_one_item_with_its_callers_under_it_and_a_tree_from_its_tim
     ]
     page = page_of(*(each for request in requests for each in request), options=["--trees", 2])
     (item,) = faults(page)
-    assert told(item) == ("Passed incident", "back")
+    assert told(item) == ("Past incident", "back")
     cause, effect = item.one(".effects").all("a")
     assert cause.text == "back model.unavailable in writer failed 60 requests, which came in at front"
     assert effect.text.startswith("front failure rate rose from 0.0% to ")
