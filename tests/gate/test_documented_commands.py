@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.places import DEMO, MESHHUB, ROOT
 
-GATE, DECISIONS = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "decisions.md"))
+GATE, CI, DECISIONS = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "ci.md", "decisions.md"))
 ANSWERS = (ROOT / "docs" / "answers.md").read_text("utf-8")
 
 
@@ -30,7 +30,7 @@ def on_this_disk(commands):
 
 
 def test_the_nightly_job_is_that_of_the_history():
-    nightly = re.findall(r"- run: (meshhub .*)", GATE)
+    nightly = re.findall(r"- run: (meshhub .*)", CI)
     assert len(nightly) == 2 and all(each in (ROOT / "docs/history.md").read_text("utf-8") for each in nightly)
 
 
@@ -43,7 +43,7 @@ def test_the_ci_recipe_gates_and_summarises(repository):
             capture_output=True,
             env=os.environ | {"GITHUB_STEP_SUMMARY": "summary.md"},
         )
-        for command in re.findall(r"run: (meshhub check .*)", GATE)
+        for command in re.findall(r"run: (meshhub check .*)", CI)
     ]
     assert [step.returncode for step in steps] == [5, 5]
     assert b"::error file=artifacts/support-desk/describe-3.4.0.json" in steps[0].stdout
@@ -52,7 +52,7 @@ def test_the_ci_recipe_gates_and_summarises(repository):
 
 def test_the_ci_recipe_comments_on_a_gate_that_fails(repository):
     Path("meshhub.toml").write_text("")
-    step = on_this_disk(textwrap.dedent(re.search(r"run: \|\n( +meshhub .*\n +gh .*)", GATE)[1]))
+    step = on_this_disk(textwrap.dedent(re.search(r"run: \|\n( +meshhub .*\n +gh .*)", CI)[1]))
     stand_ins = f'meshhub() {{ {shlex.join(MESHHUB)} "$@"; }}; gh() {{ echo "$1 $2 $3"; cat "$5"; }}; NUMBER=7'
     posted = subprocess.run(["bash", "-ec", f"{stand_ins}\n{step}"], capture_output=True, check=True).stdout
     assert posted.startswith(b"pr comment 7\n### meshhub check")
