@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shlex
@@ -57,6 +58,28 @@ def test_the_ci_recipe_comments_on_a_gate_that_fails(repository):
     posted = subprocess.run(["bash", "-ec", f"{stand_ins}\n{step}"], capture_output=True, check=True).stdout
     assert posted.startswith(b"pr comment 7\n### meshhub check")
     assert b"accountRegion" in posted
+
+
+def test_the_ci_recipe_works_with_only_traces_and_a_tool_list(cli):
+    def run(pattern):
+        command = re.search(pattern, CI, re.MULTILINE)[1].replace("s3://bucket/history", "history")
+        return cli(*shlex.split(command.replace("s3://bucket/", "")), "--now", "2026-10-19")
+
+    def write_candidate(folder, version):
+        tools = json.loads((ROOT / f"fixtures/tools/{folder}/shipping@{version}.json").read_text())
+        Path("candidate.json").write_text(json.dumps(tools | {"serverInfo": {"name": "shipping", "version": version}}))
+
+    shutil.copytree(ROOT / "fixtures/traces", "traces")
+    Path("meshhub.toml").write_text("")
+    assert run(r"^meshhub (ingest s3.*)").status == 0
+    write_candidate("deployed", "0.8.1")
+    assert run(r"^meshhub (ingest candidate.*)").status == 0
+
+    write_candidate("next", "0.9.0")
+    gate = run(r"run: meshhub (check .* github)")
+    assert gate.status == 5 and "interface.incompatible-input" in gate.out
+    canary = run(r"^meshhub (check .* --canary .*)")
+    assert canary.status == 5 and "FAILED [check.canary] storefront" in canary.out
 
 
 def test_the_example_settings_accept_what_they_name(repository, cli):
