@@ -50,7 +50,7 @@ def derive(
         merged.provide(engine)
         deriver = _Deriver(engine, resolver, history, draft, outcome)
         kits = resolver.kits
-        for kit in (kits.facts, kits.keys, kits.census, kits.lessons):
+        for kit in (kits.facts, kits.keys, kits.time_parts, kits.census, kits.lessons):
             if kit.relations:
                 deriver.keep(kit, merged.resolved(engine, kit))
         deriver.count(merged.resolved(engine, kits.facts))

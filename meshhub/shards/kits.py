@@ -25,7 +25,7 @@ _FACTS = (
     "marts.calls",
     "marts.failures",
     "marts.own_spend",
-    *sorted(f"facts.{each.stem}" for each in (SQL_FOLDER / "facts").glob("*.sql")),
+    *sorted(f"facts.{each.stem}" for each in (SQL_FOLDER / "facts").glob("*.sql") if each.stem != "time_parts"),
 )
 
 
@@ -61,6 +61,7 @@ class Kits(NamedTuple):
     lessons: Kit  # what is learned across requests, such as whose an address is
     facts: Kit  # what nearly every command reads
     census: Kit  # what the inputs hold, whatever the window
+    time_parts: Kit  # two fifths of the work of all facts, and read only to explain a change in duration
     times: Kit  # the critical path of every request, which only one view reads
     details: Kit  # what only the views of a format and an export read
 
@@ -75,6 +76,7 @@ def kits_of(formats: Sequence[SqlFormat]) -> Kits:
         Kit("lessons", of_formats("lessons"), (), is_of_every_shard=True),
         Kit("facts", [*of_formats("facts"), *_FACTS], narrowing),
         Kit("census", [*of_formats("census"), "staging.last_starts"], ("until", "told"), is_of_every_shard=True),
+        Kit("time_parts", ["facts.time_parts"], narrowing, reads_facts=True),
         Kit("times", ["marts.request_times"], narrowing, reads_facts=True),
         Kit("details", of_formats("details"), Scope._fields, reads_facts=True),
     )

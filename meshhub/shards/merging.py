@@ -26,7 +26,9 @@ class Shards:
     def __init__(self, resolver: Resolver, given: Given, most_weight: int) -> None:
         self._resolver, self._given, self._most_weight = resolver, given, most_weight
         self._settings, self._kits = resolver.settings, resolver.kits
-        self._usual_kits = [self._kits.facts, self._kits.census, *([self._kits.keys] if resolver.is_to_last else [])]
+        self._usual_kits = [self._kits.facts, self._kits.census]
+        if resolver.is_to_last:
+            self._usual_kits += [self._kits.keys, self._kits.time_parts]
         # Queries may come from several threads, and each of these is worked out by the first that asks.
         self._planned: Once[list[Shard]] = Once()
         self._resolved: Once[list[Resolved]] = Once()
