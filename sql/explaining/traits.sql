@@ -14,8 +14,9 @@ with pairs as (
     where sample.of_requests or dimensions.node_id = sample.node_id
 ),
 
-common as (
+common as materialized (
     select
+        row_number() over () as trait,
         number,
         application,
         pair,
@@ -28,27 +29,35 @@ common as (
 
 marks as (
     select
-        number,
-        application,
-        nullif(pair, '') as pair,
-        null::int as bit,
+        trait,
         unnest(positions) as position
     from common
-    union all by name
+),
+
+strings as (
     select
-        number,
-        bits.bit,
-        position
-    from sample
-    cross join range(8) as bits (bit)
-    where (level >> bits.bit) & 1 = 1
+        trait,
+        bitstring_agg(position, 0, $last_position)::blob as members
+    from marks
+    group by trait
 )
 
 select
-    number,
-    application,
-    pair,
-    bit,
-    bitstring_agg(position, 0, $last_position)::blob as members
-from marks
-group by all
+    common.number,
+    common.application,
+    nullif(common.pair, '') as pair,
+    null::bigint as bit,
+    strings.members
+from common
+inner join strings on common.trait = strings.trait
+union all
+select
+    sample.number,
+    null as application,
+    null as pair,
+    bits.bit,
+    bitstring_agg(sample.position, 0, $last_position)::blob as members
+from sample
+cross join range(8) as bits (bit)
+where (sample.level >> bits.bit) & 1 = 1
+group by sample.number, bits.bit

@@ -10,7 +10,7 @@ from meshhub.formats.otlp.attribute_keys import KeySorter, KeyTraits
 
 # A value with a separator in it is not kept. Nor is a URL, whatever its key, since it may hold a query or a password.
 _BEFORE_VALUE, _BETWEEN_PAIRS = "\x1f", "\x1e"
-_NOT_KEPT = "://|[\x1e\x1f]"
+_NOT_KEPT = ("://", _BEFORE_VALUE, _BETWEEN_PAIRS)
 _ABOVE_ZERO = r"^[0-9.]*[1-9][0-9.]*$"
 
 
@@ -53,11 +53,17 @@ def _traits_of(pairs: pa.Table, sorter: KeySorter) -> dict[str, pa.Array]:
 
 
 def _pairs_by_node(pairs: pa.Table, wanted: pa.ChunkedArray) -> pa.Array:
-    is_not_kept = pc.match_substring_regex(pairs["value"], _NOT_KEPT)
-    if pc.any(is_not_kept).as_py():
-        pairs = pairs.filter(pc.invert(is_not_kept))
+    if _may_have_values_to_drop(pairs["value"]):
+        pairs = pairs.filter(pc.invert(pc.match_substring_regex(pairs["value"], "|".join(_NOT_KEPT))))
     members = pc.binary_join_element_wise(pairs["key"].cast(pa.string()), pairs["value"], _text(_BEFORE_VALUE))
     return _joined_by_node(pairs["node"], members, _BETWEEN_PAIRS, wanted)
+
+
+def _may_have_values_to_drop(values: pa.ChunkedArray) -> bool:
+    """One search through the bytes of all values is far quicker than a search in each of millions."""
+    buffers = (chunk.buffers()[-1] for chunk in values.cast(pa.string()).chunks)
+    texts = (buffer.to_pybytes() for buffer in buffers if buffer is not None)
+    return any(each.encode() in text for text in texts for each in _NOT_KEPT)
 
 
 def _joined_by_node(nodes: pa.ChunkedArray, texts: pa.ChunkedArray, between: str, wanted: pa.ChunkedArray) -> pa.Array:
