@@ -49,7 +49,7 @@ def command(
         if as_json:
             print_result("tree", msgspec.to_builtins(tree) | scope_keys(dataset), dataset.warnings)
         else:
-            say_all(tree_lines(tree, whole_id))
+            say_all(tree_lines(tree, whole_id, request.durations_ms))
             say_all(scope_notes(dataset))
 
 

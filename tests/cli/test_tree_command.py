@@ -1,5 +1,6 @@
 """`meshhub tree` prints the whole tree as text, and a bounded one as JSON."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from meshhub.common import limits
 from tests.support.places import DEMO
 from tests.support.records import at, call, child, cost, error, export, origin, record, step
+from tests.support.spans import agent, span, trace, trace_id, traces_file
 from tests.views.asking import code_blocks
 
 
@@ -138,3 +140,14 @@ def test_50000_calls(cli):
 def test_the_example_in_the_manual(cli):
     command, _, printed = code_blocks("sql.md", "console")[0].partition("\n")
     assert cli("tree", command.split()[3], DEMO).out == printed
+
+
+@pytest.mark.parametrize(("start_ms", "end_ms", "shown"), [(0.1, 12.7, "13 ms"), (0.7, 13.2, "12 ms")])
+def test_a_duration_is_the_same_as_on_the_critical_path_and_on_the_page(cli, start_ms, end_ms, shown):
+    # Each end is rounded to a millisecond. Truncating them would give 12 ms in the first case and 13 in the second.
+    only = span(1, attributes=agent("desk"), at=(start_ms / 1000, end_ms / 1000))
+    path = traces_file("t.jsonl", trace("desk", only))
+    text = cli("tree", trace_id("desk"), path).out
+    assert f"finished · {shown} ·" in text and f"most in desk ({shown})" in text
+    cli("show", path, "--html", "page.html")
+    assert set(re.findall(r"\b1[23] ms", Path("page.html").read_text("utf-8"))) == {shown}

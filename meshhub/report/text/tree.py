@@ -1,9 +1,8 @@
 """A whole tree as lines of text. Indentation stops growing at a fixed depth, so the text is linear in the tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from meshhub.common.text import counted, format_duration
-from meshhub.common.times import parse_time
 from meshhub.model.causes import TreeCause
 from meshhub.model.critical_path import TimeSplit
 from meshhub.model.trees import Call, Execution, Stub, Tree
@@ -13,11 +12,12 @@ from meshhub.report.text.wording import amount, totals_words
 INDENTED_LEVELS = 20
 
 _Branch = tuple[Execution | Stub, Call | None]
+_Durations = Mapping[tuple[str, str, str], int]  # Milliseconds, by application, tenant and execution id.
 
 
-def tree_lines(tree: Tree, asked: str) -> Iterator[str]:
+def tree_lines(tree: Tree, asked: str, durations_ms: _Durations) -> Iterator[str]:
     """The executions whose id is `asked` are marked."""
-    counts = f"{counted(tree.executions, 'execution')} · {counted(tree.stubs, 'stub')}"
+    counts = counted(tree.executions, "execution") + (f" · {counted(tree.stubs, 'stub')}" if tree.stubs else "")
     yield f"{counts} · {counted(len(tree.applications), 'application')} · started {tree.root.started_at}"
     if tree.called_by:
         yield f"called by {tree.called_by.application} · {tree.called_by.execution_id}"
@@ -28,7 +28,7 @@ def tree_lines(tree: Tree, asked: str) -> Iterator[str]:
         joint = "" if not depth else ("└─ " if is_last else "├─ ") if is_indented else f"[depth {depth}] "
         way = f"{call.tool} ({call.status}) → " if call else "child " if depth else ""
         is_critical = depth and (call.is_critical if call else isinstance(node, Execution) and node.is_critical)
-        yield f"{indent}{joint}{way}{_words(node, asked, bool(is_critical))}"
+        yield f"{indent}{joint}{way}{_words(node, asked, bool(is_critical), durations_ms)}"
         if isinstance(node, Execution):
             below: list[_Branch] = [(each, None) for each in node.children]
             below += [(each.target, each) for each in node.calls]
@@ -56,13 +56,13 @@ def _cause_words(cause: TreeCause) -> str:
     return f"{cause.application} · {cause_words(cause)} ({cause.execution_id}{seen}){message}"
 
 
-def _words(node: Execution | Stub, asked: str, is_critical: bool) -> str:
+def _words(node: Execution | Stub, asked: str, is_critical: bool, durations_ms: _Durations) -> str:
     mark = " · critical" * is_critical
     if isinstance(node, Stub):
         return f"{' · '.join(filter(None, (node.application, node.execution_id)))} ({node.reason}){mark}"
     words = [f"{node.application} › {node.workflow}", node.execution_id]
     words.append(f"{node.status} ({node.error_code})" if node.error_code else node.status)
-    if node.started_at and node.ended_at:
-        words.append(format_duration((parse_time(node.ended_at) - parse_time(node.started_at)).total_seconds() * 1000))
+    if (took := durations_ms.get((node.application, node.tenant_id, node.execution_id))) is not None:
+        words.append(format_duration(took))
     words.append(amount(node.spend_usd, node.unpriced_calls))
     return " · ".join(words) + mark + ("  ←" if node.execution_id == asked else "")
