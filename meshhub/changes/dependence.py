@@ -22,6 +22,11 @@ _SURE_ERRORS = 2  # an excess counts only beyond this many of its own standard e
 _MOST_WITHOUT_CUTS = 1.7
 # One unlucky burst can make a short stretch by itself, so its evidence is divided again, by up to this much.
 _MOST_EPISODE_CAUTION = 1.6
+# A level that wanders can stay high for days, too rarely to be measured. So a change must exceed the usual wander.
+_BEYOND_WANDER = 2  # standard deviations
+_ALIKE_NEIGHBOURS = (
+    2  # of a slot's three neighbours in a run of four, since the wander forgets some of itself in between
+)
 # A step with a fifth of the executions on each side has few places to lie, so it is less often an accident. Four fifths
 # of the factor is enough for it.
 _BALANCED_SHARE, _BALANCED_RELIEF = 0.2, 0.8
@@ -42,6 +47,16 @@ class Dependence:
         self.measured = max([self._explained, *self._factors.values()])  # the factor over the longest runs
         uncut = () if series.is_share else _factors_by_run(series, (0, series.end), self._explained, _RUNS[:2])
         self._least = max([self._explained, *(min(factor, _MOST_WITHOUT_CUTS) for _, factor in uncut)])
+        self._wander = 0 if series.is_share else self._usual_wander(cuts)
+
+    def _usual_wander(self, cuts: Sequence[int]) -> float:
+        """The standard deviation of a score's level, from how much more runs of four slots vary than single ones."""
+        series = self._series
+        excess = self._factors.get(4, 0) - self._factors.get(1, self._explained)
+        variance = sum(series.size(*each) * series.variance(*each) for each in pairwise(cuts)) / series.size(
+            0, series.end
+        )
+        return math.sqrt(max(excess, 0) * variance / (_ALIKE_NEIGHBOURS * series.crowding([(0, series.end)])))
 
     def factor(self, slots: int) -> float:
         """How many times more a sum over this many slots varies than one of independent executions."""
@@ -52,6 +67,9 @@ class Dependence:
         """What `Series.evidence` gives, reduced by the factors that bear on a stretch of this length and place."""
         series, sides = self._series, ([(start, stop)], [(low, start), (stop, high)])
         if (plain := series.evidence(low, start, stop, high)) <= 0:
+            return 0
+        (total, size), (other_total, other_size) = map(series.sums, sides)
+        if abs(total / size - other_total / other_size) < _BEYOND_WANDER * self._wander:
             return 0
         evidence = self._without_largest_clump(sides) if series.is_share else plain
         factor = self.factor(min(stop - start, high - low - (stop - start)))

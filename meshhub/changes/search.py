@@ -108,12 +108,12 @@ def _is_slipped_rhythm(shift: Shift, suspect: Suspect) -> bool:
 
 
 def _likeness_in_slots(subject: Subject, slots: Slots, name: str) -> float:
-    """The factor of a score's single slots, as a caution for its tail.
+    """The factor of a score over a few slots, as a caution for its tail.
 
     One slow burst can fill the tail, which has too few executions to measure that by itself.
     """
     scores = (each.series for each in slots.signals(subject) if each.name == name)
-    return min(_MOST_TAIL_CAUTION, max((Dependence(each, find_cuts(each)).factor(1) for each in scores), default=1))
+    return min(_MOST_TAIL_CAUTION, max((Dependence(each, find_cuts(each)).factor(4) for each in scores), default=1))
 
 
 def _is_lasting_mix(shift: Shift, series: Series) -> bool:
