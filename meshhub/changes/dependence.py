@@ -17,8 +17,8 @@ _CLUMP_GROWTH = 5  # that allowance grows by this much for each unit of the fact
 _RUNS = (1, 4, 16, 48, 144)  # lengths in slots, over which the variation is measured
 _FEWEST_RUNS = 6
 _SURE_ERRORS = 2  # an excess counts only beyond this many of its own standard errors
-# In a short series, cuts that chance made can absorb all the excess variation, and so confirm themselves. A score's
-# factor is therefore at least what short runs show without any cut, up to this limit. A real change has that to spare.
+# Cuts that chance made can absorb all the excess variation, and so confirm themselves. A score's
+# factor is therefore at least what the series shows without any cut, up to this limit. A real change has that to spare.
 _MOST_WITHOUT_CUTS = 1.7
 # One unlucky burst can make a short stretch by itself, so its evidence is divided again, by up to this much.
 _MOST_EPISODE_CAUTION = 1.6
@@ -43,9 +43,9 @@ class Dependence:
     ) -> None:
         self._series, self._conversations, self._caution = series, conversations, caution
         self._explained = conversations.factor_within(cuts) if conversations else 1
-        self._factors = dict(_factors_by_run(series, cuts, self._explained, _RUNS))
+        self._factors = dict(_factors_by_run(series, cuts, self._explained))
         self.measured = max([self._explained, *self._factors.values()])  # the factor over the longest runs
-        uncut = () if series.is_share else _factors_by_run(series, (0, series.end), self._explained, _RUNS[:2])
+        uncut = () if series.is_share else _factors_by_run(series, (0, series.end), self._explained)
         self._least = max([self._explained, *(min(factor, _MOST_WITHOUT_CUTS) for _, factor in uncut)])
         self._wander = 0 if series.is_share else self._usual_wander(cuts)
 
@@ -106,9 +106,7 @@ class Dependence:
         return share_evidence(hits - repeats, size - repeats, other_hits, other_size)
 
 
-def _factors_by_run(
-    series: Series, cuts: Sequence[int], explained: float, runs: Sequence[int]
-) -> Iterator[tuple[int, float]]:
+def _factors_by_run(series: Series, cuts: Sequence[int], explained: float) -> Iterator[tuple[int, float]]:
     """The factor for each length of run: the variance of the sums over that many slots, over what chance explains.
 
     A length is given only if its factor is surely above that of single slots, and above `explained`.
@@ -122,7 +120,7 @@ def _factors_by_run(
         variances += [variance * size for size in sizes[low:high]]
     running_excess, running_variance = (list(accumulate(each, initial=0.0)) for each in (excesses, variances))
     of_one_slot = explained
-    for run in runs:
+    for run in _RUNS:
         if run * _FEWEST_RUNS > series.end or not running_variance[-1]:
             break
         found, expected = (list(map(sub, each[run:], each)) for each in (running_excess, running_variance))
