@@ -98,6 +98,7 @@ def test_what_a_narrowed_export_left_out_is_gone_and_is_said_to_be(cli):
         assert within.warnings == hub.warnings[1:]
 
 
+@pytest.mark.long
 def test_an_export_grows_under_the_narrowing_that_made_it_and_under_no_other(cli):
     for night, other in ("1a", "2b"):
         for trace, name in ((night, "prod"), (other, "test")):

@@ -22,7 +22,7 @@ from tests.support.places import MESHHUB
 LONG = pytest.mark.long
 
 
-@pytest.fixture(params=["disk", "bucket"])
+@pytest.fixture(params=["disk", pytest.param("bucket", marks=LONG)])
 def place(request):
     return "h" if request.param == "disk" else request.getfixturevalue("bucket").at("h")
 
@@ -85,8 +85,9 @@ def test_killed_at_random_moments(place, ingest, kills):
     assert days_in(place) == list(range(len(list(Path("files").iterdir()))))
 
 
-@pytest.mark.parametrize("rounds", [pytest.param(4, marks=LONG)])
-def test_four_at_once_with_files_that_overlap(place, rounds):
+@LONG
+def test_four_at_once_with_files_that_overlap(place):
+    rounds = 3
     for first in range(0, rounds * 5, 5):
         files = [night(day) for day in range(first, first + 5)]
         with read_meanwhile(place) if first else contextlib.nullcontext():

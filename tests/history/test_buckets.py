@@ -55,6 +55,7 @@ def test_a_prefix_gives_what_the_same_folder_gives_and_a_second_run_downloads_no
     assert "other" in ids_in(paths[1]) and bucket.downloads() == ["tuesday/records.jsonl"]
 
 
+@pytest.mark.long
 def test_other_things_that_a_path_may_be(cli, bucket):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("inner/a.jsonl", lines("zipped"))

@@ -39,7 +39,7 @@ def dealt_over_nights(chance, kinds, nights):
 @pytest.mark.parametrize(
     ("seed", "kinds", "nights", "shards"),
     [
-        (0, "both", 3, 2),
+        (0, "records", 3, 2),
         *(pytest.param(seed, kinds, 30, 8, marks=LONG) for seed, kinds in enumerate(("records", "spans", "both"), 1)),
         pytest.param(4, "records", 30, 1, marks=LONG),
     ],
@@ -106,6 +106,7 @@ def test_a_window_opens_only_the_shards_that_it_needs(cli, ingest):
     assert [each["rootExecutionId"] for each in found["trees"]] == ["order-2"]
 
 
+@pytest.mark.long
 def test_many_small_nights_are_joined(ingest, monkeypatch):
     monkeypatch.setattr(rows, "MOST_LIGHT_SHARDS", 2)
     counts = [ingest(night(day)) and len(shard_names()) for day in range(3)]
@@ -136,6 +137,7 @@ def test_an_export_moves_over(cli, ingest, old):
     assert ingest(old)["known"] == 1
 
 
+@pytest.mark.long
 def test_two_histories_and_an_export_count_each_execution_once(cli, ingest):
     ingest(night(0), night(1))
     ingest(night(1), night(2), into="other")

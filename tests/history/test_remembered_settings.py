@@ -52,6 +52,7 @@ def test_prices_and_teams_stay_and_a_reader_overrides_them_table_by_table(cli, c
     assert cli("check", "h", "--json").result["outcome"] == "nothing-to-check"  # it remembers no limit
 
 
+@pytest.mark.long
 def test_a_new_price_applies_to_all_the_past_and_is_stored_by_the_next_run(ingest, resolved):
     ingest(calls(), "--config", config(SETTINGS))
     warnings = ingest("spans.jsonl", "--config", config("[prices.house-model]\ninput = 5"))["warnings"]

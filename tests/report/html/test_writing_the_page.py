@@ -114,6 +114,7 @@ def test_large_trees_are_fewer_by_default_and_as_many_as_asked_for_otherwise(pag
     assert len(page_of(*records, options=["--trees", 5]).all(".tree")) == 5
 
 
+@pytest.mark.long
 def test_compiled_templates_are_kept_only_when_python_keeps_bytecode(tmp_path):
     shutil.copytree(ROOT / "meshhub", tmp_path / "meshhub", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree(ROOT / "sql", tmp_path / "meshhub" / "sql")
