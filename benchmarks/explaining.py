@@ -1,6 +1,6 @@
 """How well differences are explained, and how often one is seen that is not there: `python -m benchmarks.explaining`.
 
-With `--incidents FOLDER` it also scores two public sets of real incidents, which docs/explaining.md describes.
+With `--incidents FOLDER` it also scores two public sets of real incidents, which docs/comparing.md describes.
 All other inputs are made up.
 """
 

@@ -138,7 +138,7 @@ def test_50000_calls(cli):
 
 
 def test_the_example_in_the_manual(cli):
-    command, _, printed = code_blocks("sql.md", "console")[0].partition("\n")
+    command, _, printed = code_blocks("failures.md", "console")[0].partition("\n")
     assert cli("tree", command.split()[3], DEMO).out == printed
 
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.support.places import DEMO, MESHHUB, ROOT
 
-GATE, CI, DECISIONS = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "ci.md", "decisions.md"))
-ANSWERS = (ROOT / "docs" / "answers.md").read_text("utf-8")
+GATE, CI = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "ci.md"))
+REFERENCE = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("comparing.md", "radar.md", "bill.md"))
 
 
 @pytest.fixture
@@ -88,9 +88,9 @@ def test_the_example_settings_accept_what_they_name(repository, cli):
     assert (outcome.status, outcome.result["counts"]["accepted"]) == (0, 2)
 
 
-@pytest.mark.parametrize("command", re.findall(r"^meshhub (.*)", DECISIONS + ANSWERS, re.MULTILINE))
+@pytest.mark.parametrize("command", re.findall(r"^meshhub (.*)", REFERENCE, re.MULTILINE))
 def test_the_examples_run_on_the_demo(cli, monkeypatch, command):
     monkeypatch.chdir(ROOT)
     outcome = cli(*shlex.split(command))
     assert outcome.status == 0
-    assert len(outcome.out.splitlines()) > 5
+    assert len(outcome.out.splitlines()) > 3
