@@ -9,7 +9,7 @@ from benchmarks import explaining as benchmark
 from benchmarks.explaining import Request, write_requests
 from benchmarks.generate.folder import write_hub
 from benchmarks.generate.situations import situation_mesh
-from tests.support.places import SHARED
+from tests.support.places import DEMO, SHARED
 from tests.support.records import at, call, error, export, origin, record, step
 from tests.support.spans import CLIENT, SERVER, chat, span, tool, trace, traces_file
 
@@ -292,3 +292,9 @@ def test_equal_versions_and_even_changes_raise_few_alarms(turns):
 def test_real_incidents_are_explained():
     assert list(benchmark.latency_ranks(SHARED / "real" / "incidents").values()).count(1) >= 10
     assert benchmark.slices_f1(SHARED / "real" / "incidents") >= 0.58
+
+
+def test_a_worse_version_does_not_hide_a_region_that_failed_with_the_same_error(cli):
+    """In the demo's traces one error has two sources: a canary, and an outage in a region a week before it."""
+    first_lines = "\n".join(cli("show", DEMO.with_name("traces")).out.splitlines()[:10])
+    assert "version 2.4.0" in first_lines and "cloud.region=eu-west-2" in first_lines

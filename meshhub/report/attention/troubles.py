@@ -95,15 +95,15 @@ class _Untold:
             is_named = names_it((each.match for each in who), "version")
             return incident.application == application and first.figure in figures and (is_released or is_named)
 
+        def is_only_its_own(evidence: CauseEvidence) -> bool:
+            """A cause that also has another slice, such as a region, is told by itself, or that one would be lost."""
+            slices = evidence.cause.who if evidence.cause.application == application else None
+            return bool(slices) and all(names_it(iter([each.match]), "version") for each in slices or ())
+
         worse = [each for each in canary.explanations if each.verdict == "worse"]
         figures = {figure for figure, own in FIGURES_OF_CHANGES.items() if own in {each.figure for each in worse}}
         incidents = _take(self.incidents, came_with_it)
-        causes = _take(
-            self.causes,
-            lambda each: (
-                each.cause.application == application and names_it((it.match for it in each.cause.who or ()), "version")
-            ),
-        )
+        causes = _take(self.causes, is_only_its_own)
         notes = [line for each in worse for line in explanation_lines(each, is_public=self._is_public)]
         effects = [
             *map(self._cause, _by_code(causes)),

@@ -67,4 +67,4 @@ def savings_table(savings: Sequence[Saving], total_usd: float, most: int | None)
     ]
     if rest := len(savings) - len(rows):
         rows.append((f"({rest:,} more)", "", "", "", ""))
-    return Table(SAVINGS_TITLE, ("where", "spent on", "saving", "of the bill", "a month"), rows, right=(2, 3, 4))
+    return Table(SAVINGS_TITLE, ("where", "spent on", "saving", "of the whole bill", "a month"), rows, right=(2, 3, 4))
