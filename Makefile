@@ -61,7 +61,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.hub $(ARGS)
 	$(if $(ARGS),,$(BIN)/python -m benchmarks.history)
 
-# A hundred nights take about half an hour and 20 GB of disk the first time.
+# A hundred nights take about twenty minutes and 15 GB of disk the first time.
 bench-history: $(READY)
 	$(BIN)/python -m benchmarks.history $(or $(ARGS),--cases records --nights 100)
 

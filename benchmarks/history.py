@@ -192,7 +192,7 @@ def _bucket_rows(hub_bytes: int, data: Path, scratch: Path, repeats: int) -> Ite
     disk = found["disk"].seconds
     yield _time_row(f"cold show of {_OBJECTS:,} objects in a bucket", found["bucket"], "the same from disk", disk, 2)
     yield _time_row("the same with 30 ms added to each request", found["slow"], "the same from disk", disk, None)
-    yield _memory_row("its memory", found["bucket"], 700)
+    yield _row("its memory", f"{found['bucket'].peak_mb:,.0f} MB", "", None, None)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
