@@ -14,8 +14,8 @@
 --   source varchar: The application whose own change explains this one, or null.
 --   coincides struct(kind varchar, application varchar, "from" varchar, "to" varchar, "at" timestamptz)[]: What else
 --       happened then: a version, config, prompt, model, tenant or cause, or a shift in the mix of workflows.
---   dependency varchar: The model, tool, database, queue or host that the figure is about, or null. The sizes then count
---       calls.
+--   dependency varchar: The model, tool, database, queue or host that the figure is about, or null. The sizes then
+--       count calls.
 --   explanation json: Where the change arises and who has it, as `--json` has it. Null for traffic or a
 --       dependency.
 select * from given.public_changes
