@@ -64,6 +64,7 @@ def test_one_that_is_cut_off_is_refused(made):
     assert "damaged or cut off" in refusal(file)
 
 
+@pytest.mark.long
 def test_damage_that_only_a_query_meets_names_the_export(cli, made):
     file = made("p") / "history_steps.parquet"
     content = file.read_bytes()

@@ -36,6 +36,7 @@ def test_it_starts_from_nothing_and_grows(cli):
     assert cli("export", "other", "--out", "h", "--json").error["code"] == "hub.input-not-found"
 
 
+@pytest.mark.long
 def test_two_runs_at_once_lose_nothing(history):
     with holding(beside(history, "lock"), wait=True):  # until both have begun
         commands = [command_after("", "export", "h", night(name), "--out", "h") for name in "12"]
@@ -45,6 +46,7 @@ def test_two_runs_at_once_lose_nothing(history):
     assert selected(IDS, "h") == [("1",), ("2",), *STORED_IDS]
 
 
+@pytest.mark.long
 def test_a_run_that_is_killed_between_two_folders_loses_nothing(cli, made):
     grow = ("export", made("p"), night("1"), "--out", "p", "--format", "parquet")
     die = "import os, pathlib; pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)"
@@ -76,6 +78,7 @@ def test_whole_records_are_not_dropped_unasked(cli, made):
     assert "raw_records would be lost" in cli("export", made("monday.duckdb"), "--out", "monday.duckdb").err
 
 
+@pytest.mark.long
 def test_force_narrows_it_and_what_goes_is_warned_of(cli, history):
     with duckdb.connect("h") as plain:
         plain.execute("create table notes as select 1")

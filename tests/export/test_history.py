@@ -73,6 +73,7 @@ def write_span(file, service, span_id, parent="", trace="1", day=0, **attributes
         print(json.dumps({"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": [span]}]}]}), file=stream)
 
 
+@pytest.mark.long
 def test_a_span_finds_the_parent_that_comes_a_night_later(cli):
     write_span("early.jsonl", "bank", "b", parent="a")
     write_span("early.jsonl", "bank", "c", parent="d", day=1)
@@ -85,6 +86,7 @@ def test_a_span_finds_the_parent_that_comes_a_night_later(cli):
         assert (hub.inputs.records, hub.warnings) == (2, [])
 
 
+@pytest.mark.long
 def test_what_a_narrowed_export_left_out_is_gone_and_is_said_to_be(cli):
     for trace, day, name in (("1", 0, "prod"), ("2", 2, "prod"), ("3", 2, "test")):
         write_span("spans.jsonl", f"app{trace}", "a", trace=trace, day=day, **{"deployment.environment.name": name})
@@ -109,6 +111,7 @@ def test_an_export_grows_under_the_narrowing_that_made_it_and_under_no_other(cli
     assert "for good" in cli("export", "h.duckdb", "2.jsonl", "--environment", "test", "--out", "h.duckdb").err
 
 
+@pytest.mark.long
 def test_an_export_for_one_application_holds_no_record_or_snapshot_of_another(cli):
     cli("export", "monday", "tuesday", "--application", "bank", "--out", "h.duckdb")
     with meshhub.load("h.duckdb") as hub:
@@ -164,6 +167,7 @@ def test_one_of_the_first_release_gives_what_it_can_and_says_what_not(cli):
         assert not hub.check().passed
 
 
+@pytest.mark.long
 def test_its_files_make_up_for_what_the_first_release_lacked(cli):
     old = unpacked("first-release.duckdb")
     assert cli("export", old, "monday", "tuesday", "--out", old).status == 0

@@ -152,6 +152,7 @@ def test_a_profile_gives_the_credentials_the_region_and_the_endpoint(bucket, mon
     assert ids_in(address) == ["a"]
 
 
+@pytest.mark.long
 def test_a_commit_whose_answer_is_lost_counts_once_and_a_full_bucket_changes_nothing(cli, bucket, ingest, monkeypatch):
     monkeypatch.setitem(clients._RETRIES, "max_retries", 2)
     lost = set()

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.history.nights import DAY, NOW, ids_of, manifest, night, stored, stored_ids
 from tests.support.records import at, call, export, origin, record
 from tests.support.spans import agent, span, trace, traces_file
@@ -31,6 +33,7 @@ def test_a_request_stays_whole_while_any_of_it_is_recent(ingest):
     assert (counts(ingest("files", "--keep", "10d", "--now", NOW)), manifest()) == ((0, 0, 4), before)
 
 
+@pytest.mark.long
 def test_a_trace_stays_whole_too(ingest):
     late = (25 * DAY, 25 * DAY + 1)
     traces = (

@@ -17,6 +17,7 @@ from tests.reference.spans.forests import SETTINGS
 from tests.shards import inputs
 from tests.shards.cutting import shards_of, whole_weight
 from tests.support.declared import save, snapshot, workflow
+from tests.support.files import settle
 from tests.support.places import ROOT
 from tests.support.records import call, export, origin, record
 
@@ -132,7 +133,8 @@ def test_a_tie_goes_to_the_copy_taken_first_but_one_from_an_export_yields(cli, i
 
 @pytest.mark.parametrize("old", ["history-1.duckdb", pytest.param("first-release.duckdb", marks=LONG)])
 def test_an_export_moves_over(cli, ingest, old):
-    assert ingest(unpacked(old))["new"] == 1
+    settle(Path(unpacked(old)))
+    assert ingest(old)["new"] == 1
     assert shown(cli, "h") == shown(cli, old)
     assert ingest(old)["known"] == 1
 
@@ -148,6 +150,7 @@ def test_two_histories_and_an_export_count_each_execution_once(cli, ingest):
     assert (ingest("other")["new"], stored_ids()) == (1, ids_of(0, 1, 2))
 
 
+@pytest.mark.long
 def test_it_is_read_only_where_it_is_named(cli, ingest):
     night(0)
     ingest(".", into="files/h")
@@ -183,6 +186,7 @@ def test_the_stored_sample_gives_what_its_files_give(cli, ingest):
     assert (grown["new"], grown["known"], grown["executions"]) == (1, 1, 7)
 
 
+@pytest.mark.long
 def test_the_manuals_ways_to_list_its_executions_without_meshhub(ingest, monkeypatch):
     ingest(night(0), write_traces())
     ingest(night(1))

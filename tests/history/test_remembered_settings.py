@@ -104,6 +104,7 @@ def test_keep_applies_to_files_taken_afterwards_and_a_warning_says_since_when(in
     assert spend_and_warnings("h", since=NOW)[1] == []
 
 
+@pytest.mark.long
 def test_it_remembers_the_environment_and_refuses_one_that_no_span_has(cli, ingest):
     def of(name):
         return traces_file(

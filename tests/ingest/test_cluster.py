@@ -31,6 +31,7 @@ def cluster(tmp_path_factory):
         yield started
 
 
+@pytest.mark.long
 def test_the_same_json_as_one_process(cluster, cli, monkeypatch):
     alone = cli("show", DEMO, "--json", "--no-cache")
     use_blocks_of(monkeypatch, 200_000)

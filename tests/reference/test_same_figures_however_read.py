@@ -29,6 +29,7 @@ def laid_out(tmp_path, monkeypatch):
 
 @quick(5)
 @given(meshes())
+@pytest.mark.long
 def test_splitting_and_reordering_files(mesh):
     # Between copies that are equally good, the order of reading is meant to decide.
     records = list({(answers.identity(each), merit(each)): each for each in mesh.records}.values())

@@ -65,12 +65,14 @@ def test_a_full_cache_disk_sends_the_facts_to_temporary_files(monkeypatch, resol
     assert (trees(), days_of(resolved)) == (whole_trees(*DAYS), sorted(DAYS * 2))
 
 
+@pytest.mark.long
 def test_no_room_anywhere_is_named_and_spoils_no_later_run():
     done = shown("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))")
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, "hub.out-of-disk")
     assert trees() == whole_trees(*DAYS)
 
 
+@pytest.mark.long
 def test_damaged_facts_are_resolved_again(resolved):
     trees()
     resolved.clear()

@@ -60,6 +60,7 @@ def test_a_window_resolves_again_only_the_shard_that_it_cuts(resolved):
     assert days_of(resolved) == [2]
 
 
+@pytest.mark.long
 def test_an_address_that_only_another_shard_saw_answer(resolved):
     stock = {"http.request.method": "POST", "server.address": "10.0.0.7", "server.port": 80}
 

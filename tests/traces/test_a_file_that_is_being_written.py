@@ -4,6 +4,8 @@ import json
 import os
 import time
 
+import pytest
+
 import meshhub
 from meshhub.common.settings import Settings
 from meshhub.dataset import read_dataset
@@ -56,6 +58,7 @@ def test_a_cut_line_stays_an_error_if_the_file_or_its_spans_are_old():
     assert all("the file ends inside it" in refusal(each) for each in (old_spans, old_file))
 
 
+@pytest.mark.long
 def test_an_export_keeps_a_trace_in_flight_until_the_rest_comes(cli):
     assert cli("export", written("spans.jsonl", whole_and_arriving()), "--out", "history.duckdb").status == 0
     rest = written("rest.jsonl", lines(trace("arriving", span(1, at=ago(6)))))

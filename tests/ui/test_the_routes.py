@@ -2,6 +2,8 @@ import gzip
 import json
 from urllib.parse import quote
 
+import pytest
+
 from meshhub.common import limits
 from tests.report.html.pages import called, chain, fan, ring
 from tests.support.places import DEMO
@@ -113,6 +115,7 @@ def test_the_window_is_stated_on_pages_and_in_the_api(serve):
     assert all(at(30) in client.get(path).page.one("#window").text for path in ("/", "/records", "/trees"))
 
 
+@pytest.mark.long
 def test_deep_wide_and_many_get_through_with_the_counts_of_the_whole(serve):
     many = [each | {"tenantId": "many"} for each in ring([f"app-{n}" for n in range(500)])]
     client = serve(*chain(2000), fan(50_000), *(each | {"startedAt": at(0.5)} for each in many))

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from meshhub.common import limits
 from tests.report.html.pages import called, chain, failing, fan
 from tests.support.records import at, call, child, cost, origin, record, step
@@ -168,6 +170,7 @@ def test_a_chain_of_2000_is_cut_with_a_notice(page_of):
     assert "It has 2,000 executions. 3,499 of its 3,999 rows are left out" in page.one(".fall").text
 
 
+@pytest.mark.long
 def test_50000_calls_are_cut_with_a_notice(page_of):
     page = page_of(fan(50_000))
     assert len(rows_of(page)) == limits.TREE_NODES
