@@ -20,9 +20,8 @@ from meshhub.changes.explaining.answers import with_explanations, with_victims
 from meshhub.changes.explaining.versions import Figures, compare_versions, newer_of_running, read_versions
 from meshhub.changes.finding import daily_figures, find_changes_with_periods
 from meshhub.changes.lost_caches import lost_caches
-from meshhub.common.nearest import did_you_mean
-from meshhub.common.settings import Settings
-from meshhub.common.shared_names import SharedNames
+from meshhub.common.settings import Settings, SharedNames
+from meshhub.common.text import did_you_mean
 from meshhub.common.times import format_time
 from meshhub.contracts.drift import find_drift
 from meshhub.contracts.federation import check_contracts, unstable_reach
@@ -32,7 +31,6 @@ from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.contract import Remarks
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.ingest.batch_pool import Progress
-from meshhub.model.bill import Outlook, Saving
 from meshhub.model.causes import Cause, CauseEvidence, ContractEvidence, Refusals
 from meshhub.model.changes import Change, DayFigures
 from meshhub.model.declared import EvalRun, Snapshot, Suite
@@ -40,11 +38,10 @@ from meshhub.model.dependencies import Dependency, DependencyEvidence, FailingDe
 from meshhub.model.drift import Drift
 from meshhub.model.explanations import VersionComparison
 from meshhub.model.federation import ContractCheck, DeclaredEdge, Federation
-from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Narrowing, Window, narrowing_of
 from meshhub.model.interfaces import Interface
-from meshhub.model.observed import Edge, RadarRow, RecordHealth
-from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Spend
+from meshhub.model.observed import Edge, Health, RadarRow, RecordHealth
+from meshhub.model.spend import GroupedSpend, Ledger, ModelSpend, Outlook, Saving, Spend
 from meshhub.model.trees import TreeSummary
 from meshhub.opened import OpenReading, open_paths
 

@@ -9,24 +9,21 @@ from typing import TYPE_CHECKING, Any, Self
 
 from meshhub.analysis.spend import spend_keys
 from meshhub.common.errors import UsageError
-from meshhub.common.options import Options
-from meshhub.common.paths import Paths, listed
+from meshhub.common.options import Options, Paths, listed
 from meshhub.common.settings import Moment, parse_count
 from meshhub.dataset import Dataset, read_dataset
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.discovery import identities_of
-from meshhub.model.bill import Forecast, Saving
 from meshhub.model.causes import Cause, Refusals
 from meshhub.model.changes import Change
 from meshhub.model.dependencies import Dependency
 from meshhub.model.drift import Drift
 from meshhub.model.explanations import VersionComparison
 from meshhub.model.federation import DeclaredEdge, Federation
-from meshhub.model.health import Health
 from meshhub.model.inputs import Described, Inputs, Window
 from meshhub.model.interfaces import Interface
-from meshhub.model.observed import Edge, RadarRow
-from meshhub.model.spend import GroupedSpend, Spend
+from meshhub.model.observed import Edge, Health, RadarRow
+from meshhub.model.spend import Forecast, GroupedSpend, Saving, Spend
 from meshhub.model.trees import Tree, TreeSummary
 from meshhub.narrowing import require_known_names
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from meshhub.common.dimensions import Condition
 from meshhub.common.errors import UsageError
-from meshhub.common.nearest import no_such_name
+from meshhub.common.text import no_such_name
 from meshhub.dataset import Dataset
 
 

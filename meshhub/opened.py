@@ -10,8 +10,7 @@ from meshhub.analysis.given import application_tables, given_tables
 from meshhub.analysis.suites import latest_suites
 from meshhub.common.errors import UsageError
 from meshhub.common.fingerprint import release
-from meshhub.common.settings import Settings
-from meshhub.common.shared_names import SharedNames, with_full_names
+from meshhub.common.settings import Settings, SharedNames, with_full_names
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.ingest.reading import Reading

@@ -10,8 +10,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from meshhub.engine.engine import Engine
-from meshhub.model.bill import Forecast, Outlook, Saving
 from meshhub.model.observed import RadarRow
+from meshhub.model.spend import Forecast, Outlook, Saving
 
 _HOUR_MS = 3_600_000
 _DAY, _WEEK = 24, 168  # in hours, as all times here are, since 1970

@@ -5,8 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from meshhub.common.errors import UsageError
-from meshhub.common.nearest import did_you_mean
-from meshhub.common.text import well_formed
+from meshhub.common.text import did_you_mean, well_formed
 from meshhub.engine.engine import Engine
 from meshhub.model.spend import SPEND_KEYS, GroupedSpend, Ledger, ModelSpend, Spend, SpendRow, row_type_with
 

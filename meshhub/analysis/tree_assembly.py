@@ -13,8 +13,7 @@ from meshhub.common import limits
 from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
 from meshhub.model.causes import TreeCause
-from meshhub.model.critical_path import Stretch, TimeKind, TimeSplit
-from meshhub.model.trees import Call, Caller, Execution, Stub, Tree
+from meshhub.model.trees import Call, Caller, Execution, Stretch, Stub, TimeKind, TimeSplit, Tree
 
 Row = dict[str, Any]
 Trees = Mapping[int, Sequence[Row]]  # The rows of each tree, by the node id of its root.

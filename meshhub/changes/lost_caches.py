@@ -14,7 +14,7 @@ import msgspec
 from meshhub.changes.cuts import find_cuts
 from meshhub.changes.series import Series
 from meshhub.engine.engine import Engine
-from meshhub.model.bill import Saving
+from meshhub.model.spend import Saving
 
 _EXAMPLES = 3
 _NEGLIGIBLE = 1e-9  # of a column's square: what is left of one that only repeats other columns

@@ -5,6 +5,8 @@ the gate's keys are judged by the gate.
 """
 
 import contextlib
+import copy
+import dataclasses
 import json
 import os
 import re
@@ -15,10 +17,9 @@ from typing import Any, NamedTuple
 
 from meshhub.common import limits
 from meshhub.common.errors import InputError
-from meshhub.common.nearest import did_you_mean
 from meshhub.common.small_files import read_small_text
 from meshhub.common.span_settings import SECTIONS, SpanSettings, read_span_settings
-from meshhub.common.text import well_formed
+from meshhub.common.text import did_you_mean, well_formed
 from meshhub.common.times import parse_time
 
 LIMIT_KEYS = (
@@ -34,6 +35,8 @@ _BARE_UNIT = re.compile(r"= *(\$|[0-9.]+ *[%a-z])")
 _PRICE = re.compile(r"\$?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)")
 
 Table = Mapping[str, Any]
+
+_WITH_NAMED_TABLES = ("applications", "prices")  # such as `[prices.MODEL]`, each of which is a table of its own
 
 
 class Price(NamedTuple):
@@ -223,3 +226,33 @@ def _price(value: Any, place: str) -> Price:
     if "input" not in dollars:
         raise ValueError(f"{place} has no input price")
     return Price(dollars["input"], dollars.get("output"), dollars.get("cache-read"), dollars.get("cache-write"), since)
+
+
+def with_remembered(config: Config, remembered: Table, source: str) -> tuple[Config, list[str]]:
+    """Joins the settings that a history or an export remembers with this run's `config`, which wins table by table.
+
+    Returns the joined settings, and the names of the remembered tables that were overridden. An empty `[prices]` or
+    `[applications]` forgets all that was remembered under it.
+    """
+    if not remembered:
+        return config, []
+    joined: dict[str, Any] = {**remembered, **config.lasting}
+    with faults_of(f"the settings that {source} remembers"):
+        for name in _WITH_NAMED_TABLES:
+            if config.lasting.get(name) and isinstance(remembered.get(name), dict):
+                joined[name] = remembered[name] | config.lasting[name]
+        before, after = (config_of(copy.deepcopy(dict(each)), source) for each in (remembered, joined))
+    of_the_gate = {name: getattr(config, name) for name in ("file", "limits", "applications", "accept")}
+    return dataclasses.replace(after, **of_the_gate), list(_changed_tables(before, after))
+
+
+def _changed_tables(before: Config, after: Config) -> Iterator[str]:
+    """Prices are compared by value, since `3` and `3.0` are stored as they were typed."""
+    for name, table in before.lasting.items():
+        now = after.lasting.get(name, {})
+        if name == "prices":
+            yield from (f"[prices.{each}]" for each in table if before.prices[each] != after.prices.get(each))
+        elif name in _WITH_NAMED_TABLES:
+            yield from (f"[{name}.{each}]" for each in table if table[each] != now.get(each))
+        elif table != now:
+            yield f"[{name}]"

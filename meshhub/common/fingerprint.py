@@ -1,12 +1,14 @@
-"""Identifies the running code, so that the cache and a history do not reuse what another release computed."""
+"""Digests that tell whether stored results still hold: one of the running code, and one of a file's bytes."""
 
 import functools
 import glob
 import hashlib
 import importlib.util
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 
+from meshhub.common import limits
 from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.common.version import VERSION
 
@@ -46,6 +48,15 @@ def installed_release(package: str) -> str:
     spec = importlib.util.find_spec(package)
     site = os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
     return " ".join(sorted(glob.glob(f"{package}-*-info", root_dir=site))) if site else ""
+
+
+def checksum_of(path: str) -> int:
+    """The CRC-32 of a file, which is read a mebibyte at a time."""
+    checksum = 0
+    with open(path, "rb", buffering=0) as stream:
+        while content := stream.read(limits.MIB):
+            checksum = zlib.crc32(content, checksum)
+    return checksum
 
 
 def _code_in(top: str, endings: tuple[str, ...]) -> Iterator[str]:

@@ -3,18 +3,23 @@
 To add one, give it a field here, a place in `Settings`, and a keyword of `load`. The command line follows the field.
 """
 
+import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 from meshhub.common.config import Config, read_config
 from meshhub.common.dimensions import parse_condition
+from meshhub.common.errors import UsageError
 from meshhub.common.settings import Moment, Settings, parse_moment, parse_size
 from meshhub.common.text import well_formed
 
 Names = str | Sequence[str]
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def _flag(name: str, metavar: str | None, words: str) -> dict[str, str | None]:
@@ -116,3 +121,18 @@ def _names(names: Names) -> list[str]:
 
 def _distinct(names: Names | None) -> list[str]:
     return sorted(set(map(well_formed, _names(() if names is None else names))))
+
+
+def listed(*given: Paths) -> list[str]:
+    """Accepts paths as a Python program gives them, one at a time or in lists, and returns one list of strings."""
+    groups: list[Any] = [each if _is_a_list(each) else [each] for each in given]
+    paths = [path for group in groups for path in group]
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise UsageError("usage.option-value", f"a path is a string or a Path, not a {type(path).__name__}")
+    return [os.fspath(path) for path in paths]
+
+
+def _is_a_list(given: Any) -> bool:
+    """Whether this is a collection of paths. A DataFrame and an open file are iterable too, but are not that."""
+    return isinstance(given, Iterable) and not (isinstance(given, str | bytes | io.IOBase) or hasattr(given, "columns"))

@@ -1,18 +1,20 @@
 """How to read a hub. Every value is checked here, so the library and the command line refuse the same things."""
 
+import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
+from typing import TypeVar
 
 from meshhub.common import limits
 from meshhub.common.config import Config
 from meshhub.common.dimensions import Condition
 from meshhub.common.errors import UsageError
 from meshhub.common.machine import container_memory, usable_cores
-from meshhub.common.nearest import no_such_name
 from meshhub.common.quantities import read_milliseconds
-from meshhub.common.times import format_time, parse_time
+from meshhub.common.text import no_such_name
+from meshhub.common.times import format_time, parse_time, to_epoch_us
 
 Moment = str | date | datetime
 
@@ -20,6 +22,9 @@ _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([kmgt]?)(i?)b?", re.IGNORECASE | re.
 _TIME_AGO = re.compile(r"-?([0-9.,]+ *[a-z]+)(?: ago)?", re.IGNORECASE)
 _LEAST_MEMORY = 256 * 10**6
 _MOST_THREADS = 1024
+
+SharedNames = Mapping[str, Sequence[str]]  # Maps a short name to the full names of those that share it.
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,12 @@ class Settings:
         for team in self.teams:
             if fault := no_such_name("--team", team, set(self.config.teams.values())):
                 raise UsageError("usage.option-value", fault)
+
+    def window_reaches(self, first_us: int, last_us: int) -> bool:
+        """Whether `--since` and `--until` keep any moment from `first_us` to `last_us`, in microseconds since 1970."""
+        is_too_early = self.since and last_us < to_epoch_us(self.since)
+        is_too_late = self.until and first_us >= to_epoch_us(self.until)
+        return not (is_too_early or is_too_late)
 
     @property
     def focus(self) -> list[str] | None:
@@ -120,3 +131,16 @@ def parse_count(text: str, option: str) -> int | None:
 
 def _bad(option: str, problem: str) -> UsageError:
     return UsageError("usage.option-value", f"{option} {problem}")
+
+
+def by_full_name(items: Mapping[str, Item], shared: SharedNames) -> dict[str, Item]:
+    """Replaces each short name among the keys with its full names. An entry under a full name takes precedence."""
+    spread = {full: item for name, item in items.items() for full in shared.get(name, ())}
+    return spread | {name: item for name, item in items.items() if name not in shared}
+
+
+def with_full_names(settings: Settings, shared: SharedNames) -> Settings:
+    """Expands short names of applications. If several namespaces each have an `api`, then `api` means all of them."""
+    applications = list(by_full_name(dict.fromkeys(settings.applications), shared))
+    config = dataclasses.replace(settings.config, teams=by_full_name(settings.config.teams, shared))
+    return dataclasses.replace(settings, applications=applications, config=config)

@@ -1,4 +1,4 @@
-"""Formats figures and names for people. Control characters in names are escaped before they reach a terminal."""
+"""Words figures, names and suggestions for people. Control characters are escaped before they reach a terminal."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -11,6 +11,9 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 # This matches the second `#`.
 RUNNER_COMMAND = re.compile(r"(?<=#)#(?=(?:vso|teamcity)?\[)", re.IGNORECASE)
 _HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
+
+_LONGEST_COMPARED = 200  # Longer names are cut, since the comparison takes quadratic time.
+_MOST_OFFERED = 3
 
 
 def well_formed(text: str) -> str:
@@ -65,3 +68,21 @@ def table_lines(
     width = terminal_width()
     columns = Columns(names, cells, right, width and width - len(indent))
     return [indent + line for line in (*columns.heading(), *(line for row in cells for line in columns.lines(row)))]
+
+
+def did_you_mean(name: str, known: Collection[str], most: int = 1) -> str:
+    """An ending for a message, such as " (did you mean billing?)". It is empty if no known name is similar."""
+    import difflib
+
+    close = difflib.get_close_matches(name[:_LONGEST_COMPARED], known, n=most)
+    return f" (did you mean {' or '.join(close)}?)" if close else ""
+
+
+def no_such_name(option: str, name: str, known: Collection[str]) -> str | None:
+    """The message for an option whose value matches nothing, or None if the value is among `known`."""
+    if name in known:
+        return None
+    some = sorted(known)[:_MOST_OFFERED]
+    others = f"; there {'is' if len(known) == 1 else 'are'} {', '.join(some)}{', …' * (len(known) > len(some))}"
+    advice = did_you_mean(name, known, _MOST_OFFERED) or others * bool(known)
+    return f'{option} "{name}" matches nothing{advice}'

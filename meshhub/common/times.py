@@ -1,6 +1,8 @@
-"""Times come in as ISO 8601 with a zone, and go out as UTC with milliseconds."""
+"""Converts times. Users type ISO 8601 with a zone and read UTC with milliseconds. Files count from 1970."""
 
 from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def parse_time(text: str) -> datetime:
@@ -19,4 +21,13 @@ def format_time(moment: datetime) -> str:
 
 
 def format_epoch_ms(milliseconds: int) -> str:
-    return format_time(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds))
+    return format_time(_EPOCH + timedelta(milliseconds=milliseconds))
+
+
+def to_epoch_us(moment: datetime) -> int:
+    """The microseconds since 1970. This is exact, unlike `datetime.timestamp`, which gives a float."""
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def from_epoch_us(microseconds: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=microseconds)

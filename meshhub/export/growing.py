@@ -7,9 +7,8 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from meshhub.common.atomic import unwritable
+from meshhub.common.atomic import holding, unwritable
 from meshhub.common.errors import UsageError, reason_of
-from meshhub.common.lock_files import holding
 from meshhub.common.text import counted
 from meshhub.dataset import Dataset
 from meshhub.formats.database.exports import Export, executions_in

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from meshhub.common.errors import UsageError
-from meshhub.common.nearest import no_such_name
-from meshhub.common.text import counted
+from meshhub.common.text import counted, no_such_name
 from meshhub.contracts.versions import bare_version
 from meshhub.dataset import Dataset
 from meshhub.gate.findings import CANARY, Finding, Status

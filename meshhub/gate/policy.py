@@ -11,8 +11,7 @@ from typing import NamedTuple, Self
 
 from meshhub.common.config import Config, Table, TypedFloat, faults_of
 from meshhub.common.errors import UsageError
-from meshhub.common.settings import parse_moment
-from meshhub.common.shared_names import SharedNames, by_full_name
+from meshhub.common.settings import SharedNames, by_full_name, parse_moment
 from meshhub.contracts import interface_changes
 from meshhub.contracts.federation import INCOMPATIBLE_SCHEMA, MISSING_TARGET
 from meshhub.gate import findings

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from meshhub.common.config import Config
 from meshhub.common.errors import InputError, UsageError
-from meshhub.common.nearest import did_you_mean
+from meshhub.common.text import did_you_mean
 from meshhub.gate.deployment import stated_versions
 from meshhub.gate.measures import MEASURES
 from meshhub.gate.policy import Policy, policy_of

@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 
 from meshhub.common.errors import UsageError
+from meshhub.common.fingerprint import checksum_of
 from meshhub.formats.history import layout
 from meshhub.formats.history.layout import DATA, MANIFESTS, Manifest, StoredFile
 from meshhub.history.folders import Folder
 from meshhub.ingest.histories import History
-from meshhub.shards.parts import checksum_of
 
 GRACE_SECONDS = 24 * 3600  # for which a file stays after the last manifest that named it was replaced
 # Less than the grace, by a margin for clocks that differ: past that, another run may have removed this one's files.
@@ -24,11 +24,13 @@ class Draft:
         self._folder, self._base, self._number, self._started = folder, base, base_number + 1, started
         self._local: dict[StoredFile, Path] = {}
 
-    def add(self, local: str, kind: str, rows: int | None = None) -> StoredFile:
-        """`kind` is a word for people, such as the name of a table."""
-        file = StoredFile(
-            f"{DATA}/{os.urandom(12).hex()}.{kind}.parquet", Path(local).stat().st_size, checksum_of(local), rows
-        )
+    def add(self, local: str, kind: str, rows: int | None = None, checksum: int | None = None) -> StoredFile:
+        """Gives a local file its name in the history. `kind`, such as a table's name, only makes that name readable.
+
+        The file is read for its checksum unless the caller already has it.
+        """
+        path, size = f"{DATA}/{os.urandom(12).hex()}.{kind}.parquet", Path(local).stat().st_size
+        file = StoredFile(path, size, checksum_of(local) if checksum is None else checksum, rows)
         self._local[file] = Path(local)
         self._base.trust(file, local)
         return file

@@ -9,7 +9,7 @@ from meshhub.common.settings import Settings
 from meshhub.engine.connection import Room, literal
 from meshhub.engine.engine import Engine
 from meshhub.engine.startup import start_engine
-from meshhub.formats.history.layout import Derived, StoredFile, StoredShard, Worked
+from meshhub.formats.history.layout import Derived, StoredFile, StoredKit, StoredShard
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.history.committing import Draft
 from meshhub.ingest.batch import Batch
@@ -20,11 +20,11 @@ from meshhub.shards import startup
 from meshhub.shards.kits import Kit
 from meshhub.shards.merging import Shards
 from meshhub.shards.parts import numbered_parts
-from meshhub.shards.resolver import Resolved, Resolver
+from meshhub.shards.resolver import ResolvedKit, Resolver
 from meshhub.shards.writing import write_parquet
 
 
-class Outcome(NamedTuple):
+class Derivation(NamedTuple):
     """`executions` and `requests` go by a shard's name."""
 
     derived: Derived
@@ -35,9 +35,11 @@ class Outcome(NamedTuple):
 
 def derive(
     shards: Sequence[StoredShard], history: History, settings: Settings, pool: BatchPool, draft: Draft
-) -> Outcome:
+) -> Derivation:
     """It asks just as a reader with no options would, so that such a reader finds its keys."""
-    outcome = Outcome(Derived(kits={each.name: {} for each in shards}, summaries={}), {}, {}, [pool.temporary_batch()])
+    outcome = Derivation(
+        Derived(kits={each.name: {} for each in shards}, summaries={}), {}, {}, [pool.temporary_batch()]
+    )
     if not shards:
         return outcome
     reading = Reading(stored=[StoredPart(place, history, each) for place, each in enumerate(shards)])
@@ -61,29 +63,36 @@ def derive(
 
 
 class _Deriver:
-    def __init__(self, engine: Engine, resolver: Resolver, history: History, draft: Draft, outcome: Outcome) -> None:
+    def __init__(self, engine: Engine, resolver: Resolver, history: History, draft: Draft, outcome: Derivation) -> None:
         self._engine, self._resolver, self._draft, self._outcome = engine, resolver, draft, outcome
         self._before = history.manifest
 
-    def keep(self, kit: Kit, resolved: Sequence[Resolved]) -> None:
-        """A kit of every shard is read whatever the window, so it is stored in summaries and not shard by shard."""
+    def keep(self, kit: Kit, resolved: Sequence[ResolvedKit]) -> None:
+        """Enters one kit of all the shards in the outcome, and adds the files that are new to the draft."""
         for each in resolved:
             assert each.stored
-            if each.batch:
-                self._outcome.folders.append(each.batch)
-                own = () if kit.is_of_every_shard else kit.relations
-                worked = Worked(each.key, {name: self._draft.add(each.batch.file_of(0, name), name) for name in own})
-            else:
-                worked = each.stored.kits[kit.name]
-            self._outcome.derived.kits[each.stored.shard.name][kit.name] = worked
-        is_as_before = not any(each.batch for each in resolved) and len(resolved) == len(self._before.shards)
-        for relation in kit.relations if kit.is_of_every_shard else ():
-            summary = (
-                self._before.derived.summaries[relation] if is_as_before else self._summary(kit, relation, resolved)
-            )
-            self._outcome.derived.summaries[relation] = summary
+            entry = self._new_entry(kit, each.key, each.batch) if each.batch else each.stored.kits[kit.name]
+            self._outcome.derived.kits[each.stored.shard.name][kit.name] = entry
+        if kit.is_of_every_shard:
+            self._outcome.derived.summaries.update(self._summaries(kit, resolved))
 
-    def _summary(self, kit: Kit, relation: str, resolved: Sequence[Resolved]) -> StoredFile:
+    def _new_entry(self, kit: Kit, key: str, batch: Batch) -> StoredKit:
+        """The manifest's entry for a kit that was just resolved. It lists no files if the summaries hold its rows."""
+        self._outcome.folders.append(batch)
+        checksums = {} if kit.is_of_every_shard else batch.parts[0].checksums
+        files = {name: self._draft.add(batch.file_of(0, name), name, checksum=each) for name, each in checksums.items()}
+        return StoredKit(key, files)
+
+    def _summaries(self, kit: Kit, resolved: Sequence[ResolvedKit]) -> dict[str, StoredFile]:
+        """One file for each of the kit's relations, with the rows of all shards.
+
+        The old ones stay if nothing changed.
+        """
+        if len(resolved) == len(self._before.shards) and not any(each.batch for each in resolved):
+            return {relation: self._before.derived.summaries[relation] for relation in kit.relations}
+        return {relation: self._summary(kit, relation, resolved) for relation in kit.relations}
+
+    def _summary(self, kit: Kit, relation: str, resolved: Sequence[ResolvedKit]) -> StoredFile:
         names = ", ".join(literal(each.stored.shard.name) for each in resolved if each.stored)
         rows = self._resolver.rows_of(kit, relation, resolved)
         local = self._outcome.folders[0].file_of(0, relation)
@@ -92,7 +101,7 @@ class _Deriver:
             write_parquet(self._engine, query, local, is_to_last=True)
         return self._draft.add(local, relation)
 
-    def count(self, facts: Sequence[Resolved]) -> None:
+    def count(self, facts: Sequence[ResolvedKit]) -> None:
         names = [each.stored.shard.name for each in facts if each.stored]
         self._outcome.executions.update({name: self._before.executions.get(name, 0) for name in names})
         self._outcome.requests.update({name: self._before.requests.get(name, 0) for name in names})

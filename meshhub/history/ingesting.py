@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from meshhub.analysis.given import given_tables
 from meshhub.common.atomic import unwritable
+from meshhub.common.config import with_remembered
 from meshhub.common.errors import InputError, UsageError, reason_of
-from meshhub.common.remembered import with_remembered
 from meshhub.common.settings import Settings
 from meshhub.common.text import counted
 from meshhub.common.times import format_time

@@ -1,5 +1,7 @@
 """Adds a reading's rows to a history's shards. Only those that they touch, or that lose rows, are written again."""
 
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -8,9 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from meshhub.common.settings import Settings
+from meshhub.common.times import to_epoch_us
 from meshhub.engine.connection import Room
 from meshhub.formats.contract import Given
-from meshhub.formats.history.layout import BY_WAY_OF_EXPORT, StoredShard, microseconds
+from meshhub.formats.history.layout import BY_WAY_OF_EXPORT, StoredShard
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.history.committing import Draft
 from meshhub.ingest.batch import Batch
@@ -23,13 +26,13 @@ from meshhub.shards.parts import NumberedPart, numbered_parts, tables_of
 from meshhub.shards.plan import Shard, is_light, whole_shard
 from meshhub.shards.regrouping import cut_into_shards, touched_by
 from meshhub.shards.resolver import Resolver
-from meshhub.shards.storing import Rows, Stored, StoringJob, store
+from meshhub.shards.storing import StoringJob, StoringOutcome, WrittenTables, store
 
 # Small nights would leave a small shard each, and every shard adds to every query. So many are joined into few.
 MOST_LIGHT_SHARDS = 12
 
 
-class Outcome(NamedTuple):
+class AddedRows(NamedTuple):
     """Of the requests that were too old, the history had held those `dropped`. The others came with this run."""
 
     shards: list[StoredShard]
@@ -48,46 +51,65 @@ class RowAdder:
         self._resolver = Resolver(parts, self._formats, given, settings, pool, is_to_last=True)
         self._names: dict[int, str] = {}  # of files, by their number in the history
 
-    def add(self, draft: Draft, cut_off: datetime | None, *, erases_from_all: bool) -> Outcome:
-        reopened = touched_by(self._new, self._held, self._resolver) | self._light_ones()
+    def add(self, draft: Draft, cut_off: datetime | None, *, erases_from_all: bool) -> AddedRows:
+        """Works out the history's next list of shards, and adds the files of those that are new to the draft.
+
+        `erases_from_all` says that `[attributes] drop` has gained a name, which must be erased from stored shards too.
+        """
+        reopened = touched_by(self._new, self._held, self._resolver) | self._light_ones_to_join()
         regrouped = [*self._new, *(each for each in self._held if each.number in reopened)]
-        to_store = cut_into_shards(regrouped, self._resolver, startup.SHARD_WEIGHT)
-        alone: list[StoredShard | None] = [None] * len(to_store)  # the stored shard that each of those is by itself
-        kept, dropped, left_out, cut_us = [], 0, 0, cut_off and microseconds(cut_off)
+        new_shards = cut_into_shards(regrouped, self._resolver, startup.SHARD_WEIGHT)
+        kept, expired, to_trim = self._sort_out(reopened, cut_off, erases_from_all)
+
+        to_store = [*new_shards, *(whole_shard(part) for part, _ in to_trim)]
+        folders = [self._pool.new_batch() for _ in to_store]
+        outcomes = self._store(to_store, folders, cut_off)
+        originals = [*(None for _ in new_shards), *(shard for _, shard in to_trim)]
+        for original, folder, (written, _, _) in zip(originals, folders, outcomes, strict=True):
+            if original and written and written.counts == original.rows and not erases_from_all:
+                kept.append(original)  # It lost nothing, since its old rows all belong to requests that went on later.
+            elif written:
+                kept.append(self._stored_shard(written, folder, draft))
+
+        dropped_whole = sum(self._history.manifest.requests[each.name] for each in expired)
+        return AddedRows(
+            shards=sorted(kept, key=lambda each: each.first_start_us),
+            dropped=dropped_whole + sum(each.dropped for each in outcomes),
+            left_out=sum(each.left_out for each in outcomes),
+            folders=folders,
+        )
+
+    def _sort_out(
+        self, reopened: set[int], cut_off: datetime | None, erases_from_all: bool
+    ) -> tuple[list[StoredShard], list[StoredShard], list[tuple[NumberedPart, StoredShard]]]:
+        """Divides the shards that are not reopened into those that stay, those that expire, and those to trim."""
+        unchanged, expired, to_trim = [], [], []
+        cut_us = to_epoch_us(cut_off) if cut_off else -math.inf
         for part, shard in zip(self._held, self._history.manifest.shards, strict=True):
             if part.number in reopened:
                 continue
-            if cut_us and shard.last_end_us < cut_us:
-                dropped += self._history.manifest.requests[shard.name]
-            elif (cut_us and shard.first_end_us < cut_us) or (erases_from_all and self._has_attributes(shard)):
-                to_store.append(whole_shard(part))
-                alone.append(shard)
+            if shard.last_end_us < cut_us:
+                expired.append(shard)
+            elif shard.first_end_us < cut_us or (erases_from_all and self._has_attributes(shard)):
+                to_trim.append((part, shard))
             else:
-                kept.append(shard)
-        folders = [self._pool.new_batch() for _ in to_store]
-        for before, folder, stored in zip(alone, folders, self._store(to_store, folders, cut_off), strict=True):
-            dropped, left_out = dropped + stored.dropped, left_out + stored.left_out
-            if before and stored.kept and stored.kept.counts == before.rows and not erases_from_all:
-                kept.append(before)  # its old rows all belong to requests that went on later
-            elif stored.kept:
-                kept.append(self._stored_shard(stored.kept, folder, draft))
-        return Outcome(sorted(kept, key=lambda each: each.first_start_us), dropped, left_out, folders)
+                unchanged.append(shard)
+        return unchanged, expired, to_trim
 
     def _has_attributes(self, shard: StoredShard) -> bool:
         return any(each.table in shard.tables for each in self._formats)
 
-    def _light_ones(self) -> set[int]:
-        """If there are too many, the lightest ones that together weigh no more than a full shard."""
+    def _light_ones_to_join(self) -> set[int]:
+        """Once there are too many light shards, picks the lightest ones that together fit into one full shard."""
         light = sorted((each.weight, each.number) for each in self._held if is_light(each.weight, startup.SHARD_WEIGHT))
-        chosen, room = set(), startup.SHARD_WEIGHT
-        for weight, number in (
-            light if len(light) >= MOST_LIGHT_SHARDS and any(each.lines for each in self._new) else ()
-        ):
-            if (room := room - weight) >= 0:
-                chosen.add(number)
-        return chosen
+        if len(light) < MOST_LIGHT_SHARDS or not any(each.lines for each in self._new):
+            return set()
+        totals = itertools.accumulate(weight for weight, _ in light)
+        return {number for (_, number), total in zip(light, totals, strict=True) if total <= startup.SHARD_WEIGHT}
 
-    def _store(self, shards: Sequence[Shard], folders: Sequence[Batch], cut_off: datetime | None) -> list[Stored]:
+    def _store(
+        self, shards: Sequence[Shard], folders: Sequence[Batch], cut_off: datetime | None
+    ) -> list[StoringOutcome]:
         if not shards:
             return []
         settings, pool, parts = self._settings, self._pool, self._resolver.parts
@@ -132,7 +154,7 @@ class RowAdder:
             number += BY_WAY_OF_EXPORT if source.export_form in ("duckdb", "parquet") else 0
             yield self._new[segment.part].number, segment.piece, (number, source.name), segment.lines_before
 
-    def _stored_shard(self, rows: Rows, folder: Batch, draft: Draft) -> StoredShard:
+    def _stored_shard(self, rows: WrittenTables, folder: Batch, draft: Draft) -> StoredShard:
         numbers, local = rows.file_numbers, f"{folder.folder}/files.parquet"
         names = pa.table(
             {"piece": range(len(numbers)), "number": numbers, "file": [self._names[each] for each in numbers]}

@@ -11,12 +11,10 @@ from pathlib import Path
 
 from meshhub.common.errors import InputError, UsageError, reason_of
 from meshhub.common.settings import Settings
-from meshhub.ingest.batch import Batch, Part
-from meshhub.ingest.blocks import Layout
+from meshhub.ingest.batch import Batch, OnFault, Part
+from meshhub.ingest.blocks import Block, Layout, plan_blocks
 from meshhub.ingest.cache import Cache
-from meshhub.ingest.discovery import Source
-from meshhub.ingest.findings import OnFault
-from meshhub.ingest.plan import Block, plan_blocks
+from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import codec_of
 from meshhub.ingest.workers import workers_for
 from meshhub.ingest.workspace import Workspace
@@ -103,7 +101,7 @@ class BatchPool:
         faults: dict[str, InputError] = {}
         if not files:
             return batches, faults
-        from meshhub.ingest.parquet import release_arrow_memory
+        from meshhub.ingest.block_reader import release_arrow_memory
 
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_budget or ARROW_BYTES * 8) // 8)
         if files[0].taken:  # `ingest` holds its parts while it resolves shards, which need the memory more
@@ -138,7 +136,7 @@ class BatchPool:
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
         """In order, with few enough under way that memory stays flat."""
-        from meshhub.ingest.parquet import make_part
+        from meshhub.ingest.block_reader import make_part
 
         config = self._settings.config
         pending: deque[tuple[Block, Batch, Future[Part]]] = deque()
@@ -173,7 +171,7 @@ class BatchPool:
         part = future.result()
         self._arrow_room -= sum(table.nbytes for table in part.tables.values())
         if part.tables and self._arrow_room < 0:
-            from meshhub.ingest.parquet import write_tables
+            from meshhub.ingest.block_reader import write_tables
 
             folder = batch.add_overflow(block.number, self._temporary_folder())
             with room_on_disk():

@@ -1,20 +1,82 @@
 """The unit of work: one block of whole lines in, flat tables out. Threads, the cache and a cluster all map this."""
 
 import contextlib
+import io
+import threading
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from meshhub.common import limits
 from meshhub.common.config import Config
 from meshhub.common.errors import reason_of
-from meshhub.formats.agboss.record_lines import LINE_TOO_LONG
+from meshhub.formats.agboss.record_lines import LINE_TOO_LONG, RECORDS
+from meshhub.formats.registry import BY_KIND
+from meshhub.ingest.batch import Findings, LineFault, OnFault, Part, part_file
 from meshhub.ingest.blocks import Piece
-from meshhub.ingest.chunks import OverlongLineError, chunks_of
-from meshhub.ingest.findings import Findings, LineFault, OnFault
-from meshhub.ingest.line_formats import line_format_of
+from meshhub.ingest.streams import BLANK_UTF16, open_bytes
+from meshhub.model.tables import REPETITIVE, TABLES, TIME, WHOLE, start_column
 from meshhub.scanner.choice import chosen_parser
-from meshhub.scanner.line_format import LINES, VALUES, Chunk, Line, LineFormat, Tables
+from meshhub.scanner.line_format import LINES, PADDING, VALUES, Chunk, Line, LineFormat, Tables
 from meshhub.scanner.parsing import Parsing
 from meshhub.scanner.shapes import MASKED, MISTYPED, ShapeError
+
+_PAGE_ROWS = 65_536  # smaller pages only take longer to write
+# A shard that has only some of a part reads only the row groups that have its rows.
+_ROW_GROUPS, _LEAST_GROUP_ROWS = 6, 2000
+
+CHUNK_BYTES = limits.MIB // 2
+_SEARCH_BYTES = 64 * 1024
+
+_of_this_thread = threading.local()
+
+
+def make_part(pieces: Sequence[Piece], on_fault: OnFault, config: Config, folder: Path | None, number: int) -> Part:
+    """Reads a block. Its tables go into `folder`; without one, or if that fails, they come back in memory."""
+    tables, findings = read_block(pieces, on_fault, config)
+    part = Part(
+        [piece.source.stamp for piece in pieces], findings, rows={name: len(each) for name, each in tables.items()}
+    )
+    try:
+        part.checksums = write_tables(tables, folder, number) if folder else {}
+    except OSError:
+        folder = None
+    part.tables = {} if folder else tables
+    return part
+
+
+def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> dict[str, int]:
+    """Gives each file's checksum."""
+    checksums = {}
+    for name, table in tables.items():
+        sink = pa.BufferOutputStream()
+        # Encodings do the shrinking: what is left is mostly ids and hashes, on which a codec only spends time.
+        deltas = {column: "DELTA_BINARY_PACKED" for column, kind in TABLES[name].items() if kind.type in (WHOLE, TIME)}
+        pq.write_table(
+            table,
+            sink,
+            compression="none",
+            use_dictionary=REPETITIVE,
+            column_encoding=deltas,
+            write_statistics=[start_column(name)],
+            row_group_size=max(_LEAST_GROUP_ROWS, len(table) // _ROW_GROUPS + 1),
+            store_schema=False,
+            write_batch_size=_PAGE_ROWS,
+            max_rows_per_page=_PAGE_ROWS,
+        )
+        content = sink.getvalue()
+        checksums[name] = zlib.crc32(content)
+        Path(part_file(folder, number, name)).write_bytes(content)
+    return checksums
+
+
+def release_arrow_memory() -> None:
+    """What the parser held on to is of no use to DuckDB, which has its own allocator."""
+    pa.default_memory_pool().release_unused()
 
 
 class _StoppedError(Exception):
@@ -76,3 +138,65 @@ class _BlockReader:
             found.faults.append(LineFault(number, error.code, str(error)))
         if self._on_fault == "stop":
             raise _StoppedError
+
+
+def line_format_of(kind: str, config: Config) -> LineFormat:
+    return RECORDS if kind == RECORDS.kind else BY_KIND[kind].line_format(config)
+
+
+class OverlongLineError(Exception):
+    """The piece's last line is past the limit. Blocks are smaller than the limit, so no other can be."""
+
+
+def chunks_of(piece: Piece) -> Iterator[tuple[bytearray, int, int]]:
+    """A buffer, how many bytes of whole lines it begins with, and their offset in the file. A document is one chunk."""
+    if piece.content is not None:
+        yield from _chunks(io.BytesIO(piece.content), piece, piece.start, piece.start + len(piece.content))
+        return
+    with open_bytes(piece.source, piece.end) as stream:
+        start = _line_start(stream, piece.start, piece.end) if piece.start else 0
+        if start < piece.end:
+            # What was appended after the file was found is left out; the change is noticed afterwards.
+            end = _line_start(stream, piece.end, min(piece.source.size, piece.end + limits.LINE_BYTES + 1))
+            stream.seek(start)
+            yield from _chunks(stream, piece, start, end)
+
+
+def _chunks(stream: io.BufferedIOBase, piece: Piece, offset: int, end: int) -> Iterator[tuple[bytearray, int, int]]:
+    if not hasattr(_of_this_thread, "buffer"):
+        _of_this_thread.buffer = bytearray(CHUNK_BYTES + PADDING)
+    is_document = piece.layout.is_document
+    buffer = bytearray(end - offset + PADDING) if is_document else _of_this_thread.buffer
+    held = 0  # the start of a line, left over from the chunk before
+    while offset < end:
+        if held == len(buffer) - PADDING:
+            longer = bytearray(min(held * 4, end - offset) + PADDING)
+            longer[:held] = memoryview(buffer)[:held]
+            buffer = longer
+        added = stream.readinto(memoryview(buffer)[held : min(len(buffer) - PADDING, end - offset)])
+        filled = held + added
+        is_last = not added or offset + filled == end
+        size = filled if is_last else 0 if is_document else buffer.rfind(b"\n", held, filled) + 1
+        if size == piece.source.size and not offset and BLANK_UTF16.fullmatch(buffer, 0, size):
+            return
+        if size > limits.LINE_BYTES and not is_document:
+            last_line = buffer.rfind(b"\n", 0, size - 1) + 1
+            if size - last_line - buffer.endswith(b"\n", 0, size) > limits.LINE_BYTES:
+                yield buffer, last_line, offset
+                raise OverlongLineError
+        if size:
+            yield buffer, size, offset
+            buffer[: filled - size] = buffer[size:filled]
+        if is_last:
+            return
+        held, offset = filled - size, offset + size
+
+
+def _line_start(stream: io.BufferedReader, position: int, stop: int) -> int:
+    """The first start of a line from `position` on, or `stop` if there is none before it."""
+    stream.seek(position - 1)
+    while position < stop and (chunk := stream.read(_SEARCH_BYTES)):
+        with contextlib.suppress(ValueError):
+            return min(position + chunk.index(b"\n"), stop)
+        position += len(chunk)
+    return stop

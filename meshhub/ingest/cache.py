@@ -9,7 +9,6 @@ import hashlib
 import itertools
 import os
 import shutil
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -18,11 +17,11 @@ import msgspec
 
 from meshhub.common import limits
 from meshhub.common.buckets.addresses import is_address
-from meshhub.common.fingerprint import release
+from meshhub.common.fingerprint import checksum_of, release
 from meshhub.common.settings import parse_size
 from meshhub.common.text import well_formed
 from meshhub.ingest.batch import Batch, Part, part_file
-from meshhub.ingest.discovery import Source
+from meshhub.ingest.sources import Source
 from meshhub.ingest.workspace import Workspace, remove_abandoned
 
 _MANIFEST = "manifest"
@@ -117,7 +116,7 @@ class Cache:
             folder = self.new_folder()
             batch = Batch(parts, folder)
             for file, checksum in _link(parts, entry, folder):
-                if zlib.crc32(Path(file).read_bytes()) != checksum:
+                if checksum_of(file) != checksum:
                     raise ValueError("damaged part")
             os.utime(entry)
             return batch

@@ -14,12 +14,9 @@ from meshhub.formats.database.layout import PARQUET_MARKER
 from meshhub.formats.history.layout import MANIFESTS, newest_manifest
 from meshhub.ingest import file_names
 from meshhub.ingest.archives import members_of, open_stored
-from meshhub.ingest.kinds import unread_content
-from meshhub.ingest.other_kinds import HEAD_BYTES, starts_as_database, starts_as_zip
+from meshhub.ingest.kinds import SIGNATURE_BYTES, starts_as_database, starts_as_zip, unread_content
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of, source_of
 from meshhub.ingest.standard_input import STDIN_NAME, STDIN_PATH
-
-__all__ = ["Source", "find_sources", "history_source", "identities_of"]
 
 _Identity = tuple[int, int]
 
@@ -240,7 +237,7 @@ def _passed_over_objects(sources: Sequence[Source]) -> Iterator[PassedOver]:
 
 def _head(source: Source) -> bytes:
     with open_stored(source) as stream:
-        return stream.read(HEAD_BYTES)
+        return stream.read(SIGNATURE_BYTES)
 
 
 def _entries(folder: str, name: str) -> list[tuple[str, str]]:

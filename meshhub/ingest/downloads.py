@@ -10,12 +10,11 @@ import msgspec
 from meshhub.common import limits
 from meshhub.common.buckets.addresses import StoredObject
 from meshhub.common.errors import InputError, unreadable
-from meshhub.ingest.batch import Batch, Part
+from meshhub.ingest.batch import Batch, OnFault, Part
 from meshhub.ingest.batch_pool import BatchPool, room_on_disk
 from meshhub.ingest.blocks import Layout
 from meshhub.ingest.cache import Cache
 from meshhub.ingest.documents import Document, Identified, identify_all
-from meshhub.ingest.findings import OnFault
 from meshhub.ingest.sources import Found, Source
 
 SMALL_OBJECT_BYTES = 8 * limits.MIB  # a larger one is read in ranges

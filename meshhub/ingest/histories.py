@@ -2,14 +2,13 @@
 
 import os
 import threading
-import zlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from meshhub.common import limits
 from meshhub.common.buckets.addresses import StoredObject, address_of, is_address
 from meshhub.common.errors import InputError, unreadable
+from meshhub.common.fingerprint import checksum_of
 from meshhub.common.machine import usable_cores
 from meshhub.formats.database.documents import Content, document_of
 from meshhub.formats.history import layout
@@ -69,11 +68,9 @@ class History:
             return list(threads.map(self._check, files))
 
     def _check(self, file: StoredFile) -> str:
-        path, checksum = os.path.join(self.folder, file.path), 0
+        path = os.path.join(self.folder, file.path)
         try:
-            with open(path, "rb", buffering=0) as stream:
-                while content := stream.read(limits.MIB):
-                    checksum = zlib.crc32(content, checksum)
+            checksum = checksum_of(path)
         except FileNotFoundError:
             raise layout.missing(self._name_of(file)) from None
         except OSError as error:

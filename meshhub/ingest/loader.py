@@ -9,9 +9,9 @@ from meshhub.common.errors import InputError, UsageError, unreadable
 from meshhub.common.settings import Settings
 from meshhub.common.text import counted
 from meshhub.ingest.archives import close_archives
+from meshhub.ingest.batch import OnFault
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.discovery import find_sources, identities_of
-from meshhub.ingest.findings import OnFault
 from meshhub.ingest.growing import Follower, unfinished_line
 from meshhub.ingest.reading import FILES_NAMED, Reading, read_inputs
 from meshhub.ingest.sources import Found, Source, outcome_of

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from meshhub.common.errors import unreadable
-from meshhub.ingest.discovery import Source
+from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import open_bytes
 
 _SKIP_BYTES = 1024 * 1024

@@ -10,15 +10,14 @@ from meshhub.common.text import counted
 from meshhub.formats.agboss.record_shape import RECORD_KIND
 from meshhub.formats.contract import SqlFormat
 from meshhub.formats.database.exports import Export
-from meshhub.formats.history.layout import StoredShard, Worked
+from meshhub.formats.history.layout import StoredKit, StoredShard
 from meshhub.formats.registry import SQL_FORMATS
-from meshhub.ingest.batch import Batch
+from meshhub.ingest.batch import Batch, Findings, OnFault
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.blocks import Layout
 from meshhub.ingest.documents import Document, Identified, identify_all
 from meshhub.ingest.downloads import UnreadObjects
 from meshhub.ingest.file_names import is_json_lines
-from meshhub.ingest.findings import Findings, OnFault
 from meshhub.ingest.histories import History
 from meshhub.ingest.kinds import EVAL_RUN_KIND, SNAPSHOT_KIND
 from meshhub.ingest.sources import Found, PassedOver, Source, outcome_of
@@ -47,7 +46,7 @@ class StoredPart(NamedTuple):
     shard: StoredShard
 
     @property
-    def kits(self) -> dict[str, Worked]:
+    def kits(self) -> dict[str, StoredKit]:
         return self.history.manifest.derived.kits.get(self.shard.name, {})
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from meshhub.common import limits
 from meshhub.common.errors import UsageError, reason_of, unreadable
-from meshhub.ingest.other_kinds import HEAD_BYTES, compressed_ending
+from meshhub.ingest.kinds import SIGNATURE_BYTES, compressed_ending
 
 STDIN_PATH = "-"
 STDIN_NAME = "<stdin>"
@@ -17,7 +17,7 @@ def save_standard_input(folder: Path) -> str:
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("usage.missing-argument", "`-` reads standard input, and nothing is piped into it")
     try:
-        head = sys.stdin.buffer.read(HEAD_BYTES)
+        head = sys.stdin.buffer.read(SIGNATURE_BYTES)
     except OSError as error:
         raise unreadable(STDIN_NAME, error) from None
     copy = folder / f"stdin{compressed_ending(head)}"

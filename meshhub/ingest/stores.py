@@ -8,16 +8,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from meshhub.common.buckets.addresses import address_of
-from meshhub.common.config import Table
+from meshhub.common.config import Table, with_remembered
 from meshhub.common.errors import InputError, unreadable
-from meshhub.common.remembered import with_remembered
 from meshhub.common.settings import Settings
 from meshhub.common.text import counted
-from meshhub.common.times import format_time
+from meshhub.common.times import format_time, to_epoch_us
 from meshhub.formats.database import first_release
 from meshhub.formats.database.exports import Export, open_export
 from meshhub.formats.database.layout import EXPORT_KIND, PARQUET_MARKER
-from meshhub.formats.history.layout import BY_WAY_OF_EXPORT, HISTORY_KIND, StoredShard, microseconds, read_with
+from meshhub.formats.history.layout import BY_WAY_OF_EXPORT, HISTORY_KIND, StoredShard, read_with
 from meshhub.ingest.batch_pool import BatchPool, room_on_disk
 from meshhub.ingest.downloads import local_copies, path_of_copy
 from meshhub.ingest.histories import History, open_history
@@ -174,9 +173,7 @@ class _Numbering:
 
 
 def _is_in_window(shard: StoredShard, settings: Settings) -> bool:
-    since, until = settings.since, settings.until
-    is_before = since and shard.last_start_us < microseconds(since)
-    return not is_before and not (until and shard.first_start_us >= microseconds(until))
+    return settings.window_reaches(shard.first_start_us, shard.last_start_us)
 
 
 def _read_otherwise(history: History, settings: Settings) -> Iterator[str]:
@@ -187,7 +184,7 @@ def _read_otherwise(history: History, settings: Settings) -> Iterator[str]:
         since: datetime | None = manifest.read_with_since.get(name)
         if value != read_with(manifest.settings)[name]:
             yield f"{name} applies as files are read, so it changes nothing that the history has taken"
-        elif since and min(starts) < microseconds(since):
+        elif since and min(starts) < to_epoch_us(since):
             yield f"{name} applies only to the files that it took from {format_time(since)} on"
 
 

@@ -1,14 +1,19 @@
 """Who reads the blocks and resolves the shards: threads of this process, or the workers of a Dask cluster."""
 
 import contextlib
+import logging
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from meshhub.common.errors import UsageError
+from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
 
 _BYTES_A_THREAD = 128 * 10**6  # a block, its parser and its tables
+
+_PATIENCE_S = 10
 
 
 class Workers(NamedTuple):
@@ -19,8 +24,6 @@ class Workers(NamedTuple):
 @contextlib.contextmanager
 def workers_for(settings: Settings, shared_folder: Path) -> Iterator[Workers]:
     if settings.scheduler is not None:
-        from meshhub.ingest.cluster import cluster_workers
-
         with cluster_workers(settings.scheduler, shared_folder) as (executor, count):
             yield Workers(executor, count)
         return
@@ -32,3 +35,48 @@ def workers_for(settings: Settings, shared_folder: Path) -> Iterator[Workers]:
         yield Workers(threads, count)
     finally:
         threads.shutdown(cancel_futures=True)
+
+
+def cluster_fault(problem: str) -> UsageError:
+    return UsageError("hub.cluster", f"--scheduler: {problem}")
+
+
+@contextlib.contextmanager
+def cluster_workers(address: str, shared_folder: Path) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many jobs it runs at once. The scheduler runs again what a lost worker had."""
+    try:
+        import distributed
+    except ImportError:
+        raise cluster_fault("needs the cluster extra: install meshhub again as `meshhub[cluster]`") from None
+    dask: Any = distributed
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # every failure is reported here, in one line
+    try:
+        client = dask.Client(address, timeout=_PATIENCE_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise cluster_fault(f"no Dask scheduler answers at {address!r} ({error})") from None
+    with client:
+        try:
+            _check_workers(client, shared_folder)
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        except dask.KilledWorker:
+            raise cluster_fault("one block or shard ended several workers in turn; give each more memory") from None
+        except (CancelledError, dask.comm.CommClosedError):
+            raise cluster_fault(f"lost the scheduler at {address}") from None
+
+
+def _check_workers(client: Any, shared_folder: Path) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_PATIENCE_S)
+    except TimeoutError:
+        raise cluster_fault(f"the cluster has had no worker for {_PATIENCE_S} s") from None
+    for worker, seen in sorted(client.run(_look_around, shared_folder, on_error="return").items()):
+        if isinstance(seen, OSError):
+            continue  # it has just gone, and will get no work
+        if isinstance(seen, BaseException) or seen[0] != release():
+            raise cluster_fault(f"worker {worker} does not run this release of meshhub")
+        if not seen[1]:
+            raise cluster_fault(f"worker {worker} does not see {shared_folder.parent}; share MESHHUB_CACHE_DIR with it")
+
+
+def _look_around(shared_folder: Path) -> tuple[bytes, bool]:
+    return release(), shared_folder.is_dir()

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from meshhub.common.value import Value
 
 DependencyKind = Literal["model", "tool", "database", "queue", "host"]
@@ -36,18 +38,12 @@ class DependencyEvidence(NamedTuple):
         return self.dependency.application
 
 
-class FailingDependency(NamedTuple):
-    """One dependency that needs attention, in all the applications where it does, with the most failed calls first.
+class SharedDependency(msgspec.Struct, frozen=True):
+    """One dependency with the calls of several applications. `uses` has one entry for each, most failed calls first."""
 
-    `tools` are the tools that fail because it does. They are not told by themselves.
-    """
-
-    kind: DependencyKind
+    kind: str
     name: str
     uses: list[Dependency]
-    tools: list[Dependency]
-    first_failed_at: str
-    last_failed_at: str
 
     @property
     def applications(self) -> list[str]:
@@ -61,6 +57,17 @@ class FailingDependency(NamedTuple):
     def failed_calls(self) -> int:
         return sum(each.failed_calls for each in self.uses)
 
+
+class FailingDependency(SharedDependency, frozen=True):
+    """A dependency that needs attention. Its `uses` are only those of the applications in which it does.
+
+    `tools` are the tools that fail because this dependency does. They are reported with it and not by themselves.
+    """
+
+    tools: list[Dependency]
+    first_failed_at: str
+    last_failed_at: str
+
     def covers(self, application: str, name: str | None) -> bool:
-        """Whether a failure of this dependency or tool, in this application, is told by telling this one."""
+        """Whether reporting this dependency already reports the failures of `name` in `application`."""
         return any((each.application, each.name) == (application, name) for each in (*self.uses, *self.tools))

@@ -4,6 +4,7 @@ import msgspec
 
 from meshhub.common.value import Value
 from meshhub.model.causes import CauseCount
+from meshhub.model.declared import Suite
 
 # What a model step needs to be a candidate for plain code. The SQL is given the same values.
 LEAST_CANDIDATE_CALLS = 50
@@ -88,3 +89,11 @@ class RadarRow(Value, frozen=True, kw_only=True):
             "few-repeats": f"only {self.repeated_calls} of {self.calls} calls had a repeated input",
         }
         return [f"{each} ({words[each]})" for each in self.cautions]
+
+
+class Health(Value, frozen=True, kw_only=True):
+    """`records` is `None` for an application that exported none."""
+
+    application: str
+    records: RecordHealth | None = None
+    suites: list[Suite]

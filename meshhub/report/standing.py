@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from meshhub.common.text import format_percent
 from meshhub.dataset import Dataset
-from meshhub.model.health import Health
+from meshhub.model.observed import Health
 
 FAILING_SHARE = 0.05  # of an application's executions, or of an edge's calls
 FEWEST_FAILURES = 3  # so that one bad call on a quiet edge raises no alarm

@@ -1,4 +1,8 @@
-"""The small tables that a shard's SQL is given. They say nothing of files that it has no rows of."""
+"""Cuts the hub's `given.*` tables down to what one shard needs.
+
+These tables are part of the key under which a shard's results are cached. So they must not mention files that the shard
+has no rows from, or every new file would make every shard be resolved again.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,13 +15,16 @@ from meshhub.ingest.reading import StoredPart
 from meshhub.shards.kits import Kit, Scope
 from meshhub.shards.plan import Shard
 
-# Only queries over the whole hub read these, so a change in them resolves no shard again.
+# Only queries over the whole hub read these tables, so shards are not given them.
 _OF_THE_HUB = ("teams", "workflow_evals", "radar_thresholds")
 _OF_CONDITIONS = ("conditions", "teams_in_conditions")
 
 
 class GivenToShards:
-    """`given` may still be changed, in all tables but `segments`."""
+    """Makes each shard's `given.*` tables from the hub's.
+
+    The hub's tables are read anew at each call, so the caller may still change any of them except `segments`.
+    """
 
     def __init__(self, given: Given, formats: Sequence[SqlFormat], settings: Settings) -> None:
         self._given, self._formats = given, formats
@@ -27,8 +34,11 @@ class GivenToShards:
             self._segments[segment[0]].append(segment)
 
     def of(self, shard: Shard, scope: Scope, stored: StoredPart | None) -> Given:
-        """Its files are numbered from 0, in their order, which is all that the choice between two copies needs."""
-        if stored:  # whose pieces are in that order already
+        """The tables with which a shard is resolved. `stored` is set if the shard is exactly one of a history's.
+
+        The shard's files are renumbered from 0. Only their order matters, since it breaks ties between two copies.
+        """
+        if stored:  # A stored shard's pieces are already numbered that way.
             [part] = shard.parts
             return self._tables(scope, [(part, each, each, 0) for each in range(stored.shard.file_count)], [])
         segments = [each for part in shard.parts for each in self._segments[part]]
@@ -40,7 +50,10 @@ class GivenToShards:
         )
 
     def bearing_on(self, kit: Kit, shard: Shard, scope: Scope, stored: StoredPart | None) -> Given:
-        """Those that the kit's rows may depend on, beyond what a stored shard's name says."""
+        """The tables that can affect the rows of `kit`, and so belong in its cache key.
+
+        A stored shard's list of files is left out, since the shard's name already stands for it.
+        """
         if not kit.reads_settings:
             return {}
         tables = self._tables(kit.narrowed(scope), [], []) if stored else self.of(shard, kit.narrowed(scope), None)

@@ -1,17 +1,17 @@
-"""The parts of a reading, as shards know them: under numbers that a new file does not change.
+"""Gives each part of a reading a weight, and a number that stays the same when other files are added.
 
-A part is a block of parsed lines, a shard that a history has stored, or the rows of an export.
+A part is a block of parsed lines, a shard that a history has stored, or the rows of an export. Its number goes into the
+id of each of its rows, so a stable number keeps a shard's cached results valid.
 """
 
 import hashlib
 import os
-import zlib
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from meshhub.common.fingerprint import checksum_of
 from meshhub.common.settings import Settings
 from meshhub.engine.connection import Room
 from meshhub.engine.exports import attach_exports, export_scans
@@ -26,19 +26,24 @@ from meshhub.ingest.sources import Source
 from meshhub.model.tables import TABLES
 from meshhub.shards.writing import write_parquet
 
-LINE_TABLES = ("records", *(each.table for each in BY_KIND.values()))  # those whose rows no other row owns
-_NUMBERS = 2**31  # a node's id is its part's number times 2**32, plus its own, in a signed 64 bits
-_BYTES_A_ROW = 170  # the memory that resolving takes, for a row of any table of records
+# The tables that have one row for each record or span. The rows of all other tables belong to one of these.
+LINE_TABLES = ("records", *(each.table for each in BY_KIND.values()))
+_NUMBERS = 2**31  # A row's id is its part's number times 2**32 plus its own number, and must fit a signed 64 bits.
+_BYTES_A_ROW = 170  # The memory that resolving takes for one row of any table of records.
 
 
 class NumberedPart(NamedTuple):
-    """Parts with equal `identity` have equal rows. That of one which `is_lasting` also holds in a later run."""
+    """A part with its number. Its rows are either `held` in a batch or `stored` in a history.
+
+    Two parts with the same `identity` have the same rows. If `is_lasting` is set, a later run will give the part the
+    same identity, so results that are made from it are worth caching.
+    """
 
     number: int
     identity: bytes
     is_lasting: bool
-    rows: Mapping[str, int]  # by table
-    held: tuple[Batch, int] | None = None  # a batch, and the part's position in it
+    rows: Mapping[str, int]  # The number of rows in each table.
+    held: tuple[Batch, int] | None = None  # The batch, and the part's position in it.
     stored: StoredPart | None = None
 
     @property
@@ -48,12 +53,12 @@ class NumberedPart(NamedTuple):
 
     @property
     def lines(self) -> int:
-        """The records or spans among its rows."""
+        """The number of records and spans that it holds."""
         return sum(self.rows.get(each, 0) for each in LINE_TABLES)
 
 
 def weight_of(reading: Reading) -> int:
-    """Of all but its exports."""
+    """The bytes of memory that resolving the whole reading at once would take. Exports are not counted."""
     parsed = (batch.parts[number].rows for batch, number in reading.parts)
     return sum(map(weight_of_rows, (*parsed, *(each.shard.rows for each in reading.stored))))
 
@@ -66,7 +71,10 @@ def weight_of_rows(rows: Mapping[str, int]) -> int:
 def numbered_parts(
     reading: Reading, settings: Settings, pool: BatchPool, more: Sequence[StoredPart] = ()
 ) -> list[NumberedPart]:
-    """In the order of their places in segments, then `more`. A number is a hash of the identity, or the next free."""
+    """Numbers the reading's parts and `more`. A number is a hash of the part's identity, or the next free one.
+
+    The result is in the order in which `Segment.part` counts: parsed blocks, exports, stored shards, and then `more`.
+    """
     parsed = [_of_batch(batch, position, pool.may_use_again(batch)) for batch, position in reading.parts]
     exported = [_of_export(source, export, settings, pool) for source, export in reading.exports.items()]
     stored = [
@@ -74,7 +82,8 @@ def numbered_parts(
         for each in (*reading.stored, *more)
     ]
     numbered: dict[int, NumberedPart] = {}
-    for part in (*stored, *parsed, *exported):  # what was worked out of a stored shard holds only under its number
+    # Stored shards go first so that they win any collision, since the ids in their stored kits contain their numbers.
+    for part in (*stored, *parsed, *exported):
         number = int.from_bytes(hashlib.blake2b(part.identity, digest_size=8).digest()) % _NUMBERS
         while number in numbered:
             number = (number + 1) % _NUMBERS
@@ -91,7 +100,7 @@ def _of_batch(batch: Batch, position: int, is_lasting: bool) -> NumberedPart:
 
 
 def _of_export(source: Source, export: Export, settings: Settings, pool: BatchPool) -> NumberedPart:
-    """Its flat tables are copied to Parquet once, since each shard has a DuckDB of its own, perhaps on a worker."""
+    """Copies an export's flat tables to Parquet, so that each shard's own DuckDB can read them, even on a worker."""
     batch, part = pool.new_batch(), Part([source.stamp], [])
     engine = start_engine(lambda _: {}, (), {}, Room.of(settings, pool.workspace.path))
     try:
@@ -109,16 +118,11 @@ def _of_export(source: Source, export: Export, settings: Settings, pool: BatchPo
     return _of_batch(batch, 0, source.is_settled)
 
 
-def checksum_of(file: str) -> int:
-    checksum = 0
-    with Path(file).open("rb") as stream:
-        while content := stream.read(2**22):
-            checksum = zlib.crc32(content, checksum)
-    return checksum
-
-
 def tables_of(parts: Sequence[NumberedPart], wanted: Collection[str] = TABLES) -> dict[int, PartTables]:
-    """By number, the `wanted` tables of each part. Those of a history are checked, or downloaded, side by side."""
+    """Returns each part's tables, by the part's number.
+
+    Of a history, only the `wanted` tables are returned. Their files are first checked or downloaded, many at a time.
+    """
     tables: dict[int, PartTables] = {}
     stored = [each.stored for each in parts if each.stored]
     for history in dict.fromkeys(each.history for each in stored):

@@ -1,50 +1,67 @@
-"""Decides which rows make each shard: those of a period of time, with the exceptions that keep requests whole.
+"""Decides which rows belong to each shard, and selects those rows when the shard is resolved.
 
-Rows that share a key are a group, and a group belongs to the shard of its earliest row. Nearly every group lies within
-one period, so only the few rows that leave theirs are listed.
+A shard is the rows that began in one period of time. But rows that share a key, such as a trace id, form a group that
+must stay together, so the whole group goes to the shard of its earliest row. Nearly every group lies within one period,
+so a shard only has to list the few rows that were moved.
 """
 
 import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from meshhub.engine.engine import Engine
+from meshhub.engine.parts import NODES_A_PART
 from meshhub.ingest.reading import StoredPart
+from meshhub.model.tables import TABLES, start_column
 from meshhub.shards.parts import NumberedPart
 
-TICK_US = 2**24  # about 17 seconds; no period is shorter
+TICK_US = 2**24  # Time is cut in ticks of about 17 seconds, so no period is shorter than that.
 _IDLE_US = 86_400 * 10**6
-_ALL_TICKS = range(-(2**36), 2**36)  # these cover the years 1 to 9999
+_ALL_TICKS = range(-(2**36), 2**36)  # These cover the years 1 to 9999.
+
+# The rows of these tables have no time, so they follow their executions. They are few, so they are selected only once.
+_BY_OWNER = {
+    "children": "from parts.children semi join loaded.records as own on children.record_id = own.node_id",
+    "pauses": "from parts.pauses semi join loaded.records as own on pauses.record_id = own.node_id",
+    "errors": """from parts.errors
+        semi join (select node_id from loaded.records union all select node_id from loaded.children) using (node_id)""",
+}
 
 
-class Exceptions(msgspec.Struct):
-    """The nodes of one part that a shard has though they began outside its period, and those that it lacks."""
+class MovedRows(msgspec.Struct):
+    """The records or spans of one part that are exceptions to a shard's period, by their numbers within the part.
+
+    `added` began after the period and belong to the shard. `removed` began within it and belong to an earlier shard.
+    """
 
     added: list[int] = []
     removed: list[int] = []
 
 
 class Shard(msgspec.Struct):
-    """Times are in microseconds since 1970. `first_us` and `last_us` are the starts of its own first and last rows.
+    """The rows that began from `first_us` to before `until_us`, give or take the moved rows of each part.
 
-    It says nothing of its period that its rows do not show, so it stays the same when only empty time is cut off.
+    Times are in microseconds since 1970. `first_us` and `last_us` are the starts of the shard's first and last rows.
+    The bounds are drawn tight around the rows, so a shard keeps its cache key when its period only gains or loses empty
+    time.
     """
 
-    until_us: int  # rows that began at or after this are its own only if they are listed
+    until_us: int  # A row that began at or after this belongs to the shard only if it is listed as added.
     first_us: int
     last_us: int
-    parts: dict[int, Exceptions]  # by number, those that have any of its rows
+    parts: dict[int, MovedRows]  # By number, every part that holds any of the shard's rows.
 
 
 def whole_shard(part: NumberedPart) -> Shard:
-    """The shard that a stored part is by itself."""
+    """The shard that consists of all the rows of one stored part, and no others."""
     assert part.stored
     first_us, last_us = part.stored.shard.first_start_us, part.stored.shard.last_start_us
-    return Shard(last_us + 1, first_us, last_us, {part.number: Exceptions()})
+    return Shard(last_us + 1, first_us, last_us, {part.number: MovedRows()})
 
 
 def stored_part_of(shard: Shard, parts: Mapping[int, NumberedPart]) -> StoredPart | None:
@@ -54,16 +71,21 @@ def stored_part_of(shard: Shard, parts: Mapping[int, NumberedPart]) -> StoredPar
 
 
 def provide_keys(engine: Engine, formats: Sequence[str]) -> None:
-    """Joins what each format says of its lines: their own keys, their other keys, and when they were last active."""
+    """Defines three relations over the records and the rows of all `formats` together.
+
+    `shards.lines` has the main key of each record or span, `shards.ties` its other keys, and `shards.activity` the time
+    when it was last active.
+    """
     for name in ("lines", "ties", "activity"):
         members = [f"shards.record_{name}", *(f"{each}.shard_{name}" for each in formats)]
         engine.provide_query(f"shards.{name}", " union all ".join(f"select * from {each}" for each in members))
 
 
 def plan_shards(engine: Engine, parts: Sequence[NumberedPart], most_weight: int, *, is_to_last: bool) -> list[Shard]:
-    """Oldest first. `engine` has the flat tables of all `parts`, and their keys.
+    """Cuts the parts into shards, oldest first. `engine` must have their flat tables and `provide_keys`.
 
-    Shards that are to last are never cut again, so they may be packed fuller than halving leaves them.
+    `is_to_last` means that the shards are for a history. Those need no bounds that stay put from run to run, so they
+    are packed fuller than halving would leave them.
     """
     weights = [(each.number, each.weight / each.lines) for each in parts if each.lines]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
@@ -81,7 +103,11 @@ def plan_shards(engine: Engine, parts: Sequence[NumberedPart], most_weight: int,
 
 
 def _periods(ticks: Sequence[int], loads_before: Sequence[int], within: range, most_weight: int) -> Iterator[range]:
-    """Halves `within` until each half is light enough. So new rows move no bound of a period that they are not in."""
+    """Halves the ticks of `within` until each half weighs at most `most_weight`.
+
+    Halving always cuts at the same places, so new rows change only the periods that they fall in. `loads_before[n]` is
+    the weight of all rows before `ticks[n]`.
+    """
     first, end = (bisect.bisect_left(ticks, each) for each in (within.start, within.stop))
     if end - first > 1 and loads_before[end] - loads_before[first] > most_weight:
         middle = len(within) // 2
@@ -96,10 +122,10 @@ def is_light(weight: int, most_weight: int) -> bool:
 
 
 def _packed_periods(ticks: Sequence[int], loads_before: Sequence[int], most_weight: int) -> Iterator[range]:
-    """Cuts each stretch of time into as few periods of equal weight as are light enough.
+    """Cuts each stretch of time into as few periods of equal weight as will fit under `most_weight`.
 
-    A stretch ends at an idle day, so that a few late rows of last month do not make tonight's shard reach back to then.
-    Light stretches in a row stay together all the same.
+    A stretch ends where a day passes with no rows, so that a few late rows from last month do not make tonight's shard
+    reach back a month. Two light stretches next to each other are not separated.
     """
     gaps = [place for place in range(1, len(ticks)) if (ticks[place] - ticks[place - 1]) * TICK_US > _IDLE_US]
     weights = [loads_before[end] - loads_before[first] for first, end in itertools.pairwise([0, *gaps, len(ticks)])]
@@ -117,13 +143,14 @@ def _packed_periods(ticks: Sequence[int], loads_before: Sequence[int], most_weig
 
 
 def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> list[Shard]:
+    """Builds the shards from the rows of `sql/shards/contents.sql`."""
     homes: defaultdict[int, set[int]] = defaultdict(set)
     shards: dict[int, Shard] = {}
     for row in contents:
         period = periods[row["shard"]]
         shard = shards.setdefault(row["shard"], Shard(period.stop * TICK_US, row["first_us"], row["last_us"], {}))
         shard.first_us, shard.last_us = min(shard.first_us, row["first_us"]), max(shard.last_us, row["last_us"])
-        shard.parts.setdefault(row["part"], Exceptions()).added += row["moved"]
+        shard.parts.setdefault(row["part"], MovedRows()).added += row["moved"]
         homes[row["part"]].add(row["shard"])
     for row in contents:
         if row["period"] in homes[row["part"]]:
@@ -131,3 +158,33 @@ def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> 
     for shard in shards.values():
         shard.until_us = min(shard.until_us, shard.last_us + 1)
     return list(shards.values())
+
+
+def provide_own_rows(engine: Engine, shard: Shard) -> None:
+    """Defines each `loaded.<table>` as this shard's rows alone, since its parts also hold rows of other shards."""
+    for name in ("added", "removed"):
+        ids = [(part * NODES_A_PART + node,) for part, each in shard.parts.items() for node in getattr(each, name)]
+        engine.provide_rows(f"{name}_lines", {"line_id": "bigint"}, partial(list, ids))
+    for table in TABLES:
+        if table in _BY_OWNER:
+            engine.provide_query(f"loaded.{table}", _BY_OWNER[table], is_materialized=True)
+        else:
+            _provide_by_time(engine, shard, table)
+
+
+def _provide_by_time(engine: Engine, shard: Shard, table: str) -> None:
+    """Selects one table's rows by their start, which lets DuckDB skip most of the row groups of other periods.
+
+    The few rows that were added from later periods are looked up once and kept in a table.
+    """
+    start, owner = start_column(table), "record_id" if "record_node" in TABLES[table] else "node_id"
+    since, until = (f"make_timestamptz({each})" for each in (shard.first_us, shard.until_us))
+    query = f"from parts.{table} "
+    if any(each.removed for each in shard.parts.values()):
+        query += f"anti join given.removed_lines on {owner} = line_id "
+    query += f"where {start} >= {since} and {start} < {until}"
+    if any(each.added for each in shard.parts.values()):
+        late = f"from parts.{table} semi join given.added_lines on {owner} = line_id where {start} >= {until}"
+        engine.provide_query(f"shards.added_{table}", late, is_materialized=True)
+        query += f" union all select * from shards.added_{table}"
+    engine.provide_query(f"loaded.{table}", query)

@@ -1,4 +1,4 @@
-"""Finds the stored shards that other rows belong with, and cuts such rows and shards into new ones."""
+"""Finds the stored shards that share a request with new rows, and cuts those shards and rows into new shards."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,17 @@ from meshhub.engine.startup import start_engine
 from meshhub.shards.kits import KEYS, Scope
 from meshhub.shards.parts import NumberedPart, tables_of
 from meshhub.shards.plan import Shard, plan_shards, provide_keys, whole_shard
-from meshhub.shards.resolver import Asked, Resolver
+from meshhub.shards.resolver import Resolver, ScopedShard
 
 
 def touched_by(loose: Sequence[NumberedPart], stored: Sequence[NumberedPart], resolver: Resolver) -> set[int]:
-    """The numbers of those `stored` parts that share a key with any of the `loose` ones. Only their keys are read."""
+    """The numbers of the `stored` parts that share a key with any `loose` part.
+
+    Only the list of keys that is stored with each shard is read, and not the shard's rows.
+    """
     if not (stored and any(each.lines for each in loose)):
         return set()
-    keys = resolver.resolved(KEYS, [Asked(whole_shard(each), Scope()) for each in stored])
+    keys = resolver.resolved(KEYS, [ScopedShard(whole_shard(each), Scope()) for each in stored])
     with _engine_over(loose, resolver) as engine:
         engine.provide_query("shards.stored_keys", resolver.rows_of(KEYS, "shards.keys", keys))
         return {stored[place].number for (place,) in engine.tuples("shards/touched")}

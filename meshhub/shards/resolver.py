@@ -1,4 +1,4 @@
-"""Finds each kit of each shard: in its history, in the cache, or by resolving the shard now."""
+"""Finds the kits of shards. It looks in the shard's history, then in the cache, and otherwise resolves the shard."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -23,24 +23,28 @@ from meshhub.shards.plan import Shard, stored_part_of
 from meshhub.shards.resolving import Job, resolve
 
 
-class Asked(NamedTuple):
-    """A shard under a scope. If it has to be resolved, the kits of `along` are made too, since it is read anyway."""
+class ScopedShard(NamedTuple):
+    """A shard, with the options under which its results are wanted.
+
+    If the shard has to be resolved, the kits in `along` are made at the same time, since its rows are being read
+    anyway.
+    """
 
     shard: Shard
     scope: Scope
     along: Sequence[Kit] = ()
 
 
-class Resolved(NamedTuple):
-    """One kit of one shard. It is in `batch`, or else in the history of `stored`."""
+class ResolvedKit(NamedTuple):
+    """Where one kit of one shard can be read: in `batch` if that is set, and otherwise in the history of `stored`."""
 
     key: str
     batch: Batch | None
-    stored: StoredPart | None  # the stored shard that is just this shard, if there is one
+    stored: StoredPart | None  # Set if the shard is exactly one that a history has stored.
 
 
 class _Task(NamedTuple):
-    """A job that is under way, with the batch that each of its kits goes to, by that kit's key."""
+    """A job that is running. `kits` and the `batches` that they are written to are both listed by cache key."""
 
     job: Job
     kits: Mapping[str, Kit]
@@ -49,7 +53,10 @@ class _Task(NamedTuple):
 
 
 class Resolver:
-    """What it makes `is_to_last` if it is for a history."""
+    """Finds or makes the kits of shards that are cut from `parts`.
+
+    `is_to_last` is set by `ingest`. The kits are then meant for a history, so they are compressed and are not cached.
+    """
 
     def __init__(
         self,
@@ -68,7 +75,8 @@ class Resolver:
         self.is_to_last = is_to_last
         self._batches: dict[str, Batch] = {}
 
-    def resolved(self, kit: Kit, asked: Sequence[Asked]) -> list[Resolved]:
+    def resolved(self, kit: Kit, asked: Sequence[ScopedShard]) -> list[ResolvedKit]:
+        """Returns `kit` for each of the shards, in order. Those that lack it are resolved in parallel."""
         found = self._look_up([(each, kit) for each in asked])
         missing = [each for each, result in zip(asked, found, strict=True) if not self._is_there(result, kit)]
         wanted = [(each, own) for each in missing for own in (kit, *each.along)]
@@ -79,25 +87,32 @@ class Resolver:
         self._resolve([(each, to_make[id(each)]) for each in missing])
         return [each._replace(batch=self._batches.get(each.key)) for each in found]
 
-    def _look_up(self, wanted: Sequence[tuple[Asked, Kit]]) -> list[Resolved]:
-        found = [Resolved(self._key(each, kit), None, stored_part_of(each.shard, self.parts)) for each, kit in wanted]
+    def _look_up(self, wanted: Sequence[tuple[ScopedShard, Kit]]) -> list[ResolvedKit]:
+        """Works out the key of each kit, and fetches from the cache those that are not yet at hand."""
+        found = [
+            ResolvedKit(self._key(each, kit), None, stored_part_of(each.shard, self.parts)) for each, kit in wanted
+        ]
         unknown = [each.key for each, (_, kit) in zip(found, wanted, strict=True) if not self._is_there(each, kit)]
         self._batches |= self.pool.derived(unknown)
         return found
 
-    def _is_there(self, result: Resolved, kit: Kit) -> bool:
-        worked = result.stored and result.stored.kits.get(kit.name)
-        return result.key in self._batches or bool(worked and worked.key == result.key)
+    def _is_there(self, result: ResolvedKit, kit: Kit) -> bool:
+        in_history = result.stored and result.stored.kits.get(kit.name)
+        return result.key in self._batches or bool(in_history and in_history.key == result.key)
 
-    def _key(self, asked: Asked, kit: Kit) -> str:
-        """A digest of all that the kit's rows depend on. For a stored shard it is equal on every machine."""
+    def _key(self, asked: ScopedShard, kit: Kit) -> str:
+        """A digest of everything that the kit's rows depend on. For a stored shard it is the same on every machine."""
         given = self._given.bearing_on(kit, asked.shard, asked.scope, stored_part_of(asked.shard, self.parts))
         parts = [self.parts[each].identity for each in asked.shard.parts]
         traits = [source_release(), installed_release("duckdb"), kit, asked.shard, parts, given]
         return hashlib.blake2b(msgspec.msgpack.encode(traits), digest_size=16).hexdigest()
 
-    def rows_of(self, kit: Kit, relation: str, resolved: Sequence[Resolved]) -> str:
-        """A query for the relation's rows in all of these. Its last column, `shard`, is a row's place among them."""
+    def rows_of(self, kit: Kit, relation: str, resolved: Sequence[ResolvedKit]) -> str:
+        """Returns a query for the rows of `relation` in all these kits.
+
+        Its last column, `shard`, is the position in `resolved` that a row came from. If a history holds the relation in
+        a summary, which is one file for all its shards, the rows are taken from there.
+        """
         places = {place: each for place, each in enumerate(resolved) if each.batch or not kit.is_of_every_shard}
         scans = []
         if files := self._files_of(kit, relation, list(places.values())):
@@ -111,18 +126,18 @@ class Resolver:
             scans.append(f"select * exclude (shard_name) from {rows} inner join ({names}) using (shard_name)")
         return " union all ".join(scans)
 
-    def _files_of(self, kit: Kit, relation: str, resolved: Sequence[Resolved]) -> list[str]:
+    def _files_of(self, kit: Kit, relation: str, resolved: Sequence[ResolvedKit]) -> list[str]:
         stored = [each.stored for each in resolved if each.stored and not each.batch]
-        for history in dict.fromkeys(each.history for each in stored):  # checks or downloads them side by side
+        for history in dict.fromkeys(each.history for each in stored):  # This checks or downloads many at a time.
             history.paths_of(each.kits[kit.name].relations[relation] for each in stored if each.history is history)
         return [self._file_of(kit, relation, each) for each in resolved]
 
-    def _file_of(self, kit: Kit, relation: str, resolved: Resolved) -> str:
+    def _file_of(self, kit: Kit, relation: str, resolved: ResolvedKit) -> str:
         if resolved.batch or not resolved.stored:
             return self._batches[resolved.key].file_of(0, relation)
         return resolved.stored.history.paths_of([resolved.stored.kits[kit.name].relations[relation]])[0]
 
-    def _resolve(self, wanted: Sequence[tuple[Asked, Mapping[str, Kit]]]) -> None:
+    def _resolve(self, wanted: Sequence[tuple[ScopedShard, Mapping[str, Kit]]]) -> None:
         if not wanted:
             return
         with workers_for(self.settings, (self.pool.cache or self.pool).workspace.path) as workers:
@@ -132,13 +147,13 @@ class Resolver:
                 self._finish(task)
         self.pool.trim_cache()
 
-    def _job(self, asked: Asked, kits: Mapping[str, Kit], room: Room) -> Job:
+    def _job(self, asked: ScopedShard, kits: Mapping[str, Kit], room: Room) -> Job:
         shard, facts_kit = asked.shard, self.kits.facts
         stored = stored_part_of(shard, self.parts)
         known = {}
         if any(each.reads_facts for each in kits.values()):
             key = self._key(asked, facts_kit)
-            if self._is_there(facts := Resolved(key, self._batches.get(key), stored), facts_kit):
+            if self._is_there(facts := ResolvedKit(key, self._batches.get(key), stored), facts_kit):
                 known = {each: self._file_of(facts_kit, each, facts) for each in facts_kit.relations}
         parts, formats = tables_of([self.parts[each] for each in shard.parts]), [each.name for each in self.formats]
         return Job(shard, parts, formats, self._given.of(shard, asked.scope, stored), room, known, {}, self.is_to_last)
@@ -148,7 +163,7 @@ class Resolver:
         return _Task(job, kits, batches, executor.submit(resolve, _writing(job, kits, batches)))
 
     def _finish(self, task: _Task) -> None:
-        """If the cache's disk is full, the shard is resolved again here, into temporary files."""
+        """Waits for a job and keeps its kits. If the cache's disk was full, the job is redone into temporary files."""
         batches = task.batches
         try:
             checksums = task.future.result()

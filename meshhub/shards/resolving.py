@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from meshhub.common.fingerprint import checksum_of
 from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
 from meshhub.engine.parts import PartTables, scan_of
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
-from meshhub.shards.parts import checksum_of
-from meshhub.shards.plan import Shard, provide_keys
-from meshhub.shards.rows import provide_own_rows
+from meshhub.shards.plan import Shard, provide_keys, provide_own_rows
 from meshhub.shards.writing import write_parquet
 
 

@@ -3,14 +3,14 @@
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine
 
-# What is written is mostly ids and amounts, on which a large dictionary or a Bloom filter only spends time.
+# The columns are mostly ids and amounts, for which a large dictionary or a Bloom filter costs time and gains nothing.
 _OPTIONS = "format parquet, parquet_version v2, dictionary_size_limit 4000, write_bloom_filter false"
 
 
 def write_parquet(engine: Engine, query: str, file: str, *, is_to_last: bool = False) -> int:
-    """Gives the number of rows. Raises `OSError` if the folder does not take the file.
+    """Returns the number of rows written. Raises `OSError` if the file cannot be written.
 
-    One that `is_to_last` is compressed. For the cache that would cost more time than the room is worth.
+    `is_to_last` means that the file is for a history, and compresses it. For the cache, time matters more than size.
     """
     import duckdb
 

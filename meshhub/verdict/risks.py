@@ -14,8 +14,8 @@ from meshhub.common.text import counted
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.federation import Pairing
-from meshhub.model.health import Health
 from meshhub.model.inputs import Narrowing
+from meshhub.model.observed import Health
 from meshhub.signals.cascade import Aggregate, Verdict
 from meshhub.signals.mesh import Mesh
 from meshhub.signals.store.root import open_log

@@ -22,8 +22,8 @@ from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine
 from meshhub.engine.parts import register_in
 from meshhub.formats.contract import SqlFormat
-from meshhub.ingest.discovery import Source
 from meshhub.ingest.raw_lines import read_lines, read_rows
+from meshhub.ingest.sources import Source
 
 _RECORD = pa.field("record", pa.large_string())
 _PLACE = ("file_number", "byte_offset", "byte_length", "row_key", "row_bytes")  # the last two if a line has many rows

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 import meshhub
-from meshhub.common.lock_files import holding
+from meshhub.common.atomic import holding
 from meshhub.export.growing import beside
 from tests.export.histories import selected
 from tests.support.loading import command_after

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from meshhub.ingest import blocks, parquet
+from meshhub.ingest import block_reader, blocks
 from tests.export.histories import selected
 from tests.history.nights import manifest, state_of, stored_ids
 from tests.support.files import settle
@@ -21,14 +21,14 @@ def lines(*ids, padding=0):
 @pytest.fixture
 def parsed(monkeypatch):
     """The records that were parsed, by count."""
-    counts, read_block = [], parquet.read_block
+    counts, read_block = [], block_reader.read_block
 
     def noting(*given):
         tables, findings = read_block(*given)
         counts.extend(each.records for each in findings)
         return tables, findings
 
-    monkeypatch.setattr(parquet, "read_block", noting)
+    monkeypatch.setattr(block_reader, "read_block", noting)
     return counts
 
 

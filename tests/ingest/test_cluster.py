@@ -65,7 +65,7 @@ def test_the_right_result_after_a_worker_is_killed(cluster, monkeypatch):
 
 
 def test_no_scheduler_at_the_address(cli, monkeypatch):
-    monkeypatch.setattr("meshhub.ingest.cluster._PATIENCE_S", 0.5, raising=False)  # only so as not to wait
+    monkeypatch.setattr("meshhub.ingest.workers._PATIENCE_S", 0.5, raising=False)  # only so as not to wait
     saved("a.jsonl", spending(1))
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

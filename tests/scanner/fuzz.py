@@ -37,7 +37,7 @@ def build_and_rerun(is_plain):
 
 def run_round(seed):
     """Gives how many lines were compared, and how many more only went through the scanner."""
-    from meshhub.formats.agboss.records import RECORDS
+    from meshhub.formats.agboss.record_lines import RECORDS
     from meshhub.scanner.choice import PYTHON, SCANNER
     from tests.scanner import formats, mutants, parsing
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from meshhub.formats.agboss.records import RECORDS
+from meshhub.formats.agboss.record_lines import RECORDS
 from meshhub.scanner.choice import ARROW, PYTHON, SCANNER
 from tests.scanner import mutants
 from tests.scanner.formats import EVERYTHING, FULL_EVERYTHING, FULL_RECORD, FULL_SPANS, SPANS

@@ -5,8 +5,10 @@ from typing import Any
 
 from meshhub.common import limits
 from meshhub.common.text import well_formed
-from meshhub.formats.agboss.record_shape import RECORD_KIND, RECORD_SCHEMA
+from meshhub.formats.agboss.record_shape import RECORD, RECORD_KIND, RECORD_SCHEMA
+from meshhub.model.tables import RECORD_TABLES, REPETITIVE
 from meshhub.scanner.json_values import NESTED_TOO_DEEP, refuse_constant
+from meshhub.scanner.line_format import Counts, LineFormat, Parser, Refuse
 from meshhub.scanner.shapes import ShapeError
 
 LINE_TOO_LONG = ShapeError(f"is past the limit of {limits.LINE_BYTES // limits.MIB} MiB a line", code="hub.input-limit")
@@ -65,3 +67,12 @@ def _cause_of(error: json.JSONDecodeError, is_unended: bool) -> str | None:
     if error.doc.strip() in ("{", "["):
         return "it looks pretty-printed; an export holds one record a line"
     return _CUT_OFF if is_unended and error.doc.startswith("{") and error.msg != "Extra data" else None
+
+
+def _arrow_parser(counts: Counts, refuse: Refuse) -> Parser:
+    from meshhub.formats.agboss.arrow_parser import ArrowParser  # late: the scanner needs none of its imports
+
+    return ArrowParser(counts, refuse)
+
+
+RECORDS = LineFormat(RECORD_KIND, RECORD, RECORD_TABLES, load_record, _arrow_parser, dictionaries=REPETITIVE)

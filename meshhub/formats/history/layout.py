@@ -7,7 +7,7 @@ release must read. What is `derived` from them serves only the release that made
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -58,7 +58,7 @@ class StoredShard(Value, frozen=True, kw_only=True):
         return {name: each.rows or 0 for name, each in self.tables.items()}
 
 
-class Worked(Value, frozen=True):
+class StoredKit(Value, frozen=True):
     """The relations of one kit of one shard. They hold only under `key`, a digest of all that they depend on."""
 
     key: str
@@ -68,7 +68,7 @@ class Worked(Value, frozen=True):
 class Derived(Value, frozen=True, kw_only=True):
     """`kits` go by a shard's name and then their own. A summary is a small relation of all shards, in one file."""
 
-    kits: dict[str, dict[str, Worked]]
+    kits: dict[str, dict[str, StoredKit]]
     summaries: dict[str, StoredFile]
 
 
@@ -118,10 +118,6 @@ EMPTY = Manifest(
 
 class _Versioned(msgspec.Struct):
     format: int
-
-
-def microseconds(moment: datetime) -> int:
-    return (moment - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
 
 
 def read_with(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 
 from meshhub.common.errors import UsageError
-from meshhub.common.nearest import did_you_mean
 from meshhub.common.settings import Settings
-from meshhub.common.text import counted, format_percent
+from meshhub.common.text import counted, did_you_mean, format_percent
 from meshhub.formats.contract import Queries, Remarks
 
 _NAMES_LISTED = 10

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from meshhub.common.text import counted, format_percent, format_usd
-from meshhub.model.bill import Forecast, Outlook, Saving
+from meshhub.model.spend import Forecast, Outlook, Saving
 from meshhub.report.text.layout import Table
 from meshhub.report.text.wording import amount
 

@@ -3,7 +3,7 @@
 from meshhub.common.text import counted, format_duration, format_percent, table_lines
 from meshhub.contracts.versions import interfaces_by_kind
 from meshhub.dataset import Dataset
-from meshhub.model.health import Health
+from meshhub.model.observed import Health
 from meshhub.report.attention import needs_attention
 from meshhub.report.text.headlines import headlines
 from meshhub.report.text.layout import Report, Table

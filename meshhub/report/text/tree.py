@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from meshhub.common.text import counted, format_duration
 from meshhub.model.causes import TreeCause
-from meshhub.model.critical_path import TimeSplit
-from meshhub.model.trees import Call, Execution, Stub, Tree
+from meshhub.model.trees import Call, Execution, Stub, TimeSplit, Tree
 from meshhub.report.text.failures import cause_words
 from meshhub.report.text.wording import amount, totals_words
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from meshhub.common.nearest import did_you_mean as did_you_mean
 from meshhub.common.text import counted, format_usd
+from meshhub.common.text import did_you_mean as did_you_mean
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Inputs
 from meshhub.model.trees import RequestTotals
