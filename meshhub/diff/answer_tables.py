@@ -54,5 +54,5 @@ def _share_words(sample: Sample | None) -> str:
 
 
 def _note(grown: GrownCause) -> str:
-    chance = grown.interval and ("beyond chance" if grown.interval[0] > 0 else "could be chance")
+    chance = grown.interval and ("beyond chance" if grown.is_beyond_chance else "could be chance")
     return ", ".join(filter(None, ("new" if grown.is_new else "grew", chance)))

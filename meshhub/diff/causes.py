@@ -25,6 +25,10 @@ class GrownCause(Value, frozen=True, kw_only=True):
     new: Sample
     interval: tuple[float, float] | None = None
 
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.interval is not None and self.interval[0] > 0
+
 
 def grown_causes(old_hub: Dataset, new_hub: Dataset) -> list[GrownCause]:
     """The causes that are new or grew, ordered by the least that each can have risen by."""

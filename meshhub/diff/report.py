@@ -1,16 +1,25 @@
 """A difference in words. Only what changed is listed, the worst first, so that a table can be cut at its end."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.contracts.usage import usage_words
 from meshhub.diff.answer_tables import cause_table, spend_table
+from meshhub.diff.causes import GrownCause
 from meshhub.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
 from meshhub.diff.interfaces import interface_headline, interface_tables
 from meshhub.diff.result import Difference, Side
 from meshhub.diff.structure import Changes, Item, UsedProblem
-from meshhub.report.text.explanations import explanation_lines, figure_name, figure_words
+from meshhub.report.text.explanations import (
+    error_words,
+    explanation_lines,
+    figure_name,
+    figure_words,
+    shared_hours_words,
+)
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import blast_radius_words, inputs_words, listed
 
@@ -40,7 +49,7 @@ def difference_report(found: Difference, *, is_public: bool = True) -> Report:
     parts += [*(words for words, items in counts.items() if items), *interface_headline(found.interfaces)]
     return Report(
         "meshhub diff · " + (", ".join(parts) or "no difference"),
-        [*_explanation_lines(found, is_public), f"old: {_side_words(found.old)}", f"new: {_side_words(found.new)}"],
+        [*_explanation_lines(found, is_public), *_side_lines(found.old, found.new)],
         [
             _problem_table("New problems", problems.new),
             _problem_table("Problems that can no longer be checked", problems.unchecked),
@@ -48,7 +57,7 @@ def difference_report(found: Difference, *, is_public: bool = True) -> Report:
             *interface_tables(found.interfaces),
             cause_table(found.causes),
             Table("The mesh", ("change", "of", "name"), rows),
-            *(_figure_table(name, [each for each in moved if each.name == name]) for name in _TITLES),
+            *(_figure_table(name, [each for each in moved if each.name == name], found.causes) for name in _TITLES),
             spend_table(found.spend),
         ],
     )
@@ -62,16 +71,31 @@ def _explanation_lines(found: Difference, is_public: bool) -> Iterator[str]:
         if each.before.value or each.after.value:
             yield f"{_VERDICTS[each.verdict]}: {figure_words(each, noun)}"
             yield from (f"  {line}" for line in explanation_lines(each, is_public=is_public))
+            if each.figure == FAILURE_RATE and each.verdict != "worse" and (risen := _risen_beyond_chance(found)):
+                tables = f"the tables show a rise beyond chance in {listed(risen)}"
+                yield f"  {tables}; this verdict is on all {noun} together, and needs more evidence"
     if (between := found.between) and between.hours:
-        hours = counted(between.hours, "hour")
-        yield f"These compare {between.new} with {between.old} over the {hours} in which both ran."
-    elif between and between.hours == 0:
+        compared = f"These compare {between.new} with {between.old} {shared_hours_words(between.hours)}."
+        yield f"{compared} The tables below also count the other hours."
+    elif between and between.hours == 0 and found.old.first_started_at and found.new.first_started_at:
         yield f"{between.old} and {between.new} never ran in the same hour, so their whole periods are compared."
 
 
-def _side_words(side: Side) -> str:
-    period = f"; the first started {side.first_started_at}, the last {side.last_started_at}"
-    return inputs_words(side.inputs) + (period if side.first_started_at else "")
+def _risen_beyond_chance(found: Difference) -> list[str]:
+    """The applications whose failure rate, or one of whose causes, the tables call beyond chance."""
+    names = {each.application for each in found.figures if each.interval and each.interval[0] > 0}
+    return sorted(names | {each.cause.application for each in found.causes if each.is_beyond_chance})
+
+
+def _side_lines(old: Side, new: Side) -> Iterator[str]:
+    """What each side read. A window that both have is said once."""
+    shared = old.inputs.window if old.inputs.window == new.inputs.window else None
+    for name, side in (("old", old), ("new", new)):
+        inputs = replace(side.inputs, window=None) if shared else side.inputs
+        period = f"; the first started {side.first_started_at}, the last {side.last_started_at}"
+        yield f"{name}: {inputs_words(inputs)}{period if side.first_started_at else ''}"
+    if shared:
+        yield f"both: only {shared}"
 
 
 def _problem_table(title: str, problems: list[UsedProblem]) -> Table:
@@ -102,14 +126,14 @@ def _structure_rows(found: Difference) -> Iterator[tuple[str, str, str]]:
     yield from (("changed", "configHash", f"{it.application} › {it.workflow}") for it in found.reconfigured_workflows)
 
 
-def _figure_table(name: str, figures: list[Figure]) -> Table:
+def _figure_table(name: str, figures: list[Figure], causes: Sequence[GrownCause]) -> Table:
     rows = [
         (
             each.application + ("" if each.suite is None else f" › {each.suite}"),
             _sample_words(name, each.old),
             _sample_words(name, each.new),
             _change_words(each),
-            _caution(each),
+            _caution(each, causes),
         )
         for each in sorted(figures, key=_worsening, reverse=True)
     ]
@@ -147,12 +171,22 @@ def _change_words(figure: Figure) -> str:
     return f"×{1 + growth:,.1f}" if growth >= 1 else sign + format_percent(abs(growth))
 
 
-def _caution(figure: Figure) -> str:
+def _caution(figure: Figure, causes: Sequence[GrownCause]) -> str:
     old, new = figure.old, figure.new
     if not (old and new):
         return "not comparable"
     if figure.interval:
-        return "could be chance" if figure.interval[0] <= 0 <= figure.interval[1] else "beyond chance"
+        is_chance = figure.interval[0] <= 0 <= figure.interval[1]
+        return _chance_words(figure.application, causes) if is_chance else "beyond chance"
     if figure.name == P95 and min(old.size, new.size) < _LEAST_FOR_P95:
         return f"under {_LEAST_FOR_P95} executions, p95 is the slowest"
     return "k differs" if old.runs != new.runs else ""
+
+
+def _chance_words(application: str, causes: Sequence[GrownCause]) -> str:
+    """One cause can surely grow while the rate that it is a part of is lost in the noise of the others."""
+    sure = [each.cause for each in causes if each.is_beyond_chance]
+    codes = {each.code for each in sure if application in (each.application, *each.entry_applications)}
+    if not codes:
+        return "could be chance"
+    return f"could be chance in total, though {listed([error_words(each) for each in sorted(codes)])} grew"

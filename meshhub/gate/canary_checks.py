@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from meshhub.common.errors import UsageError
-from meshhub.common.text import counted, no_such_name
+from meshhub.common.text import no_such_name
 from meshhub.contracts.versions import bare_version
 from meshhub.dataset import Dataset
 from meshhub.gate.findings import CANARY, Finding, Status
 from meshhub.model.explanations import SPEND, Explanation, Verdict, VersionComparison
-from meshhub.report.text.explanations import figure_words
+from meshhub.report.text.explanations import figure_words, shared_hours_words
 from meshhub.report.text.wording import listed
 
 _OUTCOMES: dict[Verdict, tuple[Status, str]] = {
@@ -51,7 +51,7 @@ def _as_it_ran(dataset: Dataset, application: str, version: str) -> str:
 
 def _finding(comparison: VersionComparison, explanation: Explanation) -> Finding:
     status, verb = _OUTCOMES[explanation.verdict]
-    beside = f"{listed(comparison.others)} over the {counted(comparison.hours, 'hour')} in which both ran"
+    beside = f"{listed(comparison.others)} {shared_hours_words(comparison.hours)}"
     message = f"version {comparison.version} {verb} {beside}: {figure_words(explanation)}"
     if status == "unchecked":
         message += "; that is too few to tell" + (", or some spend is not known" if explanation.figure == SPEND else "")

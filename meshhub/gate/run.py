@@ -30,7 +30,10 @@ def run_gate(dataset: Dataset, request: Request, is_strict: bool) -> Gate:
     of_limits = list(limit_findings(own_applications(dataset), policy, Meter(dataset, now)))
     of_canaries = list(canary_findings(whole, request.canaries))
     of_contracts = contract_findings(whole, deployment)
-    others = (*candidate_findings(deployment), *blind_spots(dataset, deployment), *of_limits, *of_canaries)
+    # A rollout that is judged from traces alone asks nothing about contracts, and --strict must be able to pass it.
+    is_only_a_rollout = request.canaries and whole.has_only_traces() and not (whole.interfaces or request.candidates)
+    unseen = () if is_only_a_rollout else blind_spots(dataset, deployment)
+    others = (*candidate_findings(deployment), *unseen, *of_limits, *of_canaries)
     accepted = with_acceptances((*of_contracts, *interfaces.findings, *map(Judged, others)), policy, now)
     findings = [
         *(each for each in accepted if each.code != STALE_ACCEPTANCE or dataset.reports_on(each.application)),

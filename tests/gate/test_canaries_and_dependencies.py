@@ -4,6 +4,7 @@ import pytest
 
 import meshhub
 from tests.support.contract_meshes import finding, found
+from tests.support.places import DEMO
 from tests.support.records import call, cost, error, record
 from tests.support.spans import agent, chat, span, trace, traces_file
 
@@ -86,3 +87,12 @@ def test_a_models_failures_are_known_from_spans_and_not_from_records(write, chec
     spans = span(1, None, agent("clerk")), span(2, 1, chat(), at=(0, 1), error="busy"), span(3, 1, chat(9), at=(2, 3))
     traces_file("hub/traces.jsonl", trace("desk", *spans))
     assert finding(check("--max-dependency-failure-rate", "5%"), DEPENDENCY[0], "desk")["value"] == 0.5
+
+
+def test_a_canary_on_traces_alone_is_not_held_up_by_contracts(cli):
+    def codes(*options):
+        outcome = cli("check", DEMO.parent / "traces", "--canary", "storefront=2.4.0", "--strict", "--json", *options)
+        return {each["code"] for each in outcome.result["findings"]}
+
+    assert codes() == {"check.canary"}
+    assert "check.undescribed-caller" in codes(DEMO.parent / "tools" / "deployed")

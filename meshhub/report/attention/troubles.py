@@ -144,9 +144,7 @@ class _Untold:
         followers = list(dict.fromkeys(each.application for each in incident.effects))
         if incident.own:
             line = "; ".join([detail, *coinciding, *[f"{listed(followers)} followed"] * bool(followers)])
-            headline = _headline(
-                subject, line, [*(each.headline[0] for each in cause_items[:1] if each.headline), *notes]
-            )
+            headline = _headline(subject, line, [*_cause_under(first, causes), *notes])
         else:
             headline = _headline(first.application, "; ".join([sentence(first), *coinciding]), notes)
         return Item(
@@ -192,6 +190,15 @@ class _Untold:
 
 def _headline(subject: str, detail: str, notes: Sequence[str]) -> list[str]:
     return [f"{subject}: {detail}", *(f"  {each}" for each in notes)]
+
+
+def _cause_under(change: Change, causes: Sequence[CauseEvidence]) -> list[str]:
+    """A line on the largest of a change's causes. Its count is of all time, and the line says so if that is more."""
+    largest = [each.cause for group in _by_code(causes)[:1] for each in group]
+    if not any(each.requests for each in largest):
+        return []
+    is_wider = any(each.first_at < change.at or each.last_at > (change.ended_at or each.last_at) for each in largest)
+    return [f"{largest[0].application}: {causes_detail(largest)}{' (also counting other times)' * is_wider}"]
 
 
 def _by_code(causes: Sequence[CauseEvidence]) -> list[list[CauseEvidence]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
 from meshhub.model.changes import Change, Coincidence, Figure
 from meshhub.model.inputs import Inputs
-from meshhub.report.text.explanations import HASH_SHOWN, explanation_lines
+from meshhub.report.text.explanations import HASH_SHOWN, error_words, explanation_lines
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import inputs_words, moment_words
 
@@ -104,7 +104,7 @@ def _table(title: str, changes: Sequence[Change], is_public: bool) -> Table:
 
 def _coincidence(event: Coincidence) -> str:
     if event.kind == "cause":
-        return event.to or f"the end of {event.from_}"
+        return error_words(event.to) if event.to else f"the end of {error_words(event.from_ or 'unknown')}"
     if event.kind == "mix":
         return f"a shift of traffic from {event.from_} to {event.to}"
     if event.kind == "tenant":

@@ -3,6 +3,7 @@
 Text that is `is_public`, such as a page or Markdown, does not show a value that identifies a person or a session.
 """
 
+import re
 from collections.abc import Sequence
 
 from meshhub.common.text import counted, format_duration, format_percent, format_usd
@@ -26,6 +27,7 @@ _FIGURE_NAMES = {FAILURE_RATE: "failure rate", DURATION: "mean duration", SPEND:
 _NEARLY_ALL = 0.85  # of a change, for it to be "only" in some slices
 _LEAST_SECOND_PART = 0.3  # of the first part, for a second to be told too
 _LEAST_WORTH_TELLING = 0.01  # of the value before
+_BARE_CODE = re.compile(r"(?!.*(?:error|exception))(?:-?\d+|[a-z]+)", re.IGNORECASE)
 _PLACES_OF_TIME = {
     "own": ("its own work", "its step {}"),
     "model": ("model calls", "the model calls of {}"),
@@ -47,6 +49,11 @@ _MOVES_OF_SPEND = {  # when it rose, and when it fell
 
 def figure_name(figure: str) -> str:
     return _FIGURE_NAMES.get(figure) or f"score {figure.removeprefix(SCORE_PREFIX)}"
+
+
+def error_words(code: str) -> str:
+    """A code as it stands in a sentence. A number or a single word, such as `503`, is introduced as an error."""
+    return f"error {code}" if _BARE_CODE.fullmatch(code) else code
 
 
 def value_words(figure: str, value: float) -> str:
@@ -106,7 +113,8 @@ def _move_words(figure: str, application: str, parts: Sequence[Part]) -> str:
     if part.kind == "mix":
         return f"traffic shifted between the workflows of {application} {amount}"
     if figure == FAILURE_RATE:
-        return f"{'fewer' if change < 0 else 'more'} failures begin in {application}, with {name} {amount}"
+        error = error_words(part.name or "unknown")
+        return f"{'fewer' if change < 0 else 'more'} failures begin in {application}, with {error} {amount}"
     if figure == DURATION:
         unnamed, named = _PLACES_OF_TIME[part.kind]
         place = named.format(name) if name else unnamed
@@ -164,11 +172,15 @@ def _failed(level: Level) -> str:
 
 
 def cause_who_words(cause: Cause, *, is_public: bool = True) -> str:
-    """Who the cause failed, or empty if it is spread evenly."""
+    """Who the cause failed, or empty if it is spread evenly.
+
+    It names the period, since the same slice has other counts in a change or in a comparison of versions.
+    """
     if not cause.who:
         return ""
     size = cause.who[0].before.size + cause.who[0].after.size
-    return who_words(FAILURE_RATE, cause.who, Level(cause.requests / size, size), is_public=is_public)
+    who = who_words(FAILURE_RATE, cause.who, Level(cause.requests / size, size), is_public=is_public)
+    return f"{who}, counting requests from {moment_words(cause.first_at)} to {moment_words(cause.last_at)}"
 
 
 def hit_words(cause: Cause) -> str:
@@ -177,8 +189,13 @@ def hit_words(cause: Cause) -> str:
     return ", ".join(counted(count, noun, grouped=True) for noun, count in counts.items() if count)
 
 
+def shared_hours_words(hours: int) -> str:
+    return f"over the {counted(hours, 'hour')} in which both ran"
+
+
 def version_detail(comparison: VersionComparison) -> str:
-    """Such as `version 2.4.0 (10% of executions since 15 Oct 09:12) is worse than 2.3.0 beside it: …`."""
+    """Such as `version 2.4.0 (10% of executions since 15 Oct 09:12) is worse than 2.3.0 over the 20 hours in …`."""
     figures = "; ".join(figure_words(each) for each in comparison.explanations if each.verdict == "worse")
     share = f"{comparison.share:.0%} of executions since {moment_words(comparison.since)}"
-    return f"version {comparison.version} ({share}) is worse than {listed(comparison.others)} beside it: {figures}"
+    beside = f"{listed(comparison.others)} {shared_hours_words(comparison.hours)}"
+    return f"version {comparison.version} ({share}) is worse than {beside}: {figures}"

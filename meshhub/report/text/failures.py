@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from meshhub.common.text import counted
 from meshhub.dataset import Dataset
 from meshhub.model.causes import Cause, CauseEvidence, Refusals, TreeCause
-from meshhub.report.text.explanations import cause_who_words, hit_words
+from meshhub.report.text.explanations import cause_who_words, error_words, hit_words
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import inputs_words, listed, moment_words
 
@@ -21,7 +21,7 @@ _LONGEST_MESSAGE = 200
 def cause_words(cause: Cause | TreeCause) -> str:
     """Such as `model.unavailable in quote-agent`, or `http.503 from payments in refund`."""
     place = cause.component or cause.workflow
-    error = f"{cause.code} from {cause.dependency}" if cause.dependency else cause.code
+    error = error_words(cause.code) + (f" from {cause.dependency}" if cause.dependency else "")
     return f"{error} in {place}" if place else error
 
 
