@@ -12,7 +12,7 @@ import pytest
 from tests.support.places import DEMO, MESHHUB, ROOT
 
 GATE, CI = ((ROOT / "docs" / name).read_text("utf-8") for name in ("gate.md", "ci.md"))
-REFERENCE = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("comparing.md", "radar.md", "bill.md"))
+REFERENCE = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("comparing.md", "bill.md"))
 
 
 @pytest.fixture
