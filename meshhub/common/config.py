@@ -36,11 +36,14 @@ _PRICE = re.compile(r"\$?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)")
 
 Table = Mapping[str, Any]
 
-_WITH_NAMED_TABLES = ("applications", "prices")  # such as `[prices.MODEL]`, each of which is a table of its own
+_WITH_NAMED_TABLES = ("applications", "prices")  # These hold one table for each name, as in `[prices.MODEL]`.
 
 
 class Price(NamedTuple):
-    """Dollars for a million tokens. `None` where the file gives none. It holds from `since` on, or always."""
+    """A model's price in dollars for a million tokens, or None where the file gives none.
+
+    It applies from `since` on, or at all times if that is None.
+    """
 
     input: float
     output: float | None
@@ -50,7 +53,7 @@ class Price(NamedTuple):
 
 
 class TypedFloat:
-    """A TOML float as it was typed, so that it is judged as a flag's text is."""
+    """A TOML float that keeps the text that was typed, so that it is checked just as a flag's text is."""
 
     def __init__(self, text: str) -> None:
         self.text = text.replace("_", "")
@@ -61,18 +64,21 @@ class TypedFloat:
 
 @dataclass(frozen=True)
 class Config:
-    """`limits`, `applications` and `accept` are the gate's tables, with their keys checked and no others."""
+    """The content of the settings file.
+
+    `limits`, `applications` and `accept` are the gate's tables. Only their keys are checked here, and not their values.
+    """
 
     file: str | None = None
-    teams: Mapping[str, str] = field(default_factory=dict)  # by application
-    prices: Mapping[str, Sequence[Price]] = field(default_factory=dict)  # by model, the oldest first
+    teams: Mapping[str, str] = field(default_factory=dict)  # The team of each application.
+    prices: Mapping[str, Sequence[Price]] = field(default_factory=dict)  # The prices of each model, oldest first.
     limits: Table = field(default_factory=dict)
     applications: Mapping[str, Table] = field(default_factory=dict)
     accept: tuple[Table, ...] = ()
-    pass_through: tuple[str, ...] = ()  # the applications that are only proxies
+    pass_through: tuple[str, ...] = ()  # The applications that are only proxies.
     spans: SpanSettings = SpanSettings()  # noqa: RUF009 (it is a tuple)
-    lower_is_better: tuple[str, ...] = ()  # the names of such scores
-    lasting: Table = field(default_factory=dict)  # all but the gate's, as JSON, for a history or an export to remember
+    lower_is_better: tuple[str, ...] = ()  # The names of the scores for which a lower value is better.
+    lasting: Table = field(default_factory=dict)  # The tables that a history or an export remembers, as JSON.
 
     @property
     def is_only_for_the_gate(self) -> bool:
@@ -119,7 +125,7 @@ def _document(path: str, name: str) -> dict[str, Any]:
 
 
 def config_of(document: dict[str, Any], name: str) -> Config:
-    """Raises a `ValueError` that names a bad key or value. It takes the document apart."""
+    """Checks a parsed TOML document, which it modifies. Raises a `ValueError` that names a bad key or value."""
     for key in sorted(document.keys() & set(LIMIT_KEYS)):
         raise ValueError(f"{key} belongs under [limits] or [applications.NAME]")
     _table(document, "the file", ("limits", "applications", "accept", "prices", "scores", *SECTIONS))
@@ -152,7 +158,7 @@ def config_of(document: dict[str, Any], name: str) -> Config:
 
 
 def _lasting(document: Table) -> dict[str, Any]:
-    """A copy of the tables that decide what the inputs mean, with numbers and dates as the text that was typed."""
+    """Copies all the tables but the gate's, to be remembered. Floats and dates become the text that was typed."""
     tables = {name: each for name, each in document.items() if name not in ("limits", "accept")}
     if applications := tables.pop("applications", None):
         kept = {
@@ -198,7 +204,7 @@ def _is_lower_better(value: Any, score: str) -> bool:
 
 
 def _prices(value: Any, place: str) -> list[Price]:
-    """A model has one table, or a list of tables that begin on different days."""
+    """Reads a model's prices, from one table or from a list of tables that begin on different days."""
     prices = [_price(each, place) for each in (value if isinstance(value, list) and value else [value])]
     if len({each.since for each in prices}) < len(prices):
         raise ValueError(f"{place} has two prices with the same `from`, or with none")
@@ -206,7 +212,7 @@ def _prices(value: Any, place: str) -> list[Price]:
 
 
 def _since(value: Any, place: str) -> datetime:
-    """A date means its UTC midnight, with or without quotes."""
+    """Reads the `from` of a price. A date means midnight UTC, with or without quotes."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     with contextlib.suppress(ValueError):
         return datetime.combine(date.fromisoformat(text), time(), UTC)
@@ -247,7 +253,7 @@ def with_remembered(config: Config, remembered: Table, source: str) -> tuple[Con
 
 
 def _changed_tables(before: Config, after: Config) -> Iterator[str]:
-    """Prices are compared by value, since `3` and `3.0` are stored as they were typed."""
+    """Names the remembered tables that were overridden. Prices are compared by value, so `3` equals `3.0`."""
     for name, table in before.lasting.items():
         now = after.lasting.get(name, {})
         if name == "prices":

@@ -23,7 +23,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def _flag(name: str, metavar: str | None, words: str) -> dict[str, str | None]:
-    """With no `metavar` it is a switch that turns the default over. A default of `()` makes it repeatable."""
+    """Describes a field's flag. Without a `metavar` the flag is a switch. A field that defaults to `()` can repeat."""
     return {"flag": name, "metavar": metavar, "help": words}
 
 
@@ -94,7 +94,7 @@ class Options:
 
     @cached_property
     def settings(self) -> Settings:
-        """The checked values. The clock and the settings file are read once."""
+        """Checks the options and parses them into `Settings`. The clock and the settings file are read only once."""
         now = parse_moment(self.now, "--now") or datetime.now(UTC)
         return Settings(
             since=parse_moment(self.since, "--since", now),

@@ -23,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise UsageError("usage.option-value", f"port {port} is not from 0 to 65535")
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:  # a host name that cannot be encoded is a TypeError
+    except (OSError, TypeError) as error:  # A host name that cannot be encoded raises `TypeError`.
         if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
             advice = "stop what listens there, or choose another port (0 takes a free one)"
             raise UsageError("hub.port-in-use", f"port {port} on {host} is in use: {advice}") from None

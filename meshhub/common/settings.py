@@ -1,4 +1,4 @@
-"""How to read a hub. Every value is checked here, so the library and the command line refuse the same things."""
+"""The checked settings of one run. The library and the command line share them, so both refuse the same things."""
 
 import dataclasses
 import re
@@ -39,10 +39,10 @@ class Settings:
     applications: Sequence[str] = ()
     teams: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    set_aside: Sequence[str] = ()  # files that are no inputs, though the paths may lead to them
-    outputs: Sequence[str] = ()  # what this run writes
+    set_aside: Sequence[str] = ()  # Files that must not be read as inputs, even if the paths lead to them.
+    outputs: Sequence[str] = ()  # The files that this run writes.
     skip_bad_lines: bool = False
-    follows_files: bool = False  # they may be appended to meanwhile, and their whole lines so far are read
+    follows_files: bool = False  # Whether any file may still be growing, and is read up to its last whole line.
     cache: bool = True
     memory_bytes: int | None = None
     threads: int | None = None
@@ -59,7 +59,7 @@ class Settings:
             raise _bad("--scheduler", "needs the cache folder, where the workers leave their parts; drop --no-cache")
 
     def require_known_teams(self) -> None:
-        """Called once the settings that a history or an export remembers are in, since those may name the teams."""
+        """Refuses an unknown `--team`. Call it after adding remembered settings, since those may name the teams."""
         if self.teams and not self.config.teams:
             raise _bad("--team", 'needs --config, with team = "NAME" under each [applications.NAME]')
         for team in self.teams:
@@ -74,7 +74,7 @@ class Settings:
 
     @property
     def focus(self) -> list[str] | None:
-        """The applications to report on, sorted. `None` for all."""
+        """The sorted applications that `--application` and `--team` choose, or None to report on all."""
         return sorted(set(self.applications).union(*map(self.config.members_of, self.teams))) or None
 
     @property
@@ -83,13 +83,13 @@ class Settings:
 
     @property
     def memory_budget(self) -> int | None:
-        """The limit that was asked for, else the container's."""
+        """The bytes of memory to stay within: `--memory-limit`, or else the container's limit, or else None."""
         limit = self.memory_bytes or container_memory()
         return limit and max(limit, _LEAST_MEMORY)
 
 
 def parse_moment(value: Moment | None, option: str, now: datetime | None = None) -> datetime | None:
-    """A date means its UTC midnight. Given `now`, a duration such as `7d` counts back from it."""
+    """Parses a time or a date, which means midnight UTC. Given `now`, a duration such as `7d` counts back from it."""
     if value is None:
         return None
     text = value if isinstance(value, str) else value.isoformat()
@@ -110,7 +110,7 @@ def parse_moment(value: Moment | None, option: str, now: datetime | None = None)
 
 
 def parse_size(value: str | int | None, option: str) -> int | None:
-    """Bytes, from a number or from text such as `500MB` or `2GiB`."""
+    """Parses a number of bytes, or text such as `500MB` or `2GiB`."""
     if not isinstance(value, str):
         return value
     found = _SIZE.fullmatch(value.strip())
@@ -121,12 +121,12 @@ def parse_size(value: str | int | None, option: str) -> int | None:
 
 
 def parse_count(text: str, option: str) -> int | None:
-    """`None` for `all`."""
+    """Parses a whole number, or `all`, which gives None."""
     if text == "all":
         return None
     if not re.fullmatch(r"[0-9]{1,19}", text):
         raise _bad(option, f"takes a whole number of 0 or more, or all; not {text!r}")
-    return min(int(text), limits.LARGEST_NUMBER)  # more than any list holds, and few enough for SQL
+    return min(int(text), limits.LARGEST_NUMBER)  # That is more than any list holds, and still fits in SQL.
 
 
 def _bad(option: str, problem: str) -> UsageError:

@@ -1,1 +1,5 @@
-"""`meshhub ingest`, which adds to a history. `ingest/histories.py` reads one, and `formats/history` has its format."""
+"""`meshhub ingest`, which adds files to a history.
+
+`ingesting.py` leads one run through the other modules. Reading a history is in `ingest/histories.py`, and its format is
+in `formats/history`.
+"""

@@ -1,4 +1,4 @@
-"""Makes a run's files part of a history all at once, and removes those that no reader or run can still need."""
+"""Makes a run's files part of a history all at once, and removes the files that no reader or run can still need."""
 
 import contextlib
 import os
@@ -12,8 +12,8 @@ from meshhub.formats.history.layout import DATA, MANIFESTS, Manifest, StoredFile
 from meshhub.history.folders import Folder
 from meshhub.ingest.histories import History
 
-GRACE_SECONDS = 24 * 3600  # for which a file stays after the last manifest that named it was replaced
-# Less than the grace, by a margin for clocks that differ: past that, another run may have removed this one's files.
+GRACE_SECONDS = 24 * 3600  # How long a file stays after the last manifest that listed it was replaced.
+# A longer run is refused, since another run may have removed its files as unneeded. The hour allows for clock skew.
 LONGEST_RUN_SECONDS = GRACE_SECONDS - 3600
 
 
@@ -36,7 +36,10 @@ class Draft:
         return file
 
     def commit(self, manifest: Manifest) -> bool:
-        """False if another run came first. The history is then as that one left it."""
+        """Copies in the new files that `manifest` lists, and then creates it.
+
+        Returns False if another run committed first. The history is then just as that run left it.
+        """
         files = [(each.path, self._local[each]) for each in manifest.stored_files() if each in self._local]
         try:
             self._require_young()
@@ -45,7 +48,7 @@ class Draft:
         except BaseException:
             self._take_back(files)
             raise
-        # From here on the manifest may be there even if the request failed, so only a sure loser takes its files back.
+        # If this raises, the manifest may have been created all the same, so the files must then stay.
         if not (is_ours := create_manifest(self._folder, self._number, manifest)):
             self._take_back(files)
         return is_ours
@@ -56,12 +59,15 @@ class Draft:
             raise UsageError("hub.output-unwritable", f"cannot write {self._folder.name}: {problem}, so run it again")
 
     def _take_back(self, files: list[tuple[str, Path]]) -> None:
-        with contextlib.suppress(OSError):  # a later run removes what is left
+        with contextlib.suppress(OSError):  # A later run removes whatever is left.
             self._folder.remove([path for path, _ in files])
 
 
 def create_manifest(folder: Folder, number: int, manifest: Manifest) -> bool:
-    """Whether the manifest of that number is now this one. A request that is tried again may find its own first try."""
+    """Tries to create the manifest with this number, and returns whether it now has this content.
+
+    An existing manifest is compared, since a request to a bucket that is retried may find what its first try wrote.
+    """
     path, content = f"{MANIFESTS}/{layout.manifest_name(number)}", layout.encoded(manifest)
     try:
         folder.create(path, content)
@@ -71,7 +77,7 @@ def create_manifest(folder: Folder, number: int, manifest: Manifest) -> bool:
 
 
 def remove_unneeded(folder: Folder) -> None:
-    """Removes the manifests that were replaced over a day ago, and the files of that age which no other one names."""
+    """Removes manifests that were replaced over a day ago, and day-old files that no remaining manifest lists."""
     long_ago, modified = time.time() - GRACE_SECONDS, folder.modified()
     numbers = layout.manifest_numbers(
         each.removeprefix(f"{MANIFESTS}/") for each in modified if each.startswith(MANIFESTS)

@@ -1,4 +1,7 @@
-"""Works out of a history's shards what readers would otherwise have to, for those whose stored results do not hold."""
+"""Computes the kits of a history's shards and stores them, so that readers do not have to resolve the shards.
+
+A shard whose stored kits still have the right key is not resolved again.
+"""
 
 import contextlib
 from collections.abc import Sequence
@@ -25,18 +28,18 @@ from meshhub.shards.writing import write_parquet
 
 
 class Derivation(NamedTuple):
-    """`executions` and `requests` go by a shard's name."""
+    """The derived fields of the next manifest. `executions` and `requests` are counts by the shard's name."""
 
     derived: Derived
     executions: dict[str, int]
     requests: dict[str, int]
-    folders: list[Batch]  # which hold the new files until they are committed
+    folders: list[Batch]  # These own the new files, so they must be held until the commit.
 
 
 def derive(
     shards: Sequence[StoredShard], history: History, settings: Settings, pool: BatchPool, draft: Draft
 ) -> Derivation:
-    """It asks just as a reader with no options would, so that such a reader finds its keys."""
+    """Resolves the shards exactly as a reader without options would, so that such a reader arrives at the same keys."""
     outcome = Derivation(
         Derived(kits={each.name: {} for each in shards}, summaries={}), {}, {}, [pool.temporary_batch()]
     )
@@ -58,11 +61,13 @@ def derive(
         deriver.count(merged.resolved(engine, kits.facts))
         if settings.environment not in (None, history.manifest.environment):
             for each in SQL_FORMATS:
-                each.remarks(engine, settings)  # which refuse an environment that no span has
+                each.remarks(engine, settings)  # This raises if no span has that environment.
     return outcome
 
 
 class _Deriver:
+    """Fills in a `Derivation`, one kit at a time."""
+
     def __init__(self, engine: Engine, resolver: Resolver, history: History, draft: Draft, outcome: Derivation) -> None:
         self._engine, self._resolver, self._draft, self._outcome = engine, resolver, draft, outcome
         self._before = history.manifest
@@ -102,6 +107,7 @@ class _Deriver:
         return self._draft.add(local, relation)
 
     def count(self, facts: Sequence[ResolvedKit]) -> None:
+        """Enters the number of executions and requests of each shard. Only newly resolved shards are counted again."""
         names = [each.stored.shard.name for each in facts if each.stored]
         self._outcome.executions.update({name: self._before.executions.get(name, 0) for name in names})
         self._outcome.requests.update({name: self._before.requests.get(name, 0) for name in names})

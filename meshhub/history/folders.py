@@ -1,6 +1,7 @@
-"""The place where a history is written, on a disk or in a bucket. Its functions raise `OSError`.
+"""Writes and lists the files of a history, on a disk or in a bucket. Every method may raise `OSError`.
 
-A run commits by creating the manifest with the next number, which fails if another run has. So two runs need no lock.
+A run commits by creating the manifest with the next number, which fails if another run has already done so. That is why
+two runs need no lock.
 """
 
 import contextlib
@@ -16,27 +17,27 @@ from meshhub.formats.history.layout import DATA, MANIFESTS
 from meshhub.ingest.discovery import history_source
 from meshhub.ingest.sources import Source
 
-_UPLOAD_BYTES = 48 * 2**20  # of the files that are sent side by side
+_UPLOAD_BYTES = 48 * 2**20  # The total size of the files that are uploaded at the same time.
 
 
 class Folder(Protocol):
-    """Paths are from the history's folder, with `/` between their parts."""
+    """The place of a history. Paths are relative to it, and use `/`."""
 
     name: str
 
     def newest(self) -> Source | None:
-        """The history as an input, or `None` if no manifest is there."""
+        """The history's newest manifest as an input, or None if there is no manifest."""
 
     def modified(self) -> dict[str, float]:
-        """When each file in it was written, in seconds since 1970."""
+        """Lists the files in the folder, each with the time when it was written, in seconds since 1970."""
 
     def read(self, path: str) -> bytes: ...
 
     def add(self, files: Sequence[tuple[str, Path]]) -> None:
-        """Stores a copy of each local file under its new path, for good."""
+        """Copies each local file to its path in the history, and returns once the copies would survive a crash."""
 
     def create(self, path: str, content: bytes) -> None:
-        """The file appears whole or not at all. Raises `FileExistsError` if there is one."""
+        """Creates a file, which appears whole or not at all. Raises `FileExistsError` if the path is taken."""
 
     def remove(self, paths: Sequence[str]) -> None: ...
 
@@ -55,11 +56,11 @@ class _OnDisk:
         return source if source and not source.path.endswith("/") else None
 
     def modified(self) -> dict[str, float]:
-        """Of a folder that is not the history's own, only the name is given."""
+        """Lists the files. A subfolder that is not the history's own is listed as one entry, and is not searched."""
         found = {}
         for entry in self._top.iterdir() if self._top.exists() else ():
             for file in entry.iterdir() if entry.name in (DATA, MANIFESTS) else [entry]:
-                with contextlib.suppress(FileNotFoundError):  # another run has just removed it
+                with contextlib.suppress(FileNotFoundError):  # Another run has just removed it.
                     found[file.relative_to(self._top).as_posix()] = file.lstat().st_mtime
         return found
 
@@ -80,7 +81,7 @@ class _OnDisk:
             draft.write_bytes(content)
             _sync(draft)
             _sync(self._top)
-            target.hardlink_to(draft)  # which, unlike a rename, never replaces a file
+            target.hardlink_to(draft)  # Unlike a rename, this never replaces a file.
         finally:
             draft.unlink(missing_ok=True)
         _sync(target.parent)
@@ -91,7 +92,7 @@ class _OnDisk:
 
 
 def _sync(path: Path) -> None:
-    """Waits until it is on the disk, since the files that it was made from may be deleted next."""
+    """Waits until a file or folder is on the disk, since the user may delete the inputs as soon as `ingest` ends."""
     handle = os.open(path, os.O_RDONLY)
     try:
         os.fsync(handle)
@@ -112,7 +113,9 @@ class _InBucket:
         return history_at(self._top)
 
     def modified(self) -> dict[str, float]:
-        found = (each for each in self._objects.objects_under(self._top) if each.size)  # the others stand for folders
+        found = (
+            each for each in self._objects.objects_under(self._top) if each.size
+        )  # Empty objects stand for folders.
         return {each.address.key.removeprefix(self._top.key).lstrip("/"): each.modified for each in found}
 
     def read(self, path: str) -> bytes:

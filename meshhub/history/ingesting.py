@@ -34,9 +34,11 @@ from meshhub.ingest.sources import Found, Source
 
 
 class Ingested(Value, frozen=True, kw_only=True):
-    """`new` and `known` count files, and a file that has grown is new. The others count what the history now holds.
+    """What one run did, and what the history holds after it.
 
-    Of the requests that were older than the cut-off, it had held those `dropped`. Those `left_out` came with this run.
+    `new` and `known` count input files, and a file that has grown counts as new. `executions`, `requests` and `bytes`
+    are the totals of the history. Of the requests older than the cut-off, `dropped` were in the history before, and
+    `left_out` came with this run.
     """
 
     history: str
@@ -59,10 +61,13 @@ def ingest(
     is_forced: bool,
     progress: Progress | None,
 ) -> tuple[Ingested, list[str]]:
-    """With the warnings. If it raises, the history is as it was."""
+    """Adds the files to the history at `into`, and returns the result and the warnings.
+
+    If this raises, the history is unchanged.
+    """
     run = _Run(paths, folder_at(into), settings, cut_off, is_forced)
     with contextlib.closing(run.loader.pool):
-        while not (outcome := run.attempt(progress)):  # each round is won by some run, so this ends
+        while not (outcome := run.attempt(progress)):  # Some run wins each round, so this ends.
             progress = None
     try:
         remove_unneeded(run.folder)
@@ -72,8 +77,8 @@ def ingest(
     return outcome
 
 
-class _Sifting(Loader):
-    """Finds only what the history has not taken. The history itself is no input, wherever the paths lead."""
+class _NewFilesLoader(Loader):
+    """A loader that finds only what the history has not taken yet. It skips the history, if the paths lead to it."""
 
     ledger: Ledger
     own_manifests: str
@@ -98,12 +103,12 @@ class _Run:
     ) -> None:
         self.folder, self._asked, self._cut_off, self._is_forced = folder, settings, cut_off, is_forced
         self._started = time.time()
-        # The files are read only this once, so they would just crowd the cache. A cluster needs it for their parts.
-        self.loader = _Sifting(paths, dataclasses.replace(settings, cache=bool(settings.scheduler)))
-        self._reading: Reading | None = None  # which keeps what was parsed for the next attempt
+        # The files are read only once, so caching them is useless. But a cluster's workers write their parts there.
+        self.loader = _NewFilesLoader(paths, dataclasses.replace(settings, cache=bool(settings.scheduler)))
+        self._reading: Reading | None = None  # Kept so that a second attempt need not parse the files again.
 
     def attempt(self, progress: Progress | None) -> tuple[Ingested, list[str]] | None:
-        """`None` if another run has changed the history meanwhile."""
+        """Reads, stores, derives and commits once. Returns None if another run has changed the history meanwhile."""
         history, number = self._open()
         before, loader, pool = history.manifest, self.loader, self.loader.pool
         config, overridden = with_remembered(self._asked.config, before.settings, history.name)
@@ -116,9 +121,9 @@ class _Run:
         draft, scratch = Draft(self.folder, history, number or 0, self._started), pool.temporary_batch()
         adder = RowAdder(reading, history, given_tables(reading, settings, {}), settings, pool)
         rows = adder.add(draft, cut_off, erases_from_all=not set(settings.config.spans.drop) <= _dropped_by(before))
-        worked = derive(rows.shards, history, settings, pool, draft)
+        derivation = derive(rows.shards, history, settings, pool, draft)
         self._refuse_to_lose_most(
-            rows.dropped + (0 if before.cut_off else rows.left_out), sum(worked.requests.values())
+            rows.dropped + (0 if before.cut_off else rows.left_out), sum(derivation.requests.values())
         )
         documents = new_documents(reading, history)
         entries = table_of([*loader.sifted.entries, *loader.ledger.entries_of(reading)])
@@ -129,18 +134,20 @@ class _Run:
                 written_by=VERSION,
                 settings=dict(settings.config.lasting),
                 environment=settings.environment,
-                read_with_since=before.read_with_since | dict.fromkeys(_read_otherwise(before, settings), settings.now),
+                read_with_since=before.read_with_since
+                | dict.fromkeys(_changed_parse_settings(before, settings), settings.now),
                 cut_off=cut_off,
                 files_taken=before.files_taken + len(reading.sources),
                 taken=appended(before.taken, entries, "taken", history, draft, scratch.folder),
                 documents=appended(before.documents, documents.rows, "documents", history, draft, scratch.folder),
                 shards=rows.shards,
-                executions=worked.executions,
-                requests=worked.requests,
-                derived=worked.derived,
+                executions=derivation.executions,
+                requests=derivation.requests,
+                derived=derivation.derived,
             )
         with self._writing():
-            if number is None:  # so that what a killed run leaves is in a history, and is removed in time
+            # A new history begins with an empty manifest. If this run is killed, the next then knows the folder.
+            if number is None:
                 create_manifest(self.folder, 0, layout.EMPTY)
             if after != before and not draft.commit(after):
                 return None
@@ -162,12 +169,14 @@ class _Run:
         return result, [*told, *documents.warnings, *changes]
 
     def _open(self) -> tuple[History, int | None]:
-        """The history and the number of its manifest, which is `None` if there is none yet."""
+        """Returns the history and the number of its newest manifest, which is None if the history is new."""
         name, pool = self.folder.name, self.loader.pool
         with self._writing():
             source = self.folder.newest()
-            if not source and (others := [each for each in self.folder.modified() if not _may_lie_in_a_new_one(each)]):
-                source = self.folder.newest()  # another run may have made it just now
+            if not source and (
+                others := [each for each in self.folder.modified() if not _is_allowed_in_a_new_history(each)]
+            ):
+                source = self.folder.newest()  # Another run may have made the history just now.
                 if not source and any(map(layout.OWN_FILE.fullmatch, others)):
                     raise layout.missing(f"{name}/{layout.MANIFESTS}")
                 if not source:
@@ -198,10 +207,10 @@ class _Run:
             raise UsageError("usage.option-value", f"{problem}; add --force if you mean that")
 
     def _changes(self, before: Manifest, settings: Settings, overridden: Sequence[str]) -> Iterator[str]:
-        """What this run changes in how the history is read."""
+        """Yields a warning for each way in which this run changes how the history is read."""
         if overridden:
             yield f"from now on it remembers {', '.join(overridden)} as in {self._asked.config.file}"
-        for name in _read_otherwise(before, settings):
+        for name in _changed_parse_settings(before, settings):
             yield f"{name} applies only to the files that it takes from {format_time(settings.now)} on"
         if before.environment not in (None, settings.environment):
             yield f"from now on it shows the environment {settings.environment}, and not {before.environment}"
@@ -209,7 +218,7 @@ class _Run:
             yield f"it has dropped what came before {format_time(before.cut_off)}, so it keeps nothing older than that"
 
 
-def _may_lie_in_a_new_one(path: str) -> bool:
+def _is_allowed_in_a_new_history(path: str) -> bool:
     return path.startswith((".", f"{layout.MANIFESTS}/")) or path == "lost+found"
 
 
@@ -218,7 +227,7 @@ def _dropped_by(manifest: Manifest) -> set[str]:
     return {each.strip() for each in ([globs] if isinstance(globs, str) else globs)}
 
 
-def _read_otherwise(before: Manifest, settings: Settings) -> list[str]:
-    """The settings that apply as files are read, and that differ from those with which its rows were."""
+def _changed_parse_settings(before: Manifest, settings: Settings) -> list[str]:
+    """Names the settings of `layout.read_with` that differ from those with which the stored rows were parsed."""
     earlier, now = layout.read_with(before.settings), layout.read_with(settings.config.lasting)
     return [name for name in now if now[name] != earlier[name]] if before.shards else []

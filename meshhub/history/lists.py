@@ -21,12 +21,16 @@ _DOCUMENTS = pa.schema([(name, pa.string()) for name in ("key", "digest", "kind"
 
 class NewDocuments(NamedTuple):
     rows: pa.Table
-    known_files: int  # those that held a document which the history had already
+    known_files: int  # How many files held a document that the history already had.
     warnings: list[str]
 
 
 def new_documents(reading: Reading, history: History) -> NewDocuments:
-    """A different one of a stored version replaces it, unless it comes from an export or another history."""
+    """Picks the snapshots, eval runs and interfaces that the history lacks.
+
+    If one differs from a stored document of the same name and version, it replaces that one when it comes from a file.
+    When it comes from an export or another history, the stored one stays. Both cases get a warning.
+    """
     stored = {
         key: digest for rows in history.rows_of(history.manifest.documents, ("key", "digest")) for key, digest in rows
     }
@@ -59,7 +63,10 @@ def new_documents(reading: Reading, history: History) -> NewDocuments:
 def appended(
     files: Sequence[StoredFile], rows: pa.Table, kind: str, history: History, draft: Draft, scratch: Path
 ) -> list[StoredFile]:
-    """The files of a list with these rows at its end. A small last file is written again, so that there stay few."""
+    """Appends `rows` to a list that is stored in `files`, and returns the files that now hold the list.
+
+    If the last file is small, it is rewritten with the new rows, so that nightly runs do not leave a file each.
+    """
     if not len(rows):
         return list(files)
     joined = files[-1:] if files and files[-1].bytes < limits.MIB else []

@@ -1,4 +1,8 @@
-"""Adds a reading's rows to a history's shards. Only those that they touch, or that lose rows, are written again."""
+"""Adds the rows of a reading to a history's shards.
+
+A stored shard is rewritten only if new rows belong with it, if it loses rows or attributes, or if it is small and is
+joined with others.
+"""
 
 import itertools
 import math
@@ -28,20 +32,25 @@ from meshhub.shards.regrouping import cut_into_shards, touched_by
 from meshhub.shards.resolver import Resolver
 from meshhub.shards.storing import StoringJob, StoringOutcome, WrittenTables, store
 
-# Small nights would leave a small shard each, and every shard adds to every query. So many are joined into few.
+# Each small run leaves a small shard, and every shard slows every query. Once there are this many, they are joined.
 MOST_LIGHT_SHARDS = 12
 
 
 class AddedRows(NamedTuple):
-    """Of the requests that were too old, the history had held those `dropped`. The others came with this run."""
+    """All the shards that the history will have, and the numbers of requests that were too old to keep.
+
+    `dropped` were in the history before, and `left_out` came with this run.
+    """
 
     shards: list[StoredShard]
     dropped: int
     left_out: int
-    folders: list[Batch]  # which hold the new files until they are committed
+    folders: list[Batch]  # These own the new files, so they must be held until the commit.
 
 
 class RowAdder:
+    """Combines the parts of a new reading with the shards that a history already holds."""
+
     def __init__(self, reading: Reading, history: History, given: Given, settings: Settings, pool: BatchPool) -> None:
         self._reading, self._history, self._given, self._settings, self._pool = reading, history, given, settings, pool
         own = [StoredPart(-1, history, each) for each in history.manifest.shards]
@@ -49,7 +58,7 @@ class RowAdder:
         self._new, self._held = parts[: len(parts) - len(own)], parts[len(parts) - len(own) :]
         self._formats = [each for each in SQL_FORMATS if any(each.table in part.rows for part in parts)]
         self._resolver = Resolver(parts, self._formats, given, settings, pool, is_to_last=True)
-        self._names: dict[int, str] = {}  # of files, by their number in the history
+        self._names: dict[int, str] = {}  # The names of input files, by their numbers in the history.
 
     def add(self, draft: Draft, cut_off: datetime | None, *, erases_from_all: bool) -> AddedRows:
         """Works out the history's next list of shards, and adds the files of those that are new to the draft.
@@ -110,6 +119,7 @@ class RowAdder:
     def _store(
         self, shards: Sequence[Shard], folders: Sequence[Batch], cut_off: datetime | None
     ) -> list[StoringOutcome]:
+        """Writes each shard's rows into its folder, in parallel."""
         if not shards:
             return []
         settings, pool, parts = self._settings, self._pool, self._resolver.parts
@@ -134,7 +144,7 @@ class RowAdder:
                 return [each.result() for each in futures]
 
     def _segments(self, wanted: set[int]) -> Mapping[int, list[tuple[int, int, int, int]]]:
-        """By part, with the numbers that the files have in the history."""
+        """The rows of `given.segments` by part, with the files numbered as the history numbers them."""
         by_part: dict[int, list[tuple[int, int, int, int]]] = {}
         for part, piece, (number, name), lines_before in self._pieces(
             [each for each in self._held if each.number in wanted]
@@ -144,6 +154,7 @@ class RowAdder:
         return by_part
 
     def _pieces(self, held: Sequence[NumberedPart]) -> Iterator[tuple[int, int, tuple[int, str], int]]:
+        """Yields the part, the piece, the file's number and name, and the lines before it, for each piece of a file."""
         for part, files in zip(
             held, self._history.files_of([each.stored.shard for each in held if each.stored]), strict=True
         ):

@@ -1,7 +1,7 @@
-"""Tells which files a history has taken already, whole or in part, and lists those that a run adds.
+"""Recognises the files that a history has already taken, whole or in part, and records those that a run adds.
 
-A Collector renames, compresses and empties its files, so a name proves nothing. A file is known by its stamp, which
-needs no reading, or else by the checksums of the bytes that were taken of it.
+A Collector renames, compresses and empties its files, so a name proves nothing. A file is recognised by its stamp,
+which needs no reading, or else by checksums of the bytes that were taken from it.
 """
 
 import hashlib
@@ -26,12 +26,15 @@ SCHEMA = pa.schema(
     [("stamp", pa.binary()), ("opening", pa.int64()), ("lines", pa.int64()), ("extents", pa.list_(_EXTENT))]
 )
 _OPENING_BYTES = 64 * 1024
-_MOST_CANDIDATES = 50  # a file that matches none of the longest ones is read whole, which loses nothing
+_MOST_CANDIDATES = 50  # Only the longest are compared. A file that matches none is read whole, which is safe.
 _MD5 = re.compile(r'"?[0-9a-f]{32}"?')
 
 
 class Entry(NamedTuple):
-    """What was taken of one file. `opening` is a checksum by which a file that begins alike finds it."""
+    """The record of what was taken from one file: `lines` lines, in the byte ranges of `extents`.
+
+    `opening` is a checksum of the file's start, under which the entry is found when the file has a new stamp.
+    """
 
     stamp: bytes | None
     opening: int | None
@@ -44,19 +47,24 @@ class Entry(NamedTuple):
 
 
 class Sifted(NamedTuple):
-    unread: list[Found]  # in order, each file with what was taken of it
+    """The inputs that are left to read, and the number of files that the history already has in full."""
+
+    unread: list[Found]  # In order. A file's `taken` says how much of its start to skip.
     known: int
-    entries: list[Entry]  # for files that were known by their content, so that their stamp will do next time
+    entries: list[Entry]  # New stamps of files that had to be recognised by content, to spare that next time.
 
 
 class Ledger:
+    """A history's list of the files that it has taken."""
+
     def __init__(self, history: History) -> None:
         paths = history.paths_of(history.manifest.taken)
         self._table = pa.concat_tables([SCHEMA.empty_table(), *(pq.ParquetFile(each).read() for each in paths)])
         self._heads: dict[Source, tuple[int, int]] = {}
-        self._continued: dict[str, tuple[Source, Entry | None]] = {}  # by the stamp of a source as it is read
+        self._continued: dict[str, tuple[Source, Entry | None]] = {}  # By the stamp that `_rest_of` gave.
 
     def sift(self, found: Sequence[Found]) -> Sifted:
+        """Sets aside the files that the history has in full, and marks how much it has of each of the others."""
         stamps = {each: _stamp_of(each) for each in found if isinstance(each, Source)}
         known = set(self._where("stamp", list(stamps.values()))["stamp"].to_pylist())
         unknown = [source for source, stamp in stamps.items() if stamp not in known]
@@ -81,7 +89,7 @@ class Ledger:
         return self._table.filter(pc.is_in(self._table[column], pa.array(values, SCHEMA.field(column).type)))
 
     def entries_of(self, reading: Reading) -> Iterator[Entry]:
-        """One for each file that was read."""
+        """Yields a new entry for each file that was read. It includes what had been taken from that file before."""
         findings = defaultdict(list)
         for segment in reading.segments:
             if segment.part < len(reading.parts):
@@ -94,7 +102,7 @@ class Ledger:
             read = [each.extent for each in findings[number] if each.extent]
             extents = [{"start": each.start, "end": each.end, "crc32": each.crc32} for each in read]
             lines = sum(each.lines for each in findings[number])
-            if earlier and not (read and read[0].start == 0):  # a file that is one document is read whole
+            if earlier and not (read and read[0].start == 0):  # A file that is one document was read whole.
                 extents, lines = earlier.extents + extents, earlier.lines + lines
             opening = self._heads[source][extents[-1]["end"] >= _OPENING_BYTES] if extents else None
             yield Entry(_stamp_of(source) if source.is_settled else None, opening, lines, extents)
@@ -105,7 +113,11 @@ def table_of(entries: Sequence[Entry]) -> pa.Table:
 
 
 def _stamp_of(source: Source) -> bytes:
-    """An ETag that is the MD5 of its object tells that object under any prefix. Its own name may say what it is."""
+    """A digest by which a file is recognised without reading it.
+
+    If an object's ETag is the MD5 of its content, the object is recognised under any prefix. The last part of its key
+    still counts, since a file's name can affect how it is read.
+    """
     stamp, stored = source.stamp, source.in_bucket
     if stored and _MD5.fullmatch(stored.etag or "") and not source.export_form:
         stamp = f"{stored.address.key.rpartition('/')[2]}:{stored.size}:{stored.etag}:{source.member}"
@@ -113,9 +125,10 @@ def _stamp_of(source: Source) -> bytes:
 
 
 def _openings_of(source: Source) -> tuple[int, int]:
-    """Checksums of its first line and of its first 64 KiB. The first finds an entry that is shorter than that.
+    """Checksums of a file's first line and of its first 64 KiB. The first finds entries shorter than 64 KiB.
 
-    A look into an object would cost a request, so only what was taken from its own address can be its start.
+    Looking into an object in a bucket would cost a request. Its address is used instead, so it can only match what was
+    taken from that same address.
     """
     if source.in_bucket:
         return (zlib.crc32(source.name.encode()),) * 2
@@ -123,19 +136,19 @@ def _openings_of(source: Source) -> tuple[int, int]:
         with open_bytes(source) as stream:
             head = stream.read(_OPENING_BYTES)
     except OSError:
-        head = b""  # reading it will name the fault
+        head = b""  # The fault is reported when the file is read.
     return zlib.crc32(head.partition(b"\n")[0].rstrip()), zlib.crc32(head)
 
 
 def _longest_start(source: Source, candidates: Sequence[Entry]) -> tuple[Entry | None, bool]:
-    """The longest entry whose bytes are the file's start, and whether the file has more."""
+    """Returns the longest entry whose bytes the file begins with, and whether the file has more after them."""
     fitting = [each for each in candidates if codec_of(source) or each.end <= source.size]
     for entry in sorted(fitting, key=lambda each: -each.end)[:_MOST_CANDIDATES]:
         try:
             with open_bytes(source, entry.end) as stream:
                 if (last := _last_byte_if_equal(stream, entry)) is not None:
                     following = stream.read(1) if codec_of(source) or entry.end < source.size else b""
-                    if last == b"\n" or following in (b"", b"\r", b"\n"):  # and not the start of a longer line
+                    if last == b"\n" or following in (b"", b"\r", b"\n"):  # The entry must end where a line does.
                         return entry, bool(following)
         except OSError:
             break
@@ -143,9 +156,10 @@ def _longest_start(source: Source, candidates: Sequence[Entry]) -> tuple[Entry |
 
 
 def _last_byte_if_equal(stream: BinaryIO, entry: Entry) -> bytes | None:
+    """Compares the stream's start with the entry's checksums. Returns its last byte if all match, and else None."""
     position, content = 0, b""
     for extent in entry.extents:
-        if stream.read(extent["start"] - position).strip():  # between two extents there is at most a line's ending
+        if stream.read(extent["start"] - position).strip():  # Only a line's ending may lie between two extents.
             return None
         position, checksum = extent["start"], 0
         while position < extent["end"] and (content := stream.read(min(limits.MIB, extent["end"] - position))):
@@ -156,7 +170,10 @@ def _last_byte_if_equal(stream: BinaryIO, entry: Entry) -> bytes | None:
 
 
 def _rest_of(source: Source, earlier: Entry | None) -> Source:
-    """It has a stamp of its own, so that no batch of the whole file is taken for it."""
+    """The part of a file that follows `earlier`.
+
+    It gets its own stamp, so the cache never confuses it with the whole.
+    """
     if source.export_form:
         return source
     taken = Taken(earlier.end, earlier.lines) if earlier else Taken()

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 _ENCRYPTED = 0x1
-_STORED, _DEFLATED = 0, 8  # zipfile unpacks the other methods without a bound on memory
+_STORED, _DEFLATED = 0, 8  # Other methods are refused, since zipfile unpacks them without a bound on memory.
 
 
 class Member(NamedTuple):
-    """`number` is its place in the archive's directory, where two members may have one name."""
+    """A file in an archive. `number` is its place in the archive's directory, since two members may share a name."""
 
     name: str
     number: int
@@ -27,7 +27,7 @@ class Member(NamedTuple):
 
 
 def open_stored(source: Source, likely_end: int | None = None) -> io.BufferedReader:
-    """The bytes of its file or object as they are stored, which for a member are those of its whole archive."""
+    """Opens a file or an object without decompressing it. For a member of an archive, this opens the archive."""
     if source.content is not None:
         return io.BufferedReader(io.BytesIO(source.content))
     if source.in_bucket:
@@ -50,14 +50,14 @@ def members_of(archive: Source) -> list[Member]:
         raise _past_limit(name, f"unpacks to more than the limit of {limits.ZIP_EXPANSION} times its size")
     if any(each.filename == "[Content_Types].xml" for each in entries):
         raise InputError("hub.input-schema", f"{name}: is an Office document, which meshhub does not read")
-    # Windows PowerShell parts folders with backslashes.
+    # Windows PowerShell separates folders with backslashes.
     named = ((each.filename.replace("\\", "/"), number, each.file_size) for number, each in enumerate(entries))
     files = [Member(*each) for each in named if not each[0].endswith("/")]
     return sorted(files, key=lambda member: member.name.split("/"))
 
 
 def open_member(source: Source) -> io.RawIOBase:
-    """Damage shows as an `OSError`, at the latest when the member's last byte is read."""
+    """Opens a member of an archive. If it is damaged, an `OSError` is raised by the time its last byte is read."""
     archive = _archive_of(source)
     with _damage_as_os_error():
         entry = archive.infolist()[source.member or 0]
@@ -76,7 +76,7 @@ def _archive_of(source: Source) -> "ZipFile":
     return _archive(Source("", source.path, 0, source.file_stamp, True, in_bucket=source.in_bucket))
 
 
-@functools.lru_cache(maxsize=1)  # else the whole directory would be parsed again for each member
+@functools.lru_cache(maxsize=1)  # Otherwise the archive's directory would be parsed again for each member.
 def _archive(file: Source) -> "ZipFile":
     import zipfile
 

@@ -1,4 +1,8 @@
-"""A batch is what is kept or dropped as one: the parts of one large record file, or one part shared by small ones."""
+"""The results of parsing: a part for each block, and the batches in which parts are cached.
+
+A batch is kept or dropped as a whole. It holds all the parts of one large file, or one part that small files share.
+Anything else that is cached as files, such as a shard's kit or a download, is also a batch with one part.
+"""
 
 import shutil
 import weakref
@@ -10,13 +14,14 @@ import msgspec
 
 from meshhub.common.errors import InputError
 
-OnFault = Literal["stop", "skip", "list"]  # at a bad line: end there, count it, or name it too
+# What to do at a bad line: stop reading, count it and go on, or also keep its message (for `validate`).
+OnFault = Literal["stop", "skip", "list"]
 
 
 class LineFault(msgspec.Struct, array_like=True):
-    """`line` counts from the start of its piece, and is 0 in a file that is one document.
+    """A line that could not be read. `line` counts from the start of its piece, and is 0 for a whole document.
 
-    `problem` follows the line's number: `.status is not a string`.
+    `problem` is worded to follow the line's number, as in `line 7` + `.status is not a string`.
     """
 
     line: int
@@ -30,7 +35,7 @@ class LineFault(msgspec.Struct, array_like=True):
 
 
 class Extent(msgspec.Struct, array_like=True):
-    """The bytes of a file from `start` to before `end`, by which a history knows the file under any name."""
+    """A range of a file's bytes with their checksum, by which a history recognises the file under any name."""
 
     start: int
     end: int
@@ -38,18 +43,22 @@ class Extent(msgspec.Struct, array_like=True):
 
 
 class Findings(msgspec.Struct, array_like=True):
-    """`faults` may hold only the first of the `bad_lines`. `unreadable` is why the piece could not be read at all."""
+    """The counts and faults from parsing one piece of a file.
+
+    `faults` may hold only the first of the `bad_lines`. `unreadable` is the reason if the piece could not be read at
+    all.
+    """
 
     kind: str
     lines: int = 0
     records: int = 0
     masked_times: int = 0
     mistyped: int = 0
-    others: dict[str, int] = {}  # what else its format counts
+    others: dict[str, int] = {}  # Further counts that are particular to the format.
     bad_lines: int = 0
     faults: list[LineFault] = []
     unreadable: str | None = None
-    extent: Extent | None = None  # noted only for `ingest`
+    extent: Extent | None = None  # Only `meshhub ingest` records this.
 
     def add_bytes(self, offset: int, content: memoryview) -> None:
         self.extent = extent = self.extent or Extent(offset, offset)
@@ -57,16 +66,16 @@ class Findings(msgspec.Struct, array_like=True):
 
 
 class Part(msgspec.Struct):
-    """One block's outcome. Piece `n` came from the file that had `stamps[n]`.
+    """The result of parsing one block. Piece `n` came from the file with `stamps[n]`, and gave `findings[n]`.
 
-    Its tables are either Parquet files in its batch's folder, with their `checksums`, or Arrow `tables` in memory.
+    The tables are either Parquet files in the batch's folder, listed in `checksums`, or Arrow `tables` in memory.
     """
 
     stamps: list[str]
     findings: list[Findings]
     checksums: dict[str, int] = {}
     tables: dict[str, Any] = {}
-    rows: dict[str, int] = {}  # of each table
+    rows: dict[str, int] = {}  # The number of rows in each table.
 
     @property
     def is_clean(self) -> bool:
@@ -78,7 +87,10 @@ def part_file(folder: Path, number: int, table: str) -> str:
 
 
 class Batch:
-    """Its folders go when the last hub that reads it does. `overflow` has those of parts that `folder` did not take."""
+    """Parts, and the folder that holds their files. The folder is deleted once nothing refers to the batch.
+
+    `overflow` has the temporary folders of parts that were first held in memory and then had to go to disk.
+    """
 
     def __init__(self, parts: list[Part], folder: Path) -> None:
         self.parts = parts
@@ -96,7 +108,7 @@ class Batch:
         return part_file(self.overflow.get(number, self.folder), number, table)
 
     def tables_of(self, number: int) -> dict[str, Any]:
-        """Each table of a part, as the path of its file or as it is in memory."""
+        """The tables of one part by name. Each is the path of a Parquet file, or an Arrow table."""
         part = self.parts[number]
         return part.tables or {table: self.file_of(number, table) for table in part.checksums}
 

@@ -1,4 +1,4 @@
-"""Gives each record file a batch: one still held, one from the cache, or one read now within a memory budget."""
+"""Gives each file of records or spans its batch: from memory, from the cache, or by parsing the file now."""
 
 import contextlib
 import dataclasses
@@ -20,14 +20,14 @@ from meshhub.ingest.workers import workers_for
 from meshhub.ingest.workspace import Workspace
 from meshhub.scanner.choice import SCANNER, chosen_parser
 
-Progress = Callable[[int, int], None]  # bytes read, and bytes to read
+Progress = Callable[[int, int], None]  # It is called with the bytes read so far and the bytes in all.
 
-ARROW_BYTES = 128 * 10**6  # held in memory before parts go to disk
+ARROW_BYTES = 128 * 10**6  # Without a cache, parts are held in memory up to this size, and then go to disk.
 _BLOCKS_A_THREAD = 5
 
 
 class BatchPool:
-    """Shared by a hub and those that are refreshed from it. Its folders go with the last of them."""
+    """The batches of one hub, which the hubs that are refreshed from it share. `close` deletes their folders."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -43,7 +43,7 @@ class BatchPool:
                 raise UsageError("hub.cluster", f"--scheduler needs a cache folder it can write: {error}") from None
 
     def read_with(self, settings: Settings) -> None:
-        """Takes the settings as they are once those that a history or an export remembers have been added."""
+        """Switches to these settings for parsing, once they include those that a history or an export remembers."""
         if settings.config.spans != self._settings.config.spans:
             self._held.clear()
         self._settings = dataclasses.replace(self._settings, config=settings.config)
@@ -56,7 +56,7 @@ class BatchPool:
             self.cache.workspace.close()
 
     def known(self, sources: Sequence[Source]) -> dict[str, Batch]:
-        """The batches that need no reading, by their files' stamps."""
+        """Returns the batches of those files that need no parsing, by the files' stamps."""
         known = {source.stamp: batch for source in sources if (batch := self._held.get(source.stamp))}
         missing = [source for source in sources if source.stamp not in known]
         for batch in self.cache.batches_of(missing) if self.cache else ():
@@ -65,7 +65,7 @@ class BatchPool:
         return known
 
     def may_use_again(self, batch: Batch) -> bool:
-        """Whether its files were read whole and held still, so that their stamps stand for its rows."""
+        """Whether the batch's files were read whole and did not change, so that their stamps identify its rows."""
         return any(self._held.get(stamp) is batch for stamp in batch.parts[0].stamps)
 
     def derived(self, keys: Sequence[str]) -> dict[str, Batch]:
@@ -77,7 +77,7 @@ class BatchPool:
         return found
 
     def keep_derived(self, key: str, batch: Batch) -> None:
-        """For a batch that is made from other batches and not from a file. `key` is its only stamp."""
+        """Caches a batch under `key` instead of a file's stamp. This is for a shard's kit or a download."""
         self._held[key] = batch
         if self.cache:
             self.cache.keep_for(key, batch)
@@ -93,9 +93,10 @@ class BatchPool:
         on_fault: OnFault,
         progress: Progress | None,
     ) -> tuple[dict[str, Batch], dict[str, InputError]]:
-        """The batches and the files' faults, by stamp. Told to stop at a fault, it leaves the later files out.
+        """Parses files, and returns their batches and their faults, both by stamp.
 
-        `layouts` has those of the `files` that are to be parsed. It is taken only as fast as they are.
+        `layouts` yields those of the `files` that are to be parsed. It is consumed only as fast as they are parsed, so
+        it may download them as it goes. If `on_fault` is "stop", the files after the first bad line are left out.
         """
         batches: dict[str, Batch] = {}
         faults: dict[str, InputError] = {}
@@ -104,10 +105,10 @@ class BatchPool:
         from meshhub.ingest.block_reader import release_arrow_memory
 
         self._arrow_room = min(ARROW_BYTES, (self._settings.memory_budget or ARROW_BYTES * 8) // 8)
-        if files[0].taken:  # `ingest` holds its parts while it resolves shards, which need the memory more
+        if files[0].taken:  # `meshhub ingest` goes on to resolve shards, which need the memory more.
             self._arrow_room = 0
         total, done, stopped_at = sum(source.size for source in files), 0, list[str]()
-        waits_in_memory = any(codec_of(each) or each.in_bucket for each in files)  # so its blocks stay small
+        waits_in_memory = any(codec_of(each) or each.in_bucket for each in files)  # Then blocks must stay small.
         blocks = plan_blocks(layouts, faults, 0 if waits_in_memory else self._block_room(total))
         with contextlib.closing(self._parts(blocks, on_fault)) as parts:
             for block, batch, part in parts:
@@ -125,9 +126,9 @@ class BatchPool:
         return batches, faults
 
     def _block_room(self, total: int) -> int:
-        """How large a block may be, so that each thread gets several and memory holds them.
+        """The size up to which blocks may grow, so that each thread still gets several and all fit in memory.
 
-        A cluster's stay small. So do those of the other parsers, which hold a whole block in memory.
+        It is 0, for no growth, on a cluster and for the fallback parsers, which hold a whole block in memory.
         """
         settings = self._settings
         if settings.scheduler or chosen_parser() != SCANNER:
@@ -135,7 +136,7 @@ class BatchPool:
         return min(total, settings.memory_budget or total) // (_BLOCKS_A_THREAD * settings.thread_count)
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
-        """In order, with few enough under way that memory stays flat."""
+        """Parses the blocks in parallel and yields them in order. Few are queued at once, so memory stays flat."""
         from meshhub.ingest.block_reader import make_part
 
         config = self._settings.config
@@ -148,7 +149,7 @@ class BatchPool:
                 future = workers.executor.submit(make_part, block.pieces, on_fault, config, folder, block.number)
                 pending.append((block, batch, future))
                 if on_fault == "stop" and any(each.stops_inside_a_line for each in block.pieces):
-                    break  # the next block lies beyond that line's end, which may be gigabytes away
+                    break  # The next block starts after that line's end, which may be gigabytes away.
                 if len(pending) > workers.at_once * 2:
                     yield self._finished(*pending.popleft())
             while pending:
@@ -168,6 +169,7 @@ class BatchPool:
             return Path(tempfile.mkdtemp(dir=self.workspace.path))
 
     def _finished(self, block: Block, batch: Batch, future: Future[Part]) -> tuple[Block, Batch, Part]:
+        """Waits for a block's part, and moves its tables to disk if the memory for them has run out."""
         part = future.result()
         self._arrow_room -= sum(table.nbytes for table in part.tables.values())
         if part.tables and self._arrow_room < 0:
@@ -178,10 +180,10 @@ class BatchPool:
                 part.checksums, part.tables = write_tables(part.tables, folder, block.number), {}
         return block, batch, part
 
-    def _keep(self, exports: Sequence[Source], batches: dict[str, Batch], unfinished: set[str]) -> None:
-        """Only a batch whose every file was read whole, and held still meanwhile, may be used again."""
-        doubtful = unfinished | {each.stamp for each in exports if not each.is_settled or each.has_changed()}
-        for batch, source in {batches[each.stamp]: each for each in exports if each.stamp in batches}.items():
+    def _keep(self, files: Sequence[Source], batches: dict[str, Batch], unfinished: set[str]) -> None:
+        """Caches each batch whose files were all read to their ends and did not change meanwhile."""
+        doubtful = unfinished | {each.stamp for each in files if not each.is_settled or each.has_changed()}
+        for batch, source in {batches[each.stamp]: each for each in files if each.stamp in batches}.items():
             is_whole = not any(found.unreadable for part in batch.parts for found in part.findings)
             if is_whole and doubtful.isdisjoint(batch.stamps):
                 self._held.update(dict.fromkeys(batch.stamps, batch))
@@ -192,6 +194,7 @@ class BatchPool:
 
 @contextlib.contextmanager
 def room_on_disk() -> Iterator[None]:
+    """Reports a failure to write temporary files as `hub.out-of-disk`."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,8 @@
-"""The unit of work: one block of whole lines in, flat tables out. Threads, the cache and a cluster all map this."""
+"""Parses one block of whole lines into flat tables, and writes them as Parquet.
+
+`make_part` is the job that a thread or a Dask worker runs. The lines go to the parser in chunks that are small enough
+to stay in the processor's cache.
+"""
 
 import contextlib
 import io
@@ -25,8 +29,8 @@ from meshhub.scanner.line_format import LINES, PADDING, VALUES, Chunk, Line, Lin
 from meshhub.scanner.parsing import Parsing
 from meshhub.scanner.shapes import MASKED, MISTYPED, ShapeError
 
-_PAGE_ROWS = 65_536  # smaller pages only take longer to write
-# A shard that has only some of a part reads only the row groups that have its rows.
+_PAGE_ROWS = 65_536  # Smaller pages only take longer to write.
+# A part has several row groups, so that a shard which needs only some of its rows can skip the rest.
 _ROW_GROUPS, _LEAST_GROUP_ROWS = 6, 2000
 
 CHUNK_BYTES = limits.MIB // 2
@@ -36,7 +40,7 @@ _of_this_thread = threading.local()
 
 
 def make_part(pieces: Sequence[Piece], on_fault: OnFault, config: Config, folder: Path | None, number: int) -> Part:
-    """Reads a block. Its tables go into `folder`; without one, or if that fails, they come back in memory."""
+    """Parses a block and writes its tables into `folder`. They stay in memory if there is none, or writing fails."""
     tables, findings = read_block(pieces, on_fault, config)
     part = Part(
         [piece.source.stamp for piece in pieces], findings, rows={name: len(each) for name, each in tables.items()}
@@ -50,11 +54,11 @@ def make_part(pieces: Sequence[Piece], on_fault: OnFault, config: Config, folder
 
 
 def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> dict[str, int]:
-    """Gives each file's checksum."""
+    """Writes each table as a Parquet file, and returns the files' checksums."""
     checksums = {}
     for name, table in tables.items():
         sink = pa.BufferOutputStream()
-        # Encodings do the shrinking: what is left is mostly ids and hashes, on which a codec only spends time.
+        # There is no compression, since what these encodings leave is mostly ids and hashes, which do not shrink.
         deltas = {column: "DELTA_BINARY_PACKED" for column, kind in TABLES[name].items() if kind.type in (WHOLE, TIME)}
         pq.write_table(
             table,
@@ -75,16 +79,16 @@ def write_tables(tables: Mapping[str, pa.Table], folder: Path, number: int) -> d
 
 
 def release_arrow_memory() -> None:
-    """What the parser held on to is of no use to DuckDB, which has its own allocator."""
+    """Returns the memory that Arrow kept after parsing to the system, since DuckDB has its own allocator."""
     pa.default_memory_pool().release_unused()
 
 
 class _StoppedError(Exception):
-    """A bad line ends the block."""
+    """Raised at a bad line to stop parsing the block."""
 
 
 def read_block(pieces: Sequence[Piece], on_fault: OnFault, config: Config) -> tuple[Tables, list[Findings]]:
-    """The block's tables, and what was found in each piece. Told to stop at a bad line, it gives no tables then."""
+    """Returns the block's tables and the findings of each piece. There are no tables if it stopped at a bad line."""
     reader = _BlockReader(pieces, on_fault)
     tables: Tables = {}
     with contextlib.suppress(_StoppedError):
@@ -101,7 +105,7 @@ class _BlockReader:
         self._position = 0
 
     def read(self, line_format: LineFormat) -> Tables:
-        """The pieces are all of one format."""
+        """Parses all the pieces, which must be of this one format."""
         parsing = Parsing(line_format, chosen_parser(), self._counts, self._note)
         overlong = []
         for number, piece in enumerate(self._pieces):
@@ -115,7 +119,7 @@ class _BlockReader:
                 self._findings[number].unreadable = reason_of(error)
             except OverlongLineError:
                 overlong.append(number)
-            self._position += 1  # room for a last newline that the piece may lack
+            self._position += 1  # This leaves room for a last newline, which the piece may lack.
         tables = parsing.finish()
         for number in overlong:
             self._counts[number][LINES] += 1
@@ -145,11 +149,14 @@ def line_format_of(kind: str, config: Config) -> LineFormat:
 
 
 class OverlongLineError(Exception):
-    """The piece's last line is past the limit. Blocks are smaller than the limit, so no other can be."""
+    """The piece's last line is longer than the limit. No other line can be, since blocks are smaller than that."""
 
 
 def chunks_of(piece: Piece) -> Iterator[tuple[bytearray, int, int]]:
-    """A buffer, how many bytes of whole lines it begins with, and their offset in the file. A document is one chunk."""
+    """Yields a buffer, the number of bytes of whole lines at its start, and their offset in the file.
+
+    The buffer is reused for the next chunk. A file that is one document is one chunk.
+    """
     if piece.content is not None:
         yield from _chunks(io.BytesIO(piece.content), piece, piece.start, piece.start + len(piece.content))
         return
@@ -167,7 +174,7 @@ def _chunks(stream: io.BufferedIOBase, piece: Piece, offset: int, end: int) -> I
         _of_this_thread.buffer = bytearray(CHUNK_BYTES + PADDING)
     is_document = piece.layout.is_document
     buffer = bytearray(end - offset + PADDING) if is_document else _of_this_thread.buffer
-    held = 0  # the start of a line, left over from the chunk before
+    held = 0  # The bytes of an unfinished line that are left over from the previous chunk.
     while offset < end:
         if held == len(buffer) - PADDING:
             longer = bytearray(min(held * 4, end - offset) + PADDING)
@@ -193,7 +200,7 @@ def _chunks(stream: io.BufferedIOBase, piece: Piece, offset: int, end: int) -> I
 
 
 def _line_start(stream: io.BufferedReader, position: int, stop: int) -> int:
-    """The first start of a line from `position` on, or `stop` if there is none before it."""
+    """The offset of the first line that starts at or after `position`, or `stop` if none starts before that."""
     stream.seek(position - 1)
     while position < stop and (chunk := stream.read(_SEARCH_BYTES)):
         with contextlib.suppress(ValueError):

@@ -8,21 +8,21 @@ from meshhub.common.errors import InputError, unreadable
 from meshhub.ingest.sources import Source
 from meshhub.ingest.streams import codec_of, open_bytes
 
-BLOCK_BYTES = 30 * limits.MIB  # smaller ones pay more for each start and each part
-MOST_GROWTH = 3  # each part adds to every query, so blocks grow where there is work enough for all threads
+BLOCK_BYTES = 30 * limits.MIB  # Smaller blocks are slower, since each job and each part has a fixed cost.
+MOST_GROWTH = 3  # Each part slows every query, so blocks grow up to this many times when the input is large.
 
 
 class Layout(NamedTuple):
-    """A file's kind. If it `is_document`, all of it is one value, however many lines it has."""
+    """How to parse a file. `is_document` means that the whole file is one JSON value, however many lines it has."""
 
     kind: str
     is_document: bool = False
 
 
 class Piece(NamedTuple):
-    """The lines of a file that begin from byte `start` to before `end`.
+    """The lines of a file that begin at or after byte `start` and before `end`.
 
-    A compressed file cannot be entered in the middle, so its pieces carry their `content`.
+    A worker cannot seek in a compressed file, so the pieces of such a file carry their unpacked `content`.
     """
 
     source: Source
@@ -37,14 +37,14 @@ class Piece(NamedTuple):
 
     @property
     def stops_inside_a_line(self) -> bool:
-        """Whether its `content` was cut short at the limit on lines."""
+        """Whether `content` ends in a line that was cut off because it is longer than the limit."""
         if self.layout.is_document:
             return False
         return self.size > limits.LINE_BYTES and (self.content or b"\n").find(b"\n", -limits.LINE_BYTES - 1) < 0
 
 
 def pieces_of(source: Source, layout: Layout, block_bytes: int) -> Iterator[Piece]:
-    """At least one. Raises `OSError` for a compressed file that is damaged."""
+    """Yields at least one piece. Raises `OSError` if a compressed file is damaged."""
     if codec_of(source):
         yield from _streamed_pieces(source, layout, block_bytes)
         return
@@ -70,13 +70,13 @@ def _streamed_pieces(source: Source, layout: Layout, block_bytes: int) -> Iterat
             offset += len(content)
             if not content:
                 return
-            while content and not content.endswith(b"\n"):  # the rest of a line that is past the limit
+            while content and not content.endswith(b"\n"):  # Skip the rest of a line that is past the limit.
                 content = stream.readline(block_bytes)
                 offset += len(content)
 
 
 def _skip_taken(stream: BinaryIO, count: int) -> int:
-    """Reads past that many bytes and the rest of their last line, and gives the offset that it has reached."""
+    """Skips `count` bytes and the rest of the line that they end in, and returns the offset that was reached."""
     offset, last = 0, b"\n"
     while offset < count and (last := stream.read(min(limits.MIB, count - offset))):
         offset += len(last)
@@ -84,7 +84,7 @@ def _skip_taken(stream: BinaryIO, count: int) -> int:
 
 
 class Block(NamedTuple):
-    """`number` counts from 0 within its batch."""
+    """Pieces that are parsed together. `number` is the block's place in its batch, so 0 begins a new batch."""
 
     pieces: list[Piece]
     number: int
@@ -93,7 +93,10 @@ class Block(NamedTuple):
 def plan_blocks(
     files: Iterable[tuple[Source, Layout]], faults: dict[str, InputError], may_grow_to: int
 ) -> Iterator[Block]:
-    """In file order. A compressed file that turns out damaged is entered in `faults`, by its stamp."""
+    """Yields the blocks in the order of the files. Small files share a block if they are of the same format.
+
+    If a compressed file turns out to be damaged, its fault is entered in `faults` under its stamp.
+    """
     growth = max(1, min(may_grow_to // BLOCK_BYTES, MOST_GROWTH))
     block_bytes = BLOCK_BYTES * growth
     shared: list[Piece] = []

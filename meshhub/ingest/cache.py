@@ -1,7 +1,7 @@
-"""Keeps batches and answers between runs. It never changes a result: anything in doubt is a miss.
+"""Keeps batches and the answers of queries between runs. Anything in doubt is a miss, so no result ever changes.
 
-An entry is a folder that appears by one rename and never changes. A run reads hard links of its own, so neither
-another run nor `clear` can take a part away from under it.
+An entry is a folder that appears by one rename and never changes. A run reads it through hard links of its own, so
+neither another run nor `clear` can take a file away while it is in use.
 """
 
 import contextlib
@@ -29,13 +29,15 @@ _ENTRY_NAMES = "[0-9a-f]" * 16 + "-" + "[0-9a-f]" * 16 + "-*"
 
 
 class Entry(NamedTuple):
+    """One folder of the cache, named KEY-DIGEST-SIZE. The digest is that of its manifest."""
+
     path: Path
     bytes: int
     used_ns: int
 
 
 def cache_folder() -> Path:
-    """A folder of meshhub's own, inside the one that the user may share with other things."""
+    """The cache's folder. It lies inside `MESHHUB_CACHE_DIR`, since the user may keep other things there too."""
     if not (root := os.environ.get("MESHHUB_CACHE_DIR")):
         import platformdirs
 
@@ -49,7 +51,7 @@ def size_limit() -> int:
 
 
 def entries(folder: Path) -> list[Entry]:
-    """Least recently used first."""
+    """Lists the cache's entries, the least recently used first."""
     found = []
     for path in folder.glob(_ENTRY_NAMES):
         with contextlib.suppress(OSError, ValueError):
@@ -58,7 +60,7 @@ def entries(folder: Path) -> list[Entry]:
 
 
 def clear(folder: Path) -> list[Entry]:
-    """Removes every entry, and what killed runs left. Gives the entries that are gone."""
+    """Removes every entry and whatever killed runs have left. Returns the entries that were removed."""
     remove_abandoned(folder)
     found = entries(folder)
     for entry in found:
@@ -67,9 +69,9 @@ def clear(folder: Path) -> list[Entry]:
 
 
 class Cache:
-    """Raises `OSError` if the folder cannot be written, or is not the user's alone.
+    """The cache folder. The constructor raises `OSError` if it cannot be written or belongs to another user.
 
-    `read_with` names the settings that decide what a file's lines become. A batch serves only under the same.
+    `read_with` describes the settings that affect parsing. A batch is reused only under the same settings.
     """
 
     def __init__(self, read_with: str = "") -> None:
@@ -92,7 +94,7 @@ class Cache:
         return folder
 
     def batches_of(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        """Sound batches that each hold at least one more of the files. Newest first, since it holds the most."""
+        """Yields intact batches that hold any of these files. The newest come first, since they tend to hold most."""
         wanted = {source.stamp for source in sources}
         homes = {self._home(folder) for folder in {os.path.dirname(source.path) for source in sources}}
         for entry in reversed(entries(self._folder) if wanted else []):
@@ -101,7 +103,7 @@ class Cache:
                 yield batch
 
     def _home(self, folder: str) -> str:
-        """Entries are named after their files' folder, so a run opens only those that may serve it."""
+        """The key of the entries for the files in `folder`. It lets a run skip the entries of other folders."""
         return _digest(
             release()
             + self.read_with.encode()
@@ -109,6 +111,7 @@ class Cache:
         )
 
     def _borrow(self, entry: Path, wanted: set[str]) -> Batch | None:
+        """Links an entry's files into this run's workspace, if it has a wanted stamp. A damaged entry is deleted."""
         try:
             parts = msgspec.msgpack.decode(_manifest(entry), type=list[Part])
             if wanted.isdisjoint(stamp for part in parts for stamp in part.stamps):
@@ -125,7 +128,7 @@ class Cache:
             return None
 
     def keep(self, batch: Batch, first: Source) -> None:
-        """`first` is one of the batch's files. If the batch cannot be kept, the next run reads them again."""
+        """Caches a batch under the folder of `first`, which is one of its files. A failure to do so is ignored."""
         self._keep_in(self._home(os.path.dirname(first.path)), batch)
 
     def keep_for(self, key: str, batch: Batch) -> None:
@@ -152,7 +155,7 @@ class Cache:
         draft.rename(self._folder / f"{key}-{_digest(manifest)}-{size + len(manifest)}")
 
     def recall(self, question: bytes) -> bytes | None:
-        """What `remember` was last given for it."""
+        """Returns the answer that `remember` last stored for this question, or None."""
         for entry in self._folder.glob(f"{_digest(question)}-*"):
             with contextlib.suppress(OSError, ValueError):
                 os.utime(entry)

@@ -1,4 +1,4 @@
-"""Finds the input files under the paths: depth first in name order, each once however it is reached."""
+"""Finds the input files under the paths, depth first in name order. A file is found once, however it is reached."""
 
 import contextlib
 import os
@@ -20,7 +20,7 @@ from meshhub.ingest.standard_input import STDIN_NAME, STDIN_PATH
 
 _Identity = tuple[int, int]
 
-_LOOKS_AN_ENDING = 3
+_LOOKS_AN_ENDING = 3  # How many skipped objects with the same ending are opened, to see if they need a warning.
 
 
 def find_sources(
@@ -31,10 +31,10 @@ def find_sources(
     stdin: str | None = None,
     set_aside: Collection[str] = (),
 ) -> list[Found]:
-    """The files, with each fault in the place of the file that it stands for.
+    """Lists the files to read and those passed over. A path that cannot be read has an error in its place.
 
-    `base` is the working directory, `stdin` the file that `-` stands for, and `set_aside` files that are no inputs,
-    and need not exist.
+    `base` is the working directory, and `stdin` is the saved copy that `-` stands for. The files in `set_aside` are
+    skipped, and need not exist.
     """
     walk = _Walk(exclude, base, identities_of(paths, base), identities_of(set_aside, base))
     found: list[Found] = []
@@ -58,6 +58,8 @@ def identities_of(paths: Iterable[str], base: str) -> set[_Identity]:
 
 
 class _Walk:
+    """One search through folders, archives and buckets, which remembers what it has already seen."""
+
     def __init__(self, exclude: Sequence[str], base: str, named: set[_Identity], seen: set[_Identity]) -> None:
         self._globs = [
             each.rstrip("/")
@@ -78,7 +80,7 @@ class _Walk:
         return self._file(source_of(STDIN_NAME, copy, os.stat(copy))._replace(is_settled=True, is_named=True))
 
     def in_bucket(self, given: str) -> Iterator[Found]:
-        """What a walk of a folder with the same files would find."""
+        """Lists an address in a bucket by the same rules as a folder."""
         from meshhub.ingest.listings import list_address
 
         try:
@@ -156,8 +158,9 @@ class _Walk:
                 yield outcome_of(unreadable(name, error), Source(name, path, 0, "", True, is_optional=is_optional))
 
     def _file(self, source: Source) -> Iterable[Found]:
+        """Says what a file stands for: itself, an export in DuckDB's format, or the members of a zip archive."""
         try:
-            is_told_by_name = source.in_bucket and file_names.is_input(source.name)  # which spares a request
+            is_told_by_name = source.in_bucket and file_names.is_input(source.name)  # That spares a request.
             head = _head(source) if source.is_named and not is_told_by_name else b""
         except OSError as error:
             return [unreadable(source.name, error)]
@@ -176,7 +179,7 @@ class _Walk:
                 continue
             stamp = f"{archive.stamp}#{member.number}"
             source = archive._replace(name=name, size=member.size, stamp=stamp, is_named=False, member=member.number)
-            is_of_finder = member.name.startswith("__MACOSX/")  # where it keeps files' attributes
+            is_of_finder = member.name.startswith("__MACOSX/")  # The Finder keeps files' attributes there.
             if file_names.is_input(name) and not is_of_finder:
                 yield source
             else:
@@ -196,7 +199,10 @@ class _Walk:
 
 
 def _passed_over(source: Source, *, is_regular: bool) -> PassedOver:
-    """Only a regular file is looked into, since opening a pipe would wait for its writer."""
+    """Notes a file that is not read, with a warning if it seems to hold input.
+
+    Only a regular file is opened, since opening a pipe would wait for its writer.
+    """
     problem = unread_content(source) if is_regular else None
     if not problem and file_names.may_hold_records(source.name):
         problem = "may hold records, and is not read: unpack or rename it, or leave it out with --exclude"
@@ -204,14 +210,14 @@ def _passed_over(source: Source, *, is_regular: bool) -> PassedOver:
 
 
 def _parquet_export(folder: str, name: str) -> Source:
-    """One of its files stands for it, since an export replaces them all together."""
+    """The source for a folder of Parquet tables. It has the stamp of one file, since all are replaced together."""
     marker = os.path.join(folder, PARQUET_MARKER)
     size = sum(each.stat().st_size for each in os.scandir(folder) if each.name.endswith(".parquet"))
     return source_of(name, marker, os.stat(marker))._replace(size=size, is_named=True, export_form="parquet")
 
 
 def history_source(folder: str, name: str) -> Source:
-    """Its newest manifest stands for it. Each file that it names stays as it is for at least a day."""
+    """The source for a history, which is its newest manifest. The files that it lists stay for at least a day."""
     manifest = os.path.join(folder, MANIFESTS, newest_manifest(os.listdir(os.path.join(folder, MANIFESTS))) or "")
     status = os.stat(manifest)
     stamp = f"{status.st_dev}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
@@ -219,7 +225,7 @@ def history_source(folder: str, name: str) -> Source:
 
 
 def _passed_over_objects(sources: Sequence[Source]) -> Iterator[PassedOver]:
-    """A look into an object costs a request, so the first few of each ending speak for all the others."""
+    """Notes objects that are not read. Opening one costs a request, so a few of each ending speak for the rest."""
     looks: Counter[str] = Counter()
     warnings: dict[str, str] = {}
     for source in sources:
@@ -241,7 +247,7 @@ def _head(source: Source) -> bytes:
 
 
 def _entries(folder: str, name: str) -> list[tuple[str, str]]:
-    """The path and the name of each entry. Last name first, for a stack."""
+    """The path and the name of each entry in a folder, in reverse order so that a stack gives the first one first."""
     prefix = "" if name == "." else name + os.sep
     with os.scandir(folder) as entries:
         wanted = [each for each in entries if not file_names.is_own_work(each.name)]
@@ -249,7 +255,7 @@ def _entries(folder: str, name: str) -> list[tuple[str, str]]:
 
 
 def _matches(name: str, glob: str) -> bool:
-    """A glob matches the whole name, or its end from any folder on. `.` and `..` are not names that `.*` means."""
+    """Whether a glob matches the whole name, or its end from some folder on. `.*` does not match `.` or `..`."""
     if not glob.startswith(os.pardir + os.sep):
         name = os.sep.join(each for each in name.split(os.sep) if each not in (os.curdir, os.pardir))
     return bool(name) and (fnmatchcase(name, glob) or fnmatchcase(name, f"*{os.sep}{glob}"))

@@ -17,15 +17,18 @@ from meshhub.model.interfaces import KIND_WORDS, Interface
 
 
 class Document(NamedTuple):
+    """A snapshot, an eval run or an interface, with what reading it had to warn about."""
+
     content: Snapshot | EvalRun | Interface
     warnings: list[str]
     mistyped_fields: int = 0
 
 
 class Identified(NamedTuple):
-    """A recognised file. One that is read in blocks has no `document`, and has a `layout` if it is yet to be read.
+    """A file whose kind is known.
 
-    `is_copy` says that another file holds the same snapshot or interface.
+    A file of records or spans has no `document`, and has a `layout` if it still has to be parsed. `is_copy` says that
+    another file holds the same snapshot or interface.
     """
 
     source: Source
@@ -52,7 +55,7 @@ def identify_all(
 
 
 def read_document(source: Source) -> Document | None:
-    """The snapshot, eval run or interface in a file that the user named. `None` for a file of lines."""
+    """Reads the snapshot, eval run or interface in a file that the user named. Returns None for records or spans."""
     outcome = _identified(source._replace(is_named=True, is_optional=False), (), {})
     if isinstance(outcome, InputError):
         raise outcome
@@ -100,6 +103,6 @@ def _mark_copies(outcomes: list[Outcome]) -> None:
 def _described_twice(first: Snapshot | Interface, second: Snapshot | Interface) -> InputError:
     title = " ".join(filter(None, (first.name, first.version)))
     message = f"{title} is described twice: by {first.file} and by {second.file}"
-    if isinstance(first, Interface):  # many servers never state a version of their own
+    if isinstance(first, Interface):  # Many servers never state a version of their own.
         message += "; a file called NAME@VERSION.json has that version"
     return InputError("hub.duplicate-application", message)

@@ -17,16 +17,17 @@ from meshhub.ingest.cache import Cache
 from meshhub.ingest.documents import Document, Identified, identify_all
 from meshhub.ingest.sources import Found, Source
 
-SMALL_OBJECT_BYTES = 8 * limits.MIB  # a larger one is read in ranges
+SMALL_OBJECT_BYTES = 8 * limits.MIB  # A larger object is read in ranges.
 _BYTES_AHEAD = 48 * limits.MIB
 _DOCUMENT_BYTES_KEPT = 32 * limits.MIB
 _COPY = "copy"
 
 
 class UnreadObjects:
-    """The objects among the inputs that no batch holds. It tells each one's kind from the bytes that are then parsed.
+    """The objects in buckets that are among the inputs and are not cached yet.
 
-    Those that are not parsed in blocks, such as snapshots, are kept in the cache together, as they were downloaded.
+    A small object is downloaded only once: its kind is told from the same bytes that are then parsed. Documents such as
+    snapshots are not parsed into batches, so their bytes are cached together in one entry.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class UnreadObjects:
         objects = [each for each in found if isinstance(each, Source) and each.in_bucket]
         self.sources = [each for each in objects if each.stamp not in in_batches and each not in known]
         self.documents = dict(known)
-        self.of_lines = {each.stamp for each in self.sources}  # as far as is known
+        self.of_lines = {each.stamp for each in self.sources}  # All are taken for lines until they are looked at.
         self._cache, self._stops_at_fault = cache if self.sources else None, on_fault != "list"
         self._question = f"documents in {sorted({each.path.split('/')[2] for each in objects})}".encode()
         kept = self._cache.recall(self._question) if self._cache else None
@@ -48,6 +49,7 @@ class UnreadObjects:
         self._contents: dict[str, bytes] = {}
 
     def layouts_of(self, sources: Sequence[Source]) -> Iterator[tuple[Source, Layout]]:
+        """Downloads ahead, and yields the objects that hold records or spans. Documents go into `documents`."""
         from meshhub.common.buckets.objects import side_by_side
 
         for source in side_by_side(self._with_content, sources, _bytes_held, _BYTES_AHEAD):
@@ -63,7 +65,7 @@ class UnreadObjects:
                 return
 
     def _with_content(self, source: Source) -> Source:
-        """A failure is left for the reading of its kind, which asks again and puts it in words."""
+        """Downloads a small object. A failure is ignored here, since `identify_all` tries again and reports it."""
         from meshhub.common.buckets.objects import read_range
 
         if not (source.in_bucket and _bytes_held(source)):
@@ -74,7 +76,7 @@ class UnreadObjects:
             return source
 
     def keep_documents(self) -> None:
-        """With those of earlier runs on the same buckets, unless that makes too many."""
+        """Caches the downloaded documents, along with those of earlier runs on the same buckets if all fit."""
         if self._cache and not self._contents.keys() <= self._kept.keys():
             together = self._kept | self._contents
             has_room = sum(map(len, together.values())) <= _DOCUMENT_BYTES_KEPT
@@ -86,9 +88,9 @@ def _bytes_held(source: Source) -> int:
 
 
 def local_copies(objects: Mapping[StoredObject, int | None], pool: BatchPool) -> list[Batch]:
-    """A copy on disk of each, at `path_of_copy`, which lasts as long as its batch.
+    """Downloads each object, or finds it in the cache. Its copy is at `path_of_copy` while its batch is held.
 
-    The cache keeps it for later runs, unless its checksum differs from the one that `objects` gives for it.
+    `objects` maps each to its expected checksum, if that is known. A copy with another checksum is not cached.
     """
     from meshhub.common.buckets.objects import side_by_side
 

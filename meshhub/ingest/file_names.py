@@ -18,7 +18,10 @@ def is_input(name: str) -> bool:
 
 
 def must_read(name: str) -> bool:
-    """Whether a fault in such a file ends the run. Files of the other endings, found in a folder, are left out."""
+    """Whether a fault in a file of this name ends the run.
+
+    Any other faulty file that is found in a folder is skipped.
+    """
     return name.endswith((".json", ".jsonl", ".jsonl.gz", ".jsonl.zst"))
 
 
@@ -37,7 +40,7 @@ def may_hold_records(name: str) -> bool:
 
 
 def is_surely_no_input(name: str) -> bool:
-    """Whether an object is not worth a request to see what it holds."""
+    """Whether the name is that of a picture, a page or the like, so that no request is spent on looking inside."""
     return bool(_NO_INPUT.search(name))
 
 

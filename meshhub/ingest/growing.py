@@ -1,6 +1,6 @@
-"""Reads a file that is still being appended to as far as its last whole line.
+"""Cuts a file that is still being appended to at its last whole line.
 
-Every command does that for a format whose writers never finish a file, and a server does it for all.
+Every command does this for traces, since a Collector never finishes its file. `meshhub ui` does it for records too.
 """
 
 import codecs
@@ -16,31 +16,37 @@ from meshhub.ingest.sources import Found, PassedOver, Source
 from meshhub.ingest.standard_input import STDIN_NAME
 from meshhub.ingest.streams import codec_of
 
-RECENT_SECONDS = 60  # a server takes a file that was last written longer before its start as finished, or cut off
-BEING_WRITTEN_SECONDS = 300  # how near the clock a file's last write and its newest row are while it is being written
+# `meshhub ui` takes a file as finished if it was last written more than this long before the server started.
+RECENT_SECONDS = 60
+# A file counts as being written if both its last write and its newest row are this close to the clock.
+BEING_WRITTEN_SECONDS = 300
 _SEAM_BYTES = 256
 _HEAD_BYTES = 512
 _FIRST_LOOK_BYTES = 256 * 1024
 
 
 class Follower:
-    """With `follows_all`, records are followed too, and the age of their rows is not asked."""
+    """Decides which files may still be growing.
+
+    Normally that is only a file of traces with recent spans. With `follows_all`, it is any file of lines that was
+    written recently, however old its rows are.
+    """
 
     def __init__(self, *, follows_all: bool = True) -> None:
         self._written_since = time.time() - RECENT_SECONDS if follows_all else float("inf")
 
     def so_far(self, found: Found) -> Found:
-        """A file of JSON lines without its unfinished last line, and free to grow. Anything else as it is."""
+        """Returns a growing file without its unfinished last line, and allowed to grow. Anything else is unchanged."""
         if not isinstance(found, Source) or found.export_form or codec_of(found) or found.name == STDIN_NAME:
             return found
-        if found.in_bucket:  # an object appears whole
+        if found.in_bucket:  # An object in a bucket appears whole or not at all.
             return found
         try:
             written_at = os.stat(found.path).st_mtime
             source = _as_never_finished(found) if _is_near_the_clock(written_at) else found
             return _whole_lines(source) if source.is_being_written or written_at >= self._written_since else source
         except OSError:
-            return found  # reading it will name the fault
+            return found  # The fault is reported when the file is read.
 
 
 def unfinished_line(source: Source) -> str:
@@ -52,7 +58,7 @@ def _is_near_the_clock(moment: float) -> bool:
 
 
 def _as_never_finished(source: Source) -> Source:
-    """A file of such a format is free to grow after a whole line. Its newest rows are looked for at its end."""
+    """If the file is in a format whose writers keep appending, allows it to grow and notes if its end is recent."""
     with open(source.path, "rb") as stream:
         start = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
     if not (recognition := next((each.recognition for each in SQL_FORMATS if each.recognition.by_start(start)), None)):
@@ -65,7 +71,7 @@ def _as_never_finished(source: Source) -> Source:
 
 
 def _is_of_lines(source: Source, before_last_line: bytes) -> bool:
-    """An indented document has a line that ends in a brace too, but not its last."""
+    """Whether a file has one JSON value a line. An indented document also has lines that end in a brace."""
     last_whole_line = before_last_line[before_last_line.rfind(b"\n", 0, -1) + 1 :]
     is_whole = last_whole_line.endswith((b"}\n", b"}\r\n")) and not last_whole_line.startswith((b" ", b"\t", b"}"))
     return is_json_lines(source.name) or is_whole
@@ -79,13 +85,13 @@ def _whole_lines(source: Source) -> Found:
         return source._replace(seam=(before + last_line)[-_SEAM_BYTES:])
     if len(last_line) == source.size:
         return PassedOver(source.name, source.path, None if source.is_being_written else unfinished_line(source))
-    # Under a stamp of its own, so that the cache never gives these lines for the whole file.
+    # The shortened file gets its own stamp, so that the cache never gives these lines for the whole file.
     size, stamp = source.size - len(last_line), f"{source.stamp}#whole-lines"
     return source._replace(size=size, stamp=stamp, seam=before[-_SEAM_BYTES:], is_cut=True)
 
 
 def _around_last_line(source: Source) -> tuple[bytes, bytes]:
-    """Some bytes up to and with the last line break, and all that follows it."""
+    """Reads the end of a file. Returns some bytes up to and including the last line break, and all that follows it."""
     with open(source.path, "rb") as stream:
         for most in (_FIRST_LOOK_BYTES, limits.LINE_BYTES):
             start = stream.seek(max(source.size - most, 0))
@@ -97,7 +103,7 @@ def _around_last_line(source: Source) -> tuple[bytes, bytes]:
 
 
 def _is_unfinished(line: bytes) -> bool:
-    """Whether it is the start of a JSON object. One that stops within a number needs a digit to be seen as that."""
+    """Whether the line is a JSON object that stops early. A digit is added in case it stops after `-` or `1.`."""
     return line.startswith(b"{") and (_stops_early(line) or _stops_early(line + b"0"))
 
 

@@ -1,4 +1,4 @@
-"""Opens a history by its newest manifest, and hands out its files once they are checked. It never writes to one."""
+"""Opens a history at its newest manifest, and hands out its files once their checksums match. It never writes."""
 
 import os
 import threading
@@ -23,13 +23,13 @@ _FILES_A_STEP = 64
 
 
 def open_history(source: Source, pool: BatchPool) -> "History":
-    """Raises `InputError` if its manifest is damaged, or of a newer meshhub."""
+    """Reads the manifest. Raises `InputError` if it is damaged or was written in a newer format."""
     manifests, _, file = source.path.rpartition("/")
     folder, name = os.path.dirname(manifests), f"{source.name}/{layout.MANIFESTS}/{file}"
     if not file:
         if os.path.exists(os.path.join(folder, layout.DATA)):
             raise layout.missing(f"{name}*.json")
-        return History(source.name, folder, layout.EMPTY, pool)  # its first run is making it at this moment
+        return History(source.name, folder, layout.EMPTY, pool)  # Its first run is creating it right now.
     try:
         with open_stored(source) as stream:
             return History(source.name, folder, layout.decoded(stream.read(), name), pool)
@@ -38,7 +38,7 @@ def open_history(source: Source, pool: BatchPool) -> "History":
 
 
 class History:
-    """One state of a history. `folder` is its path, or its address in a bucket."""
+    """A history as one manifest describes it. `folder` is its path, or its address in a bucket."""
 
     def __init__(self, name: str, folder: str, manifest: Manifest, pool: BatchPool) -> None:
         self.name, self.folder, self.manifest = name, folder, manifest
@@ -48,11 +48,14 @@ class History:
         self._lock = threading.Lock()
 
     def trust(self, file: StoredFile, path: str) -> None:
-        """For a file that this run has just written, and of which it has a copy at `path`."""
+        """Registers a file that this run has just written at `path`, so that it is read there without a check."""
         self._checked[file] = path
 
     def paths_of(self, files: Iterable[StoredFile]) -> list[str]:
-        """Where DuckDB can read each. Raises `InputError`, with its name, for one that is missing or damaged."""
+        """Returns a local path for each file, after checking or downloading it if this run has not yet.
+
+        Raises an `InputError` that names a file which is missing or damaged.
+        """
         wanted = list(files)
         with self._lock:
             if unchecked := [each for each in dict.fromkeys(wanted) if each not in self._checked]:
@@ -92,7 +95,10 @@ class History:
             raise layout.damaged(self._name_of(file), "its checksum does not match")
 
     def require_present(self, files: Iterable[StoredFile]) -> None:
-        """On a disk, a quick look at files that no query may come to read, so that a loss does not go unnoticed."""
+        """Checks that the files exist with the right size, so that a loss is noticed even if no query reads them.
+
+        This is skipped in a bucket, where it would cost a request for each file.
+        """
         for file in () if is_address(self.folder) else files:
             try:
                 is_whole = os.stat(os.path.join(self.folder, file.path)).st_size == file.bytes
@@ -102,7 +108,7 @@ class History:
                 self._check(file)
 
     def faults(self) -> list[InputError]:
-        """Reads every file through. Of a bucket's, only those of one step are on the disk at a time."""
+        """Checks every file, and returns all faults. It works in steps, so that few downloads are on disk at once."""
         files, faults = list(self.manifest.stored_files()), list[InputError]()
         for start in range(0, len(files), _FILES_A_STEP):
             step = files[start : start + _FILES_A_STEP]
@@ -118,7 +124,7 @@ class History:
         return None
 
     def rows_of(self, files: Sequence[StoredFile], columns: Sequence[str]) -> list[list[tuple[Any, ...]]]:
-        """For each of these small files, its rows."""
+        """Reads these columns of each file into Python. The files must be small."""
         if not files:
             return []
         import pyarrow.parquet as pq
@@ -127,7 +133,7 @@ class History:
         return [list(zip(*(table[name].to_pylist() for name in columns), strict=True)) for table in tables]
 
     def documents(self) -> list[Content]:
-        """Its snapshots, eval runs and interfaces. Of two rows with one key, the later has replaced the earlier."""
+        """Reads the snapshots, eval runs and interfaces. If two rows have the same key, the later one counts."""
         rows = self.rows_of(self.manifest.documents, ("key", "kind", "content"))
         newest = {key: (kind, content) for own in rows for key, kind, content in own}
         try:
@@ -136,5 +142,5 @@ class History:
             raise layout.damaged(self.name, str(error)) from None
 
     def files_of(self, shards: Sequence[StoredShard]) -> list[list[tuple[int, str]]]:
-        """For each shard, the number and the name of the file of each of its pieces."""
+        """For each shard, lists the number and the name of the input file that each of its pieces came from."""
         return self.rows_of([each.files for each in shards], ("number", "file"))

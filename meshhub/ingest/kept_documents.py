@@ -1,4 +1,4 @@
-"""Joins the documents that exports and histories keep, such as snapshots, to those in files. Each counts once."""
+"""Merges the snapshots, eval runs and interfaces in exports and histories with those in files. Each counts once."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ def merge_documents(reading: Reading, order: Sequence[Source]) -> None:
 
 
 def key_of(document: Content) -> str:
-    """Two documents with one key are versions of one thing, of which only one can count."""
+    """Says what a document describes, such as version 1.4.0 of billing. Only one document can count for each key."""
     if isinstance(document, EvalRun):
         return digest_of(document)
     kind = document.kind if isinstance(document, Interface) else "snapshot"
@@ -34,13 +34,13 @@ def key_of(document: Content) -> str:
 
 
 def digest_of(document: Content) -> str:
-    """Equal for equal documents, whatever their files are called."""
+    """A digest of a document's content, which ignores the name of its file."""
     text = json.dumps(msgspec.to_builtins(replace(document, file="")), sort_keys=True)
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def title_of(document: Snapshot | Interface) -> str:
-    """Such as `snapshot of billing 1.4.0`."""
+    """Names a document in a message, as in `snapshot of billing 1.4.0`."""
     if isinstance(document, Interface):
         return f"{KIND_WORDS[document.kind]} of {document.title}"
     return f"snapshot of {document.name} {document.version}"
@@ -57,7 +57,11 @@ def _contents(reading: Reading, order: Sequence[Source]) -> Iterator[tuple[Sourc
 
 
 def _one_of_each_version(reading: Reading, contents: _Contents) -> list[Snapshot | Interface]:
-    """Of two different ones of a version, a kept one gives way: its file is gone, so a fault could never be mended."""
+    """Picks one snapshot or interface for each key.
+
+    If two differ, the one in a file wins over the one in an export or a history. That is a warning and not a fault,
+    since the user could not correct the stored one.
+    """
     chosen: dict[str, tuple[Source, Snapshot | Interface]] = {}
     for source, document in contents:
         if isinstance(document, EvalRun):
@@ -73,16 +77,20 @@ def _one_of_each_version(reading: Reading, contents: _Contents) -> list[Snapshot
 
 
 def _is_whole(document: Snapshot | Interface) -> bool:
-    """An export of the first release kept no contracts."""
+    """False for a snapshot from an export of the first release, which did not keep its contracts."""
     return isinstance(document, Interface) or document.contracts is not None
 
 
 def _standing(source: Source, document: Snapshot | Interface) -> tuple[bool, bool]:
+    """The rank of a document in a conflict: a file beats a stored copy, and a whole document beats a partial one."""
     return source.export_form is None, _is_whole(document)
 
 
 def _eval_runs(contents: _Contents) -> list[EvalRun]:
-    """A run that a store holds counts from the first source that has it. Files in a row count as one source."""
+    """Takes each eval run only from the first export or history that has it.
+
+    All plain files count as one such place.
+    """
     owners: dict[bytes, Source | None] = {}
     runs = []
     for source, run in contents:
@@ -98,7 +106,10 @@ def _identity(run: EvalRun) -> bytes:
 
 
 def _named_apart(runs: list[tuple[EvalRun, Source | None]]) -> list[EvalRun]:
-    """Runs are told apart by their files, and CI writes each night's to the same one. The older get their end added."""
+    """Makes the runs' file names unique, by adding the time when it ended to the name of an older stored run.
+
+    Runs are told apart by their files, but CI writes each night's run to the same file.
+    """
     taken = {run.file for run, holder in runs if holder is None}
     named = []
     for run, holder in reversed(runs):

@@ -53,18 +53,21 @@ _KINDS = {
 }
 
 
-class Identity(NamedTuple):
+class FileKind(NamedTuple):
+    """What a file turned out to be."""
+
     kind: str
-    document: Any = None  # the decoded JSON of a snapshot, an eval run or an interface
-    is_one_value: bool = False  # for a format that is read in blocks: the file is one document, and not lines
+    document: Any = None  # The decoded JSON of a snapshot, an eval run or an interface.
+    is_one_value: bool = False  # Whether a file of traces is one JSON document, and not one on each line.
 
 
-def identify(source: Source) -> Identity:
+def identify(source: Source) -> FileKind:
+    """Reads as much of a file as it takes to tell its kind. Raises `InputError` if meshhub does not read that kind."""
     try:
         with open_bytes(source) as stream:
             first_line = stream.readline(_HEAD_BYTES)
             if _is_record(first_line):
-                return Identity(RECORD_KIND)
+                return FileKind(RECORD_KIND)
             return _identify_slowly(source, first_line + stream.read(_HEAD_BYTES), stream)
     except OSError as error:
         raise unreadable(source.name, error) from None
@@ -92,7 +95,9 @@ def _is_record(line: bytes) -> bool:
     return isinstance(value, dict) and value.get("kind") == RECORD_KIND
 
 
-def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
+def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> FileKind:
+    """Identifies a file whose first line is not a record. `head` is its start, and `rest` continues from there."""
+
     def refusal(problem: str, code: str = "hub.input-schema") -> InputError:
         return InputError(code, f"{source.name}: {problem}")
 
@@ -103,7 +108,7 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     has_records = f'"{RECORD_KIND}"'.encode() in head.replace(b"\0", b"")
     for each in SQL_FORMATS:
         if each.recognition.by_start(start):
-            return Identity(each.kind, is_one_value=each.recognition.is_one_document(start, rest))
+            return FileKind(each.kind, is_one_value=each.recognition.is_one_document(start, rest))
     if words := other_kind(head):
         raise refusal(f"is {words}")
     if problem := _unread_form(head):
@@ -118,28 +123,28 @@ def _identify_slowly(source: Source, head: bytes, rest: BinaryIO) -> Identity:
     if has_records:  # The first record may follow blank lines, or be longer than the head.
         head += rest.readline(limits.LINE_BYTES)
         if _is_record(text_start(head).partition(b"\n")[0]):
-            return Identity(RECORD_KIND)
+            return FileKind(RECORD_KIND)
     content = head + rest.read(max(limits.DOCUMENT_BYTES + 1 - len(head), 0))
     if BLANK_UTF16.fullmatch(head) or not content.removeprefix(codecs.BOM_UTF8).strip():
-        return Identity(RECORD_KIND)
+        return FileKind(RECORD_KIND)
     document, fault = _document(content)
     if isinstance(document, dict) and document.get("command") == SNAPSHOT_KIND:
-        return Identity(SNAPSHOT_KIND, document)
+        return FileKind(SNAPSHOT_KIND, document)
     if isinstance(document, dict) and document.get("kind") == EVAL_RUN_KIND:
-        return Identity(EVAL_RUN_KIND, document)
+        return FileKind(EVAL_RUN_KIND, document)
     if isinstance(document, dict) and document.get("kind") == BASELINE_KIND and not source.is_named:
-        return Identity(BASELINE_KIND, document)
+        return FileKind(BASELINE_KIND, document)
     if kind := interface_kind(document):
-        return Identity(kind, document)
+        return FileKind(kind, document)
     if isinstance(document, dict) and "jsonrpc" in document and isinstance(error := document.get("error"), dict):
         raise refusal(f"is a server's error and not its tool list or agent card: {quoted(error.get('message'))}")
     for each in SQL_FORMATS if f'"{RECORD_KIND}"'.encode() not in content else ():
         if each.recognition.by_content(document, content):
-            return Identity(each.kind, is_one_value=each.recognition.is_one_document(text_start(content), rest))
+            return FileKind(each.kind, is_one_value=each.recognition.is_one_document(text_start(content), rest))
     if has_records and first_line == b"{":
         raise refusal(f"holds pretty-printed records; {_ONE_A_LINE}")
     if is_named_export or f'"{RECORD_KIND}"'.encode() in content:
-        return Identity(RECORD_KIND)  # Its faults are then reported line by line.
+        return FileKind(RECORD_KIND)  # Its faults are then reported line by line.
     if fault:
         raise refusal(*fault)
     raise refusal(f"is not {_KINDS_READ} ({_found(document)}); --exclude leaves it out")
@@ -176,7 +181,7 @@ def _found(document: Any) -> str:
 
 
 def other_kind(head: bytes) -> str | None:
-    """Says what a file that starts with `head` is, and what to do about it. Returns `None` if it may be JSON."""
+    """Recognises a file that is not JSON by its first bytes, and says what it is and what to do. Otherwise None."""
     if compressed_ending(head) == ".gz":  # Most tar archives are gzipped.
         with contextlib.suppress(zlib.error):
             head = zlib.decompressobj(wbits=31).decompress(head, SIGNATURE_BYTES)

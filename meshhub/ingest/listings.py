@@ -12,11 +12,14 @@ from meshhub.ingest.sources import Source, source_in_bucket
 
 
 class Listing(NamedTuple):
-    """`sources` are in the order of a walk through folders. `store` is the history or export that was named."""
+    """What lies at an address. `sources` are in the order that a walk through folders would give.
+
+    `store` is set if the address itself is a history or an export.
+    """
 
     sources: list[Source]
     store: Source | None = None
-    histories_within: tuple[str, ...] = ()  # which are passed over, since they were not named
+    histories_within: tuple[str, ...] = ()  # These are passed over, since a history is read only where it is named.
 
 
 def list_address(given: str) -> Listing:
@@ -35,7 +38,7 @@ def list_address(given: str) -> Listing:
 
 
 def history_at(address: Address) -> Source | None:
-    """Its newest manifest stands for it, so none of its other objects is listed."""
+    """The source for the history at this address, or None if there is none. Only its manifests are listed."""
     manifests = {each.address.key.rpartition("/")[2]: each for each in objects_under(address.joined(MANIFESTS))}
     if not (newest := newest_manifest(manifests)):
         return None

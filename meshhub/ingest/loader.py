@@ -1,4 +1,4 @@
-"""Reads the paths that a hub comes from, now and again later. A reading is of files that held still while it lasted."""
+"""Reads a hub's paths, at first and again on each refresh. If a file changes during a reading, it starts over."""
 
 import dataclasses
 import os
@@ -22,9 +22,10 @@ _ATTEMPTS = 3
 
 
 class Loader:
-    """It keeps what its hubs share on disk until the last of them lets go.
+    """Reads one list of paths, and owns the temporary files of all the hubs that are made from its readings.
 
-    Its `settings` are those that were `asked` for, with what the exports and histories of its last reading remember.
+    Each hub calls `hold` and later `let_go`, and the last to let go deletes the files. `asked` are the user's settings.
+    `settings` adds what the exports and histories of the last reading remember.
     """
 
     def __init__(self, paths: Sequence[str | os.PathLike[str]], settings: Settings) -> None:
@@ -49,25 +50,25 @@ class Loader:
 
     def find(self) -> list[Found]:
         if STDIN_PATH in self.paths and not self._stdin:
-            shared = self.pool.cache if self.settings.scheduler else None  # a cluster's workers see only the cache
+            shared = self.pool.cache if self.settings.scheduler else None  # A cluster's workers see only the cache.
             self._stdin = save_standard_input((shared or self.pool).workspace.path)
         settings = self.settings
         found = find_sources(self.paths, settings.exclude, self._base, stdin=self._stdin, set_aside=settings.set_aside)
         return list(map(self._follower.so_far, found))
 
     def is_as_read(self, reading: Reading) -> bool:
-        """Whether the files are still just those of the reading. One that was then too fresh to tell is not."""
+        """Whether no file was added, changed or removed since `reading`. It is False if a file was too new to tell."""
         return self.find() == reading.found and all(source.is_settled for source in reading.sources)
 
     def read(self, progress: Progress | None = None, earlier: Reading | None = None) -> Reading:
-        """Raises the first fault."""
+        """Reads the inputs, and raises the first fault. What `earlier` has already read is reused."""
         reading = self.survey("skip" if self.settings.skip_bad_lines else "stop", progress, earlier)
         if reading.faults:
             raise reading.faults[0]
         return reading
 
     def survey(self, on_fault: OnFault, progress: Progress | None = None, earlier: Reading | None = None) -> Reading:
-        """Leaves the faults in the reading."""
+        """Reads the inputs, and lists the faults in the reading instead of raising them."""
         for _ in range(_ATTEMPTS):
             found = self.find()
             reading = earlier = self._read(found, on_fault, progress, earlier)
@@ -104,7 +105,7 @@ class Loader:
         return reading
 
     def _tell_of_passed_over(self, reading: Reading) -> None:
-        """The run's own outputs are not listed, so that a second run gives what the first gave."""
+        """Warns of files that were not read. The run's own outputs are left out, so a second run reports the same."""
         outputs = identities_of(self.settings.outputs, self._base)
         reading.passed_over = [
             each

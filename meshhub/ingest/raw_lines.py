@@ -1,4 +1,4 @@
-"""Fetches whole lines of a record file again, for the parts of a record that are not kept."""
+"""Reads single lines of an input file again, to show the parts of a record or span that parsing did not keep."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,7 +14,10 @@ _SKIP_BYTES = 1024 * 1024
 def read_rows(
     source: Source, places: Iterable[tuple[int, int, str]], rows_in: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[Any]:
-    """The row at each (byte offset, byte length, key within the line). A line with several of them is read once."""
+    """Yields the row at each place, which is a line's offset, its length, and the row's key within the line.
+
+    `rows_in` parses a line into its rows by key. A line with several wanted rows is read only once.
+    """
     by_line = ((line, [key for *_, key in own]) for line, own in itertools.groupby(places, lambda place: place[:2]))
     wanted, ahead = itertools.tee(by_line)
     for (_, keys), line in zip(wanted, read_lines(source, (line for line, _ in ahead)), strict=True):
@@ -22,7 +25,7 @@ def read_rows(
 
 
 def read_lines(source: Source, places: Iterable[tuple[int, int]]) -> Iterator[str]:
-    """The line at each (byte offset, byte length), which must ascend. A compressed file is read up to the last one."""
+    """Yields the line at each offset and length, which must ascend. A compressed file is unpacked up to the last."""
     try:
         with open_bytes(source) as stream:
             position = 0

@@ -1,4 +1,4 @@
-"""Reads every input once, and gives the faults in file order however the work was shared out."""
+"""Reads every input once into a `Reading`. Faults are listed in file order, however the work was shared out."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -25,12 +25,12 @@ from meshhub.model.declared import EvalRun, Snapshot
 from meshhub.model.inputs import InputFile
 from meshhub.model.interfaces import Interface
 
-FILES_NAMED = 20  # in warnings of one kind
+FILES_NAMED = 20  # The most files that the warnings of one kind name.
 _LEFT_OUT = {cause: words for each in SQL_FORMATS for cause, words in each.left_out.items()}
 
 
 class Segment(NamedTuple):
-    """Where a piece of a part belongs among the inputs."""
+    """Says which input file a piece of a part came from, and how many of that file's lines come before the piece."""
 
     part: int
     piece: int
@@ -39,7 +39,7 @@ class Segment(NamedTuple):
 
 
 class StoredPart(NamedTuple):
-    """A shard of a history. `place` is what its segments give as their `part`."""
+    """One shard of a history, as a part of a reading. `place` is the number that `Segment.part` knows it by."""
 
     place: int
     history: History
@@ -52,10 +52,11 @@ class StoredPart(NamedTuple):
 
 @dataclass
 class Reading:
-    """`parts` are batches with a part's number in them.
+    """Everything that was read from the paths: the parsed parts, the documents, the warnings and the faults.
 
-    A file number is a place in `sources`. Those are the `files`, with each export or history followed by the
-    files that it keeps. A segment's `part` counts through `parts`, then `exports`, then `stored`.
+    Each of `parts` is a batch and a position in it. `Segment.part` counts through `parts`, then `exports`, then
+    `stored`. `Segment.file_number` is a position in `sources`, which lists the `files` and, after each export or
+    history, the original files whose rows it holds.
     """
 
     found: Sequence[Found] = ()
@@ -72,11 +73,11 @@ class Reading:
     stored: list[StoredPart] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    notes_on_settings: list[str] = field(default_factory=list)  # those warnings that cast no doubt on the inputs
+    notes_on_settings: list[str] = field(default_factory=list)  # The warnings that cast no doubt on the inputs.
     faults: list[InputError] = field(default_factory=list)
 
     def sql_formats(self) -> list[SqlFormat]:
-        """Those of which the files or the exports have any rows."""
+        """The formats, such as OTLP, of which any input has rows."""
         parts = [batch.parts[number] for batch, number in self.parts]
         tables = {name for part in parts for name in (*part.checksums, *part.tables)}
         tables.update(*(export.filled for export in self.exports.values()))
@@ -91,9 +92,12 @@ def read_inputs(
     progress: Progress | None = None,
     earlier: Reading | None = None,
 ) -> Reading:
-    """The result is only of use if it has no `faults`. What an `earlier` reading holds is not read again."""
+    """Reads the files that are not exports or histories. What `earlier` has already read is not read again.
+
+    If the result has `faults`, the rest of it may be incomplete.
+    """
     batches = pool.known([each for each in found if isinstance(each, Source)])
-    if on_fault == "list":  # a run that skipped bad lines kept only the first of each piece
+    if on_fault == "list":  # A run that skipped bad lines cached only the first fault of each piece.
         batches = {stamp: batch for stamp, batch in batches.items() if all(part.is_clean for part in batch.parts)}
     # Telling an object's kind beforehand would download it twice, so that waits until its turn to be parsed.
     objects = UnreadObjects(found, batches, earlier.documents if earlier else {}, pool.cache, on_fault)
@@ -106,14 +110,16 @@ def read_inputs(
         list(unread), lambda files: [(each, unread[each]) for each in files], pool, on_fault, progress
     )
     faults |= more_faults
-    tally = _Tally([each.stamp for each in found if isinstance(each, Source)], batches | fresh, faults, on_fault)
-    tally.reading.found = found
+    builder = _ReadingBuilder(
+        [each.stamp for each in found if isinstance(each, Source)], batches | fresh, faults, on_fault
+    )
+    builder.reading.found = found
     for each in outcomes:
         if isinstance(each, Identified):
-            tally.add(each)
+            builder.add(each)
         else:
-            tally.leave_out(each)
-    return tally.finish()
+            builder.leave_out(each)
+    return builder.finish()
 
 
 def _read_lines(
@@ -123,7 +129,7 @@ def _read_lines(
     on_fault: OnFault,
     progress: Progress | None,
 ) -> tuple[dict[str, Batch], dict[str, InputError]]:
-    """The optional files are read apart, since a bad line in one must not stop the reading."""
+    """Parses files of records or spans. Optional files get a pass of their own, in which a bad line stops nothing."""
     required = [each for each in files if not each.is_optional]
     optional = [each for each in files if each.is_optional]
     total = sum(each.size for each in files)
@@ -138,7 +144,9 @@ def _read_lines(
     return batches | more_batches, faults | more_faults
 
 
-class _Tally:
+class _ReadingBuilder:
+    """Assembles a `Reading` from the outcome of each file in turn, and adds up the counts for its warnings."""
+
     def __init__(
         self, stamps: Sequence[str], batches: dict[str, Batch], faults: dict[str, InputError], on_fault: OnFault
     ) -> None:
@@ -149,7 +157,7 @@ class _Tally:
         self._mistyped: Counter[str] = Counter()
         self._left_out: dict[str, Counter[str]] = {cause: Counter() for cause in _LEFT_OUT}
         self._pieces: dict[str, list[tuple[int, int, Findings]]] = {}
-        # In the order of the files, not of the cache's use, which would give the same parts other numbers each run.
+        # Parts are numbered in the order of the files. The cache's order would give them other numbers in each run.
         for batch in dict.fromkeys(batches[stamp] for stamp in stamps if stamp in batches):
             for number, part in enumerate(batch.parts):
                 for piece, (stamp, found) in enumerate(zip(part.stamps, part.findings, strict=True)):

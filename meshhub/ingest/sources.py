@@ -12,34 +12,34 @@ _SECOND_NS = 10**9
 
 
 class Taken(NamedTuple):
-    """How much of a file's start a history has already. Of a compressed file these are the bytes once unpacked."""
+    """How much of a file's start a history already has. For a compressed file, `bytes` counts unpacked bytes."""
 
     bytes: int = 0
     lines: int = 0
 
 
 class Source(NamedTuple):
-    """A file, an object in a bucket, or a member of the zip archive at `path`.
+    """One input as it was when it was found: a file, an object in a bucket, or a member of the zip archive at `path`.
 
-    `name` is its path from the working directory, or its address.
+    `name` is what messages call it: its path from the working directory, or its address.
     """
 
     name: str
     path: str
     size: int
-    stamp: str  # differs after any write, even one that puts the size and the modification time back
-    is_settled: bool  # last changed so long ago that another write would move the file system's clock
-    is_named: bool = False  # by the user, rather than found in a folder or an archive
-    is_optional: bool = False  # with any fault it is left out whole, and the run goes on
-    member: int | None = None  # its place in the archive
-    seam: bytes = b""  # of a file that may grow: the bytes that end at `size`
-    is_cut: bool = False  # an unfinished line follows `size`
-    is_being_written: bool = False  # as by a Collector, so what its newest rows belong to may still be arriving
-    export_form: Literal["duckdb", "parquet", "history"] | None = None  # of what `export` or `ingest` wrote
-    kept_in: str | None = None  # the export or history that holds the rows of this file, which itself is not read
+    stamp: str  # It changes with any write, even one that restores the size and the modification time.
+    is_settled: bool  # Whether its last change is old enough that another write would be sure to change the stamp.
+    is_named: bool = False  # Whether the user named it, rather than a folder or an archive that holds it.
+    is_optional: bool = False  # Whether a fault only leaves the file out, with a warning, and does not end the run.
+    member: int | None = None  # Its position in the archive.
+    seam: bytes = b""  # If the file may grow, its last bytes before `size`. They tell growth from rewriting.
+    is_cut: bool = False  # Whether an unfinished line follows `size`.
+    is_being_written: bool = False  # If so, the rest of its newest requests may still be arriving.
+    export_form: Literal["duckdb", "parquet", "history"] | None = None  # Set if meshhub itself wrote it.
+    kept_in: str | None = None  # The export or history that holds this file's rows. The file itself is not read.
     in_bucket: StoredObject | None = None
-    content: bytes | None = None  # of a small object, from when it is downloaded until it is parsed
-    taken: Taken | None = None  # for `ingest`, which reads only the rest, and notes a checksum of what it reads
+    content: bytes | None = None  # The bytes of a small object, from its download until it is parsed.
+    taken: Taken | None = None  # Set by `meshhub ingest`, which reads only the rest and records its checksum.
 
     @property
     def file_stamp(self) -> str:
@@ -52,7 +52,7 @@ class Source(NamedTuple):
 
     @property
     def paths(self) -> list[str]:
-        """Its files, of which a Parquet export has many."""
+        """The files that this input consists of. Only a Parquet export has more than one."""
         if self.export_form != "parquet" or self.kept_in or self.in_bucket:
             return [self.path]
         return glob.glob(os.path.join(glob.escape(os.path.dirname(self.path)), "*.parquet"))
@@ -62,7 +62,7 @@ class Source(NamedTuple):
             from meshhub.common.buckets.objects import has_changed
 
             return has_changed(self.in_bucket)
-        if self.export_form == "history":  # its manifest is never written again
+        if self.export_form == "history":  # A manifest is never rewritten.
             return False
         try:
             stamp = _stamp(os.stat(self.path))
@@ -94,14 +94,14 @@ def source_of(name: str, path: str, status: os.stat_result) -> Source:
 
 
 def source_in_bucket(stored: StoredObject) -> Source:
-    """The cache knows it by its address, size and ETag."""
+    """The source for an object. Its stamp is made of its address, size and ETag."""
     address = str(stored.address)
     stamp = f"{address}:{stored.size}:{stored.etag or stored.modified}".replace("%", "%25").replace("#", "%23")
     return Source(address, address, stored.size, stamp, is_settled=True, in_bucket=stored)
 
 
 def outcome_of(fault: InputError, source: Source) -> PassedOver | InputError:
-    """What a fault in the file comes to: the end of the run, or a warning."""
+    """Turns a fault in an optional file into a warning. Any other fault is returned as it is, and ends the run."""
     if source.is_optional:
         return PassedOver(source.name, source.path, f"{fault.message}; the whole file is left out")
     return fault

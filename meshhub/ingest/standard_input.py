@@ -13,7 +13,7 @@ STDIN_NAME = "<stdin>"
 
 
 def save_standard_input(folder: Path) -> str:
-    """The path of the copy, which ends in `.gz` or `.zst` if the content is so compressed."""
+    """Returns the path of the copy. It ends in `.gz` or `.zst` if the content is compressed in that way."""
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("usage.missing-argument", "`-` reads standard input, and nothing is piped into it")
     try:

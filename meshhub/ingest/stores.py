@@ -1,4 +1,4 @@
-"""Opens the exports and histories that were named, and adds each to a reading of the other files, in its place."""
+"""Opens the stores among the inputs, which are exports and histories, and adds them to the reading of the files."""
 
 import dataclasses
 import itertools
@@ -31,9 +31,9 @@ def is_store(found: Found) -> bool:
 
 
 class Stores:
-    """They are opened before any file is parsed, since the `settings` that they remember decide how.
+    """The exports and histories among the inputs. One that an `earlier` reading has opened is not opened again.
 
-    One that an `earlier` reading has is not opened again.
+    They are opened before any file is parsed, since the `settings` that they remember affect the parsing.
     """
 
     def __init__(self, found: Sequence[Found], pool: BatchPool, settings: Settings, earlier: Reading | None) -> None:
@@ -68,27 +68,28 @@ class Stores:
         self.settings = dataclasses.replace(self.settings, config=config, environment=chosen)
 
     def add_to(self, reading: Reading) -> None:
-        """`reading` is of all that was found but the exports and histories."""
+        """Adds the stores, their documents and their warnings to a reading of all the other inputs."""
         reading.found, reading.exports, reading.histories = self._found, self._exports, self._histories
         reading.faults[:0] = self.faults
         if self._exports or self._histories:
-            # A tie between copies goes to the first, so an export that kept less than the files say goes last.
+            # The first of two equal copies counts. An export of the first release kept fewer fields, so it goes last.
             lesser = [source for source, export in self._exports.items() if export.is_of_first_release]
             sources = sorted((each for each in self._found if isinstance(each, Source)), key=lesser.__contains__)
             try:
-                _Numbering(reading, self.settings).renumber(sources)
+                _FileNumbering(reading, self.settings).renumber(sources)
                 merge_documents(reading, sources)
             except InputError as fault:
                 reading.faults.insert(0, fault)
         for export in self._exports.values():
             reading.warnings += [f"{export.store.name}: {gap}" for gap in _gaps(export, self.settings)]
         for history in self._histories.values():
-            self._notes += [f"{history.name}: {each}" for each in _read_otherwise(history, self.settings)]
+            self._notes += [f"{history.name}: {each}" for each in _settings_not_applied(history, self.settings)]
         reading.warnings += self._notes
         reading.notes_on_settings = self._notes
 
 
 def _open_export(source: Source, pool: BatchPool, settings: Settings) -> Export:
+    """Opens an export. One in a bucket is first downloaded into a local folder."""
     is_parquet, scratch = source.export_form == "parquet", pool.workspace.path
     if not source.in_bucket:
         return open_export(source.name, source.path, is_parquet, scratch, settings)
@@ -112,14 +113,18 @@ def _open_export(source: Source, pool: BatchPool, settings: Settings) -> Export:
     return open_export(source.name, path, is_parquet, scratch, settings)
 
 
-class _Numbering:
-    """A store is followed by the files that its rows came from, so results name those, and ties go to the first."""
+class _FileNumbering:
+    """Renumbers a reading's files so that each store is followed by the original files that its rows came from.
+
+    Results can then name those files, and a tie between two copies goes to the input that was named first.
+    """
 
     def __init__(self, reading: Reading, settings: Settings) -> None:
         self._reading, self._settings = reading, settings
         self._export_places = itertools.count(len(reading.parts))
         self._stored_places = itertools.count(len(reading.parts) + len(reading.exports))
-        self._last: list[tuple[Source, list[tuple[int, int]]]] = []  # a file, and the part and piece of each segment
+        # Files that reached a history through an export are numbered last. Each has the parts and pieces of its rows.
+        self._last: list[tuple[Source, list[tuple[int, int]]]] = []
 
     def renumber(self, order: Sequence[Source]) -> None:
         reading = self._reading
@@ -153,7 +158,11 @@ class _Numbering:
         self._reading.sources.append(source)
 
     def _add_shards(self, source: Source, history: History) -> None:
-        """Rows of other inputs may join any of its shards. Without those, only the window's shards are opened."""
+        """Adds a history's shards, and the files that their rows came from.
+
+        If the history is the only input with rows, just the shards in the window are opened. Otherwise all are, since
+        another input's rows may belong with any of them.
+        """
         reading = self._reading
         own = [StoredPart(next(self._stored_places), history, each) for each in history.manifest.shards]
         reading.stored += own
@@ -176,8 +185,8 @@ def _is_in_window(shard: StoredShard, settings: Settings) -> bool:
     return settings.window_reaches(shard.first_start_us, shard.last_start_us)
 
 
-def _read_otherwise(history: History, settings: Settings) -> Iterator[str]:
-    """Says which of the settings that apply as files are read did not hold for all that this run reads of it."""
+def _settings_not_applied(history: History, settings: Settings) -> Iterator[str]:
+    """Yields a warning for each setting, such as `[keys]`, that was not in force when the window's rows were parsed."""
     manifest = history.manifest
     starts = [each.first_start_us for each in manifest.shards if _is_in_window(each, settings)]
     for name, value in read_with(settings.config.lasting).items() if starts else ():
@@ -189,7 +198,7 @@ def _read_otherwise(history: History, settings: Settings) -> Iterator[str]:
 
 
 def _gaps(export: Export, settings: Settings) -> list[str]:
-    """What this run may be asked for, and the export cannot give."""
+    """Returns a warning for each thing that this run may ask for and that the export left out."""
     gaps = []
     if export.is_of_first_release:
         gaps.append(f"is an export of the first release, which kept no {first_release.LACKS}")

@@ -15,16 +15,16 @@ BLANK_UTF16 = re.compile(rb"\xff\xfe(?:[ \r\n]\0){0,64}|\xfe\xff(?:\0[ \r\n]){0,
 
 
 def codec_of(source: Source) -> str | None:
-    """How the content is packed. `None` for a plain file, which alone can be entered in the middle."""
+    """The name of the file's compression, or None for a plain file. Only a plain file can be read from the middle."""
     name = source.path if source.member is None else source.name
     codec = _CODECS.get(name.rpartition(".")[2].lower()) if source.size else None
     return codec or (None if source.member is None else "zip")
 
 
 def open_bytes(source: Source, likely_end: int | None = None) -> io.BufferedReader:
-    """A damaged or cut-off compressed file raises `OSError` as it is read.
+    """Opens an input's unpacked content. Reading raises `OSError` if a compressed file is damaged or cut off.
 
-    Of an object in a bucket, nothing past `likely_end` is downloaded ahead.
+    For an object in a bucket, nothing past `likely_end` is downloaded in advance.
     """
     stored = open_stored(source, likely_end) if source.member is None else io.BufferedReader(open_member(source))
     if (codec := codec_of(source)) not in _CODECS.values():
@@ -35,7 +35,7 @@ def open_bytes(source: Source, likely_end: int | None = None) -> io.BufferedRead
 
 
 def peek(source: Source) -> bytes:
-    """The first bytes of its content, or as they are stored if they do not unpack. Nothing if it cannot be read."""
+    """The first bytes of an input, unpacked if that works and otherwise as stored. Empty if it cannot be read."""
     try:
         with open_bytes(source) as stream:
             return stream.read(_PEEK_BYTES)
@@ -48,5 +48,5 @@ def peek(source: Source) -> bytes:
 
 
 def text_start(head: bytes) -> bytes:
-    """What follows any byte order mark and blanks."""
+    """Strips any byte order mark and blanks from the start."""
     return head.removeprefix(codecs.BOM_UTF8).lstrip()

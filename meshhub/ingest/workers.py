@@ -1,4 +1,7 @@
-"""Who reads the blocks and resolves the shards: threads of this process, or the workers of a Dask cluster."""
+"""Provides the workers that parse blocks and resolve shards: threads of this process, or a Dask cluster.
+
+A cluster's workers must see the inputs and the cache folder under the same paths as this process.
+"""
 
 import contextlib
 import logging
@@ -11,7 +14,7 @@ from meshhub.common.errors import UsageError
 from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings
 
-_BYTES_A_THREAD = 128 * 10**6  # a block, its parser and its tables
+_BYTES_A_THREAD = 128 * 10**6  # The memory that one block, its parser and its tables take.
 
 _PATIENCE_S = 10
 
@@ -43,13 +46,13 @@ def cluster_fault(problem: str) -> UsageError:
 
 @contextlib.contextmanager
 def cluster_workers(address: str, shared_folder: Path) -> Iterator[tuple[Executor, int]]:
-    """An executor, and how many jobs it runs at once. The scheduler runs again what a lost worker had."""
+    """Yields an executor and the number of jobs that it runs at once. Dask reruns the jobs of a lost worker."""
     try:
         import distributed
     except ImportError:
         raise cluster_fault("needs the cluster extra: install meshhub again as `meshhub[cluster]`") from None
     dask: Any = distributed
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # every failure is reported here, in one line
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Failures are reported here, in one line each.
     try:
         client = dask.Client(address, timeout=_PATIENCE_S, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -71,7 +74,7 @@ def _check_workers(client: Any, shared_folder: Path) -> None:
         raise cluster_fault(f"the cluster has had no worker for {_PATIENCE_S} s") from None
     for worker, seen in sorted(client.run(_look_around, shared_folder, on_error="return").items()):
         if isinstance(seen, OSError):
-            continue  # it has just gone, and will get no work
+            continue  # The worker has just left, and will get no work.
         if isinstance(seen, BaseException) or seen[0] != release():
             raise cluster_fault(f"worker {worker} does not run this release of meshhub")
         if not seen[1]:

@@ -10,12 +10,13 @@ import weakref
 from pathlib import Path
 
 _PREFIX = "meshhub-run-"
-_HELD = "held"  # written once the lock is taken, so a folder that is only just made is not taken for a dead one
+# This file is written once the folder is locked, so that a brand-new folder is not mistaken for an abandoned one.
+_HELD = "held"
 _LONG_AGO_S = 3600
 
 
 class Workspace:
-    """Removed when closed, when nothing refers to it any more, or at exit."""
+    """A locked temporary folder. It is removed when it is closed, when nothing refers to it any more, or at exit."""
 
     def __init__(self, parent: Path | None = None) -> None:
         parent = parent or Path(tempfile.gettempdir())
@@ -23,7 +24,7 @@ class Workspace:
         self.path = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).absolute()
         lock = os.open(self.path, os.O_RDONLY)
         self.close = weakref.finalize(self, _release, self.path, lock)
-        with contextlib.suppress(OSError):  # a file system without locks: the folder is then never swept
+        with contextlib.suppress(OSError):  # Without locks, the folder works but is never swept.
             fcntl.flock(lock, fcntl.LOCK_EX)
             (self.path / _HELD).touch()
 

@@ -10,7 +10,7 @@ _SIGNED_QUERY = re.compile(r"\?(.*&)?(sig|signature|x-amz-[\w-]+|x-goog-[\w-]+)=
 
 
 class Address(NamedTuple):
-    """`key` has no slash at either end, and is empty for the whole bucket."""
+    """A place in a bucket. `key` has no slash at either end, and is empty for the whole bucket."""
 
     scheme: str
     bucket: str
@@ -37,7 +37,7 @@ def is_address(path: str) -> bool:
 
 
 def address_of(text: str) -> Address:
-    """A refusal does not repeat the text, since it may hold a secret."""
+    """Parses an address. The message of a refusal does not repeat the text, since that may hold a secret."""
     scheme, _, rest = text.partition("://")
     bucket, _, key = rest.partition("/")
     if "@" in bucket or (":" in bucket and "@" in key) or _SIGNED_QUERY.search(rest):

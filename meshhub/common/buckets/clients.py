@@ -1,6 +1,6 @@
-"""Makes the client for a bucket, from the settings that the cloud's own tools use, and puts its failures in words.
+"""Makes the client for a bucket from the settings that the cloud's own tools use, and explains its failures.
 
-A failure is never told in the library's words, since those quote the request, and a signed address is a secret.
+The library's own messages are never shown, since they quote the request, and a signed address is a secret.
 """
 
 import functools
@@ -22,7 +22,7 @@ _CREDENTIALS = {
 }
 _ENDPOINTS = {"s3": "AWS_ENDPOINT_URL", "gs": "GOOGLE_BASE_URL", "az": "AZURE_STORAGE_ACCOUNT"}
 _USUAL_S3_ENDPOINT = re.compile(r"https://s3(\.[\w-]+)?\.amazonaws\.com")
-# By the library's name for it, the variable that `az` reads and the field of a connection string.
+# For each of obstore's settings: the environment variable that `az` reads, and the field of a connection string.
 _AZURE_SETTINGS = {
     "account_name": ("AZURE_STORAGE_ACCOUNT", "AccountName"),
     "account_key": ("AZURE_STORAGE_KEY", "AccountKey"),
@@ -34,7 +34,7 @@ _making_a_client = threading.Lock()
 
 
 class BucketError(OSError):
-    """Its one argument says what went wrong and what to set. It holds no secret."""
+    """A failure whose message says what went wrong and what to set. It never holds a secret."""
 
 
 def client_for(address: Address) -> Any:
@@ -45,7 +45,7 @@ def client_for(address: Address) -> Any:
 
 @functools.lru_cache(16)
 def _client(scheme: str, bucket: str, _environment: object) -> Any:
-    """The environment is among its arguments so that other settings get another client."""
+    """Makes a client. `_environment` is only there to key the cache, so that changed variables give a new client."""
     from obstore.exceptions import BaseError
 
     try:
@@ -60,7 +60,7 @@ def _options(endpoint: str | None) -> dict[str, Any]:
 
 
 def _s3_client(bucket: str) -> Any:
-    """botocore finds the credentials, region and endpoint as `aws` does, since obstore does not read profiles."""
+    """Makes a client with the credentials, region and endpoint that botocore finds, since obstore reads no profiles."""
     import botocore.config
     import botocore.exceptions
     import botocore.session
@@ -74,7 +74,7 @@ def _s3_client(bucket: str) -> Any:
         endpoint = session.create_client("s3", region, config=unsigned).meta.endpoint_url
         credentials = None if is_public else session.get_credentials()
         if credentials:
-            credentials.get_frozen_credentials()  # so that a login that has run out is told here
+            credentials.get_frozen_credentials()  # An expired login fails here, where it can be explained.
     except botocore.exceptions.ProfileNotFound:
         raise BucketError("AWS has no such profile: check AWS_PROFILE and ~/.aws/config") from None
     except (botocore.exceptions.BotoCoreError, botocore.exceptions.ClientError, ValueError) as error:
@@ -89,7 +89,7 @@ def _s3_client(bucket: str) -> Any:
 
 
 def _current_keys(credentials: Any) -> dict[str, Any]:
-    """botocore renews keys that are about to run out whenever it is asked, so it is asked every few minutes."""
+    """Gives obstore keys that expire in a few minutes, so that it asks again and botocore can renew them in time."""
     keys = credentials.get_frozen_credentials()
     until = datetime.now(UTC) + timedelta(minutes=8)
     return {"access_key_id": keys.access_key, "secret_access_key": keys.secret_key, "token": keys.token} | {
@@ -117,7 +117,7 @@ def _azure_client(container: str) -> Any:
 
 
 def explained(error: Exception, address: Address) -> OSError:
-    """The failure as a `FileNotFoundError` if only the object is missing, and else as a `BucketError`."""
+    """Turns obstore's failure into a `FileNotFoundError` if only the object is missing, or else a `BucketError`."""
     said, scheme = str(error), address.scheme
     status = int(found[1]) if (found := re.search(r"status code: (\d{3})", said)) else None
     if re.search(r"NoSuchBucket|ContainerNotFound", said):

@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 REQUESTS_AT_ONCE = 32
-_FIRST_RANGE_BYTES = limits.MIB // 4  # enough to tell a file's kind, or to find where a line begins
+_FIRST_RANGE_BYTES = limits.MIB // 4  # This is enough to tell a file's kind, or to find where a line begins.
 _RANGE_BYTES = 4 * limits.MIB
 _RANGES_AHEAD = 4
 _ATTEMPTS = 4
@@ -28,12 +28,12 @@ _outdated: set[StoredObject] = set()
 
 
 def has_changed(stored: StoredObject) -> bool:
-    """Whether a read found it replaced or gone. Nothing is asked of the server."""
+    """Whether an earlier read found the object replaced or deleted. This makes no request."""
     return stored in _outdated
 
 
 def _asking(address: Address, request: Callable[[Any], Result]) -> Result:
-    """obstore tries a failed request again by itself, but not one whose answer began well and then broke off."""
+    """Makes a request, and retries if the response's body breaks off. obstore itself retries only other failures."""
     from obstore import exceptions
 
     client, attempts_left = client_for(address), _ATTEMPTS
@@ -56,7 +56,7 @@ def _stored(within: Address, about: Any) -> StoredObject:
 
 
 def objects_under(prefix: Address) -> list[StoredObject]:
-    """All objects at any depth below the prefix, which stands for a folder. The server gives them in pages."""
+    """Lists all objects at any depth below the prefix, which is treated as a folder."""
     return _asking(
         prefix,
         lambda client: [_stored(prefix, each) for page in client.list(prefix.key, chunk_size=1000) for each in page],
@@ -86,33 +86,36 @@ def read_range(stored: StoredObject, start: int, end: int) -> bytes:
 
 
 def read_whole(address: Address) -> bytes:
-    """For a small object that never changes."""
+    """Reads a small object that never changes, such as a manifest, without first asking for its size or version."""
     content: bytes = _asking(address, lambda client: client.get(address.key).bytes().to_bytes())
     return content
 
 
 def write_object(address: Address, content: Path | bytes, *, only_if_absent: bool = False) -> None:
-    """Raises `FileExistsError` if it was to be the first and is not."""
+    """Uploads an object. With `only_if_absent`, raises `FileExistsError` if the address is already taken."""
     mode = "create" if only_if_absent else "overwrite"
     _asking(address, lambda client: client.put(address.key, content, mode=mode, max_concurrency=2))
 
 
 def delete_objects(addresses: Sequence[Address]) -> None:
-    """They are all in one bucket."""
+    """Deletes objects, which must all be in the same bucket."""
     if addresses:
         _asking(addresses[0], lambda client: client.delete([each.key for each in addresses]))
 
 
 @functools.cache
 def _threads(purpose: str) -> ThreadPoolExecutor:
-    """Work on whole objects waits for their ranges, so the two must not share threads."""
+    """One pool for each purpose. A job on a whole object waits for its ranges, so sharing a pool could deadlock."""
     return ThreadPoolExecutor(REQUESTS_AT_ONCE, f"meshhub-{purpose}")
 
 
 def side_by_side(
     work: Callable[[Item], Result], items: Iterable[Item], size_of: Callable[[Item], int], most_bytes: int
 ) -> Iterator[Result]:
-    """The results in order. It works ahead of its caller on as many items as have `most_bytes` together."""
+    """Runs `work` on the items in parallel, and yields the results in order.
+
+    It works ahead of its caller only until the waiting items have `most_bytes` together.
+    """
     pending: deque[tuple[int, Future[Result]]] = deque()
     held = 0
     try:
@@ -131,7 +134,7 @@ def side_by_side(
 
 
 class ObjectReader(io.RawIOBase):
-    """An object as a file. While it is read in order, its ranges grow and several are fetched side by side.
+    """An object that can be read like a file. Sequential reading makes it fetch larger ranges, several at a time.
 
     Nothing past `likely_end` is fetched before it is asked for.
     """
@@ -139,8 +142,8 @@ class ObjectReader(io.RawIOBase):
     def __init__(self, stored: StoredObject, likely_end: int | None = None) -> None:
         self._stored, self._likely_end = stored, stored.size if likely_end is None else likely_end
         self._position = self._start = self._ranges_in_a_row = 0
-        self._content = b""  # the range that begins at `_start`
-        self._ahead: deque[tuple[int, Future[bytes]]] = deque()  # the ranges that follow it, each with its end
+        self._content = b""  # The range that begins at `_start`.
+        self._ahead: deque[tuple[int, Future[bytes]]] = deque()  # The following ranges, each with its end.
 
     def readable(self) -> bool:
         return True

@@ -1,1 +1,1 @@
-"""The folder that `meshhub ingest` writes: Parquet files that never change, and numbered manifests that name them."""
+"""The folder that `meshhub ingest` writes: Parquet files that never change, and numbered manifests that list them."""

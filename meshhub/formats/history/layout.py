@@ -1,7 +1,7 @@
-"""The manifest of a history, and the columns of the files that it names. `docs/history.md` describes them to users.
+"""Defines, writes and reads the manifest of a history. `docs/history.md` describes the format to users.
 
-The flat rows, their files' names, the documents and the list of what was taken are the stored format, which every later
-release must read. What is `derived` from them serves only the release that made it.
+Every later release must be able to read the shards' rows, the names of their files, the documents and the list of files
+taken. What is `derived` from those is only a cache, which a release uses only if it made it itself.
 """
 
 import re
@@ -17,11 +17,12 @@ from meshhub.common.value import Value
 from meshhub.common.version import VERSION
 
 HISTORY_KIND = "meshhub.history"
-# Rises whenever the stored format gains anything, since a release that did not know of it would drop it.
+# Raise this whenever the format gains anything, or an older release would drop the addition when it writes a manifest.
 FORMAT = 1
 MANIFESTS = "_meshhub_manifests"
 DATA = "data"
-# A file's `number` is its place in the order of taking, plus this if it came by way of an export. Ties go to the lower.
+# Input files are numbered in the order in which they were taken, and a tie between two copies goes to the lower number.
+# This is added to the number of a file whose rows came through an export, so that it loses to any file read directly.
 BY_WAY_OF_EXPORT = 2**40
 
 _MANIFEST_NAME = re.compile(r"[0-9]{10}\.json")
@@ -29,25 +30,25 @@ OWN_FILE = re.compile(rf"{DATA}/[0-9a-f]{{24}}\.[\w.]+\.parquet")
 
 
 class StoredFile(Value, frozen=True):
-    """`path` is from the history's folder."""
+    """One Parquet file of a history. `path` is relative to the history's folder."""
 
     path: str
     bytes: int
     crc32: int
-    rows: int | None = None  # stated for a flat table
+    rows: int | None = None  # Only given for a flat table.
 
 
 class StoredShard(Value, frozen=True, kw_only=True):
-    """Whole requests, which share no id with those of another shard. Times are in microseconds since 1970.
+    """A set of whole requests that share no id with those of any other shard. Times are in microseconds since 1970.
 
-    `tables` are its flat tables that have rows. `files` has the `piece`, `file` and `number` of each file that they
-    came from, and the pieces count from 0 in the order of the numbers.
+    `tables` are those of its flat tables that have rows. `files` lists the input files that the rows came from, in the
+    columns `piece`, `file` (the name) and `number`. The pieces count from 0, in the order of the numbers.
     """
 
     name: str
     first_start_us: int
     last_start_us: int
-    first_end_us: int  # the earliest last activity of any of its records or spans
+    first_end_us: int  # The earliest time at which any of its records or spans was last active.
     last_end_us: int
     tables: dict[str, StoredFile]
     files: StoredFile
@@ -59,36 +60,45 @@ class StoredShard(Value, frozen=True, kw_only=True):
 
 
 class StoredKit(Value, frozen=True):
-    """The relations of one kit of one shard. They hold only under `key`, a digest of all that they depend on."""
+    """The results that were computed from one shard for one kit.
+
+    `key` is a digest of everything that they depend on. A reader uses them only if it arrives at the same key.
+    """
 
     key: str
-    relations: dict[str, StoredFile]  # empty for a kit that the summaries hold
+    relations: dict[str, StoredFile]  # Empty if the kit's rows are in the summaries instead.
 
 
 class Derived(Value, frozen=True, kw_only=True):
-    """`kits` go by a shard's name and then their own. A summary is a small relation of all shards, in one file."""
+    """Results that are stored so that readers need not compute them.
+
+    `kits` are listed by the shard's name and then by the kit's. A summary is one file that holds a small relation for
+    all the shards, so that a reader can have it without opening each shard.
+    """
 
     kits: dict[str, dict[str, StoredKit]]
     summaries: dict[str, StoredFile]
 
 
 class Manifest(Value, frozen=True, kw_only=True):
+    """One complete state of a history. Each run of `ingest` that changes anything writes a new one."""
+
     format: int
     written_by: str
-    settings: dict[str, Any]  # tables as in `--config`
+    settings: dict[str, Any]  # The tables of `--config` that the history remembers.
     environment: str | None
-    read_with_since: dict[str, datetime]  # by a setting that applies as files are read, when it last changed
+    read_with_since: dict[str, datetime]  # When each of the settings in `read_with` last changed.
     cut_off: datetime | None
     files_taken: int
     taken: list[StoredFile]
     documents: list[StoredFile]
     shards: list[StoredShard]
-    executions: dict[str, int]  # by a shard's name
+    executions: dict[str, int]  # This and `requests` count what each shard holds, by the shard's name.
     requests: dict[str, int]
     derived: Derived
 
     def stored_files(self) -> Iterator[StoredFile]:
-        """Every file that it names."""
+        """Yields every file that the manifest lists."""
         yield from (*self.taken, *self.documents, *self.derived.summaries.values())
         for shard in self.shards:
             yield from self.files_of_shard(shard)
@@ -121,7 +131,7 @@ class _Versioned(msgspec.Struct):
 
 
 def read_with(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Of the tables of `--config`, the settings that apply as files are read, and so not to what is stored."""
+    """Picks the settings that take effect while files are parsed. Changing one cannot affect rows already stored."""
     return {
         "[keys]": settings.get("keys") or None,
         "[attributes] keep": settings.get("attributes", {}).get("keep") or None,
@@ -142,13 +152,13 @@ def newest_manifest(names: Iterable[str]) -> str | None:
 
 
 def encoded(manifest: Manifest) -> bytes:
-    """JSON whose last key is a checksum of the text before it, since a changed digit would still read."""
+    """The manifest as JSON. Its last key is a checksum of the text before it, since a damaged digit would parse."""
     text = msgspec.json.encode(manifest).removesuffix(b"}")
     return b'%s,"crc32":%d}\n' % (text, zlib.crc32(text))
 
 
 def decoded(content: bytes, name: str) -> Manifest:
-    """Raises `InputError` for one that is damaged, or of a newer meshhub."""
+    """Parses a manifest. Raises `InputError` if it is damaged or was written in a newer format."""
     try:
         if (found := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
             problem = f"has history format {found}, and this meshhub reads up to {FORMAT}: upgrade meshhub"
