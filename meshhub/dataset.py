@@ -25,8 +25,7 @@ from meshhub.common.text import did_you_mean
 from meshhub.common.times import format_time
 from meshhub.contracts.drift import find_drift
 from meshhub.contracts.federation import check_contracts, unstable_reach
-from meshhub.contracts.refusals import find_refusals
-from meshhub.contracts.usage import with_usage
+from meshhub.contracts.usage import find_refusals, with_usage
 from meshhub.contracts.versions import newest_snapshots
 from meshhub.formats.contract import Remarks
 from meshhub.formats.registry import SQL_FORMATS

@@ -62,6 +62,15 @@ def write_atomically(target: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
+def flush(path: Path) -> None:
+    """Waits until a file, or the list of names in a folder, is on the disk."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
 @contextlib.contextmanager
 def _draft_in(folder: Path) -> Iterator[Path]:
     """Yields an unused path that is never read as an input. A lock stops other runs from deleting it as abandoned."""

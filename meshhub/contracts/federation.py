@@ -26,7 +26,7 @@ INCOMPATIBLE_SCHEMA = "federation.incompatible-schema"
 _NO_SCHEMA = "no schema to compare (its snapshot lists none)"
 _NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}
 
-_Address = tuple[str, str | None, str | None]  # the kind, the skill or expose, and the tool
+_Address = tuple[str, str | None, str | None]  # An export's kind, its skill or expose, and its tool.
 
 
 class _Payload(NamedTuple):

@@ -58,7 +58,7 @@ def interface_changes(old: Interface, new: Interface) -> InterfaceChanges:
     if old.card and new.card:
         objections[None] = [_Objection(NARROWED, list(_narrowed_card(old.card, new.card)))]
     elif not before and not old.is_partial:
-        objections[None] = []  # a server that had no tool can break no call of one
+        objections[None] = []  # A server that had no tools has no callers to break.
     for name, was in before.items():
         now = after.get(name)
         if isinstance(was, PublishedTool) and isinstance(now, PublishedTool):

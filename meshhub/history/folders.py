@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from meshhub.common.atomic import flush
 from meshhub.common.buckets.addresses import address_of, is_address
 from meshhub.common.text import well_formed
 from meshhub.formats.history.layout import DATA, MANIFESTS
@@ -34,7 +35,11 @@ class Folder(Protocol):
     def read(self, path: str) -> bytes: ...
 
     def add(self, files: Sequence[tuple[str, Path]]) -> None:
-        """Copies each local file to its path in the history, and returns once the copies would survive a crash."""
+        """Copies each local file to its path in the history.
+
+        It returns only when the copies would survive a crash, since the user may delete the inputs as soon as `ingest`
+        ends.
+        """
 
     def create(self, path: str, content: bytes) -> None:
         """Creates a file, which appears whole or not at all. Raises `FileExistsError` if the path is taken."""
@@ -70,8 +75,8 @@ class _OnDisk:
     def add(self, files: Sequence[tuple[str, Path]]) -> None:
         (self._top / DATA).mkdir(exist_ok=True)
         for path, file in files:
-            _sync(Path(shutil.copyfile(file, self._top / path)))
-        _sync(self._top / DATA)
+            flush(Path(shutil.copyfile(file, self._top / path)))
+        flush(self._top / DATA)
 
     def create(self, path: str, content: bytes) -> None:
         target = self._top / path
@@ -79,25 +84,16 @@ class _OnDisk:
         draft = target.with_name(f"{os.urandom(12).hex()}.draft")
         try:
             draft.write_bytes(content)
-            _sync(draft)
-            _sync(self._top)
+            flush(draft)
+            flush(self._top)
             target.hardlink_to(draft)  # Unlike a rename, this never replaces a file.
         finally:
             draft.unlink(missing_ok=True)
-        _sync(target.parent)
+        flush(target.parent)
 
     def remove(self, paths: Sequence[str]) -> None:
         for path in paths:
             (self._top / path).unlink(missing_ok=True)
-
-
-def _sync(path: Path) -> None:
-    """Waits until a file or folder is on the disk, since the user may delete the inputs as soon as `ingest` ends."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
 
 
 class _InBucket:
@@ -113,9 +109,8 @@ class _InBucket:
         return history_at(self._top)
 
     def modified(self) -> dict[str, float]:
-        found = (
-            each for each in self._objects.objects_under(self._top) if each.size
-        )  # Empty objects stand for folders.
+        # Empty objects stand for folders.
+        found = (each for each in self._objects.objects_under(self._top) if each.size)
         return {each.address.key.removeprefix(self._top.key).lstrip("/"): each.modified for each in found}
 
     def read(self, path: str) -> bytes:

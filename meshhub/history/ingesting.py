@@ -25,7 +25,7 @@ from meshhub.history.deriving import derive
 from meshhub.history.folders import Folder, folder_at
 from meshhub.history.lists import appended, new_documents
 from meshhub.history.rows import RowAdder
-from meshhub.history.taken import Ledger, Sifted, table_of
+from meshhub.history.taken import Sifted, TakenFiles, table_of
 from meshhub.ingest.batch_pool import Progress, room_on_disk
 from meshhub.ingest.histories import History, open_history
 from meshhub.ingest.loader import Loader, nothing_found
@@ -80,12 +80,12 @@ def ingest(
 class _NewFilesLoader(Loader):
     """A loader that finds only what the history has not taken yet. It skips the history, if the paths lead to it."""
 
-    ledger: Ledger
+    taken_files: TakenFiles
     own_manifests: str
     sifted: Sifted
 
     def find(self) -> list[Found]:
-        self.sifted = self.ledger.sift([each for each in super().find() if not self._is_own(each)])
+        self.sifted = self.taken_files.sift([each for each in super().find() if not self._is_own(each)])
         return self.sifted.unread
 
     def _is_own(self, found: Found) -> bool:
@@ -114,7 +114,7 @@ class _Run:
         config, overridden = with_remembered(self._asked.config, before.settings, history.name)
         environment = before.environment if self._asked.environment is None else self._asked.environment
         loader.asked = dataclasses.replace(loader.asked, config=config, environment=environment)
-        loader.ledger = Ledger(history)
+        loader.taken_files = TakenFiles(history)
         self._reading = reading = loader.read(progress, self._reading)
         settings, cut_off = loader.settings, max(filter(None, (self._cut_off, before.cut_off)), default=None)
 
@@ -126,7 +126,7 @@ class _Run:
             rows.dropped + (0 if before.cut_off else rows.left_out), sum(derivation.requests.values())
         )
         documents = new_documents(reading, history)
-        entries = table_of([*loader.sifted.entries, *loader.ledger.entries_of(reading)])
+        entries = table_of([*loader.sifted.entries, *loader.taken_files.entries_of(reading)])
         with room_on_disk():
             after = replace(
                 before,

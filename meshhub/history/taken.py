@@ -54,7 +54,7 @@ class Sifted(NamedTuple):
     entries: list[Entry]  # New stamps of files that had to be recognised by content, to spare that next time.
 
 
-class Ledger:
+class TakenFiles:
     """A history's list of the files that it has taken."""
 
     def __init__(self, history: History) -> None:

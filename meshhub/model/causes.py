@@ -1,4 +1,4 @@
-"""Why executions failed: the root causes, found by going down from each failure."""
+"""The root causes of failures. A cause is found by following a failure down through the calls that led to it."""
 
 from typing import Literal, NamedTuple
 
@@ -26,10 +26,10 @@ class Hit(Value, frozen=True):
 
 
 class Cause(Value, frozen=True, kw_only=True):
-    """A root cause. `requests` is 0 for one that callers always handled. `examples` are execution ids.
+    """A root cause, with the number of requests and executions that it failed. `examples` are execution ids.
 
-    `dependency` is the database, queue or outside service whose call failed, if it began with one.
-    `who` are the slices of requests that it failed while it spared the others.
+    `requests` is 0 if callers always handled the failure. `dependency` is set if the failure began with a call to a
+    database, a queue or an outside service. `who` lists the slices of requests that it failed far more than others.
     """
 
     application: str
@@ -48,7 +48,7 @@ class Cause(Value, frozen=True, kw_only=True):
 
     @property
     def key(self) -> tuple[str | None, ...]:
-        """What tells it from other causes."""
+        """The fields that tell this cause from the others."""
         return self.application, self.code, self.workflow, self.component, self.dependency
 
 
@@ -59,24 +59,25 @@ class Example(NamedTuple):
     application: str
     tenant_id: str
     request_id: int
-    message: str | None = None  # may hold personal data
+    message: str | None = None  # It may hold personal data.
 
 
 class CauseEvidence(NamedTuple):
-    """A cause, with what reports say of it beyond its JSON."""
+    """A cause, with the details that reports show and that its JSON does not have."""
 
     cause: Cause
-    victims: dict[str, int]  # the failed executions of each application, most first
-    days: dict[str, int]  # the failed executions of each UTC day that has any, oldest first
-    callers: list[str]  # whose calls were refused or not answered, if the cause is that
+    victims: dict[str, int]  # The number of failed executions in each application, most first.
+    days: dict[str, int]  # The number of failed executions on each UTC day that has any, oldest first.
+    callers: list[str]  # If the cause is a refused or unanswered call, the applications that made it.
     is_refusal: bool
     examples: list[Example]
 
 
 class TreeCause(Value, frozen=True, kw_only=True):
-    """The root cause of a failure in a tree. The record `execution_id` of `seen_by` shows it.
+    """The root cause of one failure in a tree. The execution `execution_id`, of the application `seen_by`, shows it.
 
-    `component` is the failing step or local tool, and `tool` the call to blame. `message` may hold personal data.
+    `component` is the step or local tool that failed, and `tool` is the call to blame. `message` may hold personal
+    data.
     """
 
     application: str
@@ -92,10 +93,11 @@ class TreeCause(Value, frozen=True, kw_only=True):
 
 
 class Refusals(Value, frozen=True, kw_only=True):
-    """The refused calls of one broken contract: `refused` of the `calls_since` they began, with these `codes`.
+    """The calls that were refused under one broken contract.
 
-    The versions are those that ran then. `requests` failed for a refusal. `other_failures` are the contract's other
-    failed calls. `examples` are ids of the consumer's executions.
+    The first was at `since`, when the given versions ran. Of the `calls_since` then, `refused` were refused, with these
+    `codes`, and that failed `requests` requests. `other_failures` counts the contract's other failed calls. `examples`
+    are ids of the consumer's executions.
     """
 
     consumer: str

@@ -1,4 +1,4 @@
-"""When an application's figures moved, what else happened then, and its figures by day."""
+"""The changes in an application's figures, what else happened at the same time, and its figures by day."""
 
 from typing import Literal
 
@@ -13,12 +13,12 @@ Figure = Literal[
 ]
 EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause", "mix"]
 
-# The figure that explains each of these. A change in any other has no explanation.
+# Maps a figure that can change to the figure whose `Explanation` accounts for it. Other changes get no explanation.
 FIGURES_OF_CHANGES = {"failureRate": FAILURE_RATE, "p95DurationMs": DURATION, "spendPerExecutionUsd": SPEND}
 
 
 class Coincidence(Value, frozen=True, kw_only=True):
-    """Something else that happened near a change. A tenant or a cause that is new has `to` alone."""
+    """Something else that happened near a change, such as a new version. A new tenant or cause has no `from_`."""
 
     kind: EventKind
     application: str
@@ -28,9 +28,10 @@ class Coincidence(Value, frozen=True, kw_only=True):
 
 
 class Change(Value, frozen=True, kw_only=True):
-    """`ended_at` marks an incident that passed. `source` is the application whose own change explains this one.
+    """A figure of one application that moved from `before` to `after`. If it later moved back, `ended_at` says when.
 
-    `dependency` names the model, tool, database, queue or host that a `dependency…` figure is about.
+    `source` is set if another application's change explains this one. For the two figures of dependencies, `dependency`
+    names the model, tool, database, queue or host.
     """
 
     application: str
@@ -50,12 +51,15 @@ class Change(Value, frozen=True, kw_only=True):
 
     @property
     def is_mix(self) -> bool:
-        """Whether only the shares of the workflows moved, which is never worse."""
+        """Whether the figure moved only because the workflows' shares of the traffic did.
+
+        That never counts as worse.
+        """
         return any(each.kind == "mix" for each in self.coincides)
 
 
 class DayFigures(Value, frozen=True, kw_only=True):
-    """One application's root executions that started on one UTC day. `versions` go by their first start that day."""
+    """The figures of one application's root executions on one UTC day. `versions` are in order of first start."""
 
     day: str
     executions: int

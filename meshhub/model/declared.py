@@ -40,7 +40,7 @@ class Dto(Value, frozen=True):
 
 
 class Output(Dto, frozen=True):
-    """What an A2A skill answers when its workflow ends at `finish`."""
+    """The payload with which an A2A skill answers when its workflow ends at `finish`."""
 
     finish: str
 
@@ -91,7 +91,7 @@ class Contracts(Value, frozen=True):
 
 
 class Snapshot(Value, frozen=True):
-    """One `agboss describe`. `contracts` is `None` where it has none that can be read."""
+    """The output of one `agboss describe`. `contracts` is None if it has none, or they could not be read."""
 
     name: str
     version: str
@@ -111,7 +111,7 @@ class EvalCase(Value, frozen=True):
 
 
 class EvalSummary(Value, frozen=True):
-    """Counts of cases: all, passed at least once, passed every time, mixed."""
+    """Counts a run's cases: all, those that passed at least once, every time, and only some of the times."""
 
     cases: int
     pass_at_k: int
@@ -146,7 +146,7 @@ class EvalRun(Value, frozen=True):
 
     @property
     def is_experiment(self) -> bool:
-        """Whether it ran with failures injected or on other settings, and so says nothing of what is deployed."""
+        """Whether it ran with injected failures or another profile, and so says nothing about what is deployed."""
         return self.chaos is not None or self.profile is not None
 
 

@@ -25,7 +25,7 @@ class Dependency(Value, frozen=True, kw_only=True):
 
 
 class DependencyEvidence(NamedTuple):
-    """When a dependency's calls failed, and the tool that made the most of those calls, with their number."""
+    """When a dependency's calls failed. `tool` made the most of the failed calls, namely `failed_through_tool`."""
 
     dependency: Dependency
     first_failed_at: str | None

@@ -77,7 +77,10 @@ class UnlistedTool(Value, frozen=True):
 
 
 class Drift(Value, frozen=True):
-    """`unchecked_calls` are not drift: their callers have no readable contracts, so nothing can be said of them."""
+    """All the drift that was found.
+
+    `unchecked_calls` do not count as drift. Their callers have no readable contracts to compare them with.
+    """
 
     undeclared_calls: list[Route]
     unused_contracts: list[UnusedContract]
@@ -85,7 +88,7 @@ class Drift(Value, frozen=True):
     undescribed_versions: list[UndescribedVersion]
     undescribed_configs: list[UndescribedConfig]
     unchecked_calls: list[Route]
-    unlisted_tools: list[UnlistedTool] | None = None  # where a tool list is among the inputs
+    unlisted_tools: list[UnlistedTool] | None = None  # None unless a tool list is among the inputs.
 
     @property
     def count(self) -> int:

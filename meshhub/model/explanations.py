@@ -11,16 +11,17 @@ Verdict = Literal["worse", "no-worse", "too-few"]
 
 
 class Level(Value, frozen=True):
-    """A figure's `value` over `size` requests or executions. That of `traffic` is executions a day."""
+    """A figure's `value`, measured over `size` requests or executions. For `traffic` the value is executions a day."""
 
     value: float
     size: int
 
 
 class Part(Value, frozen=True, kw_only=True):
-    """One term of an application's change. `name` is the error code, the step, the model, the tool or the far end.
+    """One part of an application's change. `name` is the error code, step, model, tool or callee that it is due to.
 
-    A part of the kind `cache` also has the share of input tokens that came from the cache, before and after.
+    A part of the kind `cache` also has `hit_rates`: the share of input tokens that came from the cache, before and
+    after.
     """
 
     kind: str
@@ -30,7 +31,7 @@ class Part(Value, frozen=True, kw_only=True):
 
 
 class Source(Value, frozen=True):
-    """How much of the change arises in one application. Its parts add up to that, the largest first."""
+    """How much of the change arises in one application. Its `parts` add up to that, and the largest comes first."""
 
     application: str
     change: float
@@ -38,10 +39,10 @@ class Source(Value, frozen=True):
 
 
 class Slice(Value, frozen=True, kw_only=True):
-    """The requests that have every value in `match`. `share` is their part of the change.
+    """The requests that have every value in `match`. `share` is how much of the whole change they account for.
 
-    For a root cause, `after` is how many of them it failed, and `before` how many of the other requests.
-    `personal_keys` are those whose values identify a person or a session, which a page or Markdown leaves out.
+    For a root cause, `after` is its failure rate among these requests, and `before` its rate among all others.
+    `personal_keys` are the keys whose values identify a person or a session, and are left out of a page or Markdown.
     """
 
     match: dict[str, str]
@@ -49,11 +50,15 @@ class Slice(Value, frozen=True, kw_only=True):
     after: Level
     share: float
     personal_keys: list[str] | None = None
-    is_estimate: bool | None = None  # the groups were so large that its figures come from a sample
+    is_estimate: bool | None = None  # Set if the groups were so large that the figures come from a sample.
 
 
 class Explanation(Value, frozen=True, kw_only=True):
-    """The levels are means. `where` adds up to their difference, and has the likeliest source first."""
+    """Why the mean of a figure differs between two groups of requests.
+
+    `where` divides the difference among the applications, the likeliest source first. `who` lists the slices that have
+    it.
+    """
 
     figure: str
     before: Level
@@ -68,15 +73,15 @@ class Explanation(Value, frozen=True, kw_only=True):
 
 
 class VersionComparison(Value, frozen=True, kw_only=True):
-    """One version of an application, as `after`, against the `others` that ran in the same `hours`.
+    """One version of an application, compared with the `others` that ran in the same `hours`.
 
-    `share` is its part of the executions from the first of those hours to the last. If nothing ran beside it, there
-    are no explanations.
+    In each explanation this version is `after`. `share` is its share of the executions from the first of those hours to
+    the last. There are no explanations if no other version ran beside it.
     """
 
     application: str
     version: str
-    since: str  # its first execution
+    since: str  # The start of the version's first execution.
     others: list[str]
     hours: int
     share: float

@@ -10,9 +10,9 @@ from meshhub.model.observed import Usage
 
 
 class DeclaredEdge(Value, frozen=True):
-    """One import that names its producer. `problems` holds the sorted, distinct codes found on it.
+    """One import that names its producer. `problems` holds the sorted, distinct codes of what is wrong with it.
 
-    With `has_unchecked_schema`, having no problems does not mean that it is compatible.
+    If `has_unchecked_schema` is set, the contract may be broken even though it has no problems.
     """
 
     from_: str = msgspec.field(name="from")
@@ -28,13 +28,18 @@ class DeclaredEdge(Value, frozen=True):
 
 
 class Affected(Value, frozen=True):
+    """A workflow's tool that uses a broken contract."""
+
     application: str
     workflow: str
     tool: str
 
 
 class Reason(Value, frozen=True):
-    """One objection. `path` is a field such as `lines[].amount`, empty at the top; `rule` is a schema's keyword."""
+    """One reason why a payload is rejected or unchecked.
+
+    `path` is a field such as `lines[].amount`, or empty for the whole payload. `rule` is the schema's keyword.
+    """
 
     path: str
     rule: str
@@ -104,7 +109,10 @@ class Pairing(Value, frozen=True):
 
 
 class ContractCheck(Value, frozen=True):
-    """A pairing per declared edge, and the applications whose newest snapshot has no readable contracts."""
+    """The pairing of each declared edge.
+
+    `undeclared` applications have no readable contracts in their newest snapshot.
+    """
 
     pairings: list[Pairing]
     undeclared: list[str]
@@ -123,7 +131,7 @@ class ContractCheck(Value, frozen=True):
 
 
 class Reach(Value, frozen=True):
-    """A consumer of an application, `via` a `declared` or an `observed` edge."""
+    """An application that depends on another. `via` says whether the edge is `declared` or `observed`."""
 
     application: str
     workflows: list[str]
@@ -132,7 +140,7 @@ class Reach(Value, frozen=True):
 
 
 class UnstableReach(Value, frozen=True):
-    """An application, the names of its suites that lost pass^k, and who depends on it."""
+    """An application with eval `suites` in which some case did not pass every time, and those that depend on it."""
 
     application: str
     suites: list[str]

@@ -5,7 +5,7 @@ from meshhub.common.value import Value
 
 
 class InputFile(Value, frozen=True):
-    """`count` is a record file's records, and 1 for the other kinds. `skipped_lines` is `None` where there are none."""
+    """One file that was read. `count` is the number of its records or spans, or 1 for a document such as a snapshot."""
 
     file: str
     kind: str
@@ -14,7 +14,7 @@ class InputFile(Value, frozen=True):
 
 
 class Window(Value, frozen=True):
-    """Start times from `since` to before `until`."""
+    """The period of `--since` and `--until`. It keeps what started at or after `since`, and before `until`."""
 
     since: str | None = None
     until: str | None = None
@@ -25,7 +25,10 @@ class Window(Value, frozen=True):
 
 
 class Narrowing(Value, frozen=True):
-    """What `--tenant`, `--application`, `--team` and `--where` asked for. `applications` includes the teams'."""
+    """What `--tenant`, `--application`, `--team` and `--where` asked for.
+
+    `applications` includes the teams' members.
+    """
 
     tenants: list[str] | None = None
     applications: list[str] | None = None
@@ -45,13 +48,13 @@ def narrowing_of(settings: Settings) -> Narrowing | None:
 
 
 def chosen_by(settings: Settings) -> str | None:
-    """How the executions are chosen, other than by time."""
+    """Describes the options, other than the window, that leave executions out. Returns None if there are none."""
     ways = [settings.environment is not None and f"the environment {settings.environment}", narrowing_of(settings)]
     return " · ".join(str(each) for each in ways if each) or None
 
 
 class Inputs(Value, frozen=True):
-    """`records` counts executions, and `duplicates` their extra copies."""
+    """What was read. `describe` counts snapshots, `records` executions, and `duplicates` their extra copies."""
 
     describe: int
     eval_runs: int
@@ -60,15 +63,15 @@ class Inputs(Value, frozen=True):
     files: list[InputFile]
     window: Window | None = None
     skipped_lines: int | None = None
-    passed_over: list[str] | None = None  # the files under the paths that were not read
+    passed_over: list[str] | None = None  # The files under the paths that were not read.
     narrowing: Narrowing | None = None
-    in_flight: int | None = None  # traces that are still arriving in a file that is being written, and are left out
-    housekeeping: int | None = None  # health checks, listings and the like, which are left out
-    interfaces: int | None = None  # tool lists and agent cards
+    in_flight: int | None = None  # Traces left out because they are still arriving in a file that is being written.
+    housekeeping: int | None = None  # Health checks, listings and the like, which are left out.
+    interfaces: int | None = None  # The number of tool lists and agent cards.
 
 
 class Described(Value, frozen=True):
-    """One snapshot."""
+    """The application and the version that one snapshot describes, and its file."""
 
     name: str
     version: str

@@ -20,7 +20,7 @@ Credentials = list[list[str]]
 
 
 class PublishedTool(Value, frozen=True, kw_only=True):
-    """`hints` holds those of MCP's annotations that are stated, by the protocol's names, such as `readOnlyHint`."""
+    """A tool in an MCP tool list. `hints` holds its annotations under the protocol's names, such as `readOnlyHint`."""
 
     name: str
     description: str | None = None
@@ -30,7 +30,7 @@ class PublishedTool(Value, frozen=True, kw_only=True):
 
 
 class Skill(Value, frozen=True, kw_only=True):
-    """`name` is the skill's id. Where its modes or credentials are `None`, those of the card hold."""
+    """A skill in an agent card. `name` is its id. If its modes or credentials are None, the card's apply."""
 
     name: str
     description: str | None = None
@@ -84,7 +84,7 @@ class Interface(Value, frozen=True, kw_only=True):
 
 
 class Caller(Value, frozen=True):
-    """An application that was seen to call, and those of its workflows that did."""
+    """An application that was seen calling a tool or an agent, with the workflows that made the calls."""
 
     application: str
     workflows: list[str]

@@ -1,4 +1,4 @@
-"""What the records show: calls between applications, health, and model steps."""
+"""What the records and traces show: calls between applications, each application's health, and its model steps."""
 
 import msgspec
 
@@ -24,7 +24,10 @@ class Edge(Value, frozen=True):
 
 
 class Usage(Value, frozen=True):
-    """A consumer's calls of a contract's tools. With no records of the consumer it is not known, and has no counts."""
+    """How often a consumer called a contract's tools.
+
+    Without records of the consumer it is unknown, and has no counts.
+    """
 
     is_known: bool
     calls: int | None = None
@@ -38,7 +41,7 @@ class DaySpend(Value, frozen=True):
 
 
 class RecordHealth(Value, frozen=True):
-    """Over one application's root executions. The first and last start give the period that they cover."""
+    """The figures of one application's root executions. The first and last start give the period that they cover."""
 
     executions: int
     failed: int
@@ -52,7 +55,7 @@ class RecordHealth(Value, frozen=True):
     last_started_at: str
     p95_duration_ms: int | None = None
     p50_duration_ms: int | None = None
-    p95_active_ms: int | None = None  # without the time spent waiting for a person
+    p95_active_ms: int | None = None  # This leaves out the time spent waiting for a person.
     causes: list[CauseCount] | None = None
     own_spend_usd: float | None = None
     unpriced_calls: int | None = None
@@ -92,7 +95,7 @@ class RadarRow(Value, frozen=True, kw_only=True):
 
 
 class Health(Value, frozen=True, kw_only=True):
-    """`records` is `None` for an application that exported none."""
+    """One application's figures and eval suites. `records` is None if it has no executions among the inputs."""
 
     application: str
     records: RecordHealth | None = None

@@ -1,4 +1,4 @@
-"""What the mesh cost, with each dollar counted once."""
+"""What the mesh cost, with each dollar counted once, what the month will cost, and what could be saved."""
 
 import functools
 from typing import Any, Literal, NamedTuple, cast
@@ -8,15 +8,15 @@ import msgspec
 from meshhub.common.dimensions import DIMENSIONS
 from meshhub.common.value import Value
 
-SPEND_KEYS = (*DIMENSIONS, "step", "day", "month")  # besides the keys of attributes
+SPEND_KEYS = (*DIMENSIONS, "step", "day", "month")  # Spend can also be grouped by the key of any attribute.
 
 SavingKind = Literal["failed-requests", "loops", "lost-cache", "repeated-inputs"]
 
 
 class Spend(Value, frozen=True):
-    """The four parts after `total_usd` add up to it.
+    """The total spend, and the four parts that add up to it.
 
-    With unpriced calls, or if it `is_sampled`, the true total is higher. It may be lower by up to
+    The true total is higher if there are `unpriced_calls` or the traces are sampled. It may be lower by up to
     `possible_overlap_usd`.
     """
 
@@ -31,9 +31,9 @@ class Spend(Value, frozen=True):
 
 
 class SpendRow(Value, frozen=True, kw_only=True):
-    """The own spend of one group. A key is `None` if it was not asked for, or if this spend has none.
+    """The spend of one group. A key is None if the spend was not grouped by it, or this group has no value for it.
 
-    `entry` is the workflow of `entry_application` at which the request came in.
+    `entry` is the workflow of `entry_application` at which the requests came in.
     """
 
     application: str | None = None
@@ -75,7 +75,7 @@ def row_type_with(attributes: tuple[str, ...]) -> type[SpendRow]:
 
 
 class GroupedSpend(Value, frozen=True):
-    """The dearest row comes first. Every grouping has the same total."""
+    """Spend in groups, the most expensive first. Every grouping has the same total."""
 
     total_usd: float
     rows: list[SpendRow]
@@ -94,7 +94,7 @@ class ModelSpend(NamedTuple):
 
 
 class Ledger(NamedTuple):
-    """The groupings that one pass over the executions gives, each with the dearest row first."""
+    """The usual groupings of spend, which one query gives together. Each lists the most expensive row first."""
 
     total: Spend
     by_application: list[SpendRow]
@@ -105,7 +105,7 @@ class Ledger(NamedTuple):
 
 
 class Forecast(Value, frozen=True, kw_only=True):
-    """For a UTC month such as `2026-10`. With `unpriced_calls`, the true amounts are higher."""
+    """The expected spend of a UTC month such as `2026-10`. With `unpriced_calls`, the true amounts are higher."""
 
     month: str
     spent_usd: float
@@ -123,9 +123,9 @@ class Outlook(NamedTuple):
 
 
 class Saving(Value, frozen=True, kw_only=True):
-    """`usd` could have been saved over the period, which makes `monthly_usd` in 30 days. Savings may overlap.
+    """Money that could have been saved: `usd` over the period, or `monthly_usd` in 30 days. Savings may overlap.
 
-    `executions` counts the failed requests, the executions concerned, or the visits that repeated an input.
+    Depending on `kind`, `executions` counts failed requests, affected executions, or visits that repeated an input.
     """
 
     kind: SavingKind

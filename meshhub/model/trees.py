@@ -1,4 +1,4 @@
-"""One request's way through the applications."""
+"""The tree of one request: its executions across applications, the calls between them, and where its time went."""
 
 from typing import Literal
 
@@ -34,9 +34,10 @@ class TimeSplit(Value, frozen=True):
 
 
 class Stub(Value, frozen=True, tag="stub", tag_field="kind"):
-    """A receiver that is not drawn. `reason` is `not exported`, `refused`, `outside the window` or `cycle`.
+    """A receiver whose execution is not in the tree.
 
-    From traces it may also be `queued`, for a consumer that is a request of its own, or `no answer`, with an empty id.
+    `reason` is `not exported`, `refused`, `outside the window` or `cycle`. With traces it may also be `queued`, for a
+    consumer that is a request of its own, or `no answer`, in which case the id is empty.
     """
 
     application: str
@@ -99,9 +100,9 @@ class RequestTotals(Value, frozen=True):
 
 
 class Tree(Value, frozen=True):
-    """With `truncated`, `root` holds only the top of the tree; the counts and `totals` are always those of the whole.
+    """One request. If it is `truncated`, `root` holds only its top, but the counts and `totals` still cover all of it.
 
-    `cause` is why the root failed. `handled` has the first few other causes in it, which did not fail the root.
+    `cause` is why the root failed. `handled` has the first few other causes, which did not fail the root.
     """
 
     root: Execution
@@ -114,7 +115,7 @@ class Tree(Value, frozen=True):
     handled: list[TreeCause] | None = None
     time: TimeSplit | None = None
     totals: RequestTotals | None = None
-    more_handled: int | None = None  # the causes beyond those in `handled`
+    more_handled: int | None = None  # How many more causes there are than `handled` lists.
 
 
 class TreeSummary(Value, frozen=True):

@@ -22,11 +22,11 @@ class ExecutionKey(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Row:
-    """Something that happened. Times are in microseconds, as they were recorded, and None where they were not.
+    """One row of a waterfall. Times are in microseconds as they were recorded, or None if they were not.
 
-    `execution` is the one that it is part of, or that it stands for. `part` finds it within that execution: a span's
-    id, or `step.N` or `call.N` in a record. A plumbing row is folded away until the reader asks for it. `critical`
-    holds the times at which the request was waiting for this row itself, and for nothing below it.
+    `execution` is the execution that the row belongs to or stands for. `part` identifies the row within it: a span's
+    id, or `step.N` or `call.N` in a record. A row that `is_plumbing` is folded away until the reader asks for it.
+    `critical` holds the intervals in which the request was waiting for this row itself, and not for a row below it.
     """
 
     kind: RowKind
@@ -37,9 +37,9 @@ class Row:
     part: str | None = None
     note: str = ""
     status: str | None = None
-    call_status: str | None = None  # of the call that reached an execution or a stub, as its caller saw it
+    call_status: str | None = None  # For an execution or a stub, how the call to it ended for the caller.
     error_code: str | None = None
-    error_message: str | None = None  # may hold personal data
+    error_message: str | None = None  # It may hold personal data.
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_read_tokens: int | None = None
@@ -47,8 +47,8 @@ class Row:
     is_unpriced: bool = False
     is_plumbing: bool = False
     is_cause: bool = False
-    is_remote: bool = False  # an execution that was called, and so may have been timed by another clock
-    skew_us: int = 0  # by how much such an execution starts before its call
+    is_remote: bool = False  # Whether it is an execution that was called, and so may have another clock.
+    skew_us: int = 0  # How long before its call such an execution seems to start.
     attributes: Sequence[tuple[str, str]] = ()
     critical: list[Interval] = field(default_factory=list)
     below: list["Row"] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Row:
 
     @property
     def duration_ms(self) -> int | None:
-        """Between the nearest whole milliseconds, as the SQL counts, so that no page has two figures for it."""
+        """The duration between times that are rounded to milliseconds. The SQL does the same, so the two agree."""
         if self.start is None or self.end is None:
             return None
         return (self.end + 500) // 1000 - (self.start + 500) // 1000
@@ -69,7 +69,10 @@ class Row:
         return sum(end - start for start, end in self.critical)
 
     def walk(self) -> Iterator[tuple["Row", "Row | None"]]:
-        """Itself and every row below it, depth first, each with the row above. A request may be thousands deep."""
+        """Yields this row and all below it, depth first, each with its parent.
+
+        It does not recurse, for deep requests.
+        """
         pending: list[tuple[Row, Row | None]] = [(self, None)]
         while pending:
             row, above = pending.pop()
@@ -78,7 +81,7 @@ class Row:
 
 
 class Waterfall(NamedTuple):
-    """Without `is_detailed` it has only the executions, since the page had no room for what happened within them."""
+    """The rows of one request. Unless it `is_detailed`, it has only the executions, since the page had no more room."""
 
     tree: Tree
     top: Row

@@ -79,7 +79,7 @@ class Validator:
                 self.work += 30
             self.work += self._size / 100
             is_valid = self._compiled.is_valid(value)
-        except ValueError:  # a pattern of `patternProperties` that it cannot read, or a value nested too deeply
+        except ValueError:  # The library cannot read a `patternProperties`, or the value is nested too deeply.
             return Answer(None, "patternProperties" if self._compiled is None else "depth")
         return Answer(None if self._is_blind else is_valid, self._doubt)
 

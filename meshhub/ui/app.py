@@ -1,19 +1,21 @@
-"""The server's routes. Each request passes the guard, and is answered from one consistent reading of the files."""
+"""The server's routes. Each request passes the `Guard`, and is answered from one consistent reading of the files."""
 
 from collections.abc import Callable
+from secrets import compare_digest
 from urllib.parse import urlencode
 
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from meshhub.common.errors import InputError, MeshhubError
 from meshhub.common.text import printable
+from meshhub.report.html.rendering import security_policy
 from meshhub.report.links import Links
 from meshhub.ui import api, pages
-from meshhub.ui.guard import Guard
 from meshhub.ui.search import search
 from meshhub.ui.watching import State, Watcher
 
@@ -36,10 +38,12 @@ ROUTES: dict[str, Handler] = {
     "/api/blast-radius": api.blast_radius,
 }
 
+_DEFAULT_PORT = 80  # Browsers leave this port out of the Host header.
+
 
 def build_app(watcher: Watcher, port: int, token: str) -> ASGIApp:
     def route(path: str, handler: Handler) -> Route:
-        def endpoint(request: Request) -> Response:  # not async, so it runs in a thread and never holds up another
+        def endpoint(request: Request) -> Response:  # Not async, so that it runs in a thread and blocks no other.
             try:
                 with watcher.current() as state:
                     return handler(state, request)
@@ -73,3 +77,36 @@ def warm_up(watcher: Watcher) -> None:
             request = Request({"type": "http", "query_string": urlencode({"id": record.execution_id}).encode()})
             for page in (pages.records, pages.execution, pages.home):
                 page(state, request)
+
+
+class Guard:
+    """Admits only requests that read, are addressed to this machine, and carry the token."""
+
+    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+        self._app = app
+        self._token = token.encode()
+        endings = [f":{port}", ""] if port == _DEFAULT_PORT else [f":{port}"]
+        self._hosts = {name + ending for name in ("127.0.0.1", "localhost") for ending in endings}
+        self._headers = {
+            "Content-Security-Policy": f"{security_policy(is_served=True)}; frame-ancestors 'none'",
+            "Referrer-Policy": "no-referrer",  # Every address holds the token.
+            "Cache-Control": "no-store",
+            "X-Content-Type-Options": "nosniff",
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(self._headers)
+            await send(message)
+
+        await (self._refusal(Request(scope)) or self._app)(scope, receive, send_guarded)
+
+    def _refusal(self, request: Request) -> Response | None:
+        if request.headers.get("host", "").lower() not in self._hosts:
+            return PlainTextResponse("This server answers only as 127.0.0.1 or localhost, on its own port.\n", 403)
+        if request.method not in ("GET", "HEAD"):
+            return PlainTextResponse("This server is read-only.\n", 405, {"Allow": "GET, HEAD"})
+        if not compare_digest(request.query_params.get("token", "").encode(), self._token):
+            return PlainTextResponse("The token is missing or wrong: open the address that meshhub ui printed.\n", 403)
+        return None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from meshhub.dataset import Dataset
 from meshhub.ui.paging import Paging, paging_of
 
-Routes = dict[tuple[str, str, str], list[str]]  # an application, a workflow and a tool, and whom that calls
+Routes = dict[tuple[str, str, str], list[str]]  # The applications that each (application, workflow, tool) calls.
 
 _FILTERS = ("caller", "receiver", "workflow", "tool", "calls")
 

@@ -15,7 +15,7 @@ from meshhub.ui.calls import find_calls, unmatched_calls
 from meshhub.ui.execution import PagedRows, errors_of, fields_of, indented, locate, record_fields
 from meshhub.ui.paging import paging_of
 from meshhub.ui.rows import about_row
-from meshhub.ui.search import BadSearchError, Found, cause_choice, filters_of, search
+from meshhub.ui.search import BadSearchError, SearchResult, cause_choice, filters_of, search
 from meshhub.ui.watching import State
 
 _ORDERS = {"oldest": "Oldest first", "newest": "Newest first", "spend": "Costliest first", "duration": "Slowest first"}
@@ -36,7 +36,7 @@ def records(state: State, request: Request) -> Response:
     try:
         found = search(state.dataset, parameters, as_a_page=True)
     except BadSearchError as error:
-        found, problem = Found(filters_of(parameters), {}, paging_of(parameters), 0, [], []), str(error)
+        found, problem = SearchResult(filters_of(parameters), {}, paging_of(parameters), 0, [], []), str(error)
     is_absent = "q" in found.filters and not found.total and bool(_mentions(state, found.filters["q"], {}))
     values = {"found": found, "problem": problem, "is_absent": is_absent, "choices": state.choices, "orders": _ORDERS}
     return _page(state, "records.html", 400 if problem else 200, **values, cause_choice=cause_choice)

@@ -1,4 +1,4 @@
-"""What an opened row of a waterfall shows: its prompt and answer, and its attributes. They are read from its file."""
+"""Reads what an opened row of a waterfall shows from the original file: its prompt, its answer and its attributes."""
 
 import json
 import re
@@ -142,7 +142,8 @@ def _words(message: _Json) -> str:
         if isinstance(value, str) and key in ("content", "message") and value.startswith("[{"):
             value = _parsed(value)
         if isinstance(value, dict) and key not in ("arguments", "input", "response", "result"):
-            fields = sorted(value.items(), key=lambda each: each[0].endswith("arguments"))  # after their tool's name
+            # A call's arguments are put after the name of its tool.
+            fields = sorted(value.items(), key=lambda each: each[0].endswith("arguments"))
             pending += [each for each in reversed(fields) if each[0] not in _NOT_WORDS]
         elif isinstance(value, list) and key not in ("response", "result"):
             pending += [(key, each) for each in reversed(value)]

@@ -49,7 +49,7 @@ _TYPED = ("q", "tenant", "from", "to", "model", "tool", "message", "where")
 _BETWEEN_CONDITIONS = re.compile(r"\s+and\s+(?=[^=\s]+\s*!?=)")
 _TRACE = re.compile(r"(?:traceparent:?\s*)?(?:[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}|([0-9a-f]{32}))")
 _EARLIEST = "0000-00-00T00:00:00.000Z"
-_LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d:?\d\d$)|(?<=\.\d{3}) (?=\d\d:?\d\d$)")  # an address turns + into a space
+_LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d:?\d\d$)|(?<=\.\d{3}) (?=\d\d:?\d\d$)")  # A URL turns + into a space.
 _LONE_DIGIT = re.compile(r"(?<=[-T :])\d(?!\d)")  # as in 2026-10-2 9:00
 
 
@@ -73,26 +73,29 @@ class Record(Value, frozen=True, kw_only=True):
     file: str
 
 
-class Findings(NamedTuple):
+class RecordExtras(NamedTuple):
     """What the search page shows of a record in addition to the API's fields."""
 
     cause_code: str | None
     cause_application: str | None
-    shown_usd: float  # in a list of requests, that of the whole request
+    shown_usd: float  # In a list of requests, this is the spend of the whole request.
     unpriced_calls: int | None
-    visits: int | None  # of the step that was searched for
+    visits: int | None  # How often it visited the step that was searched for.
 
 
-class Found(NamedTuple):
-    """`filters` are the parameters that took effect, as typed. `period` has `from` and `to` as they were read."""
+class SearchResult(NamedTuple):
+    """One page of a search's results.
+
+    `filters` are the parameters that took effect, as they were typed. `period` has `from` and `to` as they were parsed.
+    """
 
     filters: dict[str, str]
     period: dict[str, str]
     paging: Paging
     total: int
     records: list[Record]
-    findings: list[Findings]  # one for each record
-    visits: int | None = None  # in all the records, of the step that was searched for
+    findings: list[RecordExtras]  # One for each record.
+    visits: int | None = None  # How often all the matching records visited the step that was searched for.
 
 
 def trace_id_in(typed: str) -> str | None:
@@ -114,7 +117,7 @@ def cause_choice(filters: Mapping[str, str]) -> str:
     return urlencode({name: filters[name] for name in _OF_A_CAUSE if name in filters})
 
 
-def search(dataset: Dataset, parameters: Mapping[str, str], *, as_a_page: bool = False) -> Found:
+def search(dataset: Dataset, parameters: Mapping[str, str], *, as_a_page: bool = False) -> SearchResult:
     """Runs a search, or raises `BadSearchError`. With `as_a_page`, a bare trace id finds only the request's root."""
     filters, paging = filters_of(parameters), paging_of(parameters)
     period: dict[str, str] = {name: bound_of(filters[name], name) for name in ("from", "to") if name in filters}
@@ -126,9 +129,9 @@ def search(dataset: Dataset, parameters: Mapping[str, str], *, as_a_page: bool =
         "conditions": _conditions(filters),
     }
     counted, *rows = dataset.engine.dicts("ui/search", **values, most=paging.limit, skipped=paging.offset)
-    findings = [Findings._make(row[name] for name in Findings._fields) for row in rows]
+    findings = [RecordExtras._make(row[name] for name in RecordExtras._fields) for row in rows]
     records = [record_of(dataset, row) for row in rows]
-    return Found(filters, period, paging, counted["total"], records, findings, counted["visits"])
+    return SearchResult(filters, period, paging, counted["total"], records, findings, counted["visits"])
 
 
 def _conditions(filters: Mapping[str, str]) -> str | None:

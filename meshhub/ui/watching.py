@@ -16,7 +16,7 @@ from meshhub.report.html.rendering import encoded
 from meshhub.report.links import Links
 from meshhub.ui.calls import Routes, routes_of
 
-_SUGGESTED_TENANTS = 200  # any other can be typed
+_SUGGESTED_TENANTS = 200  # The form suggests this many, and any other can be typed.
 
 
 class State:
@@ -69,7 +69,7 @@ class Watcher:
         self._token = token
         self._state = State(dataset, token)
         self._users: Counter[State] = Counter()
-        self._reading = threading.Lock()  # hubs of one origin are opened and closed one at a time
+        self._reading = threading.Lock()  # Readings share a loader, so they are opened and closed one at a time.
         self._counting = threading.Lock()  # A separate lock, so a finished request does not wait for a reload.
 
     @contextlib.contextmanager

@@ -9,7 +9,7 @@ import typer
 from meshhub.cli.output import JsonFlag
 from meshhub.cli.signals.shared import TopologyOption, outcome, report, tier_lines, topology_in, verdict_lines
 from meshhub.common.text import counted
-from meshhub.signals.reading.numbers import Mark
+from meshhub.signals.reading.spreadsheet import Mark
 
 Root = Annotated[
     Path,

@@ -1,4 +1,4 @@
-"""Parses one line of a record file as JSON, and explains what is wrong with a line that holds no record."""
+"""Defines `RECORDS`, the format of record files, and explains what is wrong with a line that holds no record."""
 
 import json
 from typing import Any
@@ -70,7 +70,7 @@ def _cause_of(error: json.JSONDecodeError, is_unended: bool) -> str | None:
 
 
 def _arrow_parser(counts: Counts, refuse: Refuse) -> Parser:
-    from meshhub.formats.agboss.arrow_parser import ArrowParser  # late: the scanner needs none of its imports
+    from meshhub.formats.agboss.arrow_parser import ArrowParser  # It is slow to import, and seldom needed.
 
     return ArrowParser(counts, refuse)
 

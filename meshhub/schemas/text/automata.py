@@ -94,7 +94,7 @@ def exactly(text: str) -> State:
 
 def entered(first: Step, *, is_start: bool, depth: int = 0) -> State:
     """The state at the step `first`, after following every move that consumes no character."""
-    if depth > 6:  # assertions in a row, or one in a loop that takes no character
+    if depth > 6:  # Many assertions in a row, or one in a loop that consumes nothing.
         raise TooLarge
     states, seen, pending = [], set(), [first]
     while pending:

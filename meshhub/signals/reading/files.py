@@ -10,8 +10,7 @@ from meshhub.common import limits
 from meshhub.common.errors import InputError
 from meshhub.signals.events import Batch, Signal
 from meshhub.signals.reading.fields import parsed, signal_of
-from meshhub.signals.reading.numbers import Mark
-from meshhub.signals.reading.spreadsheet import csv_signals
+from meshhub.signals.reading.spreadsheet import Mark, csv_signals
 from meshhub.signals.reading.text import lines_of, name_of, schema_fault
 
 _BATCH_BYTES = 8 * limits.MIB

@@ -9,13 +9,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from meshhub.common.atomic import replacing
+from meshhub.common.atomic import flush, replacing
 from meshhub.common.errors import InputError, UsageError
 from meshhub.common.value import Value
 from meshhub.signals.store import database
 from meshhub.signals.store.durable import DurableLog
 from meshhub.signals.store.log import INSERT, Log
-from meshhub.signals.store.substrate import DAMAGED, Substrate, flush
+from meshhub.signals.store.substrate import DAMAGED, Substrate
 
 _FILE = "log.sqlite"
 

@@ -1,13 +1,12 @@
 """The backup of the log: Parquet segments, and a manifest that lists each with its checksum once it is on disk."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
-from meshhub.common.atomic import replacing
+from meshhub.common.atomic import flush, replacing
 from meshhub.common.errors import InputError, reason_of
 from meshhub.signals.events import COLUMNS, STREAM, Row, canonical_lines
 from meshhub.signals.store.database import FORMAT, check_format
@@ -24,16 +23,6 @@ class _Format(msgspec.Struct):
 class _Manifest(_Format):
     stream: str
     segments: list[Span]
-
-
-def flush(path: Path) -> None:
-    """Waits until a file, or the names in a folder, are on the disk."""
-    if os.name == "posix" or path.is_file():
-        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 class Substrate:
