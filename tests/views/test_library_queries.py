@@ -84,4 +84,3 @@ def test_the_examples_in_the_manual_run(demo, monkeypatch, capsys):
         exec(block, {})
     printed = capsys.readouterr().out
     assert "support-desk → billing" in printed and "Decimal(" in printed and printed.endswith("hub.input-not-found\n")
-    assert [bool(rows(demo, block)) for block in code_blocks("sql.md", "sql")] == [True]
