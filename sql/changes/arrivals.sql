@@ -17,6 +17,7 @@ runs as (
         executions.workflow,
         executions.config_hash,
         executions.tenant_id,
+        usages.usage,
         count(*) as uses,
         epoch_ms(min(executions.started_at)) as first_ms
     from marts.own_spend as executions
@@ -24,21 +25,17 @@ runs as (
         on
             executions.application = windows.application
             and epoch_ms(executions.started_at) between windows.from_ms and windows.until_ms - 1
+    left join facts.usages as usages on executions.node_id = usages.record_id
     group by all
 ),
 
-steps as (
+contents as (
     select
-        windows.*,
-        sightings.kind,
-        sightings.scope,
-        sightings.value,
-        sightings.hour_ms + unnest(sightings.offsets_ms) as started_ms
-    from facts.sightings as sightings
-    inner join windows
-        on
-            sightings.application = windows.application
-            and sightings.hour_ms > windows.from_ms - 3600000 and sightings.hour_ms < windows.until_ms
+        usage,
+        unnest(any_value(uses), recursive := true)
+    from facts.usage_contents
+    semi join runs using (usage)
+    group by usage
 ),
 
 sightings as (
@@ -53,15 +50,15 @@ sightings as (
     from runs
     union all
     select
-        number,
-        started_ms >= near_ms as is_after,
-        kind,
-        scope,
-        value,
-        1 as uses,
-        started_ms as first_ms
-    from steps
-    where started_ms between from_ms and until_ms - 1
+        runs.number,
+        runs.is_after,
+        contents.kind,
+        contents.step as scope,
+        contents.value,
+        runs.uses * contents.times as uses,
+        runs.first_ms
+    from runs
+    inner join contents on runs.usage = contents.usage
 ),
 
 counted as (

@@ -4,12 +4,15 @@
 with lines as (
     select
         spenders.*,
-        costs.* exclude (record_id, application),
-        greatest(costs.input_tokens - costs.cache_read_tokens, 0)::hugeint as u,
-        costs.cache_read_tokens::hugeint as c,
-        costs.output_tokens::hugeint as o,
-        greatest(least(round(costs.usd::double * 1e9), 1e15), 0)::hugeint as d  -- bounded, so that no product overflows
-    from facts.step_costs as costs
+        costs.caller as step,
+        costs.kind,
+        costs.model_name,
+        costs.cost_usd as usd,
+        coalesce(costs.cache_read_tokens, 0)::hugeint as c,
+        greatest(coalesce(costs.input_tokens, 0) - c, 0) as u,
+        coalesce(costs.output_tokens, 0)::hugeint as o,
+        greatest(least(round(usd::double * 1e9), 1e15), 0)::hugeint as d  -- bounded, so that no product overflows
+    from staging.cost_lines as costs
     inner join spenders on costs.record_id = spenders.node_id
 )
 
@@ -21,7 +24,7 @@ select  -- noqa: AM07
     step,
     kind,
     model_name as model,
-    sum(calls)::double as calls,
+    count(*)::double as calls,
     [sum(u)::double, sum(c)::double, sum(o)::double] as tokens,
     sum(usd)::double as usd,
     [

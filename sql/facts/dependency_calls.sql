@@ -27,6 +27,24 @@ traced as (
     select node_id as record_id
     from staging.executions
     where needs_no_snapshot
+),
+
+usages as (
+    select
+        usage,
+        count(*) as executions
+    from facts.usages
+    anti join traced using (record_id)
+    group by usage
+),
+
+uses as (
+    select
+        contents.application,
+        usages.executions,
+        unnest(contents.uses, recursive := true)
+    from facts.usage_contents as contents
+    inner join usages on contents.usage = usages.usage
 )
 
 select  -- noqa: AM07
@@ -59,10 +77,9 @@ union all by name
 select
     application,
     'model' as kind,
-    model_name as name,
-    count(*) as calls,
+    value as name,
+    sum(executions * times)::bigint as calls,
     0::bigint as carried_calls
-from staging.cost_lines
-anti join traced using (record_id)
-where model_name is not null
+from uses
+where kind = 'model'
 group by all

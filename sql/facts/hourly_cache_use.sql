@@ -1,3 +1,4 @@
+-- materialized
 -- One row per step, model and hour, with the sums of its priced model calls.
 -- `hits` sums the thousandths of each execution's input that came from the cache, and `hit_squares` their squares.
 with executions as (

@@ -1,3 +1,4 @@
+-- materialized
 -- The root executions that called a model, summed by workflow and by their number of model calls.
 -- A row with a `call_number` has what the calls of that number cost, in the executions that have a cost line for each.
 -- The row without one counts all the executions, and has the own spend of the others.

@@ -25,17 +25,33 @@ described as (
     where $by_attributes or $by_environment
 ),
 
+-- A step's prompt is known only where the execution ran that step with a single prompt.
+prompts as (
+    select
+        record_id,
+        component,
+        min(prompt_hash) as prompt_hash
+    from flat.steps
+    where $by_prompt and prompt_hash is not null
+    group by record_id, component
+    having min(prompt_hash) = max(prompt_hash)
+),
+
 -- A bill is left to the rest, since only a part of it may be the execution's own spend.
 on_lines as (
     select
-        record_id,
-        if($by_model, model_name, null) as model,
-        if($by_step, step, null) as step_name,
-        if($by_prompt, prompt_hash, null) as prompt,
-        sum(usd) as usd,
-        sum(unpriced_calls) as unpriced_calls
-    from facts.step_costs
-    where kind != 'bill' and coalesce(model, step_name, prompt) is not null
+        lines.record_id,
+        if($by_model, lines.model_name, null) as model,
+        if($by_step, lines.caller, null) as step_name,
+        prompts.prompt_hash as prompt,
+        sum(lines.cost_usd) as usd,
+        count(*) filter (where lines.is_unpriced) as unpriced_calls
+    from staging.cost_lines as lines
+    left join prompts on lines.record_id = prompts.record_id and lines.caller = prompts.component
+    where
+        ($by_model or $by_step or $by_prompt)
+        and lines.kind != 'bill'
+        and coalesce(if($by_model, lines.model_name, null), step_name, prompt) is not null
     group by all
 ),
 

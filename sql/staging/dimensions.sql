@@ -4,12 +4,10 @@
 -- `step` is no dimension. It lets the search for slices tell a model or a prompt from the step that always uses it.
 with used as (
     select
-        record_id,
-        list(model_name) as models,
-        list(prompt_hash) as prompts,
-        list(step) filter (where kind = 'model') as steps
-    from facts.step_costs
-    group by record_id
+        usage,
+        any_value(pairs) as pairs
+    from facts.usage_contents
+    group by usage
 )
 
 select
@@ -29,18 +27,19 @@ select
         chr(30) || 'user' || chr(31) || replace(executions.user_id, chr(30), chr(65533)),
         chr(30) || 'session' || chr(31) || replace(executions.thread_id, chr(30), chr(65533)),
         chr(30) || 'environment' || chr(31) || attributes.environment,
-        array_to_string(
-            list_transform(
-                list_distinct(list_concat(used.models, attributes.failed_models)),
-                lambda model: chr(30) || 'model' || chr(31) || model
-            ),
-            ''
-        ),
-        array_to_string(
-            list_transform(list_distinct(used.prompts), lambda prompt: chr(30) || 'prompt' || chr(31) || prompt), ''
-        ),
-        array_to_string(
-            list_transform(list_distinct(used.steps), lambda step: chr(30) || 'step' || chr(31) || step), ''
+        used.pairs,
+        if(
+            attributes.failed_models is null,
+            null,
+            array_to_string(
+                list_filter(
+                    list_transform(
+                        list_distinct(attributes.failed_models), lambda model: chr(30) || 'model' || chr(31) || model
+                    ),
+                    lambda pair: not contains(concat(used.pairs, chr(30)), pair || chr(30))
+                ),
+                ''
+            )
         ),
         attributes.of_spans,
         attributes.of_resource,
@@ -48,5 +47,6 @@ select
     ) as own_pairs,
     concat(own_pairs, attributes.of_callers[2:] || chr(30)) as pairs
 from marts.own_spend as executions
-left join used on executions.node_id = used.record_id
+left join facts.usages as usages on executions.node_id = usages.record_id
+left join used on usages.usage = used.usage
 left join facts.attributes as attributes on executions.node_id = attributes.record_id

@@ -75,12 +75,20 @@ class Engines(NamedTuple):
     reaching: Sequence[str] | None = None
 
     def rows(
-        self, comparisons: Mapping[int, Comparison], steps: Mapping[str, str], last: str, **parameters: Any
+        self,
+        comparisons: Mapping[int, Comparison],
+        steps: Mapping[str, str],
+        last: str,
+        order: str = "all",
+        **parameters: Any,
     ) -> defaultdict[int, list[Row]]:
-        """The rows of the file `last` by their group's number. It reads each of `steps` under that step's name."""
+        """The rows of the file `last` by their group's number. It reads each of `steps` under that step's name.
+
+        They are sorted by `order`, so that Python adds them up the same way on every run.
+        """
         found: defaultdict[int, list[Row]] = defaultdict(list)
         named = ",\n".join(f"{name} as (\n{text}\n)" for name, text in steps.items())
-        query = f"with {named}\nselect * from (\n{text_of(last)}\n) order by all"
+        query = f"with {named}\nselect * from (\n{text_of(last)}\n) order by {order}"
         wanted = set(_PARAMETER.findall(_COMMENT.sub("", query)))
         sides = [(self.before, (0, 1))] if self.before is self.after else [(self.before, (0,)), (self.after, (1,))]
         for engine, own in sides if comparisons else ():
@@ -103,7 +111,7 @@ def units() -> dict[str, str]:
 def dimensions_of(step: str) -> dict[str, str]:
     """The steps that give marts.dimensions for only the requests in `step`, since it is dear to make for all."""
     own = sql_text("staging/dimensions").replace("marts.own_spend", "described")
-    narrowed = {"step_costs": "facts.step_costs", "packed": "facts.attributes"}
+    narrowed = {"usages_described": "facts.usages", "packed": "facts.attributes"}
     for name, relation in narrowed.items():
         own = own.replace(relation, name)
     return {

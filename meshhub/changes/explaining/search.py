@@ -7,6 +7,7 @@ alike. Either is measured from what it was before, so a slice that was always ba
 
 import functools
 import math
+import operator
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -41,6 +42,11 @@ class Trait(NamedTuple):
     def name(self) -> str:
         return self.key if self.application is None else f"{self.application}:{self.key}"
 
+    @property
+    def of_root(self) -> "Trait":
+        """The same value of the same dimension, as the member's own."""
+        return Trait(None, self.key, self.value)
+
 
 class Sample(NamedTuple):
     """`bits[n]` are the members whose level has the bit n."""
@@ -50,7 +56,11 @@ class Sample(NamedTuple):
     traits: Mapping[Trait, int]
 
     def total(self, members: int) -> int:
-        return sum((members & each).bit_count() << bit for bit, each in self.bits.items())
+        """The sum of these members' levels."""
+        total = 0
+        for bit, each in self.bits.items():  # This runs so often that a generator would take twice as long.
+            total += (members & each).bit_count() << bit
+        return total
 
     def squares(self) -> float:
         """The sum of the levels' squared distances from their mean."""
@@ -188,7 +198,7 @@ class Search:
             inside = members.within(scope)
             if _FEWEST_IN_SAMPLE <= inside.after.bit_count() <= whole.size - _FEWEST_IN_SAMPLE:
                 own = self._tally(inside)
-                rest = _Tally(*(every - each for every, each in zip(whole, own, strict=True)))
+                rest = _Tally(*map(operator.sub, whole, own))
                 evidence = (
                     self._evidence_of_failures(own, rest) if self._is_binary else self._evidence_of_levels(own, rest)
                 )

@@ -81,9 +81,8 @@ def _samples(engines: Engines, pairings: Mapping[int, Pairing]) -> Mapping[int, 
         comparisons[number], largest = pairing.thinned(failed, others), max(largest, failed + others)
     steps = units() | {"sample": text_of("sample")} | dimensions_of("sample")
     last_position = 8 * math.ceil(largest / 6) - 1  # whole bytes, with room for a draw that comes out larger
-    return engines.rows(
-        comparisons, steps, "traits", centres=centres, last_position=last_position, most_traits=_MOST_TRAITS
-    )
+    bounds = {"last_position": last_position, "most_traits": _MOST_TRAITS}
+    return engines.rows(comparisons, steps, "traits", "number, application, pair, bit", centres=centres, **bounds)
 
 
 def _centres(pairing: Pairing) -> Iterable[Row]:
@@ -109,14 +108,19 @@ def _sample_of(rows: Iterable[Row]) -> Sample:
             bits[row["bit"]] = members
         elif row["pair"] is None and row["application"] is None:
             everyone = members
-        elif row["pair"] is None or (key and value and not _OF_THE_OUTCOME.search(_in_lower_case(key))):
+        elif row["pair"] is None or (key and value and not _is_of_the_outcome(key)):
             traits[Trait(row["application"], key, value)] = members
     # A root is also an execution of its application. Where a receiver only repeats its root, the root's value will do.
     for trait in traits:
         if trait.application is not None:
-            of_roots = traits.get(trait._replace(application=None), 0) if trait.key else everyone
+            of_roots = traits.get(trait.of_root, 0) if trait.key else everyone
             traits[trait] |= of_roots & traits.get(Trait(None, "application", trait.application), 0)
     return Sample(everyone, bits, traits)
+
+
+@functools.lru_cache(10_000)
+def _is_of_the_outcome(key: str) -> bool:
+    return bool(_OF_THE_OUTCOME.search(_in_lower_case(key)))
 
 
 def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
@@ -127,10 +131,10 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
         carriers[trait.name] = carriers.get(trait.name, 0) | members
 
     def is_dimension(trait: Trait, members: int) -> bool:
-        of_roots = after.traits.get(trait._replace(application=None), 0)
-        if trait.key and trait.application is not None and (trait.key == "application" or not members & ~of_roots):
-            return False
         if is_rise and (members & after.bits.get(0, 0)).bit_count() < _FEWEST_FAILURES:
+            return False
+        of_roots = after.traits.get(trait.of_root, 0)
+        if trait.key and trait.application is not None and (trait.key == "application" or not members & ~of_roots):
             return False
         # A key that only failed requests have is written because they failed, whatever it is called.
         return not (is_binary and trait.key and not carriers[trait.name] & ~after.bits.get(0, 0))
@@ -141,7 +145,7 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
         # A cause already says in which workflow and step it lies. A step that failed may have left no cost line.
         route_keys += ["application", "workflow", "entry"]
         step = Trait(cause[0], "step", cause[3] or "")
-        if reached := traits.get(step, 0) | traits.get(step._replace(application=None), 0):
+        if reached := traits.get(step, 0) | traits.get(step.of_root, 0):
             traits[step] = reached | after.bits.get(0, 0)
     routes = [each for each in traits if each.key in route_keys]
     old_effect = design_effects(pairing.before)[0]
