@@ -39,6 +39,8 @@ _AHEAD = (
     "contract_evidence",
     "dependency_evidence",
     "health",
+    "canaries",
+    "savings",
     "days",
 )
 _THREADS_AHEAD = 2

@@ -2,9 +2,10 @@
 
 import functools
 import importlib
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from msgspec.structs import replace
@@ -18,13 +19,19 @@ from meshhub.common.settings import parse_count
 from meshhub.common.text import format_bytes, well_formed
 from meshhub.dataset import Dataset
 from meshhub.opened import OpenReading
-from meshhub.report.attention import Item, needs_attention
+from meshhub.report.attention import needs_attention
 from meshhub.report.text.headlines import headlines
 from meshhub.report.text.summary import application_lines, summary_lines, summary_report
 
 _COLORS = {"bad": "red", "warn": "yellow", "info": None}
 _MESSAGES_HELP = "Put error messages on the page. They may hold personal data."
 _TREES_HELP = f"Draw at most this many trees on the page, or all. Default: {limits.PAGE_TREES}."
+
+
+class _Line(NamedTuple):
+    text: str
+    color: str | None = None
+    is_bold: bool = False
 
 
 @reads_paths
@@ -44,27 +51,21 @@ def command(
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)
     with reader.load(paths, meanwhile=functools.partial(_import_ahead, html is not None)) as dataset:
-        is_markdown = form == "markdown" and not as_json
-        lines = [] if is_markdown else summary_lines(dataset)
+        is_text = form != "markdown" and not as_json
+        size, findings = _kept_text(dataset) if is_text else (summary_lines(dataset) if as_json else [], [])
         written: dict[str, Any] = {}
         if html is not None:
             most_rows = limits.PAGE_TREE_ROWS if trees is None else None
-            size = _write_page(dataset, Path(html), most_trees, most_rows, messages)
-            written = {"report": well_formed(html), "bytes": size}
-            lines.append(f"report → {html} ({format_bytes(size)}, self-contained)")
-        say_all(lines, err=as_json or is_markdown)
+            page_bytes = _write_page(dataset, Path(html), most_trees, most_rows, messages)
+            written = {"report": well_formed(html), "bytes": page_bytes}
+            size.append(f"report → {html} ({format_bytes(page_bytes)}, self-contained)")
+        say_all(size, err=not is_text)
+        for line in findings:
+            say(line.text, color=line.color, bold=line.is_bold)
         if as_json:
             print_result("hub", _result(dataset) | written, dataset.warnings, [written["report"]] if written else [])
-        elif is_markdown:
+        elif not is_text:
             print_report(summary_report(dataset), form, err=False)
-        elif dataset.applications:
-            if dataset.narrowing:
-                say(f"narrowed to {dataset.narrowing}")
-            items = needs_attention(dataset, is_public=False)
-            if answers := headlines(dataset, items):
-                say_all(["", *answers])
-            _say_attention(items)
-            say_all(["", *application_lines(dataset)])
 
 
 @functools.cache
@@ -83,30 +84,48 @@ def _write_page(dataset: Dataset, target: Path, trees: int | None, most_rows: in
         return static_page(dataset, trees, most_rows=most_rows, messages=messages)
 
     refuse_to_overwrite(target, (path for source in dataset.sources for path in source.paths))
-    page = _kept_page(dataset.opened, f"page {trees} {most_rows} {messages}", render)
+    page = _kept(dataset.opened, f"page {trees} {most_rows} {messages}", render)
     write_atomically(target, page)
     return len(page)
 
 
-def _kept_page(opened: OpenReading, options: str, render: Callable[[], bytes]) -> bytes:
-    """The page that these files, settings and options gave before, if the cache has it. Else it is rendered now."""
+def _kept_text(dataset: Dataset) -> tuple[list[str], list[_Line]]:
+    """The lines that give the size of the mesh, and those that follow them."""
+
+    def render() -> bytes:
+        return json.dumps([summary_lines(dataset), list(_findings(dataset))]).encode()
+
+    size, findings = json.loads(_kept(dataset.opened, "text", render))
+    return size, [_Line(*each) for each in findings]
+
+
+def _kept(opened: OpenReading, options: str, render: Callable[[], bytes]) -> bytes:
+    """What these files, settings and options gave before, if the cache has it. Else it is rendered now."""
     if not (opened.cache and (identity := opened.identity)):
         return render()
     question = identity + options.encode()
-    if (page := opened.cache.recall(question)) is None:
-        opened.cache.remember(question, page := render())
-    return page
+    if (output := opened.cache.recall(question)) is None:
+        opened.cache.remember(question, output := render())
+    return output
 
 
-def _say_attention(items: list[Item]) -> None:
+def _findings(dataset: Dataset) -> Iterator[_Line]:
+    """The headlines, what else needs attention, and the table of applications."""
+    if not dataset.applications:
+        return
+    if dataset.narrowing:
+        yield _Line(f"narrowed to {dataset.narrowing}")
+    items = needs_attention(dataset, is_public=False)
+    if answers := headlines(dataset, items):
+        yield from map(_Line, ["", *answers])
     if not items:
-        say_all(["", "Nothing needs attention."])
+        yield from map(_Line, ["", "Nothing needs attention."])
     elif untold := [item for item in items if not item.headline]:
-        say()
-        say("Needs attention", bold=True)
+        yield from (_Line(""), _Line("Needs attention", is_bold=True))
         for item in untold:
-            say(f"  {item.label}: {item.subject}", color=_COLORS[item.level])
-            say_all(f"    {line}" for line in (item.detail, *item.notes))
+            yield _Line(f"  {item.label}: {item.subject}", _COLORS[item.level])
+            yield from (_Line(f"    {line}") for line in (item.detail, *item.notes))
+    yield from map(_Line, ["", *application_lines(dataset)])
 
 
 def _result(dataset: Dataset) -> dict[str, Any]:

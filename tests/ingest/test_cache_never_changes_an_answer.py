@@ -115,6 +115,17 @@ def test_a_kept_page_is_used_only_for_the_same_files_and_options(cli, monkeypatc
     assert page() == page("--no-cache") != first
 
 
+def test_the_kept_text_of_show_is_used_only_for_the_same_files_and_options(cli, monkeypatch):
+    saved("hub/a.jsonl", spending(1))
+    first = cli("show", "hub").stdout
+    with monkeypatch.context() as patch:
+        patch.setattr("meshhub.cli.show.needs_attention", None)
+        assert cli("show", "hub").stdout == first
+    assert "narrowed to" in cli("show", "hub", "--application", "app").stdout
+    saved("hub/describe.json", json.dumps(snapshot("other")).encode())
+    assert "2 applications" in cli("show", "hub").stdout
+
+
 def test_a_second_run_asks_duckdb_nothing_in_whatever_order_the_cache_was_used(cli, monkeypatch):
     monkeypatch.setattr("meshhub.ingest.blocks.BLOCK_BYTES", 256)
     for name in "abc":
