@@ -117,13 +117,13 @@ def test_a_kept_page_is_used_only_for_the_same_files_and_options(cli, monkeypatc
 
 def test_the_kept_text_of_show_is_used_only_for_the_same_files_and_options(cli, monkeypatch):
     saved("hub/a.jsonl", spending(1))
-    first = cli("show", "hub").stdout
+    first = cli("show", "hub").out
     with monkeypatch.context() as patch:
         patch.setattr("meshhub.cli.show.needs_attention", None)
-        assert cli("show", "hub").stdout == first
-    assert "narrowed to" in cli("show", "hub", "--application", "app").stdout
+        assert cli("show", "hub").out == first
+    assert "narrowed to" in cli("show", "hub", "--application", "app").out
     saved("hub/describe.json", json.dumps(snapshot("other")).encode())
-    assert "2 applications" in cli("show", "hub").stdout
+    assert "2 applications" in cli("show", "hub").out
 
 
 def test_a_second_run_asks_duckdb_nothing_in_whatever_order_the_cache_was_used(cli, monkeypatch):
@@ -149,7 +149,7 @@ def test_another_release_reads_the_files_again(changed):
 
     def read_by_the_copy():
         script = "import meshhub; meshhub.load('hub', progress=lambda _, total: print(total)).close()"
-        return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip()
+        return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).out.strip()
 
     assert read_by_the_copy() == b""
     with Path("meshhub", changed).open("ab") as file:
