@@ -46,9 +46,7 @@ from meshhub.opened import OpenReading, open_paths
 
 Result = TypeVar("Result")
 
-_NOTHING_MATCHES = (
-    "no request matches: a bare key is that of a request's root, and APPLICATION:KEY reaches the executions under it"
-)
+_ON_BARE_KEYS = ". A bare key is that of a request's root, and APPLICATION:KEY reaches the executions under it"
 
 
 def read_dataset(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "Dataset":
@@ -177,8 +175,16 @@ class Dataset:
             *of_formats,
             *(masked_id_warnings(self.engine) if self.reading.segments else []),
             *self.notes_on_config(),
-            *([_NOTHING_MATCHES] if self.settings.conditions and not self.whole.records else []),
+            *([self._nothing_matches()] if self.settings.conditions and not self.whole.records else []),
         ]
+
+    def _nothing_matches(self) -> str:
+        """The advice on bare keys is left out where a window or a tenant is the likelier reason."""
+        conditions = self.settings.conditions
+        words = f"no request matches {', '.join(map(str, conditions))}"
+        if self.window or self.settings.tenants:
+            return f"{words} among {self.window or 'those of the chosen tenants'}"
+        return words + _ON_BARE_KEYS * any(":" not in each.key for each in conditions)
 
     def notes_on_config(self) -> list[str]:
         """A warning for each table of `--config` that names no application, since it would do nothing, unnoticed."""

@@ -11,6 +11,7 @@ from meshhub.analysis.suites import latest_suites
 from meshhub.common.errors import UsageError
 from meshhub.common.fingerprint import release
 from meshhub.common.settings import Settings, SharedNames, with_full_names
+from meshhub.engine.engine import Engine
 from meshhub.ingest.batch_pool import Progress
 from meshhub.ingest.loader import Loader
 from meshhub.ingest.reading import Reading
@@ -64,6 +65,12 @@ class OpenReading:
     @property
     def is_closed(self) -> bool:
         return self._closed.locked()
+
+    def engine_without_window(self) -> Engine:
+        """A second engine over the same reading, which the caller closes. It reads the shards that the window skips."""
+        settings = dataclasses.replace(self.settings, since=None, until=None)
+        given = given_tables(self.reading, settings, self.suites)
+        return start_hub_engine(self.reading, given, settings, self._loader.pool)
 
     def without(self, files: Sequence[str]) -> "OpenReading":
         """The same paths read again, with these files set aside."""

@@ -51,6 +51,14 @@ _LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 class Reader(Options):
     outputs: Sequence[str] = ()
 
+    def read(
+        self, paths: Sequence[str], meanwhile: Callable[[], object] | None = None, **changed_settings: Any
+    ) -> Dataset:
+        """Reads the paths, and leaves it to the caller to check the names and to print the warnings."""
+        settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
+        with progress_bar() as progress:
+            return read_dataset(paths, settings, _also(meanwhile, progress))
+
     def load(
         self,
         paths: Sequence[str],
@@ -63,9 +71,7 @@ class Reader(Options):
 
         A caller that will ask for every result gives `meanwhile`, which prepares what it can while blocks are parsed.
         """
-        settings = dataclasses.replace(self.settings, outputs=[*self.outputs, *_STREAMS], **changed_settings)
-        with progress_bar() as progress:
-            dataset = read_dataset(paths, settings, _also(meanwhile, progress))
+        dataset = self.read(paths, meanwhile, **changed_settings)
         if checks_names:
             require_known_names(dataset)
         if meanwhile:

@@ -21,7 +21,7 @@ _HINTS = {
 
 def remarks_on_spans(queries: Queries, settings: Settings) -> Remarks:
     """Raises a `UsageError` if no span is of the environment that was asked for."""
-    warnings = list(_of_environments(queries, settings.environment))
+    warnings = list(_of_environments(queries, settings))
     [(orphans, adopted, cycles, in_flight, housekeeping)] = queries.tuples("sources/otlp/loose_ends")
     if orphans:
         warnings.append(
@@ -53,14 +53,16 @@ def sampled_shares(queries: Queries) -> dict[str, float]:
     return dict(queries.tuples("sources/otlp/sampled"))
 
 
-def _of_environments(queries: Queries, chosen: str | None) -> Iterator[str]:
+def _of_environments(queries: Queries, settings: Settings) -> Iterator[str]:
+    chosen = settings.environment
     environments = [name for (name,) in queries.tuples("sources/otlp/environments")]
     listed = _listed(environments)
     if chosen is not None and chosen not in environments:
         known = f"they name {listed}" if listed else "none has a deployment.environment.name"
         problem = f"--environment {chosen!r} matches no span{did_you_mean(chosen, environments)}: {known}"
         raise UsageError("usage.option-value", problem)
-    if chosen is None and len(environments) > 1:
+    is_told_apart = any(each.key.rpartition(":")[2] == "environment" for each in settings.conditions)
+    if chosen is None and len(environments) > 1 and not is_told_apart:
         yield f"spans of {len(environments)} environments count together ({listed}): --environment picks one"
 
 
