@@ -1,4 +1,4 @@
-"""The whole mesh of AGBoss agent applications, from the files that their CI saves.
+"""Shows a mesh of agent applications from their OpenTelemetry traces, and from the files that AGBoss writes.
 
 The names in `__all__` are the library. The modules beneath it are free to change between releases.
 """

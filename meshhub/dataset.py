@@ -149,7 +149,10 @@ class Dataset:
 
     @cached_property
     def _remarks(self) -> list[Remarks]:
-        """An `--environment` is judged by every format, so that one which matches nothing is refused."""
+        """What each format has to warn of.
+
+        With `--environment` all formats are asked, so that a bad name is refused.
+        """
         formats = self.formats if self.settings.environment is None else SQL_FORMATS
         return [each.remarks(self.engine, self.settings) for each in formats]
 
@@ -159,7 +162,7 @@ class Dataset:
 
     @cached_property
     def sampled(self) -> dict[str, float]:
-        """By application, the share of its requests that was kept, where that is known not to be all."""
+        """For each application whose traces are known to be sampled, the share of its requests that was kept."""
         return {name: share for each in self.formats for name, share in each.sampled(self.engine).items()}
 
     @cached_property
@@ -326,12 +329,12 @@ class Dataset:
 
     @_narrowed_by(Focus.rows)
     def canaries(self) -> list[VersionComparison]:
-        """Of each application with several versions running, the newest against the others."""
+        """For each application with several versions running, how the newest compares with the others."""
         asked = [(run, runs) for runs in read_versions(self.engine).values() if (run := newer_of_running(runs))]
         return compare_versions(self.engine, asked, self.known_figures()) if asked else []
 
     def compare_version(self, application: str, version: str) -> VersionComparison | None:
-        """The version against the others that ran beside it. None if the application has no execution of it."""
+        """Compares a version with the others that ran beside it. Returns None if it never ran."""
         runs = read_versions(self.engine).get(application, [])
         asked = [(run, runs) for run in runs if run.version == version]
         return compare_versions(self.engine, asked, self.known_figures())[0] if asked else None

@@ -1,4 +1,4 @@
-"""Refuses a narrowing that names nothing, since its empty report would look healthy."""
+"""Refuses a tenant, application, team or `--where` that matches nothing, since an empty report would look healthy."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,9 @@ from meshhub.dataset import Dataset
 
 
 def require_known_names(*datasets: Dataset, between: Sequence[Condition] = ()) -> None:
-    """Raises for a tenant, an application, a team, a key or a value that none of them has. They are closed then.
+    """Closes the datasets and raises if an option names something that none of them has.
 
-    `between` are those of their conditions that came from `--between`, and not from `--where`.
+    `between` lists the conditions that came from `--between`, so that the message names that option and not `--where`.
     """
     for fault in filter(None, (*_name_faults(datasets), *_condition_faults(datasets, between))):
         for each in datasets:

@@ -1,4 +1,4 @@
-"""One reading of the files with the engine over it, from when it is read until it is closed or read again."""
+"""Holds one reading of the files together with the engine that queries it. A `Dataset` takes its results from here."""
 
 import dataclasses
 import os
@@ -19,7 +19,7 @@ from meshhub.shards.startup import start_hub_engine
 
 
 def open_paths(paths: Sequence[str | os.PathLike[str]], settings: Settings, progress: Progress | None) -> "OpenReading":
-    """Raises the first fault in the inputs."""
+    """Reads the paths and starts an engine over them. Raises the first fault in the inputs."""
     loader = Loader(paths, settings)
     try:
         return OpenReading(loader, loader.read(progress))
@@ -49,7 +49,7 @@ class OpenReading:
 
     @property
     def identity(self) -> bytes | None:
-        """Equal for equal files and settings, whatever the time. None if the cache cannot vouch for every file."""
+        """A cache key that is the same for the same files and settings. None if some file may still be changing."""
         if not self.engine.answers:
             return None
         settings = {name: each for name, each in vars(self.settings).items() if name != "now"}
@@ -77,7 +77,7 @@ class OpenReading:
         return open_paths(self._loader.paths, dataclasses.replace(self._loader.asked, set_aside=files), None)
 
     def refreshed(self) -> "OpenReading":
-        """This one if no file was added, changed or removed. Else a new one, for which only those were read."""
+        """Returns itself if no file was added, changed or removed. Otherwise reads just those files into a new one."""
         if self.is_closed:
             raise UsageError("hub.closed", "this hub is closed: load it again")
         if self._loader.is_as_read(self.reading):

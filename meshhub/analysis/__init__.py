@@ -1,1 +1,1 @@
-"""What Python assembles from declared facts and query rows."""
+"""Turns the rows of queries into results: trees, waterfalls, causes, spend, health and dependencies."""

@@ -14,16 +14,19 @@ from meshhub.model.observed import RadarRow
 from meshhub.model.spend import Forecast, Outlook, Saving
 
 _HOUR_MS = 3_600_000
-_DAY, _WEEK = 24, 168  # in hours, as all times here are, since 1970
+_DAY, _WEEK = 24, 168  # In hours. All times in this module are hours since 1970.
 _FEWEST_DAYS = 7
-_DAYS_COMPARED = 14  # with a week earlier, to see how much the days vary
-_RANGE_ERRORS = 2  # standard errors, on each side of the forecast
+_DAYS_COMPARED = 14  # This many days are each compared with a week earlier, to see how much days vary.
+_RANGE_ERRORS = 2  # The range reaches this many standard errors to each side of the forecast.
 _LEAST_SAVING_PERCENT = 1
 _EXAMPLES = 3
 
 
 def forecast_month(engine: Engine, applications: Collection[str] | None, since: datetime | None) -> Outlook:
-    """For `applications`, or for the whole mesh if that is None. Each hour to come repeats one of the last week."""
+    """Forecasts the spend of `applications`, or of the whole mesh if that is None.
+
+    Each hour that is left in the month is taken to cost what the same hour did in the last week.
+    """
     usd, unpriced = _hourly_spend(engine, applications)
     if not usd:
         return Outlook(None, "there are no executions")
@@ -60,7 +63,7 @@ def forecast_month(engine: Engine, applications: Collection[str] | None, since: 
 
 
 def find_savings(engine: Engine, lost_caches: Iterable[Saving], radar: Iterable[RadarRow]) -> list[Saving]:
-    """Those of the whole mesh, largest first."""
+    """The savings of the whole mesh that are large enough to report, largest first."""
     usd, _ = _hourly_spend(engine, None)
     if not usd:
         return []
@@ -103,7 +106,11 @@ def _hourly_spend(engine: Engine, applications: Collection[str] | None) -> tuple
 
 
 def _daily_deviation(usd: Mapping[int, float]) -> float:
-    """How much a day's spend varies: against the same weekday, or against the next day with under twelve days."""
+    """The standard deviation of a day's spend.
+
+    Each day is compared with the same weekday a week earlier, or with the day before if there are fewer than twelve
+    days.
+    """
     ends = range(max(usd) + 1, min(usd) + _DAY - 1, -_DAY)[: _DAYS_COMPARED + 7]
     days = [math.fsum(usd.get(hour, 0) for hour in range(end - _DAY, end)) for end in ends]
     pairs = list(zip(days, days[7:], strict=False) if len(days) >= 12 else pairwise(days))

@@ -16,7 +16,7 @@ class Reason(Value, frozen=True):
 
 
 def reasons_against(row: RadarRow, suites: Mapping[str, Sequence[Suite]]) -> Iterator[Reason]:
-    """`suites` are by application. A candidate has no reason against it."""
+    """Yields each reason why the step is not a candidate. `suites` are the eval suites of each application."""
     if row.calls < LEAST_CANDIDATE_CALLS:
         yield Reason("too-few-calls", f"{counted(row.calls, 'call')}, under {LEAST_CANDIDATE_CALLS}")
     if row.stability is None:

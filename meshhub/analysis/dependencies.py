@@ -16,7 +16,7 @@ _FAILING_PERCENT, _FEWEST_FAILED_CALLS = 5, 3
 
 
 def provide_dependency_calls(engine: Engine, formats: Iterable[SqlFormat]) -> None:
-    """Makes `marts.dependency_calls` of the calls in the flat tables, and of those that only a format's rows show."""
+    """Defines `marts.dependency_calls`: the calls in the flat tables, and those that only a format's own rows show."""
     of_formats = (f"{each.name}.dependency_calls" for each in formats)
     relations = [each for each in of_formats if (SQL_FOLDER / f"{path_of(each)}.sql").is_file()]
     queries = (f"select * from {each}" for each in ("facts.dependency_calls", *relations))
@@ -24,7 +24,7 @@ def provide_dependency_calls(engine: Engine, formats: Iterable[SqlFormat]) -> No
 
 
 def read_dependencies(engine: Engine, formats: Iterable[SqlFormat]) -> list[DependencyEvidence]:
-    """Those with the most failed calls come first. `formats` are the ones among the inputs."""
+    """Every application's dependencies, most failed calls first. `formats` are the formats among the inputs."""
     provide_dependency_calls(engine, formats)
     found = []
     for row in engine.dicts("dependencies/rows"):

@@ -58,7 +58,7 @@ def _condition_tables(settings: Settings) -> Given:
 
 
 def application_tables(settings: Settings) -> Given:
-    """Those that hold the names of applications as a user typed them."""
+    """The tables that hold names of applications as a user typed them. They are remade if a name is a short one."""
     return {
         "focus": ({"application": "varchar"}, [(each,) for each in settings.focus or ()]),  # empty for all
         "teams": ({"application": "varchar", "team": "varchar"}, sorted(settings.config.teams.items())),

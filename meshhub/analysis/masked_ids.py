@@ -1,4 +1,4 @@
-"""The warning about ids in which AGBoss took digits for personal data and put a placeholder."""
+"""Warns of ids in which AGBoss mistook digits for personal data, and replaced them with a placeholder."""
 
 from meshhub.common.text import counted
 from meshhub.engine.engine import Engine

@@ -1,4 +1,4 @@
-"""How many executions stand behind each figure of health. A figure with none behind it does not exist."""
+"""Counts the executions that each figure of health is based on. A figure that is based on none is not reported."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,10 @@ from meshhub.engine.engine import Engine
 
 
 class Samples(NamedTuple):
-    ended: int  # behind the failure rate
-    timed: int  # behind p95
+    ended: int  # The executions that the failure rate is based on.
+    timed: int  # The executions that p95 is based on.
 
 
 def samples_of(engine: Engine) -> dict[str, Samples]:
-    """By application, for those that have records."""
+    """The counts of each application that has executions."""
     return {application: Samples(*counts) for application, *counts in engine.tuples("health/samples")}

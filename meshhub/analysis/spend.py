@@ -35,7 +35,7 @@ def model_spend(engine: Engine) -> list[ModelSpend]:
 
 
 def group_spend(engine: Engine, keys: Collection[str], applications: Collection[str] | None) -> GroupedSpend:
-    """The own spend of these applications, or of all, by any of `SPEND_KEYS` and the keys of attributes."""
+    """Groups the own spend of `applications` (or of all, if None) by any of `SPEND_KEYS` and the keys of attributes."""
     attributes = tuple(key for key in keys if key not in SPEND_KEYS)
     groups = engine.dicts(
         "spend/grouped",
@@ -63,7 +63,7 @@ def _require_attribute(engine: Engine, key: str) -> None:
 
 
 def spend_keys(typed: Iterable[str]) -> list[str]:
-    """The keys in texts such as `team,day`, each once. With none, `application`."""
+    """Splits texts such as `team,day` into distinct keys. If there are none, the key is `application`."""
     keys = dict.fromkeys(key.strip() for text in typed for key in well_formed(text).split(","))
     return list(keys) or ["application"]
 

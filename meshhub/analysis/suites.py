@@ -1,6 +1,6 @@
-"""Picks the eval run that counts for each suite: the latest that is no experiment.
+"""Picks the eval run that counts for each suite, which is the latest that is not an experiment.
 
-Of runs that ended together the worst counts, so the order of reading never decides.
+If several runs ended at the same time the worst counts, so the order of the files never decides.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +11,7 @@ from meshhub.model.declared import EvalRun, Suite
 
 
 def latest_suites(runs: Iterable[EvalRun]) -> dict[str, list[Suite]]:
-    """By application, each sorted by suite."""
+    """Each application's suites in name order, each with the run that counts."""
     latest = {(run.application, run.suite): run for run in sorted(runs, key=_precedence) if not run.is_experiment}
     suites: dict[str, list[Suite]] = {}
     for (application, _), run in sorted(latest.items()):

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from meshhub.analysis.tree_assembly import assemble, mark_causes, mark_critical_path, mark_unpriced
+from meshhub.common.times import to_epoch_us
 from meshhub.engine.engine import Engine
 from meshhub.model.trees import Caller, RequestTotals, Tree, TreeSummary
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MOST_LONE = 100_000  # more than a page has room for, and fewer than `max_by` refuses to keep
 
 
@@ -42,7 +42,7 @@ class Request(NamedTuple):
 
 
 def _ms(moment: datetime) -> int:
-    return ((moment - _EPOCH) // timedelta(microseconds=1) + 500) // 1000
+    return (to_epoch_us(moment) + 500) // 1000
 
 
 class Forest:

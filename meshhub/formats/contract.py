@@ -1,4 +1,4 @@
-"""What a format declares if its lines are not records, and its SQL in `sql/sources/<name>` makes records of them."""
+"""What a format such as OTLP must declare. Its SQL in `sql/sources/<name>` turns its rows into records."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from meshhub.common.config import Config
 from meshhub.common.settings import Settings
 from meshhub.scanner.line_format import LineFormat
 
-Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # by table, its columns' types and its rows
+Given = dict[str, tuple[dict[str, str], Sequence[Sequence[Any]]]]  # Each table's column types, and its rows.
 
 
 class Queries(Protocol):
@@ -23,7 +23,7 @@ class Queries(Protocol):
 
 @dataclass
 class Remarks:
-    """What there is to say once the rows of all files are together."""
+    """A format's warnings and counts, which can only be known once the rows of all files are together."""
 
     warnings: list[str] = field(default_factory=list)
     in_flight: int = 0  # requests that are still arriving, and are left out
@@ -31,19 +31,22 @@ class Remarks:
 
 
 class Recognition(NamedTuple):
-    """How its files are told. `head` is a file's first bytes, and `start` those past a byte order mark and blanks."""
+    """The functions by which a format's files are recognised.
+
+    `head` is a file's first bytes, and `start` is the same without any byte order mark and leading blanks.
+    """
 
     by_start: Callable[[bytes], bool]
-    by_content: Callable[[Any, bytes], bool]  # from the file's JSON value, if it is one, and its bytes
-    unread_form: Callable[[bytes, bytes], str | None]  # from `head` and `start`, words for a form that is not read
-    is_one_document: Callable[[bytes, BinaryIO], bool]  # from `start` and the rest of the file
-    times_in: Callable[[bytes], Iterable[float]]  # of the rows in some lines, in seconds since 1970
+    by_content: Callable[[Any, bytes], bool]  # Takes the file's JSON value, if it is one, and its bytes.
+    unread_form: Callable[[bytes, bytes], str | None]  # Takes `head` and `start`. Describes an unsupported form.
+    is_one_document: Callable[[bytes, BinaryIO], bool]  # Takes `start` and the rest of the file.
+    times_in: Callable[[bytes], Iterable[float]]  # The times of the rows in some lines, in seconds since 1970.
 
 
 class ByShard(NamedTuple):
-    """Its relations that a large hub takes from its shards, by the kits of `shards/kits.py`.
+    """The format's relations that a large hub computes shard by shard, listed by the kits of `shards/kits.py`.
 
-    No query over the whole hub may need any other of its relations, unless that is made of these alone.
+    A query over the whole hub may read only these, and those of the format's relations that are made from these alone.
     """
 
     lessons: Sequence[str]
@@ -54,21 +57,23 @@ class ByShard(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SqlFormat:
-    name: str  # of its two folders, and of the schema of its relations
-    kind: str  # of its files
+    """Everything that the rest of meshhub knows about one format."""
+
+    name: str  # The name of its folders in `formats/` and `sql/sources/`, and of its SQL schema.
+    kind: str  # The kind that reports give for its files.
     table: str  # the flat table that its lines fill
     bytes_a_row: int  # the memory that resolving takes, for each row of that table
     by_shard: ByShard
-    left_out: Mapping[str, tuple[str, str]]  # by the name of a count of its files, the thing and what is said of it
+    left_out: Mapping[str, tuple[str, str]]  # For each count of dropped things, the noun and the reason for a warning.
     recognition: Recognition
     line_format: Callable[[Config], LineFormat]
     given: Callable[[Settings], Given]
     provide: Callable[[Queries], None]  # adds the given tables that depend on a query
     remarks: Callable[[Queries, Settings], Remarks]
-    shared_names: Callable[[Queries], dict[str, list[str]]]  # by a name that several have, those applications
+    shared_names: Callable[[Queries], dict[str, list[str]]]  # The applications that share each short name.
     sampled: Callable[[Queries], dict[str, float]]  # by application, the share of its requests that was kept
     has_model_calls: Callable[[Queries], bool]
-    views: Sequence[str]  # public ones, in its folder `views`
-    raw_view: str  # the one among them that reads the files again, by `raw_places.sql`
-    rows_in: Callable[[str], Mapping[str, dict[str, Any]]]  # the whole rows of a line, by their `row_key`
-    payloads_of: Callable[[dict[str, Any]], dict[str, Any]]  # the `input` and `output` in such a row
+    views: Sequence[str]  # Its public views, which are in its SQL folder `views`.
+    raw_view: str  # The view that reads whole rows from the files again, at the places that `raw_places.sql` lists.
+    rows_in: Callable[[str], Mapping[str, dict[str, Any]]]  # Parses a line into its whole rows, by their `row_key`.
+    payloads_of: Callable[[dict[str, Any]], dict[str, Any]]  # Picks the `input` and `output` from such a row.

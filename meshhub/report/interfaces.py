@@ -21,7 +21,7 @@ class Published(NamedTuple):
 
 
 def published_of(dataset: Dataset) -> list[Published]:
-    """In the order of the applications' names."""
+    """What each application publishes, in the order of the applications' names."""
     highest = [versions[0] for versions in interfaces_by_kind(dataset.interfaces).values()]
     if not highest:
         return []
@@ -41,7 +41,7 @@ def usage_of(finding: object) -> InterfaceUsage:
 
 
 def callers_words(callers: Iterable[Caller]) -> str:
-    """Such as `support (5,600 calls, last seen 14 Dec 22:48)`."""
+    """Names the callers, as in `support (5,600 calls, last seen 14 Dec 22:48)`."""
     return ", ".join(
         f"{each.application} ({counted(each.calls, 'call', grouped=True)}, last seen {moment_words(each.last_seen_at)})"
         for each in callers
@@ -60,6 +60,6 @@ def interface_usage_words(usage: InterfaceUsage) -> str:
 
 
 def unused_words(milliseconds: int) -> str:
-    """Such as `it was unused for 6.9 days`."""
+    """Says how long a tool had no calls, as in `it was unused for 6.9 days`."""
     days = milliseconds / _DAY_MS
     return f"it was unused for {f'{days:.1f} days' if days >= 2 else format_duration(milliseconds)}"

@@ -1,7 +1,7 @@
-"""Which relations are taken from the shards. The rows of each, over a hub, are those of all its shards together.
+"""Lists the relations that are computed shard by shard, in kits. A kit's relations are made and cached together.
 
-Any other relation is worked out once for the whole hub, from these and the flat tables. A kit is the relations that
-are made and kept together.
+A relation may be listed only if its rows over the whole hub are exactly the rows of all the shards together. Every
+other relation is computed once for the hub, from these and from the flat tables.
 """
 
 from collections.abc import Sequence
@@ -30,26 +30,26 @@ _FACTS = (
 
 
 class Scope(NamedTuple):
-    """What the rows of a shard's relations may depend on, beyond its own rows and the settings file."""
+    """The options of a run that can change a shard's results. The shard's own rows and `--config` are not in it."""
 
     since: datetime | None = None
     until: datetime | None = None
     tenants: Sequence[str] = ()
-    follows_conditions: bool = False  # those of `--where`, if there are any
+    follows_conditions: bool = False  # Whether the conditions of `--where` apply.
     focus: Sequence[str] = ()
-    told: Sequence[tuple[str, Sequence[Any]]] = ()  # by format, what other shards have seen that bears on this one
+    told: Sequence[tuple[str, Sequence[Any]]] = ()  # What other shards saw that this one needs, with its format.
 
 
 class Kit(NamedTuple):
     name: str
     relations: Sequence[str]
-    depends_on: Sequence[str]  # fields of a `Scope`
-    is_of_every_shard: bool = False  # and not only of those that the window reaches
+    depends_on: Sequence[str]  # The fields of a `Scope` that can change its rows.
+    is_of_every_shard: bool = False  # Whether it is needed even of shards outside the window.
     reads_settings: bool = True
-    reads_facts: bool = False  # so that it is made faster from facts that were made earlier
+    reads_facts: bool = False  # Whether it can start from the shard's facts, if those were made earlier.
 
     def narrowed(self, scope: Scope) -> Scope:
-        """The part of the scope that it depends on."""
+        """The scope without the options that cannot change this kit, so that those do not change its cache key."""
         return Scope(**{name: getattr(scope, name) for name in self.depends_on})
 
 

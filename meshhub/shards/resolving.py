@@ -1,4 +1,7 @@
-"""The unit of work: the rows of one shard in, some of its relations out. Threads and a cluster only map this."""
+"""Resolves one shard: runs the SQL on its rows in a DuckDB of its own, and writes the wanted relations as Parquet.
+
+A thread and a Dask worker run the same function.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -23,7 +26,7 @@ class Job(NamedTuple):
     room: Room
     known: Mapping[str, str]  # by relation, the file that has it from an earlier job
     wanted: Mapping[Path, Sequence[str]]  # by folder, the relations to write there
-    is_to_last: bool = False  # as the files of a history are
+    is_to_last: bool = False  # Whether the files are for a history, and so are compressed.
 
 
 def resolve(job: Job) -> dict[str, int]:
@@ -54,7 +57,7 @@ def resolve(job: Job) -> dict[str, int]:
 
 
 def _in_order(engine: Engine, relations: Iterable[str], seen: set[str]) -> Iterator[str]:
-    """Each relation once, after all that it is made of."""
+    """Yields each relation once, after all the relations that it reads."""
     for relation in relations:
         if relation not in seen:
             seen.add(relation)
@@ -63,13 +66,13 @@ def _in_order(engine: Engine, relations: Iterable[str], seen: set[str]) -> Itera
 
 
 def _read_by(engine: Engine, relation: str, steps: set[str]) -> set[str]:
-    """The steps whose rows it reads, directly or through views."""
+    """The steps whose rows `relation` reads, directly or through views."""
     named = set(engine.named_by(relation))
     return (named & steps).union(*(_read_by(engine, each, steps) for each in named - steps))
 
 
 def _write(engine: Engine, relation: str, file: str, is_to_last: bool) -> None:
-    """A view then reads the file, so that the tables behind it can go."""
+    """Writes a relation. If it is a view, it then reads the file, so that the tables behind it can be dropped."""
     write_parquet(engine, f"from {relation}", file, is_to_last=is_to_last)
     if not engine.is_table(relation):
         with engine.connection() as connection:

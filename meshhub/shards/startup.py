@@ -27,7 +27,7 @@ MOST_UNCUT_WEIGHT = 300 * 10**6
 
 
 def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:
-    """`given` may still be changed, in the tables that no query has read."""
+    """Starts the engine. The caller may still change a table in `given` until a query has read it."""
     formats, room = reading.sql_formats(), Room.of(settings, pool.workspace.path)
     names = [each.name for each in formats]
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
@@ -47,13 +47,13 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
 
 
 def give_segments_by_number(given: Given, parts: Sequence[NumberedPart]) -> None:
-    """A reading's segments name a part by its place among the parts."""
+    """Rewrites `given.segments` to name each part by its stable number, and not by its position in the reading."""
     columns, segments = given["segments"]
     given["segments"] = (columns, [(parts[part].number, *rest) for part, *rest in segments])
 
 
 def _cached_answers(reading: Reading, given: Given, cache: Cache) -> Answers | None:
-    """Kept under everything that decides them. `None` if a part is not one that the cache vouches for."""
+    """The cached answers of queries on exactly these inputs, or None if some input may still be changing."""
     parts = [batch.parts[number] for batch, number in reading.parts]
     stamps = [*(source.stamp for source in reading.exports), *(each.shard.name for each in reading.stored)]
     is_settled = all(source.is_settled and not source.is_being_written for source in reading.sources)

@@ -1,4 +1,5 @@
--- One row per shard, part, and period in which rows of both began. `moved` lists those that left their period.
+-- One row per shard, part and period, for the lines of that part which began in that period and belong to that shard.
+-- `moved` lists the lines if the period is not the shard's own.
 with placed as (
     select
         lines.node_id,

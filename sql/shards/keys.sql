@@ -1,4 +1,4 @@
--- One row per key of any line. They are in order, in which Parquet stores them in the least room.
+-- One row per key of any line. They are sorted, since Parquet then stores them in the least room.
 select key from shards.lines
 union
 select other_key as key from shards.ties

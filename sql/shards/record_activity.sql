@@ -1,5 +1,5 @@
--- One row per record line that is no extra copy, with when it was last active. One that has not ended was so at its
--- last step, call or pause.
+-- One row per record line that is no extra copy, with when it was last active. For a record that has not ended,
+-- that is the time of its last step, call or pause.
 with unended as (
     select node_id from loaded.records
     where ended_at is null

@@ -6,26 +6,25 @@ a request whose applications write different formats is still one waterfall.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from meshhub.analysis.trees import Request
 from meshhub.analysis.waterfall.parts import Parts, parts_of_record, parts_of_spans
 from meshhub.analysis.waterfall.timing import add_waits, fold_brief_requests, mark_critical_path, put_in_order
 from meshhub.common import limits
+from meshhub.common.times import to_epoch_us
 from meshhub.engine.engine import Engine
 from meshhub.engine.parts import NODES_A_PART
 from meshhub.model.waterfall import ExecutionKey, Row, Waterfall
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 _READ_FOR_EACH_DRAWN = 5  # how many more rows may be read than are drawn, since a large request is read whole and cut
 
 _Member = Mapping[str, Any]
 
 
 class _Details(NamedTuple):
-    """By the node id of a record, its spans or else its other parts."""
+    """The rows from which executions are filled in, by node id: spans for a traced one, and else a record's parts."""
 
     spans: Mapping[int, list[dict[str, Any]]]
     record_parts: Mapping[int, list[dict[str, Any]]]
@@ -34,7 +33,7 @@ class _Details(NamedTuple):
 def waterfalls_of(
     engine: Engine, requests: Sequence[Request], *, has_spans: bool, most_rows: int | None, with_attributes: bool
 ) -> list[Waterfall]:
-    """With `most_rows`, only the first requests are filled in, until that many steps and spans are drawn."""
+    """Builds a waterfall for each request. With `most_rows`, steps and spans are filled in only while they fit."""
     ids = [each for request in requests for each in _record_ids(request)]
     traced = engine.tuples("trees/span_counts", record_ids=json.dumps(ids)) if has_spans and ids else []
     sizes, files = {node: count for node, count, _ in traced}, {node: parts for node, _, parts in traced}
@@ -58,7 +57,11 @@ def waterfalls_of(
 
 
 def _records(ids: Sequence[int], has_spans: bool) -> dict[str, str | None]:
-    """A record's rows are all in its own part of the inputs, unless spans elsewhere add calls to it."""
+    """The parameters of a query for these records.
+
+    They name the parts to read, since a record's rows are all in one part. With spans all parts are read, since spans
+    can add calls.
+    """
     parts = sorted({each // NODES_A_PART for each in ids})
     return {"record_ids": json.dumps(ids), "parts": None if has_spans else json.dumps(parts)}
 
@@ -132,7 +135,7 @@ def _execution(member: _Member) -> Row:
 
 
 def _stub(member: _Member, caller: Row) -> Row:
-    """It has the time of its call, which is all that is known of it."""
+    """The row of a receiver that is not in the inputs. It gets the times of its call, since nothing else is known."""
     return Row(
         "stub",
         member["reason"],
@@ -144,7 +147,7 @@ def _stub(member: _Member, caller: Row) -> Row:
 
 
 def _hang(row: Row, member: _Member, caller: Row, call: Row | None) -> None:
-    """Under the row of its call, or else directly under the execution that made it."""
+    """Puts a row under the row of its call, or directly under its caller if the call has no row."""
     (call or caller).below.append(row)
     if member["call_position"] is None:
         return
@@ -161,4 +164,4 @@ def _hang(row: Row, member: _Member, caller: Row, call: Row | None) -> None:
 
 
 def _microseconds(moment: datetime | None) -> int | None:
-    return (moment - _EPOCH) // _MICROSECOND if moment else None
+    return to_epoch_us(moment) if moment else None

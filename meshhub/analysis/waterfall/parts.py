@@ -20,21 +20,28 @@ _TOLD_DECISIONS = ("route", "launch", "variant")  # any other is only the hash o
 
 @dataclass
 class Parts:
-    """The rows of one request that others are hung under or that get marked. Keys are node ids and positions."""
+    """An index of one request's rows by node id and position, for hanging other rows under them and marking them."""
 
     executions: dict[int, Row] = field(default_factory=dict)
     calls: dict[tuple[int, int], Row] = field(default_factory=dict)
     failed_spans: dict[int, Row] = field(default_factory=dict)  # the span at which an execution's failure began
-    failed_steps: dict[int, Row] = field(default_factory=dict)  # the last
+    failed_steps: dict[int, Row] = field(default_factory=dict)  # each execution's last failed step
 
     def row_at(self, record_id: int, node_id: int, call_position: int | None) -> Row:
-        """That call of a record or its child, or else its last failed step, or else the nearest execution drawn."""
+        """The row to mark as the cause: the call at `call_position`, or without one the execution's last failed step.
+
+        If there is no such row, it is that of the execution or of its record.
+        """
         found = self.failed_steps.get(node_id) if call_position is None else self.calls.get((node_id, call_position))
         return found or self.executions.get(node_id) or self.executions[record_id]
 
 
 def parts_of_spans(parts: Parts, start_id: int, spans: Sequence[_Fields]) -> None:
-    """The span that starts the execution is the execution's own row, and has a second if it is also a call."""
+    """Adds the rows of one execution's spans.
+
+    The starting span is drawn as the execution itself. It gets a row of its own too if it is, say, a model or tool
+    call.
+    """
     execution = parts.executions[start_id]
     rows = {span["node_id"]: _span(span, execution) for span in spans}
     for span in spans:
@@ -55,7 +62,7 @@ def parts_of_spans(parts: Parts, start_id: int, spans: Sequence[_Fields]) -> Non
 
 
 def _without_cycles(parents: dict[int, int], start_id: int) -> dict[int, int]:
-    """Each span's parent. One that would not lead up to the start, as a call above its own tool, is put under that."""
+    """Returns each span's parent. A span whose parents never lead to the starting span is put directly under that."""
     del parents[start_id]
     rooted = {start_id}
     for first in parents:
@@ -108,7 +115,7 @@ def parts_of_record(parts: Parts, record_id: int, fields: Sequence[_Fields]) -> 
     steps = [(each, _step(each, parts.executions[each["node_id"]])) for each in of["step"]]
     calls = [(each, _tool_call(each, parts.executions[each["node_id"]])) for each in of["tool_call"]]
     _name_models(steps, of["cost"])
-    hosts = _Hosts()
+    hosts = _EnclosingRows()
     for each, row in steps:
         node = each["node_id"]
         parts.executions[node].below.append(row)
@@ -179,8 +186,8 @@ def _ending_later(one: _Offer, other: _Offer) -> _Offer:
     return other if other[1] >= one[1] else one
 
 
-class _Hosts:
-    """Finds the row that ran all the while that another did, among those that offer a role."""
+class _EnclosingRows:
+    """Finds the row during which another row ran. Candidates are offered under roles, such as "a step of node 7"."""
 
     def __init__(self) -> None:
         self._offers: defaultdict[object, list[_Offer]] = defaultdict(list)
@@ -192,7 +199,10 @@ class _Hosts:
                 self._offers[role].append((row.start, row.end, row))
 
     def enclosing(self, row: Row, roles: Iterable[object]) -> Row | None:
-        """For the first role that has one: of those that began no later, the one that ended last."""
+        """A row that began no later than `row` and ended no earlier, from the first role that has one.
+
+        If several fit, it is the one that ended last.
+        """
         if row.start is None:
             return None
         for role in roles:

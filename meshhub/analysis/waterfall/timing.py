@@ -16,7 +16,7 @@ _STUBS_NOT_WAITED_FOR = ("queued", "cycle")
 
 
 def add_waits(top: Row) -> None:
-    """Gives a row to the notable time between a call and its only receiver: the network, or a queue."""
+    """Adds a row for any notable gap between a call and its only receiver. That is time in the network or a queue."""
     least = _notable_us(top)
     for call in [row for row, _ in top.walk() if row.kind in ("call", "tool") and len(row.below) == 1]:
         receiver = call.below[0]
@@ -32,7 +32,7 @@ def add_waits(top: Row) -> None:
 
 
 def fold_brief_requests(top: Row) -> None:
-    """Beside model calls, a brief request to a host is plumbing: a session being saved, or a protocol's handshake."""
+    """In a request that calls a model, folds away calls to hosts that take under 1% of its time, such as handshakes."""
     rows = [row for row, _ in top.walk()]
     if any(row.kind == "model" for row in rows):
         for row in rows:
@@ -45,7 +45,10 @@ def fold_brief_requests(top: Row) -> None:
 
 
 def mark_critical_path(top: Row) -> None:
-    """Plumbing is off the path, since it often runs beside the work. It joins where nothing else explains the time."""
+    """Marks the critical path. Plumbing is left off it, since it often runs beside the real work.
+
+    A plumbing row is unfolded and joins the path if it accounts for notable time that no other row explains.
+    """
     _walk_back(top)
     least, hosts, is_changed = _notable_us(top), {top: top}, False
     for row, above in top.walk():
@@ -62,7 +65,7 @@ def mark_critical_path(top: Row) -> None:
 
 
 def put_in_order(top: Row) -> None:
-    """By their start. Plumbing goes by the first row in view below it, so that the order holds while it is folded."""
+    """Sorts the rows by their start. A plumbing row sorts as its first visible row does, so folding keeps the order."""
     starts: dict[Row, float] = {}
     shows_a_row = set()
     for row, _ in reversed(list(top.walk())):
@@ -74,7 +77,7 @@ def put_in_order(top: Row) -> None:
 
 
 def _walk_back(top: Row) -> None:
-    """Within a row, takes that which ended last, then that which ended last before this one began, and so on."""
+    """Finds the critical path backwards: the row that ended last, then the last to end before that began, and so on."""
     pending = [(top, *whole)] if (whole := _interval(top)) else []
     while pending:
         row, first, last = pending.pop()
@@ -125,7 +128,7 @@ def _without(whole: Interval, holes: Iterable[Interval]) -> list[Interval]:
 
 
 def _overlap_us(these: Sequence[Interval], those: Sequence[Interval]) -> int:
-    """Both are in order, and neither overlaps itself."""
+    """The time that two lists of intervals have in common. Each list must be sorted and free of overlaps."""
     total = one = other = 0
     while one < len(these) and other < len(those):
         total += max(min(these[one][1], those[other][1]) - max(these[one][0], those[other][0]), 0)

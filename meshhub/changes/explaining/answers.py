@@ -1,4 +1,4 @@
-"""Explains comparisons, and puts that to use for changes and for root causes."""
+"""Explains the difference between two groups, and applies that to changes and to root causes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -25,7 +25,10 @@ _SIZED_FROM = 2000  # requests, from which the size of a cause's group is estima
 def pairings_of(
     engines: Engines, comparisons: Mapping[int, Comparison], *, with_clusters: bool = True
 ) -> dict[int, Pairing]:
-    """With clusters, the sums are of the members that were drawn. Without, they are of the whole groups."""
+    """Sums both sides of each comparison.
+
+    With `with_clusters` the sums cover only the sampled members. Without it they stand for the whole groups.
+    """
     steps, last = (units() | {"sums": text_of("sums")}, "clusters") if with_clusters else (units(), "sums")
     rows = engines.rows(comparisons, steps, last)
     return {
@@ -35,7 +38,7 @@ def pairings_of(
 
 
 def _measured(engines: Engines, comparisons: Sequence[Comparison]) -> tuple[dict[int, Pairing], dict[int, Pairing]]:
-    """The exact sums of those that have members on both sides, and the sums of the samples that explain them."""
+    """Returns the exact sums of the comparisons that have members on both sides, and the sums of a sample of each."""
     every = pairings_of(engines, dict(enumerate(comparisons)), with_clusters=False)
     exact = {number: each for number, each in every.items() if not each.is_empty}
     drawn = pairings_of(engines, {number: each.bounded() for number, each in exact.items()})
@@ -110,7 +113,10 @@ def _sources_in(pairing: Pairing, cells: Sequence[Cell]) -> list[Source]:
 
 
 def with_explanations(engine: Engine, changes: Sequence[tuple[Change, int, int]]) -> list[Change]:
-    """Each change comes with the start of its period before, and the end of its period after, in milliseconds."""
+    """Adds an explanation to each change that can have one.
+
+    Each change comes with the start of its period before and the end of its period after, in milliseconds.
+    """
     comparisons = {}
     for number, (change, from_ms, until_ms) in enumerate(changes):
         if figure := FIGURES_OF_CHANGES.get(change.figure):
@@ -122,7 +128,10 @@ def with_explanations(engine: Engine, changes: Sequence[tuple[Change, int, int]]
 
 
 def with_victims(engine: Engine, causes: Sequence[CauseEvidence]) -> list[CauseEvidence]:
-    """Adds `who` and `hit`. A cause's requests are held against the others of the same entry workflows and period."""
+    """Adds `who` and `hit` to each cause.
+
+    The requests that it failed are compared with the others that came in at the same workflows in the same period.
+    """
     rows = engine.dicts("explaining/cause_reach") if causes else []
     reach = {tuple(row["cause"]): row for row in rows}
     searched = [each.cause.key for each in causes if each.cause.requests >= _FEWEST_FAILED_REQUESTS]

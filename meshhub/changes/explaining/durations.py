@@ -11,15 +11,15 @@ from dataclasses import dataclass
 
 from meshhub.changes.explaining.where import Cell, Term, Terms
 
-_SHARED_SLOWDOWN = 0.5  # of a wait's growth, which another call must have grown by to have slowed too
+_SHARED_SLOWDOWN = 0.5  # Another call has slowed too if it grew by this share of the wait's own growth.
 _FEWEST_CALLS = 3
 _NOISE_Z = 2
 _CLEARER_FALL = 2
 
 
 @dataclass
-class _Time:
-    """The sums of one part. `executions` are those that have it."""
+class _TimeSums:
+    """The time spent in one part of a duration, such as a model or a wait. `executions` counts those with that part."""
 
     ms: float = 0
     squares: float = 0
@@ -31,11 +31,11 @@ class _Time:
 
 
 @dataclass
-class _Moved:
-    """One part on both sides. `change` is what it adds to the change in the mean, with this `variance`."""
+class _PartChange:
+    """One part of a duration, before and after. `change` is what it adds to the change in the mean."""
 
-    before: _Time
-    after: _Time
+    before: _TimeSums
+    after: _TimeSums
     change: float = 0
     variance: float = 0
 
@@ -45,10 +45,10 @@ class _Moved:
 
 
 def duration_terms(cells: Sequence[Cell], whole_change: float) -> tuple[Terms, dict[str, float], int]:
-    """The parts of the change, how suspect each application is, and whether of a rise (1) or of a fall (-1).
+    """Returns the parts of the change, each application's score as a suspect, and 1 for a rise or -1 for a fall.
 
-    A rarely used service can slow down while the whole happens to get quicker. So a fall is explained only if it is
-    far clearer than any rise.
+    A rarely used service can slow down while the whole happens to get quicker. So a fall is explained only if it is far
+    clearer than any rise.
     """
     parts = _parts_of(cells)
     waits = {(term.application, term.name or ""): each for term, each in parts.items() if term.kind == "wait"}
@@ -70,8 +70,8 @@ def duration_terms(cells: Sequence[Cell], whole_change: float) -> tuple[Terms, d
     return (terms, falls, -1) if is_fall else (terms, rises, 1)
 
 
-def _parts_of(cells: Sequence[Cell]) -> dict[Term, _Moved]:
-    parts: defaultdict[Term, _Moved] = defaultdict(lambda: _Moved(_Time(), _Time()))
+def _parts_of(cells: Sequence[Cell]) -> dict[Term, _PartChange]:
+    parts: defaultdict[Term, _PartChange] = defaultdict(lambda: _PartChange(_TimeSums(), _TimeSums()))
     for cell in cells:
         for row, weight in cell.signed():
             moved = parts[Term(row["application"], row["kind"], row["name"])]
@@ -82,7 +82,7 @@ def _parts_of(cells: Sequence[Cell]) -> dict[Term, _Moved]:
             moved.change += weight * row["ms"]
     weight = cells[0].after_weight if cells else 0
     for moved in parts.values():
-        # The spread before is the noise to expect. That after holds the incident itself.
+        # Noise is estimated from the period before, since the spread after includes the incident itself.
         old, count = moved.before, moved.after.executions
         if old.executions:
             spread = max(old.squares / old.executions - old.mean**2, 0)
@@ -90,8 +90,12 @@ def _parts_of(cells: Sequence[Cell]) -> dict[Term, _Moved]:
     return dict(parts)
 
 
-def _wait_term(caller: str, receiver: str, waits: Mapping[tuple[str, str], _Moved]) -> Term:
-    """A wait lies with the end whose other calls slowed too, else with the receiver. It is named after the far end."""
+def _wait_term(caller: str, receiver: str, waits: Mapping[tuple[str, str], _PartChange]) -> Term:
+    """Decides whom to blame for a longer wait between two applications. The term is named after the other one.
+
+    It is the caller if most of its other calls slowed too, and more of them than of the receiver's. Otherwise it is the
+    receiver.
+    """
     growth = waits[caller, receiver].growth
 
     def share_slowed(end: str) -> float:

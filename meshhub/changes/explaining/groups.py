@@ -48,7 +48,7 @@ class Group(NamedTuple):
         return cls([(each, None) for each in sorted(applications)], **fields)
 
     def thinned(self, failed: float, others: float) -> "Group":
-        """With at most these shares of its failed members and of its others."""
+        """A sample of this group that keeps at most these shares of its failed members and of its other members."""
         halvings = [min(max(math.ceil(-math.log2(each)), 0), _MOST_HALVINGS) for each in (failed, others)]
         return self._replace(thinning=(halvings[0], halvings[1]))
 
@@ -57,7 +57,10 @@ NOBODY = Group(())
 
 
 class Comparison(NamedTuple):
-    """`chance` is how often two equal groups may be called worse. A figure that is not `is_known` gets no verdict."""
+    """Two groups to compare on one figure.
+
+    `chance` is the rate of false alarms that is allowed. A figure gets no verdict unless it `is_known`.
+    """
 
     figure: str
     before: Group
@@ -68,7 +71,10 @@ class Comparison(NamedTuple):
 
 
 class Engines(NamedTuple):
-    """Where the groups of each side are. With `reaching`, only requests that reach one of these applications count."""
+    """The engines that hold the groups before and after, which differ only when two hubs are compared.
+
+    With `reaching`, only requests that reach one of those applications count.
+    """
 
     before: Engine
     after: Engine
@@ -82,7 +88,7 @@ class Engines(NamedTuple):
         order: str = "all",
         **parameters: Any,
     ) -> defaultdict[int, list[Row]]:
-        """The rows of the file `last` by their group's number. It reads each of `steps` under that step's name.
+        """Runs the SQL file `last` with each of `steps` as a named subquery, and returns the rows by group number.
 
         They are sorted by `order`, so that Python adds them up the same way on every run.
         """
@@ -109,7 +115,7 @@ def units() -> dict[str, str]:
 
 
 def dimensions_of(step: str) -> dict[str, str]:
-    """The steps that give marts.dimensions for only the requests in `step`, since it is dear to make for all."""
+    """The subqueries that compute marts.dimensions for only the requests in `step`, since doing all is slow."""
     own = sql_text("staging/dimensions").replace("marts.own_spend", "described")
     narrowed = {"usages_described": "facts.usages", "packed": "facts.attributes"}
     for name, relation in narrowed.items():

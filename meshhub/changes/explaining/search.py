@@ -1,8 +1,8 @@
-"""Finds, in a sample, the slices that have a change while the rest does not.
+"""Searches a sample for the slices of requests that changed while the rest did not.
 
-A set of members is an integer with one bit for each, so a slice is an `and`, and its size a count of bits.
-Evidence is the log of a likelihood ratio: a slice and a rest that changed each in its own way, against both changing
-alike. Either is measured from what it was before, so a slice that was always bad is not named for that.
+A set of requests is an integer with one bit for each, so intersecting is `&` and a size is a count of bits. *Evidence*
+is the log of a likelihood ratio: that the slice and the rest changed differently, against that they changed alike. Each
+is compared with its own past, so a slice that was always bad is not blamed.
 """
 
 import functools
@@ -18,10 +18,10 @@ from meshhub.common.dimensions import DIMENSIONS
 
 MOST_SLICES = 3
 _MOST_CONDITIONS = 3
-_NEARLY_AS_GOOD = 0.9  # of the best evidence, for a simpler slice to be taken
-_BEYOND_CHANCE = math.log(100)  # on top of the log of the number of slices that could have been chosen
-_LEAST_FURTHER_EVIDENCE = 0.2  # of the first slice's, for a further one
-_BEAM, _PARTNERS = 8, 60  # the slices that are refined, and the values that each is refined with
+_NEARLY_AS_GOOD = 0.9  # A simpler slice is preferred if it has this share of the best evidence.
+_BEYOND_CHANCE = math.log(100)  # The evidence needed beyond the log of the number of possible slices.
+_LEAST_FURTHER_EVIDENCE = 0.2  # A further slice needs this share of the first one's evidence.
+_BEAM, _PARTNERS = 8, 60  # How many slices are refined, and how many values each is tried with.
 _FEWEST_IN_SAMPLE = 3
 _NOISE_Z_SQUARED = 4
 _OF_ONE_PERSON = re.compile(r"user|session|conversation")
@@ -49,7 +49,11 @@ class Trait(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """`bits[n]` are the members whose level has the bit n."""
+    """The sampled members of one side, as sets of bits. `traits` has the members with each trait.
+
+    Each member's figure is a whole number that is stored bit by bit: `bits[n]` are the members in whose figure bit n is
+    set.
+    """
 
     everyone: int
     bits: Mapping[int, int]
@@ -69,7 +73,7 @@ class Sample(NamedTuple):
 
 
 class Found(NamedTuple):
-    """`needed` is the evidence that chance would hardly give to any slice of as many conditions."""
+    """A slice that was found. `needed` is the evidence that chance would hardly give any slice with as many traits."""
 
     traits: tuple[Trait, ...]
     evidence: float
@@ -104,10 +108,11 @@ class _Slice(NamedTuple):
 
 
 class Search:
-    """`direction` is 1 for a rise and -1 for a fall. `routes` are the traits that only say where a request went.
+    """The search for one comparison. `direction` is 1 for a rise and -1 for a fall.
 
-    `old_effect` is the design effect before. By that much, an earlier gap between slices is likelier to be noise.
-    `choices` counts the traits that there were before any was dropped for having no failures.
+    `routes` are the traits that only say where a request went. `old_effect` is the design effect of the period before:
+    how many times noisier it was than independent requests would be. `choices` is the number of traits before those
+    without failures were dropped, and sets how much evidence is needed.
     """
 
     def __init__(
@@ -135,9 +140,12 @@ class Search:
         self._choices = math.log(choices + 1)
 
     def slices(self) -> list[Found]:
-        """A change within one application or step is in every request that gets there, and would seem to be in the
-        version or the model that they all meet on the way. So the search goes on within the likeliest route, unless
-        the best slice has the change off that route too."""
+        """Returns the slices that have the change.
+
+        A change within one application or step affects every request that gets there, so any version or model on that
+        route would look guilty. The search therefore looks within the likeliest route, unless the best slice also has
+        the change off that route.
+        """
         scope = _Members(self._before.everyone, self._after.everyone)
         found = self._slices_in(scope)
         routes = self._scored(scope, ((each, (trait,)) for trait, each in self._routes.items()))
@@ -183,7 +191,7 @@ class Search:
     def _refinements(
         self, parents: Sequence[_Slice], partners: Sequence[_Slice]
     ) -> Iterator[tuple[_Members, tuple[Trait, ...]]]:
-        """One more condition must itself split its parent beyond chance."""
+        """Yields slices with one more trait. That trait must split its parent by more than chance would."""
         for parent in (each for each in parents if each.evidence > _BEYOND_CHANCE):
             names = {each.name for each in parent.traits}
             others = ((each.members, each.traits) for each in partners if each.traits[0].name not in names)
@@ -247,7 +255,7 @@ class Search:
 
 
 def _is_of_sender(found: _Slice) -> bool:
-    """Whether it describes a request as it came in, or its workflow, and not something that it met on its way."""
+    """Whether a slice describes requests as they came in, and not by a model, prompt or agent that they met."""
     keys = [each.key for each in found.traits if each.key != "workflow"]
     return all(each.application is None for each in found.traits) and not any(map(_MET_ON_THE_WAY.search, keys))
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from meshhub.changes.explaining.groups import Row
 from meshhub.changes.explaining.where import Cell, Term, Terms
 
-Vector = Sequence[float]  # of uncached input, cached input and output
+Vector = Sequence[float]  # One number each for uncached input, cached input and output.
 
 _USUAL_RATIOS = (1, 0.1, 4)
 # The lines before decide the prices. Where their tokens never vary, those after decide, and then the usual ratios.
@@ -78,7 +78,10 @@ def spend_terms(cells: Sequence[Cell]) -> tuple[Terms, dict[Term, tuple[float, f
 
 
 def _step_parts(olds: _Step, news: _Step, fitted: Mapping[str | None, Vector]) -> dict[str, float]:
-    """Changes one thing after another, from the step as it was to the step as it is, and prices each move."""
+    """Splits one step's change in spend by kind.
+
+    It changes the calls, the tokens, the cache hits and the prices one after another, and notes what each move costs.
+    """
     old, new = _total(olds.values()), _total(news.values())
     if not (old.calls and new.calls):
         return {"calls": new.usd - old.usd}
@@ -121,13 +124,13 @@ def _dot(left: Vector, right: Vector) -> float:
 
 
 def _scaled(prices: Vector, use: _Use) -> Vector:
-    """In the same ratios, but such that these tokens cost just what they did."""
+    """Scales the three prices by one factor, so that the tokens of `use` cost exactly what they did."""
     usd = _dot(prices, use.tokens)
     return [each * use.usd / usd if usd else 0 for each in prices]
 
 
 def _fitted_prices(cells: Iterable[Cell]) -> dict[str | None, Vector]:
-    """For each model that was used before. Only the ratios of the three matter."""
+    """Estimates each model's three prices from its cost lines. Only their ratios are used."""
     rows: defaultdict[str | None, list[tuple[Row, float]]] = defaultdict(list)
     for cell in cells:
         for row, weight in cell.signed():
@@ -140,7 +143,7 @@ def _fitted_prices(cells: Iterable[Cell]) -> dict[str | None, Vector]:
 
 
 def _least_squares(products: Sequence[float]) -> Vector:
-    """The best prices of which none is negative. With three of them, every choice of which are zero can be tried."""
+    """The best-fitting prices that are not negative. There are only three, so every choice of zeros is tried."""
     matrix, targets = [[products[place] for place in row] for row in _PRODUCT_PLACES], list(products[6:])
     size = _dot([_dot(row, _USUAL_RATIOS) for row in matrix], _USUAL_RATIOS)
     if size <= 0:

@@ -1,6 +1,7 @@
 """Splits a change into parts that add up to it, by application.
 
-Each workflow's parts count by its share after. What then remains is the shift in the shares themselves: the `mix`.
+Each workflow is compared with itself, and weighted by its share of the traffic after the change. What is left over
+comes from the shift in those shares, and is called the `mix`.
 """
 
 from collections import defaultdict
@@ -15,6 +16,8 @@ _DIGITS = 12  # beyond these, two floats differ only by their rounding
 
 
 class Term(NamedTuple):
+    """Names one part of a change, such as the time that one application spent in one model."""
+
     application: str
     kind: str
     name: str | None = None
@@ -37,7 +40,7 @@ class Cell(NamedTuple):
 
 
 def cells_of(pairing: Pairing, before: Sequence[Row], after: Sequence[Row]) -> Iterator[Cell]:
-    """One for each workflow that ran on both sides, and one for all the new ones that can be held to the old mean."""
+    """Yields a cell for each workflow that ran on both sides, and one that compares new workflows with the old mean."""
     olds, news, weight = _by_workflow(before), _by_workflow(after), 1 / pairing.after.whole.size
     for each in pairing.shared:
         yield Cell(olds[each], pairing.share(each) / pairing.baseline(each).size, news[each], weight)
@@ -87,7 +90,7 @@ def sources_of(
     suspicion: Mapping[str, float],
     hit_rates: Mapping[Term, tuple[float, float]],
 ) -> list[Source]:
-    """The most suspect come first, and then those that moved furthest in `direction`."""
+    """Groups the terms by application. The most suspect comes first, and then those that moved most in `direction`."""
     parts: defaultdict[str, list[Part]] = defaultdict(list)
     for term, change in sorted(terms.items(), key=lambda each: (each[0].application, each[0].kind, each[0].name or "")):
         if change := round(change, _DIGITS):

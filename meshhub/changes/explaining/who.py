@@ -17,15 +17,15 @@ from meshhub.changes.explaining.verdicts import Pairing, Stratum, Sums, design_e
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Slice
 
 FEWEST_IN_A_SLICE = 10
-_MOST_DRAWN = 6000  # of a group's failures, and of its other members
+_MOST_DRAWN = 6000  # A sample has at most this many of a group's failures, and as many of its other members.
 _MOST_DRAWN_FOR_A_CAUSE = 1500  # fewer, since there are many causes
 _FEWEST_DRAWN, _DRAWN_FOR_A_FAILURE = 1000, 10
 _FEWEST_FAILURES = 3  # in a slice
 _WHOLE_GROUP = 9  # its place among the slices, in sql/explaining/sliced.sql
 _MOST_TRAITS = 3000  # of one group, the most common first
-_MOST_CHANGE_IN_THE_REST = 0.4  # of the change for each member of a slice
-_LEAST_SHARE = 0.5  # of the change, for all slices together
-_LEAST_Z = 2.5  # by which a slice's change in the figure's own units exceeds that of the rest
+_MOST_CHANGE_IN_THE_REST = 0.4  # The rest may have changed by at most this share of the slice's change.
+_LEAST_SHARE = 0.5  # The slices together must account for this share of the change.
+_LEAST_Z = 2.5  # The standard errors by which a slice's change must exceed that of the rest.
 
 # These are results of a request, and would only restate that it failed, was slow or was dear.
 _OF_THE_OUTCOME = re.compile(
@@ -68,7 +68,7 @@ def _direction(pairing: Pairing) -> int:
 
 
 def _samples(engines: Engines, pairings: Mapping[int, Pairing]) -> Mapping[int, list[Row]]:
-    """Failed members and others are drawn apart, so that rare failures are all there."""
+    """Draws each group's sample. Failed members are drawn separately, so that rare failures are all included."""
     comparisons, centres, largest = {}, [], 0.0
     for number, pairing in pairings.items():
         most = _MOST_DRAWN if pairing.comparison.after.cause is None else _MOST_DRAWN_FOR_A_CAUSE
@@ -155,7 +155,7 @@ def _search(pairing: Pairing, before: Sample, after: Sample) -> Search:
 
 
 def _may_hold_enough(pairing: Pairing, sample: Sample, slices: Sequence[Found]) -> bool:
-    """Spares the count of every request where slices have far too few of the failures to account for their rise."""
+    """A quick test on the sample of whether the slices have enough failures to be worth counting on all requests."""
     if pairing.comparison.figure != FAILURE_RATE or pairing.change_within < 0:
         return True
     failures = sum(
@@ -180,7 +180,10 @@ def _sums_by_slice(
 
 
 def _checked(searched: Pairing, found: Sequence[Found], rows: Mapping[int, list[Row]], number: int) -> list[Slice]:
-    """Those that hold up on all requests, or on a large sample, with a conversation counted for what it is worth."""
+    """Keeps the slices that hold up on all requests, or on a large sample.
+
+    Requests of one conversation resemble each other, so they count for less than independent ones.
+    """
     comparison, direction = searched.bounded(), _direction(searched)
     (old_rest, rest), *inside, sides = (
         [Sums(rows[10 * (2 * number + side) + place], comparison.figure, is_scaled=True) for side in (0, 1)]
@@ -216,7 +219,10 @@ def _checked(searched: Pairing, found: Sequence[Found], rows: Mapping[int, list[
 
 
 def _change_in(pairing: Pairing, old: Sums, new: Sums) -> float:
-    """For each member of a part of the group. Where that part is too small before, all of its workflow stands in."""
+    """The mean change among some members, each compared with its own workflow before.
+
+    If too few such members ran that workflow before, all of the workflow's members are the baseline.
+    """
     change = 0.0
     for workflow in pairing.comparable:
         now, then = new.strata.get(workflow, Stratum()), old.strata.get(workflow, Stratum())
@@ -234,7 +240,7 @@ def _marked(found: Slice, ids: set[str]) -> Slice:
 
 
 def _holds_an_address(key: str, value: str) -> bool:
-    """An e-mail address or an IP address. A version of four numbers is none."""
+    """Whether the value has an e-mail or IP address in it. A version such as 1.2.3.4 does not count."""
     if _EMAIL_OR_IPV4.search(value):
         return not key.endswith("version") or "@" in value
     for text in _MAYBE_IPV6.findall(value):

@@ -43,7 +43,7 @@ def packed_columns(
 
 
 def _traits_of(pairs: pa.Table, sorter: KeySorter) -> dict[str, pa.Array]:
-    """Each of `KeyTraits` for every pair. Python sees only the distinct keys."""
+    """For each field of `KeyTraits`, an array with its value for every pair. Python judges each distinct key once."""
     keys = pc.dictionary_encode(pairs["key"]).combine_chunks()
     by_key = [sorter.traits_of(key) for key in keys.dictionary.to_pylist()]
     return {
@@ -67,7 +67,7 @@ def _may_have_values_to_drop(values: pa.ChunkedArray) -> bool:
 
 
 def _joined_by_node(nodes: pa.ChunkedArray, texts: pa.ChunkedArray, between: str, wanted: pa.ChunkedArray) -> pa.Array:
-    """For each wanted node its texts, or null. Those of one node follow each other."""
+    """Joins the texts of each wanted node, or gives null. The texts of one node must be next to each other."""
     if not len(nodes):
         return pa.nulls(len(wanted), pa.string())
     runs = pc.run_end_encode(nodes.combine_chunks())

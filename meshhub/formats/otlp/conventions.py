@@ -15,7 +15,7 @@ BY_SPAN_NAME = "span"  # in place of a key under `roles`
 
 
 class Only(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
-    """Globs that a span must match for a table to hold."""
+    """Globs that a span must match for a writer's table to apply to it."""
 
     span: str | None = None
     scope: str | None = None
@@ -23,7 +23,7 @@ class Only(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=Tr
 
 
 class Writer(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
-    """`content` and `not_usage` are globs of keys in lower case, and hold for the spans of every writer."""
+    """One writer's table. `content` and `not_usage` are globs of lower-case keys, and apply to all writers' spans."""
 
     name: str
     source: str
@@ -37,6 +37,6 @@ class Writer(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=
 
 @functools.cache
 def writers() -> list[Writer]:
-    """Where several give a span the same figure, the first counts. That is the GenAI conventions, and then by name."""
+    """The writers in order of precedence: the GenAI conventions first, and then the others by name."""
     files = sorted(Path(__file__).with_name("writers").glob("*.toml"), key=lambda file: (file.stem != "genai", file))
     return [msgspec.toml.decode(file.read_bytes(), type=Writer) for file in files]

@@ -12,7 +12,7 @@ from meshhub.formats.otlp.protocols import HOUSEKEEPING_PATHS
 
 
 def patterns(settings: SpanSettings) -> tuple[str, str]:
-    """One for a span's route, and one for its hashed path."""
+    """Returns two regular expressions: one for a span's route, and one for its hashed path."""
     globs = _globs(settings)
     return _any_of(globs), _any_of([_hashed(each) for each in globs if _has_whole_names(each)])
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice, Provider
 
 _KINDS = ("input", "output", "cache_read", "cache_write")
-# Of the rows that hold at a call's time and for its input tokens, that with the lowest `preference` counts.
+# Several rows may fit a call's time and its number of input tokens. The one with the lowest `preference` is used.
 _LISTED_PRICES = {
     **dict.fromkeys(("model", "requested_model", "provider", "service_tier"), "varchar"),
     "preference": "bigint",
@@ -40,7 +40,7 @@ _LONG_AGO = date(1970, 1, 1)
 
 
 def given_prices(config: Config) -> Given:
-    """Each price of `--config` holds until the next of its model begins."""
+    """The prices of `--config` as tables. Each price applies until the next one of the same model begins."""
     columns = {"model": "varchar", "since": "timestamptz", "until": "timestamptz"}
     rows = []
     for model, prices in sorted(config.prices.items()):
@@ -54,7 +54,7 @@ def given_prices(config: Config) -> Given:
 
 
 def _price_list_stamp() -> str:
-    """Differs once another release of the package is installed, so that no cached answer outlives its prices."""
+    """Names the installed release of genai-prices, so that cached answers are not reused after it is upgraded."""
     return installed_release("genai_prices")
 
 
@@ -63,7 +63,10 @@ def provide_listed_prices(queries: Queries) -> None:
 
 
 def _listed_prices(queries: Queries) -> Iterator[tuple[Any, ...]]:
-    """The model that answered may be a deployment's own name for the one that was asked for."""
+    """Yields the list prices of the models that need one.
+
+    The requested model is tried second, since the model that answered may have a deployment's own name.
+    """
     for call in queries.tuples("sources/otlp/models_to_price"):
         model, requested_model, provider, service_tier = call
         if any(_LOCAL.match(name.lower()) for name in (provider, model, requested_model) if name):
@@ -77,7 +80,7 @@ def _listed_prices(queries: Queries) -> Iterator[tuple[Any, ...]]:
 
 
 def _find(model: str, provider: str | None) -> "tuple[Provider, ModelInfo] | None":
-    """Frameworks often give their own name as the provider's, or put the provider's before the model's."""
+    """Looks up a model in several ways, since frameworks often give a wrong provider or prefix it to the model."""
     from genai_prices.data_snapshot import get_snapshot
 
     model = model.removeprefix("models/")
@@ -90,7 +93,7 @@ def _find(model: str, provider: str | None) -> "tuple[Provider, ModelInfo] | Non
 
 
 def _offers(model: "ModelInfo", context: Any) -> Iterator[tuple[Any, ...]]:
-    """The package is asked once for each day on which a price began, the latest first, and each part of a day."""
+    """Yields a model's prices for each date on which a price began, the latest first, and for each time of day."""
     conditional = [*(model.prices if isinstance(model.prices, list) else ()), *(model.price_variants or ())]
     constraints = [each.constraint for each in conditional]
     days = {_LONG_AGO, *(getattr(each, "start_date", _LONG_AGO) for each in constraints)}
@@ -104,7 +107,10 @@ def _offers(model: "ModelInfo", context: Any) -> Iterator[tuple[Any, ...]]:
 
 
 def _tiers(price: "ModelPrice") -> Iterator[tuple[Any, ...]]:
-    """The highest first. A tier's rates hold for all tokens of a call whose input is above its start."""
+    """Yields a price's tiers, the highest first.
+
+    A call whose input is above a tier's start pays its rates on all tokens.
+    """
     rates: list[Any] = [getattr(price, f"{kind}_mtok", None) for kind in _KINDS]
     if not any(vars(price).values()):  # a free model
         rates = [0, 0, None, None]

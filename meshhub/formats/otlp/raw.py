@@ -1,4 +1,4 @@
-"""Whole spans, out of a line that is read again: for `raw_spans`, and for the radar's samples."""
+"""Parses whole spans from a line that is read again, for `raw_spans` and for the radar's samples."""
 
 import base64
 import contextlib
@@ -18,7 +18,10 @@ _PAYLOADS = {"input": ("input-hash",), "output": ("answer-hash", "answer", "argu
 
 
 def spans_in(line: str) -> dict[str, Json]:
-    """`attributes` and `span` for each, by its key in `raw_places.sql`. Of copies, the one that ended last is taken."""
+    """The `attributes` and the `span` of each span in the line, by the key that `raw_places.sql` gives it.
+
+    If the line has copies of a span, the one that ended last is taken.
+    """
     found: dict[str, Json] = {}
     for span in sorted(_spans_under(json.loads(line, parse_int=_number)), key=_end, reverse=True):
         attributes = _unboxed_pairs(span.get("attributes") or span.get("tags"))
@@ -85,7 +88,7 @@ def _unboxed(value: Any) -> Any:
 
 
 def _parsed(value: Any) -> Any:
-    """The value of JSON text, and anything else as it is."""
+    """Parses a value that is JSON text. Any other value is returned unchanged."""
     with contextlib.suppress(TypeError, ValueError, RecursionError):
         return json.loads(value, parse_int=_number, parse_constant=str)
     return value

@@ -48,7 +48,7 @@ def span_times(lines: bytes) -> Iterator[int]:
 
 
 def holds_traces(document: Any, content: bytes) -> bool:
-    """For a file that starts otherwise. `document` is its value, or `None` if it is not one JSON value."""
+    """Recognises traces in a file that `starts_as_traces` did not. `document` is None unless it is one JSON value."""
     if isinstance(document, list) and document:
         document = next((each for each in document if each), {})
     if not isinstance(document, dict):
@@ -88,7 +88,7 @@ def is_one_document(start: bytes, rest: BinaryIO) -> bool:
 
 
 def _looks_whole(line: bytes) -> bool:
-    """A line that opens no object or array is no start of a document, and is better told of by itself."""
+    """Whether a first line stands by itself: it is complete JSON, or it is too wrong to be the start of a document."""
     try:
         msgspec.json.decode(line, type=msgspec.Raw)
     except (ValueError, RecursionError):

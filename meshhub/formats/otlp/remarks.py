@@ -1,4 +1,4 @@
-"""What there is to warn of, and to note, once the spans of all files are together."""
+"""Words the warnings about traces that can only be given once the spans of all files are together."""
 
 import json
 from collections.abc import Iterator, Sequence

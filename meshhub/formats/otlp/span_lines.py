@@ -12,7 +12,7 @@ _CUT_OFF = "the file ends inside it, as when it is copied while it is being writ
 
 
 def load_traces(line: bytearray, is_unended: bool) -> Any:
-    """The unchecked value, or a `ShapeError`. A line `is_unended` if the file stops before its newline."""
+    """Parses JSON without checking its fields, or raises `ShapeError`. `is_unended` means that no newline follows."""
     try:
         value = load_exactly(line.decode("utf-8-sig"))
     except RecursionError:

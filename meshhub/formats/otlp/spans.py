@@ -35,13 +35,15 @@ def spans_format(settings: SpanSettings) -> LineFormat:
         shape_of_traces(span, resource),
         tables,
         load_traces,
-        finish=_Finisher(settings, vocabulary).spans_of,
+        finish=_SpanRowMaker(settings, vocabulary).spans_of,
         dictionaries=["key"],
         row_limit=rows,
     )
 
 
-class _Finisher:
+class _SpanRowMaker:
+    """Turns the scanner's tables for one block into the rows of `flat.spans`."""
+
     def __init__(self, settings: SpanSettings, vocabulary: Vocabulary) -> None:
         self._settings, self._vocabulary = settings, vocabulary
         self._sorter = KeySorter(settings, vocabulary.read_keys)
@@ -73,7 +75,7 @@ class _Finisher:
         return {"spans": pa.Table.from_arrays(list(map(_signed, columns)), schema=schema_of(TABLES["spans"]))}
 
     def _spans_query(self, filled: list[str]) -> str:
-        """Most columns are empty in any one block. As constants they cost next to nothing."""
+        """The query for one block. Columns that are empty in it become null constants, which cost almost nothing."""
         declared = spans_format(self._settings).tables["sent"]
         columns = (
             f'"{name}"' if name in filled else f'null::{each.type} as "{name}"' for name, each in declared.items()
@@ -92,7 +94,7 @@ def _signed(column: "pa.ChunkedArray") -> "pa.ChunkedArray":
 
 
 def _answer(query: str, tables: Tables) -> "pa.Table":
-    """The query may read each of the tables once."""
+    """Runs a query on Arrow tables. They are passed as streams, so it may read each only once."""
     connection = _connection()
     named = [name for name in tables if re.search(rf"(from|join) {name}\b", query)]
     try:
@@ -105,7 +107,7 @@ def _answer(query: str, tables: Tables) -> "pa.Table":
 
 
 def _connection() -> "DuckDBPyConnection":
-    """This thread's own, in which `macros.sql` is defined."""
+    """The calling thread's own DuckDB connection, in which `macros.sql` is defined."""
     import duckdb
 
     if not hasattr(_of_this_thread, "connection"):

@@ -31,7 +31,7 @@ class _Clue(NamedTuple):
 
 
 class Vocabulary:
-    """`configured` has more keys for some figures, which go before those of all writers."""
+    """The keys under which each figure is looked for. Those in `configured` are tried before those of any writer."""
 
     def __init__(self, configured: Mapping[str, Sequence[str]]) -> None:
         self._writers = [Writer("--config", "", keys={name: list(keys) for name, keys in configured.items()})]

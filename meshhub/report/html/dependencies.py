@@ -1,38 +1,21 @@
 """Each dependency once, with the calls of all the applications that use it."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from meshhub.analysis.dependencies import needs_attention
 from meshhub.dataset import Dataset
-from meshhub.model.dependencies import Dependency
+from meshhub.model.dependencies import Dependency, SharedDependency
 from meshhub.report.links import anchor
 
 _KINDS = ("database", "queue", "host", "model", "tool")  # in the order in which they get room on the map
 
 
-class Used(NamedTuple):
+class Used(SharedDependency, frozen=True):
     """A dependency and its use by each application, sorted by failed calls and then by calls."""
-
-    kind: str
-    name: str
-    uses: list[Dependency]
 
     @property
     def anchor(self) -> str:
         return anchor("dependency", self.kind, self.name)
-
-    @property
-    def applications(self) -> list[str]:
-        return [each.application for each in self.uses]
-
-    @property
-    def calls(self) -> int:
-        return sum(each.calls for each in self.uses)
-
-    @property
-    def failed_calls(self) -> int:
-        return sum(each.failed_calls for each in self.uses)
 
     @property
     def p95_duration_ms(self) -> int | None:
