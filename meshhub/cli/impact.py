@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Show who is reached if an application breaks, and which requests really passed through it.
 
-    Example: meshhub impact billing artifacts/
+    Example: meshhub impact billing traces/
     """
     from meshhub.impact.reach import impact_of
     from meshhub.impact.report import impact_report

@@ -57,6 +57,9 @@ def _meshhub(
 
     Example: meshhub show traces/ --html mesh.html
 
+    An application is one service, and the mesh is all of them. A request is all the work that one outside caller set
+    off, which is usually one trace. An execution is one application's part of a request.
+
     `meshhub COMMAND --help` explains a command and its options.
     """
 
@@ -121,6 +124,9 @@ def _coded(error: Exception) -> MeshhubError:
             "MissingParameter": "usage.missing-argument",
             "UsageError": "usage.missing-argument" if message.startswith("Missing") else "usage.unknown-option",
         }.get(type(error).__name__, "usage.option-value")
+        if message.startswith("Missing argument") and (context := getattr(error, "ctx", None)):
+            # With two arguments, the one that is named as missing may be the one that was given.
+            message += f" Usage: {' '.join([context.command_path, *context.command.collect_usage_pieces(context)])}"
         return UsageError(code, " ".join(message.split()))
     if isinstance(error, MemoryError):
         return UsageError("hub.out-of-memory", "out of memory: lower --threads, or give the process more")

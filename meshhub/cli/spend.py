@@ -31,7 +31,7 @@ def command(
 
     Each dollar counts once, so every grouping has the same total.
 
-    Example: meshhub spend artifacts/ --by tenant,model --since 30d
+    Example: meshhub spend traces/ --by tenant,model --since 30d
     """
     keys, most = spend_keys(by or ()), most_rows(limit, is_data=as_json or form == "csv")
     with reader.load(paths) as dataset:

@@ -34,10 +34,11 @@ def command(
 ) -> None:
     """Query requests, model calls, failures and more with SQL.
 
-    The dialect is DuckDB's, and `show tables` lists the views that you can query. With neither -c nor -f, the SQL is
-    read from standard input, or on a terminal from a prompt.
+    The dialect is DuckDB's. Start with the views requests, executions, edges (who calls whom), failures, model_calls
+    and spans; `show tables` lists them all. With neither -c nor -f, the SQL is read from standard input, or on a
+    terminal from a prompt, where .views and .describe VIEW explain them.
 
-    Example: meshhub sql traces/ -c "select model, sum(cost_usd) from model_calls group by all"
+    Example: meshhub sql traces/ -c "select execution_id, duration_ms from requests order by 2 desc limit 5"
     """
     from meshhub.query.answering import ScriptRunner
     from meshhub.query.formats import form_by_ending

@@ -26,11 +26,13 @@ def command(
     tenant: Annotated[str | None, typer.Option(metavar="ID", help="If several have it, take this tenant's.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Print the tree that holds an execution, with its critical path and its root cause.
+    """Print one request as a tree of calls, with its critical path and its root cause.
 
-    If several executions have that id, the oldest is taken.
+    The critical path is the chain of calls that the request waited for. `meshhub failures` gives ids of failed
+    requests, and `meshhub sql --help` has a query for the slowest. If several executions have the id, the oldest is
+    taken.
 
-    Example: meshhub tree 7f3c0a52 artifacts/
+    Example: meshhub tree 7f3c0a52 traces/
     """
     from meshhub.query.scope import scope_keys, scope_notes
     from meshhub.report.text.tree import tree_lines

@@ -13,7 +13,6 @@ import msgspec
 
 from meshhub.common import limits
 from meshhub.common.errors import InputError
-from meshhub.common.small_files import line_at_fault
 from meshhub.signals.events import Name, canonical_json, check_size, shown
 from meshhub.signals.reading.text import small_text
 
@@ -64,9 +63,7 @@ def read_topology(path: Path) -> Topology:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        cause = (
-            "it nests too deeply" if isinstance(error, RecursionError) else f"{error}: {line_at_fault(error, text)!r}"
-        )
+        cause = "it nests too deeply" if isinstance(error, RecursionError) else error
         raise InputError("signals.topology", f"{path} is not TOML: {cause}") from None
     return topology_of(document, str(path))
 

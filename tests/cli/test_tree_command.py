@@ -67,11 +67,22 @@ def test_the_critical_path_is_marked_and_the_root_cause_comes_last(cli):
     )
     assert cli("tree", "top", file).out.splitlines()[2:] == [
         "├─ tool (succeeded) → quick › flow · q · finished · 1.0 s · unpriced",
-        "└─ tool (failed) → slow › flow · s · failed (step.failed) · 7.0 s · $0.00 · critical",
+        "└─ tool (failed) → slow › flow · s · failed (step.failed) · 7.0 s · $0.00 · on the critical path",
         "whole request: at least $1.00",
         "critical path: 6.0 s in models, 1.0 s in tools, 3.0 s other; most in slow (8.0 s)",
+        "waiting: tool took 8.0 s, but slow ran for only 7.0 s; the other 1.0 s passed before or after that,"
+        " as in a queue, a cold start or the network",
         "root cause: slow · model.unavailable in writer (s): it says model.unavailable",
     ]
+
+
+def test_a_wait_under_a_tenth_of_the_request_is_not_told(cli):
+    calls = [call("s", ("slow", "s"), startedAt=at(1), endedAt=at(9))]
+    receiver = record("slow", "s", start=1.5, seconds=7.5, origin=origin("shop", "top", "s"))
+    text = cli(
+        "tree", "top", export(Path("in.jsonl"), record("shop", "top", seconds=10, toolCalls=calls), receiver)
+    ).out
+    assert "on the critical path" in text and "waiting" not in text
 
 
 def test_the_start_of_an_id_will_do_if_only_one_has_it(cli):

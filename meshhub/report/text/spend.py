@@ -1,5 +1,6 @@
 """Spend in words. An amount that may be too low or too high says so."""
 
+import json
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
@@ -8,7 +9,7 @@ from meshhub.dataset import Dataset
 from meshhub.model.spend import GroupedSpend, Spend, SpendRow
 from meshhub.report.text.bill import forecast_sentence, forecast_table, savings_table
 from meshhub.report.text.layout import Report, Table, markdown_lines
-from meshhub.report.text.wording import amount, inputs_words
+from meshhub.report.text.wording import amount, inputs_words, listed
 
 _MOST_SAVINGS = 10
 
@@ -37,6 +38,8 @@ def spend_report(dataset: Dataset, grouped: GroupedSpend, keys: Sequence[str], m
         tables.append(forecast_table(forecast, dataset.spend.is_sampled))
     elif dataset.records:
         notes.append(forecast_sentence(dataset.outlook))
+    if dataset.spend.total_usd and not dataset.savings:
+        notes.append("No saving of 1% or more was found in failed requests, loops, lost caches or repeated inputs.")
     most_savings = None if most is None else min(most, _MOST_SAVINGS)
     return Report(
         headline, notes, [*tables, savings_table(dataset.savings, dataset.whole.spend.total_usd, most_savings)]
@@ -87,12 +90,24 @@ def _notes(dataset: Dataset, keys: Sequence[str]) -> Iterator[str]:
         yield ", ".join(f"{format_usd(usd)} {words}" for words, usd in parts.items() if usd) + "."
     if spend.unpriced_calls:
         yield f"{unpriced_words(spend.unpriced_calls)}, so the true amount is higher."
+        yield from _price_advice(dataset)
     if spend.is_sampled:
         yield "Only a sample of the traces was kept, so the true amount is higher."
     if spend.possible_overlap_usd:
         yield f"Up to {format_usd(spend.possible_overlap_usd)} may count twice: some callers left no record."
     if "team" in keys and not dataset.settings.config.teams:
         yield 'No team is set: write team = "NAME" under [applications.NAME] in the file of --config.'
+
+
+def _price_advice(dataset: Dataset) -> Iterator[str]:
+    """Names the models of the unpriced calls, and shows the setting that prices one. It applies only to spans."""
+    unpriced = [each for each in dataset.model_spend if each.unpriced_calls and each.model]
+    if models := sorted({str(each.model) for each in unpriced}):
+        yield f"They include calls of {listed(models)}."
+    with_tokens = [each for each in unpriced if each.application in dataset.traced and each.input_tokens]
+    if with_tokens:
+        table = f"[prices.{json.dumps(with_tokens[0].model, ensure_ascii=False)}]"
+        yield f"To price one, set input and output under {table} in --config, in dollars for a million tokens."
 
 
 def _key_words(row: SpendRow, key: str) -> str:

@@ -1,5 +1,7 @@
 """The hub as lines of text. They may hold control characters, which the caller must escape."""
 
+from collections.abc import Mapping
+
 from meshhub.common.text import counted, format_duration, format_percent, table_lines
 from meshhub.contracts.versions import interfaces_by_kind
 from meshhub.dataset import Dataset
@@ -9,7 +11,8 @@ from meshhub.report.text.headlines import headlines
 from meshhub.report.text.layout import Report, Table
 from meshhub.report.text.wording import amount, inputs_words, left_out_notes
 
-_HEADER = ("application", "version", "executions", "failed", "p95", "own spend", "pass^k", "last record")
+_HEADER = ("application", "version", "executions", "failed", "p95", "own spend", "pass^k", "last seen")
+_MOST_EDGES = 10
 
 
 def workflow_count(dataset: Dataset) -> int:
@@ -17,33 +20,77 @@ def workflow_count(dataset: Dataset) -> int:
 
 
 def summary_lines(dataset: Dataset) -> list[str]:
-    """The size of the mesh. For traces alone, it names only what they have."""
-    inputs, trees = dataset.inputs, dataset.forest.count()
+    """The size of the mesh. It names only what the inputs have."""
+    lines = _size_of_traces(dataset) if dataset.has_only_traces() else _size_in_agboss_words(dataset)
+    return [*filter(None, lines), *left_out_notes(dataset.inputs)]
+
+
+def _size_of_traces(dataset: Dataset) -> list[str]:
+    inputs, candidates = dataset.inputs, sum(row.is_candidate for row in dataset.radar)
+    requests = sum(count for name, count, _ in dataset.engine.tuples("page/entries") if dataset.reports_on(name))
+    counts = {
+        counted(len(dataset.applications), "application"): True,
+        counted(requests, "request", grouped=True): requests,
+        f"{counted(inputs.records, 'execution', grouped=True)} (an application's part of a request)": True,
+        f"{counted(candidates, 'model step')} could be replaced by plain code": candidates,
+        counted(inputs.interfaces or 0, "interface"): inputs.interfaces,
+    }
+    return [f"hub: {_those_present(counts)}"]
+
+
+def _size_in_agboss_words(dataset: Dataset) -> list[str]:
+    """These are the lines of `agboss hub show`, which its users know."""
+    inputs, trees, workflows = dataset.inputs, dataset.forest.count(), workflow_count(dataset)
     candidates = sum(row.is_candidate for row in dataset.radar)
-    size = [counted(len(dataset.applications), "application"), counted(workflow_count(dataset), "workflow")]
-    if dataset.has_only_traces():
-        counts = {
-            counted(inputs.records, "execution", grouped=True): True,
-            f"{counted(trees, 'request', grouped=True)} across applications": trees,
-            f"{counted(candidates, 'model step')} could be replaced by plain code": candidates,
-            counted(inputs.interfaces or 0, "interface"): inputs.interfaces,
-        }
-        return [
-            "hub: " + " · ".join(size + [words for words, count in counts.items() if count]),
-            *left_out_notes(inputs),
-        ]
-    return [
-        f"hub: {' · '.join(size)} · {counted(len(dataset.edges), 'observed cross-service edge')}",
-        f"{counted(trees, 'execution tree')} across applications · {counted(candidates, 'crystallization candidate')}",
-        f"snapshots {inputs.describe} · eval runs {inputs.eval_runs} · kept executions {inputs.records}"
-        + (f" · interfaces {inputs.interfaces}" if inputs.interfaces else ""),
-        *left_out_notes(inputs),
+    size = {
+        counted(len(dataset.applications), "application"): True,
+        counted(workflows, "workflow"): workflows,
+        counted(len(dataset.edges), "observed cross-service edge"): len(dataset.edges),
+    }
+    found = {
+        f"{counted(trees, 'execution tree')} across applications": trees,
+        counted(candidates, "crystallization candidate"): candidates,
+    }
+    read = {
+        f"snapshots {inputs.describe}": inputs.describe,
+        f"eval runs {inputs.eval_runs}": inputs.eval_runs,
+        f"kept executions {inputs.records}": inputs.records,
+        f"interfaces {inputs.interfaces}": inputs.interfaces,
+    }
+    return [f"hub: {_those_present(size)}", _those_present(found), _those_present(read)]
+
+
+def _those_present(counts: Mapping[str, int | None]) -> str:
+    return " · ".join(words for words, count in counts.items() if count)
+
+
+def _call_lines(dataset: Dataset) -> list[str]:
+    """Who calls whom, as a table after an empty line. There are no lines if no application calls another."""
+    table = _call_table(dataset)
+    return ["", *table_lines(table.header, table.rows, table.right)] if table.rows else []
+
+
+def _call_table(dataset: Dataset) -> Table:
+    """A large mesh has hundreds of edges, so this lists those with the most failed calls, and then the busiest."""
+    edges = sorted(dataset.edges, key=lambda edge: (-edge.failed_calls, -edge.calls))
+    rows = [
+        (
+            f"{edge.from_} → {edge.to}",
+            f"{edge.calls:,}",
+            f"{edge.failed_calls:,}",
+            "-" if edge.p95_duration_ms is None else format_duration(edge.p95_duration_ms),
+        )
+        for edge in edges[:_MOST_EDGES]
     ]
+    if rest := len(edges) - len(rows):
+        rows.append((f"({rest:,} more on the page)", "", "", ""))
+    return Table("Calls", ("who calls whom", "calls", "failed", "caller's p95"), rows, (1, 2, 3))
 
 
 def application_lines(dataset: Dataset) -> list[str]:
+    """The table of applications and, under it, that of their calls."""
     table = _application_table(dataset)
-    return table_lines(table.header, table.rows, table.right)
+    return [*table_lines(table.header, table.rows, table.right), *_call_lines(dataset)]
 
 
 def _application_table(dataset: Dataset) -> Table:
@@ -57,13 +104,14 @@ def _application_table(dataset: Dataset) -> Table:
 
 def summary_report(dataset: Dataset) -> Report:
     """All that the terminal shows, for Markdown."""
-    headline, *more = summary_lines(dataset)
-    trees = [] if dataset.has_only_traces() else more[:1]
+    headline = summary_lines(dataset)[0]
+    trees = [] if dataset.has_only_traces() else list(filter(None, _size_in_agboss_words(dataset)[1:2]))
     items = needs_attention(dataset)
     attention = [(it.label, it.subject, "; ".join([it.detail, *it.notes])) for it in items if not it.headline]
     tables = [
         Table("Needs attention", ("what", "where", "detail"), attention),
         _application_table(dataset),
+        _call_table(dataset),
     ]
     notes = [*headlines(dataset, items), *trees, f"Read {inputs_words(dataset.inputs)}."]
     return Report(f"mesh{headline}", notes, tables)

@@ -1,6 +1,7 @@
 """A whole tree as lines of text. Indentation stops growing at a fixed depth, so the text is linear in the tree."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 
 from meshhub.common.text import counted, format_duration
 from meshhub.model.causes import TreeCause
@@ -9,6 +10,7 @@ from meshhub.report.text.failures import cause_words
 from meshhub.report.text.wording import amount, totals_words
 
 INDENTED_LEVELS = 20
+_LEAST_WAIT_MS, _LEAST_WAIT_SHARE = 20, 0.1
 
 _Branch = tuple[Execution | Stub, Call | None]
 _Durations = Mapping[tuple[str, str, str], int]  # Milliseconds, by application, tenant and execution id.
@@ -21,6 +23,7 @@ def tree_lines(tree: Tree, asked: str, durations_ms: _Durations) -> Iterator[str
     if tree.called_by:
         yield f"called by {tree.called_by.application} · {tree.called_by.execution_id}"
     pending: list[tuple[_Branch, int, str, bool]] = [((tree.root, None), 0, "", True)]
+    waits: list[str] = []
     while pending:
         (node, call), depth, indent, is_last = pending.pop()
         is_indented = depth <= INDENTED_LEVELS
@@ -28,6 +31,8 @@ def tree_lines(tree: Tree, asked: str, durations_ms: _Durations) -> Iterator[str
         way = f"{call.tool} ({call.status}) → " if call else "child " if depth else ""
         is_critical = depth and (call.is_critical if call else isinstance(node, Execution) and node.is_critical)
         yield f"{indent}{joint}{way}{_words(node, asked, bool(is_critical), durations_ms)}"
+        if call and is_critical and isinstance(node, Execution):
+            waits += _wait_words(call, node, durations_ms, _duration_of(tree.root, durations_ms))
         if isinstance(node, Execution):
             below: list[_Branch] = [(each, None) for each in node.children]
             below += [(each.target, each) for each in node.calls]
@@ -38,6 +43,7 @@ def tree_lines(tree: Tree, asked: str, durations_ms: _Durations) -> Iterator[str
         yield f"whole request: {totals_words(tree.totals)}"
     if tree.time:
         yield _time_words(tree.time)
+    yield from waits
     yield from (f"handled: {_cause_words(each)}" for each in tree.handled or ())
     if tree.cause:
         yield f"root cause: {_cause_words(tree.cause)}"
@@ -49,6 +55,29 @@ def _time_words(time: TimeSplit) -> str:
     return f"critical path: {split}; most in {time.application} ({format_duration(time.application_ms)})"
 
 
+def _wait_words(call: Call, receiver: Execution, durations_ms: _Durations, request_ms: int | None) -> list[str]:
+    """A line for a call that took much longer than its receiver ran, since no line of the tree shows that time.
+
+    Only the two durations are compared, because the two services have different clocks.
+    """
+    ran_ms = _duration_of(receiver, durations_ms)
+    if not (call.started_at and call.ended_at and request_ms) or ran_ms is None:
+        return []
+    took = datetime.fromisoformat(call.ended_at) - datetime.fromisoformat(call.started_at)
+    took_ms = took / timedelta(milliseconds=1)
+    if took_ms - ran_ms < max(_LEAST_WAIT_MS, request_ms * _LEAST_WAIT_SHARE):
+        return []
+    return [
+        f"waiting: {call.tool} took {format_duration(took_ms)}, but {receiver.application} ran for only"
+        f" {format_duration(ran_ms)}; the other {format_duration(took_ms - ran_ms)} passed before or after that,"
+        " as in a queue, a cold start or the network"
+    ]
+
+
+def _duration_of(execution: Execution, durations_ms: _Durations) -> int | None:
+    return durations_ms.get((execution.application, execution.tenant_id, execution.execution_id))
+
+
 def _cause_words(cause: TreeCause) -> str:
     seen = f", seen by {cause.seen_by}" if cause.seen_by != cause.application else ""
     message = f": {cause.message}" if cause.message else ""
@@ -56,12 +85,12 @@ def _cause_words(cause: TreeCause) -> str:
 
 
 def _words(node: Execution | Stub, asked: str, is_critical: bool, durations_ms: _Durations) -> str:
-    mark = " · critical" * is_critical
+    mark = " · on the critical path" * is_critical
     if isinstance(node, Stub):
         return f"{' · '.join(filter(None, (node.application, node.execution_id)))} ({node.reason}){mark}"
     words = [f"{node.application} › {node.workflow}", node.execution_id]
     words.append(f"{node.status} ({node.error_code})" if node.error_code else node.status)
-    if (took := durations_ms.get((node.application, node.tenant_id, node.execution_id))) is not None:
+    if (took := _duration_of(node, durations_ms)) is not None:
         words.append(format_duration(took))
     words.append(amount(node.spend_usd, node.unpriced_calls))
     return " · ".join(words) + mark + ("  ←" if node.execution_id == asked else "")
