@@ -66,7 +66,7 @@ the same codes. They stay the same from release to release; messages may improve
 | {EXIT_OWN_FAULT} | A fault in meshhub |
 | {EXIT_USAGE} | What was asked cannot be done as asked |
 | {EXIT_BAD_INPUT} | Bad input |
-| {EXIT_GATE} | [`check`](gate.md) or [`verdict`](signals/verdict.md) said no |
+| {EXIT_GATE} | [`check`](gate.md) or [`verdict`](signals/README.md#one-verdict-for-ci) said no |
 | 130 | Stopped by Ctrl+C or SIGTERM. A server that is stopped so exits 0 |
 
 Codes with no exit status occur only in the answers of [`signals serve`](signals/server.md).

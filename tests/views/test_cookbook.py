@@ -145,7 +145,7 @@ ANSWERS = [
     cost_of_finishing, root_causes, worst_days, timed_out_but_finished, broken_contracts, flaky_cases,
     asked_when_failed,
 ]  # fmt: skip
-RECIPES = zip(code_blocks("cookbook.md", "sql"), ANSWERS, strict=True)
+RECIPES = zip(code_blocks("sql.md", "sql"), ANSWERS, strict=True)
 
 
 @pytest.mark.parametrize(("query", "answer"), list(RECIPES), ids=[each.__name__ for each in ANSWERS])
