@@ -2,7 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ import msgspec
 from meshhub.common.config import Table
 from meshhub.common.errors import InputError
 from meshhub.common.settings import Settings
+from meshhub.common.times import from_epoch_us
 from meshhub.formats.database import first_release
 from meshhub.formats.database.documents import Content, document_of
 from meshhub.formats.database.layout import (
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 _ABOUT = {"format_version": WHOLE, "window_since": TIME, "window_until": TIME, "skipped_lines": WHOLE}
 RAW_COLUMNS = {"application": TEXT, "tenant_id": TEXT, "execution_id": TEXT, "record": "json"}
 _COUNTS = "executions, flat_rows"
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
@@ -162,4 +162,4 @@ def _read_settings(store: Store, connection: "DuckDBPyConnection", tables: set[s
 
 
 def _moment(microseconds: int | None) -> datetime | None:
-    return None if microseconds is None else _EPOCH + timedelta(microseconds=microseconds)
+    return None if microseconds is None else from_epoch_us(microseconds)
