@@ -1,12 +1,19 @@
 """Refuses a tenant, application, team or `--where` that matches nothing, since an empty report would look healthy."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import Any
 
 from meshhub.common.dimensions import Condition
 from meshhub.common.errors import UsageError
 from meshhub.common.text import no_such_name
 from meshhub.dataset import Dataset
+from meshhub.shards import startup
+from meshhub.shards.parts import weight_of
+
+# Searching outside the window resolves every shard. A typo must not cost more than these ten or so shards do.
+_MOST_WEIGHT_SEARCHED = 2 * 10**9
 
 
 def require_known_names(*datasets: Dataset, between: Sequence[Condition] = ()) -> None:
@@ -33,23 +40,43 @@ def _name_faults(datasets: Sequence[Dataset]) -> Iterator[str | None]:
             yield f"--team {team}: no input names any of its applications, {', '.join(members)}"
 
 
-def _condition_faults(datasets: Sequence[Dataset], between: Sequence[Condition]) -> Iterator[str | None]:
+def _condition_faults(datasets: Sequence[Dataset], between: Sequence[Condition]) -> list[str]:
     conditions = sorted({condition for each in datasets for condition in each.settings.conditions})
     if not conditions:
-        return
+        return []
+
+    def faults_in(rows: Sequence[Any]) -> list[str]:
+        return list(filter(None, _unknown_conditions(conditions, between, rows, datasets[0].settings.config.teams)))
+
     rows = [row for each in datasets for row in each.engine.tuples("narrowing/asked_values")]
-    teams = datasets[0].settings.config.teams
-    rows += [(name, "team", [teams[name]]) for name in {row[0] for row in rows} & teams.keys()]
+    # A hub that is cut into shards has read only those that the window reaches, and the value may be in another.
+    partly_read = [each for each in datasets if each.window and _is_cut(each)]
+    if not (faults := faults_in(rows)) or not partly_read:
+        return faults
+    if any(weight_of(each.reading) > _MOST_WEIGHT_SEARCHED for each in partly_read):
+        return [f"{fault}. The inputs are so large that only the window was searched" for fault in faults]
+    for each in partly_read:
+        with closing(each.opened.engine_without_window()) as engine:
+            rows += engine.tuples("narrowing/asked_values")
+    return faults_in(rows)
+
+
+def _is_cut(dataset: Dataset) -> bool:
+    return bool(dataset.reading.stored) or weight_of(dataset.reading) > startup.MOST_UNCUT_WEIGHT
+
+
+def _unknown_conditions(
+    conditions: Sequence[Condition], between: Sequence[Condition], rows: Sequence[Any], teams: Mapping[str, str]
+) -> Iterator[str | None]:
+    """`rows` are those of `sql/narrowing/asked_values.sql`, and `teams` has each application's team."""
+    rows = [*rows, *((name, "team", [teams[name]]) for name in {row[0] for row in rows} & teams.keys())]
     values: defaultdict[str, set[str]] = defaultdict(set)
     for application, key, nearest in rows:
         values[key].update(nearest)
         values[f"{application}:{key}"].update(nearest)
-    has_window = all(each.window for each in datasets)
     for condition in conditions:
         option, key = "--between" if condition in between else "--where", condition.key
         if key not in values:
             yield no_such_name(f"{option}: the key", key, values.keys() if ":" in key else {row[1] for row in rows})
         elif not condition.is_negated:
-            # A large hub reads only the shards that the window reaches, so the value may be in another.
-            fault = no_such_name(f"{option} {key}: the value", condition.value, values[key])
-            yield fault and fault.replace(" matches nothing", " matches nothing in the window") if has_window else fault
+            yield no_such_name(f"{option} {key}: the value", condition.value, values[key])

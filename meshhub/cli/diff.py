@@ -1,11 +1,10 @@
 """`meshhub diff`: what changed between two hubs, or between two periods of one."""
 
-import functools
 from typing import Annotated, Any
 
 import typer
 
-from meshhub.cli.output import JsonFlag, print_result
+from meshhub.cli.output import JsonFlag, print_result, warn
 from meshhub.cli.reading import Reader, reads_paths
 from meshhub.cli.reports import FormOption, print_report
 from meshhub.common.dimensions import Condition, parse_between
@@ -48,13 +47,13 @@ def command(
     sides = None if between is None else _sides(reader.settings, between)
     for bound, side in zip((old_bound, new_bound), sides or (), strict=False):
         bound["conditions"] = [*reader.settings.conditions, side]
-    load = functools.partial(reader.load, checks_names=False)  # a name may be new, or gone
-    with load([old], **old_bound) as before, load([new], **new_bound) as after:
-        require_known_names(before, after, between=sides or ())
+    with reader.read([old], **old_bound) as before, reader.read([new], **new_bound) as after:
+        require_known_names(before, after, between=sides or ())  # together, since a name may be new, or gone
+        warn(warnings := list(dict.fromkeys(before.warnings + after.warnings)))
         found = difference(before, after, sides)
         print_report(difference_report(found, is_public=form == "markdown"), form, err=as_json)
         if as_json:
-            print_result("diff", found, list(dict.fromkeys(before.warnings + after.warnings)))
+            print_result("diff", found, warnings)
 
 
 def _sides(settings: Settings, between: str) -> tuple[Condition, Condition]:

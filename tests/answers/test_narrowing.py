@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 import meshhub
+from meshhub import narrowing
 from meshhub.common.settings import Settings
 from meshhub.dataset import Dataset, read_dataset
+from tests.shards.cutting import shards_of
 from tests.support.contract_meshes import bank, shop
 from tests.support.declared import save, snapshot
 from tests.support.places import DEMO
-from tests.support.records import call, export, origin, record
+from tests.support.records import at, call, export, origin, record
 
 TEAMS = '[applications.shipping]\nteam = "parcels"\n[applications.orders]\nteam = "parcels"\n'
 
@@ -160,3 +162,16 @@ def test_a_narrowed_gate_still_tries_a_candidate_against_its_consumers(write, ch
     for name in ("bank", "shop"):
         outcome = check("--application", name, "--candidate", "next.json")
         assert outcome.status == 5 and "region" in json.dumps(outcome.result["findings"])
+
+
+def test_a_value_outside_the_window_is_known_however_the_hub_is_cut(cli, write, monkeypatch):
+    folder = write(record("a", "1", tenantId="early"), record("a", "2", start=10 * 86_400, tenantId="late"))
+
+    def asking(value):
+        return cli("spend", folder, "--since", at(5 * 86_400), "--where", f"tenant={value}", "--json")
+
+    with shards_of(1):
+        assert asking("early").status == 0
+        assert "did you mean early?" in asking("earli").error["message"]
+        monkeypatch.setattr(narrowing, "_MOST_WEIGHT_SEARCHED", 1)
+        assert "only the window was searched" in asking("early").error["message"]

@@ -4,7 +4,7 @@ from meshhub.common import limits
 from tests.support.contract_meshes import NEEDS_REGION, bank, shop
 from tests.support.declared import a2a_import, eval_run, mcp_export, snapshot, workflow
 from tests.support.places import DEMO
-from tests.support.records import at, call, child, record
+from tests.support.records import at, call, child, error, record
 
 
 @pytest.fixture
@@ -121,3 +121,30 @@ def test_the_markdown_of_a_huge_difference_fits_a_comment(diff):
     assert len(text.encode()) <= limits.COMMENT_BYTES
     assert "1000 changes to the mesh" in text
     assert "more rows, which `--json` lists" in text
+
+
+def of_version(version, count, start=0):
+    own = (record("shop", f"{version}-{n}", start=start + n) for n in range(count))
+    return [each | {"application": {"name": "shop", "version": version}} for each in own]
+
+
+def test_two_versions_say_their_window_once_and_which_hours_each_count_is_of(write, cli):
+    folder = write(*of_version("1", 30), *of_version("2", 20), *of_version("1.5", 5, start=90_000))
+    outcome = cli("diff", folder, "--between", "version=1,2", "--until", at(80_000))
+    assert (outcome.out + outcome.err).count(at(80_000)) == 1
+    assert "over the 1 hour in which both ran. The tables below also count the other hours." in outcome.out
+    late = cli("diff", folder, "--between", "version=1,1.5", "--until", at(80_000))
+    assert late.err == f"warning: no request matches version=1.5 among records that started before {at(80_000)}\n"
+    assert "never ran in the same hour" not in late.out
+
+
+def test_a_cause_that_surely_grew_is_named_beside_a_rate_that_may_not_have(diff):
+    def period(**failures):
+        codes = [code.removeprefix("http_") for code, count in failures.items() for _ in range(count)]
+        failed = [record("shop", f"f{n}", status="failed", error=error(code)) for n, code in enumerate(codes)]
+        return [*failed, *executions(100 - len(failed))]
+
+    text = diff(period(busy=30), period(busy=25, http_503=10)).out
+    assert "error 503 in flow" in text and "new, beyond chance" in text
+    assert "could be chance in total, though error 503 grew" in text
+    assert "the tables show a rise beyond chance in shop; this verdict is on all requests together" in text
