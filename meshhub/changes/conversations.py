@@ -26,11 +26,16 @@ class _Pairs(NamedTuple):
 class Conversations:
     """The groups of one series, from the rows of `sql/changes/pairs.sql`. A group is a conversation or a request.
 
-    A long conversation that shares its luck says little more than a short one. So the series is also kept with each
-    execution weighted by one over the root of its group's size, which finds a change sooner where groups are alike.
+    A long conversation that shares its luck says little more than a short one. So the series is also kept with weights,
+    which find a change sooner where groups are alike. Each execution is weighted by one over the root of its group's
+    size.
+
+    Failures are weighted in another way. `first_failures` counts each group only up to its first failure, on average
+    over all orders of its executions, so a conversation in which 4 of 9 failed counts as 1 of 2. Those failures are
+    independent, however alike the executions of a group are.
     """
 
-    def __init__(self, series: Series, rows: Iterable[Sequence[int]]) -> None:
+    def __init__(self, series: Series, rows: Iterable[Sequence[int]], *, is_of_failures: bool) -> None:
         columns = [[0.0] * series.end for _ in range(9)]
         for first_ms, *sums in rows:
             slot = series.position(first_ms + 1) - 1
@@ -38,7 +43,13 @@ class Conversations:
                 columns[number][slot] = value
         running = [list(accumulate(each, initial=0.0)) for each in columns[:6]]
         self._plain = series, _Pairs(*running[:3])
-        self._weighted = series.plus(*columns[6:]), _Pairs(*running[3:])
+        weighted = series.plus(*columns[6:])
+        self._weighted = self._plain if is_of_failures else (weighted, _Pairs(*running[3:]))
+        self.first_failures = weighted if is_of_failures else None
+
+    def weighted_if_alike(self, cuts: Sequence[int]) -> Series | None:
+        """The series with weights, if groups are so alike that one unlucky conversation would draw a cut to itself."""
+        return (self.first_failures or self._weighted[0]) if self.factor_within(cuts) >= _WEIGH_FROM else None
 
     def factor_within(self, cuts: Sequence[int]) -> float:
         """The factor that the groups give, measured between the cuts so that no change adds to it."""

@@ -74,7 +74,8 @@ def confirm_cuts(
             kept = fewer
 
     kept, dependence = settled(cuts)
-    if hidden := [at for low, high in pairwise(kept) if (at := likely_step(series, low, high))]:
+    weighted = conversations.weighted_if_alike(kept) if conversations else None
+    if hidden := [at for low, high in pairwise(kept) if (at := likely_step(series, low, high, weighted))]:
         kept, dependence = settled(sorted([*kept, *hidden]))
     return kept, dependence.measured
 
@@ -103,10 +104,16 @@ def place_cut(series: Series, low: int, high: int, noise: float) -> CutRange:
     return CutRange(inner[first], inner[best], inner[last])
 
 
-def likely_step(series: Series, low: int, high: int) -> int | None:
-    """The best step between two positions, if it has enough evidence for executions that are independent."""
+def likely_step(series: Series, low: int, high: int, weighted: Series | None = None) -> int | None:
+    """The best step between two positions, if it has enough evidence for executions that are independent.
+
+    Where the same series `weighted` by conversation shows a step too, that one's position is the better guess.
+    """
     (evidence, at), _ = _best_step_and_episode(series, low, high)
-    return at if evidence >= STEP_EVIDENCE else None
+    if evidence < STEP_EVIDENCE:
+        return None
+    (evidence, better), _ = _best_step_and_episode(weighted or series, low, high)
+    return better if evidence else at
 
 
 def stark_episode(series: Series) -> tuple[int, int] | None:

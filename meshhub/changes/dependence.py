@@ -14,6 +14,7 @@ from meshhub.changes.series import Series, Side, share_evidence
 
 RETRIES = 4  # up to this many failures of one slot may be a client trying one request again
 _CLUMP_GROWTH = 5  # that allowance grows by this much for each unit of the factor that conversations do not explain
+_FEW_EXECUTIONS = 60  # in a longer stretch, retries are common enough to show in the factor
 _RUNS = (1, 4, 16, 48, 144)  # lengths in slots, over which the variation is measured
 _FEWEST_RUNS = 6
 _SURE_ERRORS = 2  # an excess counts only beyond this many of its own standard errors
@@ -48,6 +49,8 @@ class Dependence:
         uncut = () if series.is_share else _factors_by_run(series, (0, series.end), self._explained)
         self._least = max([self._explained, *(min(factor, _MOST_WITHOUT_CUTS) for _, factor in uncut)])
         self._wander = 0 if series.is_share else self._usual_wander(cuts)
+        first_failures = conversations and conversations.first_failures
+        self._of_first_failures = Dependence(first_failures, cuts) if first_failures else None
 
     def _usual_wander(self, cuts: Sequence[int]) -> float:
         """The standard deviation of a score's level, from how much more runs of four slots vary than single ones."""
@@ -71,17 +74,17 @@ class Dependence:
         (total, size), (other_total, other_size) = map(series.sums, sides)
         if abs(total / size - other_total / other_size) < _BEYOND_WANDER * self._wander:
             return 0
-        evidence = self._without_largest_clump(sides) if series.is_share else plain
-        factor = self.factor(min(stop - start, high - low - (stop - start)))
-        if self.measured > self._explained:
-            # Luck that a whole slot shares adds more variation where the slots are fuller than usual.
-            crowding = series.crowding(min(sides, key=lambda side: series.sums(side)[1]))
-            factor += (factor - self._explained) * max(0, crowding / series.crowding([(0, series.end)]) - 1)
+        evidence = self._without_retries(sides) if series.is_share else plain
+        factor = self._factor_between(sides)
         if self._conversations:
             unexplained = factor / self._explained
-            evidence = min(
-                evidence, self._conversations.evidence(low, start, stop, high, self._explained) / unexplained
-            )
+            of_groups = self._conversations.evidence(low, start, stop, high, self._explained) / unexplained
+            # First failures are the sharper test for short conversations. They would hide an outage among long threads.
+            if first := self._of_first_failures:
+                of_groups = max(
+                    of_groups, first._series.evidence(low, start, stop, high) / first._factor_between(sides)
+                )
+            evidence = min(evidence, of_groups)
         else:
             evidence /= factor
         smaller = min(series.size(low, stop), series.size(stop, high))
@@ -91,19 +94,45 @@ class Dependence:
             evidence /= min(_MOST_EPISODE_CAUTION, self.measured / self._explained)
         return evidence / self._caution
 
-    def _without_largest_clump(self, sides: tuple[Side, Side]) -> float:
-        """The evidence for a share, after taking from the higher side the failures that may be one request's retries.
+    def _factor_between(self, sides: tuple[Side, Side]) -> float:
+        series = self._series
+        factor = self.factor(min(sum(high - low for low, high in side) for side in sides))
+        if self.measured > self._explained:
+            # Luck that a whole slot shares adds more variation where the slots are fuller than usual.
+            crowding = series.crowding(min(sides, key=lambda side: series.sums(side)[1]))
+            factor += (factor - self._explained) * max(0, crowding / series.crowding([(0, series.end)]) - 1)
+        return factor
+
+    def _without_retries(self, sides: tuple[Side, Side]) -> float:
+        """The evidence for a share, after taking from the higher side the failures that may be retries.
 
         Those are taken from its slot with the most failures. Five failures in a row are then no incident, and 15 are.
+        In a quiet application two or three retried requests can fill a day, so there all likely retries are taken.
         """
         totals = self._series.totals
         summed = sorted(((*self._series.sums(side), side) for side in sides), key=lambda each: -each[0] / each[1])
         (hits, size, higher), (other_hits, other_size, _) = summed
         fullest = max(max(map(sub, totals[a + 1 : b + 1], totals[a:b]), default=0) for a, b in higher)
         repeats = max(0, min(fullest - 1, RETRIES + _CLUMP_GROWTH * (self.factor(1) / self._explained - 1)))
+        if size <= _FEW_EXECUTIONS:
+            repeats = max(repeats, sum(_likely_retries(self._series, *each) for each in higher))
         if (hits - repeats) * other_size <= other_hits * (size - repeats):
             return 0
         return share_evidence(hits - repeats, size - repeats, other_hits, other_size)
+
+
+def _likely_retries(series: Series, low: int, high: int) -> float:
+    """The executions beyond the usual number, in the slots that hold a few failures and little else.
+
+    Retries add executions to a slot, whereas an outage fails those that would have come anyway.
+    """
+    usual = max(series.size(0, series.end) // series.end, 1)
+    sizes, failures = (map(sub, each[low + 1 : high + 1], each[low:high]) for each in (series.sizes, series.totals))
+    return sum(
+        min(failed - 1, size - usual)
+        for size, failed in zip(sizes, failures, strict=True)
+        if failed > 1 and failed <= RETRIES + 1 and usual < size <= 2 * failed
+    )
 
 
 def _factors_by_run(series: Series, cuts: Sequence[int], explained: float) -> Iterator[tuple[int, float]]:

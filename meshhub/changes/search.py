@@ -84,13 +84,16 @@ def read_pairs(engine: Engine, signals: Sequence[Signal]) -> list[list[Sequence[
 
 def confirmed_shifts(suspect: Suspect, slots: Slots, pair_rows: Sequence[Sequence[int]]) -> Iterator[Shift]:
     signal, series = suspect.signal, suspect.series
-    conversations = Conversations(series, pair_rows) if pair_rows else None
+    conversations = Conversations(series, pair_rows, is_of_failures=signal.name == "failure") if pair_rows else None
     caution = _DEPENDENCY_CAUTION if signal.subject.dependency else 1
     if signal.name in _SCORE_OF_TAIL and not conversations:
         caution *= _likeness_in_slots(signal.subject, slots, _SCORE_OF_TAIL[signal.name])
     cuts, noise = confirm_cuts(series, suspect.cuts, conversations, caution)
+    placing = series
+    if conversations and len(cuts) > 2 and (weighted := conversations.weighted_if_alike(cuts)):
+        placing, noise = weighted, Dependence(weighted, cuts).measured
     for figure in signal.figures:
-        for shift in shifts_at(signal.subject, figure, slots, series, cuts, noise):
+        for shift in shifts_at(signal.subject, figure, slots, placing, cuts, noise):
             shift.is_of_a_part, shift.must_be_mix = suspect.is_rhythm, signal.name == "commonest"
             if not _is_slipped_rhythm(shift, suspect) and (not shift.must_be_mix or _is_lasting_mix(shift, series)):
                 yield shift

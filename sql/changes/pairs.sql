@@ -12,6 +12,7 @@ with asked as (
 chosen as materialized (
     select
         asked.number,
+        asked.signal = 'failure' as is_of_failures,
         signals.slot,
         signals.started_ms,
         signals.conversation,
@@ -44,6 +45,7 @@ threads as (
 paired as (
     select
         chosen.number,
+        chosen.is_of_failures,
         chosen.slot,
         chosen.started_ms,
         chosen.value,
@@ -54,10 +56,11 @@ paired as (
     window together as (partition by number, conversation, if(threads.is_conversation, null, chosen.request))
 ),
 
+-- The two kinds of weight are explained in meshhub/changes/conversations.py.
 weighted as (
     select
         *,
-        1 / sqrt(others + 1) as weight
+        1 / if(is_of_failures, others_total + 1, sqrt(others + 1)) as weight
     from paired
     where others > 0
 )

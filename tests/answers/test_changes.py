@@ -48,6 +48,12 @@ def test_a_planted_change_is_found_among_executions_that_are_not_independent(tra
     assert sum(each is not None for each in misplacements(figure, 10, 1, traffic)) >= 8
 
 
+@pytest.mark.parametrize(("trials", "least"), [(15, 13), pytest.param(200, 176, marks=pytest.mark.long)])
+def test_failures_in_conversations_are_found_nearly_as_often_as_the_data_allows(trials, least):
+    """A test that is told how the data was made finds 97 in 100. Counting every failure alike finds about 70."""
+    assert sum(each is not None for each in misplacements("failureRate", trials, 2, "conversations")) >= least
+
+
 @pytest.mark.parametrize(
     ("traffic", "applications"),
     [
@@ -77,6 +83,13 @@ def test_one_conversation_or_request_or_retried_call_that_fails_is_no_change():
     for name in ("fanned", "chat", "retried", "strangers"):
         records += hourly(name, each=1)
     assert [each["application"] for each in asked_of("changes", *records)] == ["strangers"]
+
+
+def test_two_retried_requests_in_a_quiet_application_are_no_change_but_as_many_lone_failures_are():
+    retried = hourly("retried", hours=[hour for hour in range(240) if hour not in (100, 101)], each=1)
+    retried += [each for hour in (100, 101) for each in together("retried", hour, 4, lambda n: DOWN)]
+    down = hourly("down", lambda hour: DOWN if 100 <= hour < 108 else {}, each=1)
+    assert [each["application"] for each in asked_of("changes", *retried, *down)] == ["down"]
 
 
 @pytest.mark.parametrize("session", [lambda hour: "main", lambda hour: f"day-{hour // 24}"])
