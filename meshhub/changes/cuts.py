@@ -3,9 +3,10 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from meshhub.changes.conversations import Conversations
 from meshhub.changes.dependence import Dependence
@@ -23,6 +24,10 @@ _NOISE_PARTS, _LEAST_NOISE_PARTS, _LEAST_PART_SIZE = 32, 12, 20
 _KEPT_DIFFERENCES, _MEAN_OF_KEPT = 0.8, 0.438  # the mean of the lower four fifths of a chi-square with one degree
 _NEAR = 100  # a cut is placed well if it is within this many executions of the true one
 _DOUBT = 0.005  # the chance that a cut lies before its range, and the chance that it lies after
+
+_StepAndEpisode = tuple[tuple[float, int], tuple[float, int, int]]
+# Finding cuts and confirming them search the same stretches, so the results are kept as long as their series is.
+_SEARCHED: WeakKeyDictionary[Series, dict[object, _StepAndEpisode]] = WeakKeyDictionary()
 
 
 class CutRange(NamedTuple):
@@ -112,8 +117,10 @@ def likely_step(series: Series, low: int, high: int, weighted: Series | None = N
     (evidence, at), _ = _best_step_and_episode(series, low, high)
     if evidence < STEP_EVIDENCE:
         return None
-    (evidence, better), _ = _best_step_and_episode(weighted or series, low, high)
-    return better if evidence else at
+    if weighted:
+        (evidence, better), _ = _best_step_and_episode(weighted, low, high, widths=())
+        return better if evidence else at
+    return at
 
 
 def stark_episode(series: Series) -> tuple[int, int] | None:
@@ -124,14 +131,16 @@ def stark_episode(series: Series) -> tuple[int, int] | None:
     return (start, stop) if evidence >= 2 * EPISODE_EVIDENCE else None
 
 
-@lru_cache(maxsize=16)  # a series is searched whole several times in a row
-def _best_step_and_episode(
-    series: Series, low: int, high: int, widths: tuple[int, ...] = _WIDTHS
-) -> tuple[tuple[float, int], tuple[float, int, int]]:
-    """The best step and the best episode between two positions, each as its evidence and its positions.
+def _best_step_and_episode(series: Series, low: int, high: int, widths: tuple[int, ...] = _WIDTHS) -> _StepAndEpisode:
+    """The best step and the best episode between two positions, each as its evidence and its positions."""
+    known = _SEARCHED.setdefault(series, {})
+    if (low, high, widths) not in known:
+        known[low, high, widths] = _search(series, low, high, widths)
+    return known[low, high, widths]
 
-    It searches a coarse grid by a quick approximation, and only then the slots around what it found.
-    """
+
+def _search(series: Series, low: int, high: int, widths: tuple[int, ...]) -> _StepAndEpisode:
+    """Searches a coarse grid by a quick approximation, and only then the slots around what it found."""
     step, episode = (0.0, low), (0.0, low, low)
     size, mean = series.size(low, high), series.mean(low, high)
     grid = series.even_positions(low, high, _GRID)[1:-1]
@@ -145,8 +154,11 @@ def _best_step_and_episode(
         return range(grid[first] if first >= 0 else low + 1, grid[last] + 1 if last < len(grid) else high)
 
     scores = [more * more / (n * (size - n)) for more, n in zip(excess, sizes, strict=True)]
-    index = scores.index(max(scores))
-    if series.evidence(low, low, grid[index], high) >= _WORTH_REFINING:
+    # The approximation overrates a few failures at either end, so the best step of the middle is tried too.
+    middle = scores[len(scores) // 8 : len(scores) - len(scores) // 8]
+    peaks = {scores.index(max(each)) for each in (scores, middle)}
+    evidence, index = max((series.evidence(low, low, grid[each], high), each) for each in peaks)
+    if evidence >= _WORTH_REFINING:
         step = max((series.evidence(low, low, each, high), each) for each in around(index, 4))
 
     candidates = []

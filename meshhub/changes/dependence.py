@@ -81,9 +81,8 @@ class Dependence:
             of_groups = self._conversations.evidence(low, start, stop, high, self._explained) / unexplained
             # First failures are the sharper test for short conversations. They would hide an outage among long threads.
             if first := self._of_first_failures:
-                of_groups = max(
-                    of_groups, first._series.evidence(low, start, stop, high) / first._factor_between(sides)
-                )
+                of_first = first._series.evidence(low, start, stop, high) / first._factor_between(sides)
+                of_groups = max(of_groups, of_first)
             evidence = min(evidence, of_groups)
         else:
             evidence /= factor
@@ -95,6 +94,7 @@ class Dependence:
         return evidence / self._caution
 
     def _factor_between(self, sides: tuple[Side, Side]) -> float:
+        """The factor for the difference of two sides, which is that of the shorter one."""
         series = self._series
         factor = self.factor(min(sum(high - low for low, high in side) for side in sides))
         if self.measured > self._explained:
@@ -126,12 +126,13 @@ def _likely_retries(series: Series, low: int, high: int) -> float:
 
     Retries add executions to a slot, whereas an outage fails those that would have come anyway.
     """
-    usual = max(series.size(0, series.end) // series.end, 1)
+    filled_slots = len(set(series.sizes)) - 1  # the series of a nightly batch is empty for most of the day
+    usual = series.size(0, series.end) // filled_slots
     sizes, failures = (map(sub, each[low + 1 : high + 1], each[low:high]) for each in (series.sizes, series.totals))
     return sum(
         min(failed - 1, size - usual)
         for size, failed in zip(sizes, failures, strict=True)
-        if failed > 1 and failed <= RETRIES + 1 and usual < size <= 2 * failed
+        if 1 < failed <= RETRIES + 1 and usual < size <= 2 * failed
     )
 
 

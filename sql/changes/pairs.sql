@@ -42,30 +42,40 @@ threads as (
     having count(*) > 1
 ),
 
-paired as (
+grouped as materialized (
     select
         chosen.number,
         chosen.is_of_failures,
         chosen.slot,
         chosen.started_ms,
         chosen.value,
-        count(*) over together - 1 as others,
-        sum(chosen.value) over together - chosen.value as others_total
+        hash(chosen.number, chosen.conversation, if(threads.is_conversation, null, chosen.request)) as group_id
     from chosen
     inner join threads using (number, conversation)
-    window together as (partition by number, conversation, if(threads.is_conversation, null, chosen.request))
+),
+
+group_sums as (
+    select
+        group_id,
+        count(*) as size,
+        sum(value)::bigint as total
+    from grouped
+    group by group_id
+    having size > 1
 ),
 
 -- The two kinds of weight are explained in meshhub/changes/conversations.py.
 weighted as (
     select
-        *,
-        1 / if(is_of_failures, others_total + 1, sqrt(others + 1)) as weight
-    from paired
-    where others > 0
+        grouped.*,
+        group_sums.size - 1 as others,
+        group_sums.total - grouped.value as others_total,
+        1 / if(grouped.is_of_failures, others_total + 1, sqrt(group_sums.size)) as weight
+    from grouped
+    inner join group_sums using (group_id)
 )
 
--- Each term is rounded to a decimal, so that the sums are the same in any order.
+-- Each weighted term is rounded to millionths, so that the sums are the same in any order.
 select
     number,
     min(started_ms) as first_ms,
@@ -73,14 +83,14 @@ select
     sum(value * others + others_total)::double as totals,
     sum(value * others_total)::double as products,
     -- With weights, a row paired with itself counts by its weight's square, and so by less than it does in the series.
-    sum((1 - weight)::decimal(18, 6))::double as weighted_pairs,
-    sum(((value * others + others_total + 2 * value) * weight * weight - 2 * value * weight)::decimal(18, 6))::double
+    sum((1e6 * (1 - weight))::bigint) / 1e6 as weighted_pairs,
+    sum((1e6 * ((value * others + others_total + 2 * value) * weight - 2 * value) * weight)::bigint) / 1e6
         as weighted_totals,
-    sum((value * weight * ((others_total + value) * weight - value))::decimal(18, 6))::double as weighted_products,
+    sum((1e6 * value * weight * ((others_total + value) * weight - value))::bigint) / 1e6 as weighted_products,
     -- What the weights take from the series' sizes, totals and squares.
-    sum((weight - 1)::decimal(18, 6))::double as size_change,
-    sum(((weight - 1) * value)::decimal(18, 6))::double as total_change,
-    sum(((weight - 1) * value * value)::decimal(18, 6))::double as square_change
+    -weighted_pairs as size_change,
+    sum((1e6 * (weight - 1) * value)::bigint) / 1e6 as total_change,
+    sum((1e6 * (weight - 1) * value * value)::bigint) / 1e6 as square_change
 from weighted
 group by number, slot
 order by number, slot

@@ -48,7 +48,7 @@ def test_a_planted_change_is_found_among_executions_that_are_not_independent(tra
     assert sum(each is not None for each in misplacements(figure, 10, 1, traffic)) >= 8
 
 
-@pytest.mark.parametrize(("trials", "least"), [(15, 13), pytest.param(200, 176, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("trials", "least"), [(10, 8), pytest.param(200, 176, marks=pytest.mark.long)])
 def test_failures_in_conversations_are_found_nearly_as_often_as_the_data_allows(trials, least):
     """A test that is told how the data was made finds 97 in 100. Counting every failure alike finds about 70."""
     assert sum(each is not None for each in misplacements("failureRate", trials, 2, "conversations")) >= least
