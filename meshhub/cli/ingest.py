@@ -1,10 +1,12 @@
 """`meshhub ingest`: adds what is new among the inputs to a history."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Annotated
 
 import typer
 
+from meshhub.cli.config_check import unknown_applications
 from meshhub.cli.output import JsonFlag, print_result, say, warn
 from meshhub.cli.progress import progress_bar
 from meshhub.cli.reading import Paths, Reader, reads_paths
@@ -61,6 +63,7 @@ def command(
     cut_off = None if keep is None else _cut_off(keep, reader.settings.now)
     with progress_bar() as progress:
         result, warnings = ingest(paths, into, reader.settings, cut_off, is_forced=force, progress=progress)
+    warnings += unknown_applications([into], replace(reader.settings, exclude=()))
     warn(warnings)
     say(f"took {counted(result.new, 'new file', grouped=True)}; {result.known:,} known already", err=as_json)
     for verb, count in (("dropped", result.dropped), ("left out", result.left_out)):

@@ -50,7 +50,8 @@ def command(
         result = rank(steps, dataset, most) if step is None else study(steps, dataset, most, samples)
         lacking = lacking_samples(result) if samples and not isinstance(result, Ranking) else []
         warn(lacking)
-        report = ranking_report(result) if isinstance(result, Ranking) else study_report(result)
+        unpriced = dataset.spend.unpriced_calls
+        report = ranking_report(result, unpriced) if isinstance(result, Ranking) else study_report(result, unpriced)
         print_report(report._replace(tables=()) if is_data else report, form, err=is_data)
         if as_json:
             print_result("radar", result, dataset.warnings + lacking)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import typer
 
+from meshhub.cli.config_check import unknown_applications
 from meshhub.cli.output import JsonFlag, print_result, say, say_all, warn
 from meshhub.cli.progress import progress_bar
 from meshhub.cli.reading import Paths, Reader, reads_paths
@@ -31,6 +32,8 @@ def command(paths: Paths, reader: Reader, as_json: JsonFlag = False) -> None:
         warnings.append("every line was checked: --where leaves nothing out of validate")
     if settings.tenants or settings.focus:
         warnings.append("every line was checked: --tenant, --application and --team leave nothing out of validate")
+    if result.is_valid:
+        warnings += unknown_applications(paths, settings)
     warn(warnings)
     if as_json:
         print_result("validate", result, warnings)

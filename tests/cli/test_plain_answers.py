@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.records import call, export, record
 from tests.support.spans import chat, span, trace, traces_file
 
@@ -26,3 +28,11 @@ def test_show_lists_the_failing_and_then_the_busiest_edges_and_nothing_that_reco
 
 def test_a_missing_argument_shows_which_ones_the_command_takes(cli):
     assert "meshhub impact [OPTIONS] APPLICATION PATH..." in cli("impact", "traces").err
+
+
+@pytest.mark.parametrize("command", [("validate",), ("ingest", "--into", "history")], ids=lambda each: each[0])
+def test_the_commands_that_give_no_figures_also_warn_of_a_misspelt_application(cli, command):
+    Path("teams.toml").write_text('[applications.biling]\nteam = "money"\n[applications.billing]\nteam = "money"\n')
+    file = export(Path("in.jsonl"), record("billing", "1"))
+    warnings = cli(*command, file, "--config", "teams.toml", "--json").envelope["warnings"]
+    assert warnings == ["teams.toml: [applications.biling] matches no application (did you mean billing?)"]
