@@ -11,7 +11,7 @@ from meshhub.diff.answer_tables import cause_table, spend_table
 from meshhub.diff.causes import GrownCause
 from meshhub.diff.figures import FAILURE_RATE, P95, PASS_HAT_K, SPEND, Figure, Sample
 from meshhub.diff.interfaces import interface_headline, interface_tables
-from meshhub.diff.result import Difference, Side
+from meshhub.diff.result import Difference
 from meshhub.diff.structure import Changes, Item, UsedProblem
 from meshhub.report.text.explanations import (
     error_words,
@@ -49,7 +49,7 @@ def difference_report(found: Difference, *, is_public: bool = True) -> Report:
     parts += [*(words for words, items in counts.items() if items), *interface_headline(found.interfaces)]
     return Report(
         "meshhub diff · " + (", ".join(parts) or "no difference"),
-        [*_explanation_lines(found, is_public), *_side_lines(found.old, found.new)],
+        [*_explanation_lines(found, is_public), *_side_lines(found)],
         [
             _problem_table("New problems", problems.new),
             _problem_table("Problems that can no longer be checked", problems.unchecked),
@@ -87,9 +87,10 @@ def _risen_beyond_chance(found: Difference) -> list[str]:
     return sorted(names | {each.cause.application for each in found.causes if each.is_beyond_chance})
 
 
-def _side_lines(old: Side, new: Side) -> Iterator[str]:
-    """What each side read. A window that both have is said once."""
-    shared = old.inputs.window if old.inputs.window == new.inputs.window else None
+def _side_lines(found: Difference) -> Iterator[str]:
+    """What each side read. The two sides of `--between` are one reading, so their window is said once."""
+    old, new = found.old, found.new
+    shared = old.inputs.window if found.between and old.inputs.window == new.inputs.window else None
     for name, side in (("old", old), ("new", new)):
         inputs = replace(side.inputs, window=None) if shared else side.inputs
         period = f"; the first started {side.first_started_at}, the last {side.last_started_at}"

@@ -28,6 +28,7 @@ def blind_spots(dataset: Dataset, deployment: Deployment) -> Iterator[Finding]:
     if traced := {name: callers.pop(name) for name in sorted(callers.keys() & dataset.traced)}:
         calls = counted(sum(receivers.total() for receivers in traced.values()), "call")
         message = f"traces have no contracts, so nothing covers {calls} from {listed(list(traced))}"
+        message += "; add the MCP tool lists or A2A cards of the services that they call"
         yield Finding("unchecked", findings.UNDESCRIBED_CALLER, message)
     for name, receivers in callers.items():
         message = (

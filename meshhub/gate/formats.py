@@ -32,7 +32,8 @@ def _headline(gate: Gate) -> str:
     if gate.outcome == "nothing-to-check":
         return f"FAIL: nothing to check: {_why_nothing_was_checked(gate)}"
     counts = ", ".join(f"{number} {_WORDS[status]}" for status, number in gate.counts.items() if number)
-    why = " (--strict fails what was not checked)" if gate.is_strict and gate.counts["unchecked"] else ""
+    is_decisive = gate.counts["unchecked"] and (gate.is_strict or gate.passed)
+    why = f" (--strict {'fails' if gate.is_strict else 'would fail'} what was not checked)" if is_decisive else ""
     return f"{'PASS' if gate.passed else 'FAIL'}: {counts}{why}"
 
 

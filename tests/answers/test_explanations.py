@@ -190,7 +190,7 @@ def test_versions_are_compared_over_the_hours_in_which_both_ran(cli):
     assert cli("show", hub, "--json").result["canaries"][0]["explanations"] == found["explanations"]
     lines = cli("show", hub).out.splitlines()
     assert (
-        lines[4].startswith("app: version 2 (20% of executions since 16 Oct 10:00) is worse than 1")
+        lines[3].startswith("app: version 2 (20% of executions since 16 Oct 10:00) is worse than 1")
         and "1 80%, 2 20%" in lines[-1]
     )
     apart = export(Path("apart.jsonl"), *outage, *_versioned("2", 100, 20, hour=5))

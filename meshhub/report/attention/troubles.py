@@ -181,8 +181,9 @@ class _Untold:
         detail = causes_detail([each.cause for each in causes])
         who = list(filter(None, [cause_who_words(first, is_public=self._is_public)]))
         counts = [f"{count} in {name}" for name, count in victims.most_common()]
+        label = "Cause" if any(each.cause.requests for each in causes) else "Handled error"
         return Item(
-            "warn", "Cause", first.application, detail, cause_anchor(first), [first.application, *victims],
+            "warn", label, first.application, detail, cause_anchor(first), [first.application, *victims],
             who + [f"failed executions: {listed(counts)}"] * (len(counts) > 1), causes[0].examples, causes=causes,
             headline=_headline(first.application, detail, who) if first.requests else (),
         )  # fmt: skip

@@ -73,16 +73,17 @@ def failures_report(dataset: Dataset, most: int | None, *, with_messages: bool) 
         f"{counted(len(causes), 'root cause')} of {counted(requests, 'failed request', grouped=True)}"
         f" and {counted(executions, 'failed execution', grouped=True)}"
     )
-    notes.append("Times are UTC. `meshhub tree` takes an example, or the start of one.")
+    notes.append("Times are UTC. To see a request, give `meshhub tree` the first characters of its example.")
     shown = causes[:most]
     if len(shown) < len(causes):
         notes.append(f"These are the first {len(shown)}; --limit all lists every cause.")
+    handled = [each for each in shown if not each.cause.requests]
     return Report(
         headline,
         notes,
         [
             _cause_table("Causes of failed requests", [each for each in shown if each.cause.requests], with_messages),
-            _cause_table("Always handled", [each for each in shown if not each.cause.requests], with_messages),
+            _cause_table("Always handled: the caller carried on, and no request failed", handled, with_messages),
             _refusal_table(dataset.refusals),
         ],
     )

@@ -29,7 +29,7 @@ def test_the_terminal_tells_each_thing_once(cli, write_inputs):
         "Needs attention",
         "  Broken contract: front › client → back",
         "    back › gone: no such export (2 calls, 2 failed)",
-        "  Cause: back",
+        "  Handled error: back",
         "    error unknown in flow failed 1 execution, all handled",
         "  Failing suite: back › suite",
         "    1 of 2 cases passed every time; reaches front",
