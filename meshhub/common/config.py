@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from meshhub.common import limits
 from meshhub.common.errors import InputError
-from meshhub.common.small_files import read_small_text
+from meshhub.common.small_files import line_at_fault, read_small_text
 from meshhub.common.span_settings import SECTIONS, SpanSettings, read_span_settings
 from meshhub.common.text import did_you_mean, well_formed
 from meshhub.common.times import parse_time
@@ -117,11 +117,9 @@ def _document(path: str, name: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=TypedFloat)
     except tomllib.TOMLDecodeError as error:
-        # The line is quoted, since the cause may be a character that an editor does not show.
-        place = re.search(r"at line (\d+), column \d+\)$", str(error))
-        line = text.split("\n")[int(place[1]) - 1 if place else -1]
+        line = line_at_fault(error, text)
         advice = '; a value with a unit needs quotes, as in "5%"' if _BARE_UNIT.search(line) else ""
-        raise ValueError(f"is not TOML: {error}: {line[:120]!r}{advice}") from None
+        raise ValueError(f"is not TOML: {error}: {line!r}{advice}") from None
 
 
 def config_of(document: dict[str, Any], name: str) -> Config:
@@ -223,6 +221,8 @@ def _since(value: Any, place: str) -> datetime:
 
 
 def _price(value: Any, place: str) -> Price:
+    if not isinstance(value, dict):
+        raise ValueError(f"{place} is not a table: set input and output in it, in dollars for a million tokens")
     dollars, table = {}, _table(value, place, (*_PRICE_KEYS, "from"))
     since = _since(table.pop("from"), place) if "from" in table else None
     for key, typed in table.items():

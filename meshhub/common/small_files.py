@@ -1,5 +1,6 @@
 """Reads a small file whole, such as settings or SQL, without ever reading far past its size limit."""
 
+import re
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,3 +29,9 @@ def read_small_text(source: str | Path | BinaryIO, name: str, limit: int) -> str
     if len(content) > limit:
         raise InputError("hub.input-limit", f"{name}: is past the limit of {limit // limits.MIB} MiB")
     return content.decode("utf-8-sig")
+
+
+def line_at_fault(error: ValueError, toml: str) -> str:
+    """The line that tomllib's error is about. A message should quote it, since an editor may not show the cause."""
+    place = re.search(r"at line (\d+), column \d+\)$", str(error))
+    return toml.split("\n")[int(place[1]) - 1 if place else -1][:120]

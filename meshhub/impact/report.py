@@ -18,9 +18,10 @@ def impact_report(impact: Impact) -> Report:
         else "the requests that passed through it are unknown: the inputs have no executions",
         f"read {inputs_words(impact.inputs)}",
     ]
-    if impact.undeclared:
-        why = "no readable contracts" if impact.inputs.describe else "only observed calls are known"
-        notes.append(f"{why}, so these may depend on it unseen: {', '.join(impact.undeclared)}")
+    if impact.undeclared and impact.inputs.describe:
+        notes.append(f"no readable contracts, so these may depend on it unseen: {', '.join(impact.undeclared)}")
+    elif impact.undeclared:
+        notes.append("only the calls in the inputs are known, so a caller that left none there is not listed")
     entry_header = ("application", "workflow", "requests", "of all", "failed", "last started", "latest execution")
     return Report(
         f"a break in {impact.application} {reach if impact.reached else 'reaches no other application'}",

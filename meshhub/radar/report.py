@@ -12,6 +12,7 @@ from meshhub.model.observed import LEAST_CANDIDATE_CALLS, LEAST_CANDIDATE_STABIL
 from meshhub.radar.samples import Sample
 from meshhub.radar.steps import RankedStep, Ranking, StepStudy
 from meshhub.report.text.layout import Report, Table
+from meshhub.report.text.spend import unpriced_words
 from meshhub.report.text.wording import inputs_words
 
 _RANKING_COLUMNS = (
@@ -26,7 +27,7 @@ _PASS_HAT_K_MEANS = "whether each of the workflow's eval cases passed in all of 
 _HASH_SHOWN, _PAYLOAD_SHOWN = 12, 200  # How many characters of each a table shows.
 
 
-def ranking_report(ranking: Ranking) -> Report:
+def ranking_report(ranking: Ranking, unpriced_calls: int = 0) -> Report:
     read = f"read {inputs_words(ranking.inputs)}"
     if not ranking.steps:
         return Report("Nothing to rank: no step of an agent or a router called a model", [read], [])
@@ -47,7 +48,8 @@ def ranking_report(ranking: Ranking) -> Report:
         read,
         *_left_out(len(rows), ranking.steps, "step"),
         *_definitions(has_evals),
-        "would save: the cost of every call but the first with each input",
+        "would save: the cost of every call but the first with each input; trust it only for a candidate",
+        *_unpriced(unpriced_calls),
     ]
     return Report(
         f"{ranking.candidates} of {counted(ranking.steps, 'model step')} could be replaced by plain code",
@@ -65,7 +67,7 @@ def _definitions(has_evals: bool) -> Iterator[str]:
         yield f"pass^k: {_PASS_HAT_K_MEANS}; a step that lost it is no candidate"
 
 
-def study_report(study: StepStudy) -> Report:
+def study_report(study: StepStudy, unpriced_calls: int = 0) -> Report:
     step, test = study.step, study.backtest
     rows = [
         (
@@ -91,6 +93,7 @@ def study_report(study: StepStudy) -> Report:
         f"  {counted(test.different_answers, 'answer')} would then have differed{share}",
         f"read {inputs_words(study.inputs)}",
         *_left_out(len(rows), test.inputs, "input"),
+        *_unpriced(unpriced_calls),
     ]
     header = ("input hash", "usual decision", "share", "calls", "example execution")
     samples = [
@@ -138,7 +141,12 @@ def _cell(value: object) -> object:
 
 
 def _name(step: RankedStep) -> str:
-    return f"{step.application} › {step.workflow} › {step.component}"
+    names = (step.application, step.workflow, step.component)
+    return " › ".join(names[:2] if step.component == step.workflow else names)
+
+
+def _unpriced(calls: int) -> list[str]:
+    return [f"{unpriced_words(calls)} in these inputs, and the amounts here leave that cost out"] if calls else []
 
 
 def _stability(step: RankedStep) -> str:

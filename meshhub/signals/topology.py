@@ -13,6 +13,7 @@ import msgspec
 
 from meshhub.common import limits
 from meshhub.common.errors import InputError
+from meshhub.common.small_files import line_at_fault
 from meshhub.signals.events import Name, canonical_json, check_size, shown
 from meshhub.signals.reading.text import small_text
 
@@ -63,7 +64,9 @@ def read_topology(path: Path) -> Topology:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        cause = "it nests too deeply" if isinstance(error, RecursionError) else error
+        cause = (
+            "it nests too deeply" if isinstance(error, RecursionError) else f"{error}: {line_at_fault(error, text)!r}"
+        )
         raise InputError("signals.topology", f"{path} is not TOML: {cause}") from None
     return topology_of(document, str(path))
 

@@ -68,6 +68,7 @@ def test_a_fault_is_named_with_its_place(agents, said):
     ("content", "said"),
     [
         (b"threshold = 50,5", "at line 1"),
+        ("threshold =\u00a050".encode(), "\\xa0"),
         (b"agent = []", "missing key `threshold`"),
         (AS_TYPED.replace("50", "nan").encode(), "threshold is not a finite number"),
         (AS_TYPED.encode("utf-16"), "is UTF-16"),

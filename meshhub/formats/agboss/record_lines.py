@@ -15,8 +15,11 @@ LINE_TOO_LONG = ShapeError(f"is past the limit of {limits.LINE_BYTES // limits.M
 
 
 def banner_advice(text: str) -> str | None:
+    """Says what to do if the text begins with something that tools or people often put before JSON."""
     if text.lstrip().startswith(("> ", "npm ", "yarn run ")):
         return "it looks like npm's banner; write the file with `npm run --silent`"
+    if text.lstrip().startswith(("```", "//")):
+        return "it begins with a code fence or a comment, which JSON cannot hold; remove that line"
     return None
 
 
