@@ -1,15 +1,22 @@
 -- The rows of flat.packed_attributes. They follow the rules of otlp.attributes, but leave the pairs packed, so that
 -- hundreds of keys cost little until one is asked for. Where a key comes twice, the first counts.
-with recursive inner_spans as (
+with recursive of_agents as (
     select
         start_id,
-        list_sort(list((depth, started_at, span_id, attributes)) filter (where depth > 0 and role = 'agent'))
-            as of_agents,
-        list_sort(list((depth, started_at, span_id, asked_attributes)) filter (where asked_attributes is not null))
-            as asked
+        string_agg(attributes, chr(30) order by depth, started_at, span_id) as pairs
     from otlp.placed_spans
-    where (depth > 0 and role = 'agent' and attributes is not null) or asked_attributes is not null
+    where depth > 0 and role = 'agent' and attributes is not null
     group by start_id
+),
+
+asked as (
+    select
+        places.start_id,
+        string_agg(spans.asked_attributes, chr(30) order by places.depth, spans.started_at, spans.span_id) as pairs
+    from otlp.places as places
+    inner join otlp.sent_spans as spans on places.node_id = spans.node_id
+    where spans.asked_attributes is not null
+    group by places.start_id
 ),
 
 own as materialized (
@@ -17,21 +24,22 @@ own as materialized (
         spans.start_id,
         spans.environment,
         spans.resource_attributes as of_resource,
-        nullif(
-            concat_ws(
-                chr(30),
-                spans.attributes,
-                list_aggregate(
-                    list_transform(list_concat(inner_spans.of_agents, inner_spans.asked), lambda span: span[4]),
-                    'string_agg',
-                    chr(30)
-                )
-            ),
-            ''
-        ) as of_spans
+        nullif(concat_ws(chr(30), spans.attributes, of_agents.pairs, asked.pairs), '') as of_spans
     from otlp.placed_spans as spans
-    left join inner_spans on spans.start_id = inner_spans.start_id
+    left join of_agents on spans.start_id = of_agents.start_id
+    left join asked on spans.start_id = asked.start_id
     where spans.depth = 0
+),
+
+calls as materialized (
+    select
+        receivers.start_id,
+        receivers.caller_id,
+        callers.of_spans,
+        callers.of_resource
+    from own as callers
+    inner join otlp.executions as receivers on callers.start_id = receivers.caller_id
+    where receivers.caller_id is not null
 ),
 
 -- What a caller has from its own caller is handed on, unless its resource has the same key.
@@ -40,24 +48,23 @@ handed_down (start_id, of_callers) as (
         start_id,
         null::varchar
     from otlp.executions
-    where caller_id is null
+    where caller_id is null and start_id in (select calls.caller_id from calls)
     union all
     select
-        receivers.start_id,
+        calls.start_id,
         concat_ws(
             chr(30),
-            callers.of_spans,
+            calls.of_spans,
             list_reduce(  -- noqa: LT01
-                string_split(coalesce(callers.of_resource, ''), chr(30)),  -- noqa: PRS
+                string_split(coalesce(calls.of_resource, ''), chr(30)),  -- noqa: PRS
                 lambda kept, pair: replace(
                     kept, chr(30) || split_part(pair, chr(31), 1) || chr(31), chr(30) || chr(31)
                 ),
                 chr(30) || nullif(handed_down.of_callers, '')
             )[2:]
         ) as of_callers
-    from otlp.executions as receivers
-    inner join handed_down on receivers.caller_id = handed_down.start_id
-    inner join own as callers on receivers.caller_id = callers.start_id
+    from calls
+    inner join handed_down on calls.caller_id = handed_down.start_id
 ),
 
 -- A model call that failed has no cost line, which is where the other models of an execution are taken from.
@@ -93,7 +100,7 @@ select
         )
     end as "\0"  -- noqa: RF05
 from own
-inner join handed_down on own.start_id = handed_down.start_id
+left join handed_down on own.start_id = handed_down.start_id
 inner join otlp.owners as owners on own.start_id = owners.start_id
 left join failed_models on own.start_id = failed_models.start_id
 cross join given.dropped_attributes as dropped
