@@ -82,19 +82,19 @@ class Engine:
                 self._built.get(relation, self._builders.get(relation, functools.partial(self._build, relation)))
             yield own or self._connection
 
-    def _text_of(self, relation: str) -> str:
+    def text_of(self, relation: str) -> str:
         """The SQL that defines a relation, or an empty string if Python builds it."""
         return "" if relation in self._builders else self._queries.get(relation) or sql_text(path_of(relation))
 
     def is_table(self, relation: str) -> bool:
-        return self._text_of(relation).startswith(_MATERIALIZED)
+        return self.text_of(relation).startswith(_MATERIALIZED)
 
     def named_by(self, relation: str) -> list[str]:
         """The relations that the SQL of `relation` reads directly."""
-        return _relations_in(self._text_of(relation))
+        return _relations_in(self.text_of(relation))
 
     def _build(self, relation: str) -> None:
-        text, kind = self._text_of(relation), "table" if self.is_table(relation) else "view"
+        text, kind = self.text_of(relation), "table" if self.is_table(relation) else "view"
         as_written = joins_as_written if self._is_interactive else contextlib.nullcontext
         with self.connection(text) as connection, as_written(connection):
             connection.execute(f"create {kind} {relation} as\n{text}")

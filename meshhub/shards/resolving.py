@@ -32,7 +32,8 @@ class Job(NamedTuple):
 def resolve(job: Job) -> dict[str, int]:
     """Writes each wanted relation as Parquet, and gives its checksum. Raises `OSError` if a folder does not take it.
 
-    A table is dropped as soon as no later step reads it, which halves the memory that a shard of spans takes.
+    A wanted relation goes straight to its file, and later steps read it from there. Any other table is dropped as soon
+    as no later step reads it. Together these halve the memory that a shard takes.
     """
     files = {each: part_file(folder, 0, each) for folder, relations in job.wanted.items() for each in relations}
     engine = start_engine(lambda _: job.parts, job.formats, job.given, job.room, schema_of_parts="parts")
@@ -41,15 +42,14 @@ def resolve(job: Job) -> dict[str, int]:
     for relation, file in job.known.items():
         engine.provide_query(relation, f"from {scan_of([file])}")
     steps = [each for each in _in_order(engine, files, set()) if each in files or engine.is_table(each)]
-    last_readers = {table: step for step in steps for table in (step, *_read_by(engine, step, {*steps}))}
+    last_readers = {table: step for step in steps for table in _read_by(engine, step, {*steps}) if table not in files}
     try:
         for step in steps:
-            with engine.connection(f"from {step}") as connection:
-                if step in files:
-                    _write(engine, step, files[step], job.is_to_last)
-                for table in (
-                    each for each, reader in last_readers.items() if reader == step and engine.is_table(each)
-                ):
+            if step in files:
+                write_parquet(engine, engine.text_of(step), files[step], is_to_last=job.is_to_last)
+                engine.provide_query(step, f"from {scan_of([files[step]])}")
+            with engine.connection("" if step in files else f"from {step}") as connection:
+                for table in (each for each, reader in last_readers.items() if reader == step):
                     connection.execute(f"drop table {table}")
     finally:
         engine.close()
@@ -69,11 +69,3 @@ def _read_by(engine: Engine, relation: str, steps: set[str]) -> set[str]:
     """The steps whose rows `relation` reads, directly or through views."""
     named = set(engine.named_by(relation))
     return (named & steps).union(*(_read_by(engine, each, steps) for each in named - steps))
-
-
-def _write(engine: Engine, relation: str, file: str, is_to_last: bool) -> None:
-    """Writes a relation. If it is a view, it then reads the file, so that the tables behind it can be dropped."""
-    write_parquet(engine, f"from {relation}", file, is_to_last=is_to_last)
-    if not engine.is_table(relation):
-        with engine.connection() as connection:
-            connection.execute(f"create or replace view {relation} as from {scan_of([file])}")

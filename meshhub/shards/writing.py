@@ -18,7 +18,7 @@ def write_parquet(engine: Engine, query: str, file: str, *, is_to_last: bool = F
     with engine.connection(query) as connection:
         try:
             [(rows,)] = connection.execute(
-                f"copy ({query}) to {literal(file)} ({_OPTIONS}, compression {codec})"
+                f"copy (\n{query}\n) to {literal(file)} ({_OPTIONS}, compression {codec})"
             ).fetchall()
         except duckdb.IOException as error:
             if file not in str(error):
