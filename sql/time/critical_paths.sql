@@ -9,8 +9,8 @@ with recursive records as materialized (
         node_id as record_id,
         application,
         epoch_ms(started_at) as first_ms,
-        epoch_ms(ended_at) as last_ms
-    from staging.executions
+        epoch_ms(started_at) + duration_ms as last_ms
+    from marts.own_spend
     where duration_ms >= 0 and ($record_ids is null or node_id in (select unnest($record_ids::json::bigint[])))
 ),
 

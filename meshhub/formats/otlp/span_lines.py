@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from meshhub.formats.agboss.record_lines import quoted
+from meshhub.formats.agboss.record_lines import banner_advice, quoted
 from meshhub.formats.otlp.span_shape import TRACES_KIND
 from meshhub.scanner.json_values import NESTED_TOO_DEEP, load_exactly
 from meshhub.scanner.shapes import ShapeError
@@ -31,6 +31,8 @@ def load_traces(line: bytearray, is_unended: bool) -> Any:
 
 
 def _cause_of(error: json.JSONDecodeError, is_unended: bool) -> str:
+    if advice := banner_advice(error.doc):
+        return advice
     if error.msg == "Extra data" and error.doc[error.pos] in "{[":
         return "it holds several documents; each needs a line of its own (`jq -c` writes that)"
     if is_unended and (error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")):
