@@ -7,6 +7,7 @@ from functools import partial
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine
+from meshhub.export.sorting import Table
 from meshhub.formats.database.documents import Content, rows_of
 from meshhub.formats.database.layout import FLAT_TABLES, HISTORY_VERSION, OWN_TABLES, PREFIX, Columns
 from meshhub.formats.registry import SQL_FORMATS
@@ -19,25 +20,22 @@ _PLACES = {"piece": "places.kept_piece", "line": "places.lines_before + flat.lin
 _ORDER = ("node", "source", "position", "depth")  # Those of these columns that a table has identify a row.
 
 
-def history_queries(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """Yields the name of each `history_*` table with the query for its rows."""
+def history_tables(dataset: Dataset) -> Iterator[Table]:
     dataset.engine.provide("database.format_rows", partial(_create_format_rows, dataset.engine))
     for name, columns in FLAT_TABLES.items():
-        yield name, _flat_rows(name.removeprefix(PREFIX), columns)
+        yield Table(name, _flat_rows(name.removeprefix(PREFIX), columns), [each for each in _ORDER if each in columns])
     snapshots = (each for each in dataset.reading.snapshots if dataset.reports_on(each.name))
     documents: list[Content] = [*snapshots, *dataset.eval_runs, *dataset.interfaces]
     dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))
-    yield "history_documents", "from given.documents order by position"
-    yield "history_files", "from database.files order by piece"
-    yield (
-        "history_settings",
-        f"select {literal(json.dumps(dataset.settings.config.lasting, sort_keys=True))} as settings",
-    )
+    yield Table("history_documents", "from given.documents", ["position"])
+    yield Table("history_files", "from database.files", ["piece"])
+    settings = json.dumps(dataset.settings.config.lasting, sort_keys=True)
+    yield Table("history_settings", f"select {literal(settings)} as settings")
     narrowing = literal(words) if (words := chosen_by(dataset.settings)) else "null"
     flat_rows = " + ".join(f"(select count(*) from {_numbered(name.removeprefix(PREFIX))})" for name in FLAT_TABLES)
     values = (HISTORY_VERSION, narrowing, "(select count(*) from database.executions)", flat_rows)
     about = zip(values, OWN_TABLES["history_info"].items(), strict=True)
-    yield "history_info", "select " + ", ".join(f"({value})::{kind} as {name}" for value, (name, kind) in about)
+    yield Table("history_info", "select " + ", ".join(f"({value})::{kind} as {name}" for value, (name, kind) in about))
 
 
 def _flat_rows(table: str, columns: Columns) -> str:
@@ -49,9 +47,7 @@ def _flat_rows(table: str, columns: Columns) -> str:
         if "piece" in columns
         else ""
     )
-    order = ", ".join(f'"{name}"' for name in _ORDER if name in columns)
-    rows = f"select {values} from {_numbered(table)} {places}"
-    return f"from ({rows}) order by {order}"
+    return f"select {values} from {_numbered(table)} {places}"
 
 
 def _numbered(table: str) -> str:

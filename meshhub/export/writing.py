@@ -13,8 +13,9 @@ from meshhub.common.errors import reason_of
 from meshhub.dataset import Dataset
 from meshhub.engine.connection import joins_as_written, literal
 from meshhub.export.growing import beside, drop_or_restore
-from meshhub.export.history import COMMENT, history_queries
-from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
+from meshhub.export.history import COMMENT, history_tables
+from meshhub.export.sorting import Table, sorted_query, sorted_query_with_enums
+from meshhub.formats.database.layout import FLAT_TABLES, HISTORY_TABLES, PARQUET_MARKER
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.interrupts import on_ctrl_c
@@ -23,9 +24,13 @@ from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
 STORAGE_VERSION = "v1.0.0"  # The oldest DuckDB that can open an export.
+# Each of DuckDB's threads needs buffers that cannot spill. This is also about what a thread takes to resolve a shard.
+_MEMORY_A_THREAD = 500 * 10**6
 _LEAST_MEMORY = 10**9
-# An export may use this share of the memory that resolving all rows at once would take: 1 GB for 10 GB of records.
-_MEMORY_SHARE = 0.5
+_MOST_OF_THE_MACHINE = 0.8  # This is DuckDB's own default.
+# From this weight on, which is about 2 GB of records, the largest tables are worth sorting with enums.
+_LARGE_WEIGHT = 400 * 10**6
+_LARGEST_TABLES = {"executions", "steps", "tool_calls", "model_calls", "spans", *FLAT_TABLES}
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
@@ -86,7 +91,8 @@ def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterat
     if dataset.settings.memory_budget or dataset.reading.exports:
         yield
         return
-    limit = max(_LEAST_MEMORY, int(_MEMORY_SHARE * weight_of(dataset.reading)))
+    wanted = max(_LEAST_MEMORY, _MEMORY_A_THREAD * dataset.settings.thread_count)
+    limit = min(wanted, int(_MOST_OF_THE_MACHINE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")))
     connection.execute(f"set memory_limit = '{limit}B'")
     try:
         yield
@@ -94,26 +100,23 @@ def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterat
         connection.execute("reset memory_limit")
 
 
-def _rows_of(view: View) -> str:
-    """A query for a view's rows, sorted by its key so that the same inputs give the same tables.
-
-    `raw_records` is not sorted, because its rows are too large.
-    """
-    is_sorted = view.key and view.name != RAW_RECORDS
-    return f"from memory.main.{view.name}" + (f" order by {', '.join(view.key)}" if is_sorted else "")
-
-
 def _tables(dataset: Dataset, views: Sequence[View]) -> Generator[tuple[str, str, View | None], None, None]:
     """Yields each table's name, its query and the view that it copies. Run each query before taking the next."""
-    database = Database(dataset)
+    database, is_large = Database(dataset), weight_of(dataset.reading) >= _LARGE_WEIGHT
+
+    def query_of(table: Table) -> str:
+        has_enums = is_large and table.name in _LARGEST_TABLES
+        return sorted_query_with_enums(dataset.engine, table) if has_enums else sorted_query(table)
+
     # This resolves the shards first, because that needs memory that the sorts below will hold.
-    database.sql("from memory.main.requests")
+    database.prepare(["requests"])
     for view in views:
-        database.sql(_rows_of(view))  # Views are only built when a query first names them.
-        yield view.name, _rows_of(view), view
-    for name, query in history_queries(dataset):
-        with dataset.engine.connection(query) as connection, joins_as_written(connection):
-            yield name, query, None
+        database.prepare([view.name])
+        key = () if view.name == RAW_RECORDS else view.key  # Whole records are too large to sort.
+        yield view.name, query_of(Table(view.name, f"from memory.main.{view.name}", key)), view
+    for table in history_tables(dataset):
+        with dataset.engine.connection(table.rows) as connection, joins_as_written(connection):
+            yield table.name, query_of(table), None
 
 
 def _write_database(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import meshhub
+from meshhub.export import writing
 from meshhub.formats.database.layout import HISTORY_TABLES
 from meshhub.views.catalog import public_views
 from tests.support.places import DEMO
@@ -24,7 +25,8 @@ OF_VIEWS = "where schema_name = 'main' and not internal and table_name not like 
 COLUMNS = f"select table_name, column_name, data_type from duckdb_columns() {OF_VIEWS}"
 
 
-def test_a_database_holds_every_view_and_needs_no_input(cli):
+def test_a_database_holds_every_view_and_needs_no_input(cli, monkeypatch):
+    monkeypatch.setattr(writing, "_LARGE_WEIGHT", 0)
     shutil.copytree(DEMO, "hub")
     outcome = cli("export", "hub", "--out", "it's [a]/mesh.duckdb", "--raw-records", "--json")
     assert (outcome.result["formatVersion"], outcome.envelope["created"]) == (1, ["it's [a]/mesh.duckdb"])
@@ -36,6 +38,9 @@ def test_a_database_holds_every_view_and_needs_no_input(cli):
     assert os.listdir("it's [a]") == []  # noqa: PTH208
     with duckdb.connect("moved.duckdb", read_only=True) as plain:
         assert {name: plain.sql(f"from {name} order by all").fetchall() for name in VIEWS} == expected
+        for view in (each for each in VIEWS.values() if each.key and each.name != "raw_records"):
+            keys = plain.table(view.name).to_arrow_table().select(view.key)
+            assert keys == keys.sort_by([(column, "ascending") for column in view.key]), view.name
         assert sorted(plain.sql(COLUMNS).fetchall()) == sorted(columns)
         comments = dict(plain.sql(f"select table_name, comment from duckdb_tables() {OF_VIEWS}").fetchall())
         assert comments == {name: view.comment for name, view in VIEWS.items()}
