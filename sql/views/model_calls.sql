@@ -1,6 +1,6 @@
--- One row per model call in a root execution's `spend.trace`, its children's calls included. Each call is here once, so
--- cost_usd can be summed over any rows, across applications too. It is already in `executions`.spend_usd and
--- `steps`.spend_usd: never add it to those. A record without a trace has no rows.
+-- One row per model call. A call that failed with no usage has no row. Each call is here once, so cost_usd can be
+-- summed over any rows, across applications too. It is already in `executions`.spend_usd and `steps`.spend_usd: never
+-- add it to those. An AGBoss record's rows come from its `spend.trace`, its children's calls included.
 -- key: application, tenant_id, root_execution_id, position
 --   application
 --   application_version
@@ -18,7 +18,7 @@
 --   input_tokens bigint: Input tokens.
 --   output_tokens bigint: Output tokens.
 --   cache_read_tokens
---   cost_usd decimal(38, 12): What the call cost.
+--   cost_usd decimal(38, 12): What the call cost. It is 0 where cost_source is `unpriced`, which does not mean free.
 --   duration_ms bigint: How long it took, where traces tell of it. Null for the line of a record.
 select *
 from marts.trace_lines
