@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from meshhub.analysis.bill import find_savings, forecast_month
 from meshhub.analysis.causes import find_causes
-from meshhub.analysis.dependencies import failing_dependencies, provide_dependency_calls, read_dependencies
+from meshhub.analysis.dependencies import failing_dependencies, read_dependencies
 from meshhub.analysis.focus import EVERYTHING, Focus
 from meshhub.analysis.health import record_health, with_answers
 from meshhub.analysis.masked_ids import masked_id_warnings
@@ -284,7 +284,7 @@ class Dataset:
 
     @_narrowed_by(Focus.rows)
     def dependency_evidence(self) -> list[DependencyEvidence]:
-        return read_dependencies(self.engine, self.formats)
+        return read_dependencies(self.engine)
 
     @property
     def dependencies(self) -> list[Dependency]:
@@ -319,7 +319,6 @@ class Dataset:
 
     @_narrowed_by(Focus.rows)
     def changes(self) -> list[Change]:
-        provide_dependency_calls(self.engine, self.formats)
         return with_explanations(self.engine, find_changes_with_periods(self.engine, self.edges))
 
     @_narrowed_by(Focus.by_name)

@@ -4,28 +4,17 @@ An agent carries on when a tool fails, so a tool can be down for a day while no 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.common.times import format_epoch_ms
-from meshhub.engine.engine import Engine, path_of
-from meshhub.formats.contract import SqlFormat
+from meshhub.engine.engine import Engine
 from meshhub.model.dependencies import Dependency, DependencyEvidence, DependencyKind, FailingDependency
 
 _FAILING_PERCENT, _FEWEST_FAILED_CALLS = 5, 3
 
 
-def provide_dependency_calls(engine: Engine, formats: Iterable[SqlFormat]) -> None:
-    """Defines `marts.dependency_calls`: the calls in the flat tables, and those that only a format's own rows show."""
-    of_formats = (f"{each.name}.dependency_calls" for each in formats)
-    relations = [each for each in of_formats if (SQL_FOLDER / f"{path_of(each)}.sql").is_file()]
-    queries = (f"select * from {each}" for each in ("facts.dependency_calls", *relations))
-    engine.provide_query("marts.dependency_calls", " union all by name ".join(queries))
-
-
-def read_dependencies(engine: Engine, formats: Iterable[SqlFormat]) -> list[DependencyEvidence]:
-    """Every application's dependencies, most failed calls first. `formats` are the formats among the inputs."""
-    provide_dependency_calls(engine, formats)
+def read_dependencies(engine: Engine) -> list[DependencyEvidence]:
+    """Every application's dependencies, most failed calls first."""
     found = []
     for row in engine.dicts("dependencies/rows"):
         times = row.pop("first_failed_ms"), row.pop("last_failed_ms")

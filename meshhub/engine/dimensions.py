@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection
 
-from meshhub.common.sql_files import SQL_FOLDER, sql_text
+from meshhub.common.sql_files import sql_text
 from meshhub.engine.engine import Engine, path_of
+from meshhub.engine.parts import with_rows_of_formats
 
 # Records say nothing of these, so `flat.<name>` has only the rows of `sql/sources/<format>/<name>.sql`.
 _ONLY_FROM_FORMATS = {
@@ -31,9 +32,7 @@ def provide_dimensions(engine: Engine, formats: Collection[str], *, has_conditio
     """`formats` are those among the inputs that make their rows by SQL."""
     for table, columns in _ONLY_FROM_FORMATS.items():
         nothing = ", ".join(f"null::{kind} as {name}" for name, kind in columns.items())
-        sources = (f"{each}.{table}" for each in formats if (SQL_FOLDER / "sources" / each / f"{table}.sql").is_file())
-        queries = [f"select {nothing} where false", *(f"select * from {each}" for each in sources)]
-        engine.provide_query(f"flat.{table}", " union all by name ".join(queries))
+        engine.provide_query(f"flat.{table}", with_rows_of_formats([f"(select {nothing} where false)"], formats, table))
     if has_conditions:
         _provide_unfiltered(engine, "staging.dimensions", {_UNMATCHED: True})
         engine.provide_query("unfiltered.unmatched", _NO_RECORDS)

@@ -4,8 +4,9 @@ The relation `staging.x` is defined by `sql/staging/x.sql`, and likewise `facts.
 own relation `<format>.x` is defined by `sql/sources/<format>/x.sql`. A relation becomes a view, or a table if its first
 line is `-- materialized`. The relations that it reads are built before it.
 
-Some relations have no file: Python provides the flat tables (`parts.x`, `loaded.x`, `flat.x`) and `given.x`. `provide`
-can also replace a file, which is how a large hub reads a relation from its shards instead of computing it.
+Some relations have no file: Python provides the flat tables (`parts.x`, `loaded.x`, `flat.x`), `given.x`, and a few
+whose SQL depends on the inputs, which `startup.py` lists. `provide` can also replace a file, which is how a large hub
+reads a relation from its shards instead of computing it.
 
 DuckDB does not reorder our joins, so write the smaller side of a join on the right.
 """

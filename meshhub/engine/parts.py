@@ -40,8 +40,12 @@ def provide_parts(engine: Engine, parts: Parts, exports: Exports, formats: Colle
     for table in TABLES:
         engine.provide(f"{schema}.{table}", functools.partial(_build, engine, parts, exports, schema, table))
         loaded = _relations(formats, f"completed_{table}") or [f"loaded.{table}"]
-        queries = (f"select * from {each}" for each in loaded + _relations(formats, table))
-        engine.provide_query(f"flat.{table}", " union all by name ".join(queries))
+        engine.provide_query(f"flat.{table}", with_rows_of_formats(loaded, formats, table))
+
+
+def with_rows_of_formats(relations: Iterable[str], formats: Collection[str], name: str) -> str:
+    """A query for the rows of `relations`, and those of `<format>.<name>` for each of `formats` that has that file."""
+    return " union all by name ".join(f"select * from {each}" for each in (*relations, *_relations(formats, name)))
 
 
 def _relations(formats: Collection[str], name: str) -> list[str]:

@@ -9,7 +9,7 @@ from meshhub.engine.connection import Room, connect
 from meshhub.engine.dimensions import provide_dimensions
 from meshhub.engine.engine import Engine
 from meshhub.engine.exports import Exports, attach_exports
-from meshhub.engine.parts import Parts, provide_parts
+from meshhub.engine.parts import Parts, provide_parts, with_rows_of_formats
 from meshhub.formats.contract import Given
 from meshhub.formats.registry import SQL_FORMATS
 
@@ -32,6 +32,8 @@ def start_engine(
         engine.provide_rows(name, columns, partial(_rows_of, given, name))
     for each in SQL_FORMATS:
         each.provide(engine)
+    calls = with_rows_of_formats(["facts.dependency_calls"], formats, "dependency_calls")
+    engine.provide_query("marts.dependency_calls", calls)
     # This query finds the critical paths of chosen requests. A view cannot take its parameter, so null selects all.
     paths = sql_text("time/critical_paths").replace("$record_ids", "null")
     engine.provide_query("marts.request_times", f"select * exclude (path) from (\n{paths}\n)", is_materialized=True)

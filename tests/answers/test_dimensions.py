@@ -53,6 +53,22 @@ def test_where_keeps_the_requests_that_match_whole(records, where, requests):
     assert kept(records, *where, config="teams.toml") == [name + number for name in "bd" for number in requests]
 
 
+def test_executions_that_used_nearly_the_same_models_and_prompts_are_told_apart():
+    def run(name, models, prompts):
+        steps = [step() for _ in prompts]
+        for each, prompt in zip(steps, prompts, strict=True):
+            each["step"]["component"]["promptHash"] = prompt
+        lines = [cost(model, 1) | {"caller": "agent"} for model in models]
+        return record("app", name, steps=steps, spend={"totalUsd": len(lines), "trace": lines})
+
+    runs = [run("once", "a", "p"), run("twice", "aa", "pp"), run("both", "ab", "pq"), run("unbilled", "", "p")]
+    path = export(Path("records.jsonl"), *runs, run("again", "aa", "pp"))
+    assert kept(path, "prompt=p") == ["again", "once", "twice"]  # A step with two prompts, or with no cost, has none.
+    assert kept(path, "model=b") == ["both"]
+    with meshhub.load(path) as hub:
+        assert {each.name: each.calls for each in hub.dependencies} == {"a": 6, "b": 1}
+
+
 def test_a_condition_that_keeps_nothing_gets_a_warning(records, cli):
     assert "no request matches" in cli("spend", records, "--where", "version=2").err
 

@@ -9,6 +9,7 @@ from benchmarks import explaining as benchmark
 from benchmarks.explaining import Request, write_requests
 from benchmarks.generate.folder import write_hub
 from benchmarks.generate.situations import situation_mesh
+from meshhub.changes.explaining.search import Sample, Search, Trait
 from tests.support.places import DEMO, SHARED
 from tests.support.records import at, call, error, export, origin, record, step
 from tests.support.spans import CLIENT, SERVER, chat, span, tool, trace, traces_file
@@ -142,6 +143,18 @@ def test_a_slice_is_named_by_dimensions_and_not_by_the_outcome_or_an_old_weaknes
     ]
     assert [each["match"] for each in durations["who"]] == [{"device": "d1"}]
     assert "  only where cloud.region=us and plan=free (200 of 200 failed, " in out.err
+
+
+@pytest.mark.parametrize(
+    ("key", "is_named"), [("user_agent.original", True), ("device.model", True), ("gen_ai.agent.name", False)]
+)
+def test_those_who_take_a_failing_step_are_named_only_by_what_they_came_in_with(key, is_named):
+    everyone, takers = 2**400 - 1, 2**100 - 1
+    step_taken, shared = Trait(None, "step", "scan"), Trait(None, key, "mobile")
+    traits = {step_taken: takers, shared: takers}
+    before, after = Sample(everyone, {0: 0}, traits), Sample(everyone, {0: takers}, traits)
+    found = Search(before, after, True, 1, [step_taken], 1, len(traits)).slices()
+    assert [each.traits for each in found] == ([(shared,)] if is_named else [])
 
 
 def test_markdown_never_names_a_person(cli):

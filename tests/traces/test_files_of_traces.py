@@ -130,8 +130,9 @@ _PLACE = "resourceSpans[0].scopeSpans[0].spans[0]"
         (text({"resourceSpans": changed(attributes=lambda _: {})}), f"{_PLACE}.attributes is not an array"),
         (text({"kind": "agboss.execution-record"}), "keep each kind in a file of its own"),
         (LINES[:200], "the file ends inside it"),
+        (b"```\n", "it begins with a code fence"),
     ],
-    ids=["id", "time", "attributes", "record", "cut-off"],
+    ids=["id", "time", "attributes", "record", "cut-off", "fence"],
 )
 def test_a_bad_line_is_named_with_its_field(line, words):
     message = refusal(written("bad.jsonl", LINES + line), cache=False)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from meshhub.model.waterfall import Interval, Row
 
 # A wait or a plumbing span gets a row in view once it takes this share of its request, and this long.
-_NOTABLE_SHARE, _NOTABLE_US = 0.1, 20_000
+NOTABLE_SHARE, NOTABLE_US = 0.1, 20_000
 _BRIEF_SHARE = 0.01
 _STUBS_NOT_WAITED_FOR = ("queued", "cycle")
 
@@ -111,7 +111,7 @@ def _in_view_below(row: Row) -> list[Row]:
 
 
 def _notable_us(top: Row) -> float:
-    return max((top.duration_ms or 0) * 1000 * _NOTABLE_SHARE, _NOTABLE_US)
+    return max((top.duration_ms or 0) * 1000 * NOTABLE_SHARE, NOTABLE_US)
 
 
 def _interval(row: Row) -> Interval | None:

@@ -25,7 +25,8 @@ _BEAM, _PARTNERS = 8, 60  # How many slices are refined, and how many values eac
 _FEWEST_IN_SAMPLE = 3
 _NOISE_Z_SQUARED = 4
 _OF_ONE_PERSON = re.compile(r"user|session|conversation")
-_MET_ON_THE_WAY = re.compile(r"model|prompt|config|agent|workflow")
+# A sender's own device and user agent are named with the same words, and come in with the request.
+_MET_ON_THE_WAY = re.compile(r"^(?!device\.|.*user[_-]?agent).*(?:model|prompt|config|agent|workflow)")
 
 
 class Trait(NamedTuple):

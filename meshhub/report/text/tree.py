@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 
+from meshhub.analysis.waterfall.timing import NOTABLE_SHARE, NOTABLE_US
 from meshhub.common.text import counted, format_duration
 from meshhub.model.causes import TreeCause
 from meshhub.model.trees import Call, Execution, Stub, TimeSplit, Tree
@@ -10,7 +11,6 @@ from meshhub.report.text.failures import cause_words
 from meshhub.report.text.wording import amount, totals_words
 
 INDENTED_LEVELS = 20
-_LEAST_WAIT_MS, _LEAST_WAIT_SHARE = 20, 0.1
 
 _Branch = tuple[Execution | Stub, Call | None]
 _Durations = Mapping[tuple[str, str, str], int]  # Milliseconds, by application, tenant and execution id.
@@ -65,7 +65,7 @@ def _wait_words(call: Call, receiver: Execution, durations_ms: _Durations, reque
         return []
     took = datetime.fromisoformat(call.ended_at) - datetime.fromisoformat(call.started_at)
     took_ms = took / timedelta(milliseconds=1)
-    if took_ms - ran_ms < max(_LEAST_WAIT_MS, request_ms * _LEAST_WAIT_SHARE):
+    if took_ms - ran_ms < max(NOTABLE_US / 1000, request_ms * NOTABLE_SHARE):
         return []
     return [
         f"waiting: {call.tool} took {format_duration(took_ms)}, but {receiver.application} ran for only"
