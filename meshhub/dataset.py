@@ -1,4 +1,7 @@
-"""Holds every result of one reading of the files. Every command, view and page takes its figures from here."""
+"""Holds the results of one reading of the files, from which commands and pages take their figures.
+
+Code that queries `Dataset.engine` itself must apply `focus` on its own.
+"""
 
 import os
 from collections.abc import Callable, Sequence
@@ -11,7 +14,7 @@ from meshhub.analysis.bill import find_savings, forecast_month
 from meshhub.analysis.causes import find_causes
 from meshhub.analysis.dependencies import failing_dependencies, read_dependencies
 from meshhub.analysis.focus import EVERYTHING, Focus
-from meshhub.analysis.health import record_health, with_answers
+from meshhub.analysis.health import record_health, with_details
 from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.traces import Traced, traced_applications
@@ -268,7 +271,7 @@ class Dataset:
 
     @_narrowed_by(Focus.rows)
     def health(self) -> list[Health]:
-        records, suites = with_answers(self.records, self.engine, find_causes(self.engine), self.ledger), self.suites
+        records, suites = with_details(self.records, self.engine, find_causes(self.engine), self.ledger), self.suites
         return [
             Health(application=name, records=records.get(name), suites=suites.get(name, []))
             for name in self.applications

@@ -29,7 +29,7 @@ def record_health(engine: Engine) -> dict[str, RecordHealth]:
     return health
 
 
-def with_answers(
+def with_details(
     health: Mapping[str, RecordHealth], engine: Engine, causes: Iterable[CauseEvidence], ledger: Ledger
 ) -> dict[str, RecordHealth]:
     """Adds the figures that take longer to work out: causes, own spend, and the further durations."""

@@ -10,7 +10,7 @@ from meshhub.cli.config_check import unknown_applications
 from meshhub.cli.output import JsonFlag, print_result, say, warn
 from meshhub.cli.progress import progress_bar
 from meshhub.cli.reading import Paths, Reader, reads_paths
-from meshhub.common.errors import UsageError
+from meshhub.common.errors import MeshhubError, UsageError
 from meshhub.common.quantities import read_milliseconds
 from meshhub.common.text import counted, format_bytes
 
@@ -63,7 +63,10 @@ def command(
     cut_off = None if keep is None else _cut_off(keep, reader.settings.now)
     with progress_bar() as progress:
         result, warnings = ingest(paths, into, reader.settings, cut_off, is_forced=force, progress=progress)
-    warnings += unknown_applications([into], replace(reader.settings, exclude=()))
+    try:
+        warnings += unknown_applications([into], replace(reader.settings, exclude=()))
+    except MeshhubError as error:  # The run has committed, so it must not look as if it had failed.
+        warnings.append(f"the files were taken, but the history could not be read to check --config: {error.message}")
     warn(warnings)
     say(f"took {counted(result.new, 'new file', grouped=True)}; {result.known:,} known already", err=as_json)
     for verb, count in (("dropped", result.dropped), ("left out", result.left_out)):

@@ -8,6 +8,8 @@ Some relations have no file: Python provides the flat tables (`parts.x`, `loaded
 whose SQL depends on the inputs, which `startup.py` lists. `provide` can also replace a file, which is how a large hub
 reads a relation from its shards instead of computing it.
 
+A relation is noticed only if its name follows a lower-case `from` or `join` and one space, so write no comma joins.
+
 DuckDB does not reorder our joins, so write the smaller side of a join on the right.
 """
 

@@ -47,7 +47,7 @@ def derive(
         return outcome
     reading = Reading(stored=[StoredPart(place, history, each) for place, each in enumerate(shards)])
     given, formats = given_tables(reading, settings, {}), reading.sql_formats()
-    resolver = Resolver(numbered_parts(reading, settings, pool), formats, given, settings, pool, is_to_last=True)
+    resolver = Resolver(numbered_parts(reading, settings, pool), formats, given, settings, pool, is_for_history=True)
     merged, room = Shards(resolver, given, startup.SHARD_WEIGHT), Room.of(settings, pool.workspace.path)
     with contextlib.closing(
         start_engine(merged.parts_in_window, [each.name for each in formats], given, room)
@@ -55,9 +55,8 @@ def derive(
         merged.provide(engine)
         deriver = _Deriver(engine, resolver, history, draft, outcome)
         kits = resolver.kits
-        for kit in (kits.facts, kits.keys, kits.time_parts, kits.census, kits.lessons):
-            if kit.relations:
-                deriver.keep(kit, merged.resolved(engine, kit))
+        for kit in kits.stored:
+            deriver.keep(kit, merged.resolved(engine, kit))
         deriver.count(merged.resolved(engine, kits.facts))
         if settings.environment not in (None, history.manifest.environment):
             for each in SQL_FORMATS:
@@ -103,7 +102,7 @@ class _Deriver:
         local = self._outcome.folders[0].file_of(0, relation)
         with room_on_disk():
             query = f"select * exclude (shard), ([{names}])[shard + 1] as shard_name from ({rows})"
-            write_parquet(self._engine, query, local, is_to_last=True)
+            write_parquet(self._engine, query, local, is_for_history=True)
         return self._draft.add(local, relation)
 
     def count(self, facts: Sequence[ResolvedKit]) -> None:

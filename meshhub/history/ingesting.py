@@ -63,11 +63,12 @@ def ingest(
 ) -> tuple[Ingested, list[str]]:
     """Adds the files to the history at `into`, and returns the result and the warnings.
 
-    If this raises, the history is unchanged.
+    If this raises, the history is either unchanged or wholly updated, and it is safe to run again.
     """
     run = _Run(paths, folder_at(into), settings, cut_off, is_forced)
     with contextlib.closing(run.loader.pool):
-        while not (outcome := run.attempt(progress)):  # Some run wins each round, so this ends.
+        # It tries again only if another run has committed. A run that keeps losing stops at `LONGEST_RUN_SECONDS`.
+        while not (outcome := run.attempt(progress)):
             progress = None
     try:
         remove_unneeded(run.folder)
@@ -116,12 +117,14 @@ class _Run:
         loader.asked = dataclasses.replace(loader.asked, config=config, environment=environment)
         loader.taken_files = TakenFiles(history)
         self._reading = reading = loader.read(progress, self._reading)
+        # A cut-off is remembered, so it also holds in later runs that have no `--keep`.
         settings, cut_off = loader.settings, max(filter(None, (self._cut_off, before.cut_off)), default=None)
 
         draft, scratch = Draft(self.folder, history, number or 0, self._started), pool.temporary_batch()
         adder = RowAdder(reading, history, given_tables(reading, settings, {}), settings, pool)
         rows = adder.add(draft, cut_off, erases_from_all=not set(settings.config.spans.drop) <= _dropped_by(before))
         derivation = derive(rows.shards, history, settings, pool, draft)
+        # Old requests among the new files count as lost only at the first cut-off. Later they are expected stragglers.
         self._refuse_to_lose_most(
             rows.dropped + (0 if before.cut_off else rows.left_out), sum(derivation.requests.values())
         )

@@ -57,7 +57,7 @@ class RowAdder:
         parts = numbered_parts(reading, settings, pool, own)
         self._new, self._held = parts[: len(parts) - len(own)], parts[len(parts) - len(own) :]
         self._formats = [each for each in SQL_FORMATS if any(each.table in part.rows for part in parts)]
-        self._resolver = Resolver(parts, self._formats, given, settings, pool, is_to_last=True)
+        self._resolver = Resolver(parts, self._formats, given, settings, pool, is_for_history=True)
         self._names: dict[int, str] = {}  # The names of input files, by their numbers in the history.
 
     def add(self, draft: Draft, cut_off: datetime | None, *, erases_from_all: bool) -> AddedRows:
@@ -111,7 +111,7 @@ class RowAdder:
     def _light_ones_to_join(self) -> set[int]:
         """Once there are too many light shards, picks the lightest ones that together fit into one full shard."""
         light = sorted((each.weight, each.number) for each in self._held if is_light(each.weight, startup.SHARD_WEIGHT))
-        if len(light) < MOST_LIGHT_SHARDS or not any(each.lines for each in self._new):
+        if len(light) < MOST_LIGHT_SHARDS or not any(each.records_and_spans for each in self._new):
             return set()
         totals = itertools.accumulate(weight for weight, _ in light)
         return {number for (_, number), total in zip(light, totals, strict=True) if total <= startup.SHARD_WEIGHT}

@@ -42,7 +42,7 @@ class Extent(msgspec.Struct, array_like=True):
     crc32: int = 0
 
 
-class Findings(msgspec.Struct, array_like=True):
+class PieceOutcome(msgspec.Struct, array_like=True):
     """The counts and faults from parsing one piece of a file.
 
     `faults` may hold only the first of the `bad_lines`. `unreadable` is the reason if the piece could not be read at
@@ -72,7 +72,7 @@ class Part(msgspec.Struct):
     """
 
     stamps: list[str]
-    findings: list[Findings]
+    findings: list[PieceOutcome]
     checksums: dict[str, int] = {}
     tables: dict[str, Any] = {}
     rows: dict[str, int] = {}  # The number of rows in each table.

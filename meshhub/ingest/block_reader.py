@@ -20,7 +20,7 @@ from meshhub.common.config import Config
 from meshhub.common.errors import reason_of
 from meshhub.formats.agboss.record_lines import LINE_TOO_LONG, RECORDS
 from meshhub.formats.registry import BY_KIND
-from meshhub.ingest.batch import Findings, LineFault, OnFault, Part, part_file
+from meshhub.ingest.batch import LineFault, OnFault, Part, PieceOutcome, part_file
 from meshhub.ingest.blocks import Piece
 from meshhub.ingest.streams import BLANK_UTF16, open_bytes
 from meshhub.model.tables import REPETITIVE, TABLES, TIME, WHOLE, start_column
@@ -87,7 +87,7 @@ class _StoppedError(Exception):
     """Raised at a bad line to stop parsing the block."""
 
 
-def read_block(pieces: Sequence[Piece], on_fault: OnFault, config: Config) -> tuple[Tables, list[Findings]]:
+def read_block(pieces: Sequence[Piece], on_fault: OnFault, config: Config) -> tuple[Tables, list[PieceOutcome]]:
     """Returns the block's tables and the findings of each piece. There are no tables if it stopped at a bad line."""
     reader = _BlockReader(pieces, on_fault)
     tables: Tables = {}
@@ -100,7 +100,7 @@ class _BlockReader:
     def __init__(self, pieces: Sequence[Piece], on_fault: OnFault) -> None:
         self._pieces = pieces
         self._on_fault = on_fault
-        self._findings = [Findings(kind=piece.layout.kind) for piece in pieces]
+        self._findings = [PieceOutcome(kind=piece.layout.kind) for piece in pieces]
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._position = 0
 
@@ -126,7 +126,7 @@ class _BlockReader:
             self._note(Line(number, self._counts[number][LINES], 0, 0, 0, False), LINE_TOO_LONG)
         return tables
 
-    def findings(self) -> list[Findings]:
+    def findings(self) -> list[PieceOutcome]:
         for number, found in enumerate(self._findings):
             counts = dict(+self._counts[number])
             found.lines, found.records = counts.pop(LINES, 0), counts.pop(VALUES, 0)

@@ -12,7 +12,7 @@ from meshhub.formats.contract import SqlFormat
 from meshhub.formats.database.exports import Export
 from meshhub.formats.history.layout import StoredKit, StoredShard
 from meshhub.formats.registry import SQL_FORMATS
-from meshhub.ingest.batch import Batch, Findings, OnFault
+from meshhub.ingest.batch import Batch, OnFault, PieceOutcome
 from meshhub.ingest.batch_pool import BatchPool, Progress
 from meshhub.ingest.blocks import Layout
 from meshhub.ingest.documents import Document, Identified, identify_all
@@ -156,7 +156,7 @@ class _ReadingBuilder:
         self._masked_times: Counter[str] = Counter()
         self._mistyped: Counter[str] = Counter()
         self._left_out: dict[str, Counter[str]] = {cause: Counter() for cause in _LEFT_OUT}
-        self._pieces: dict[str, list[tuple[int, int, Findings]]] = {}
+        self._pieces: dict[str, list[tuple[int, int, PieceOutcome]]] = {}
         # Parts are numbered in the order of the files. The cache's order would give them other numbers in each run.
         for batch in dict.fromkeys(batches[stamp] for stamp in stamps if stamp in batches):
             for number, part in enumerate(batch.parts):

@@ -14,6 +14,7 @@ Figure = Literal[
 EventKind = Literal["version", "config", "prompt", "model", "tenant", "cause", "mix"]
 
 # Maps a figure that can change to the figure whose `Explanation` accounts for it. Other changes get no explanation.
+# A change in p95 is explained by the mean duration, which can be split into parts. One in the tail may get no slice.
 FIGURES_OF_CHANGES = {"failureRate": FAILURE_RATE, "p95DurationMs": DURATION, "spendPerExecutionUsd": SPEND}
 
 

@@ -7,6 +7,7 @@ from meshhub.common.value import Value
 FAILURE_RATE, DURATION, SPEND = "failureRate", "durationMs", "spendUsd"
 SCORE_PREFIX = "score:"
 
+# `too-few` stands for any comparison that is undecided: the difference may be chance, or the figure is not known.
 Verdict = Literal["worse", "no-worse", "too-few"]
 
 

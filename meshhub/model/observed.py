@@ -49,15 +49,15 @@ class RecordHealth(Value, frozen=True):
     paused: int
     failure_rate: float
     error_codes: dict[str, int]
-    spend_usd: float
-    spend_by_day: list[DaySpend]
+    spend_usd: float  # This includes what the applications that it called billed it, so never add it up over several.
+    spend_by_day: list[DaySpend]  # The same spend, by day.
     first_started_at: str
     last_started_at: str
     p95_duration_ms: int | None = None
     p50_duration_ms: int | None = None
     p95_active_ms: int | None = None  # This leaves out the time spent waiting for a person.
     causes: list[CauseCount] | None = None
-    own_spend_usd: float | None = None
+    own_spend_usd: float | None = None  # This leaves out what other records count too, and so adds up to the bill.
     unpriced_calls: int | None = None
 
 

@@ -1,7 +1,7 @@
 """The flat tables that input is parsed into: each column's DuckDB type, and where its values come from.
 
-A node is one execution: a record, or one of its children. Nodes are numbered depth first within a block of input, with
-gaps between the numbers.
+A node is a record, one of its children, or a span. Nodes are numbered depth first within a block of input, with gaps
+between the numbers.
 """
 
 from enum import Enum, auto
@@ -235,5 +235,5 @@ REPETITIVE = [
 
 
 def start_column(table: str) -> str:
-    """The column that holds the start time of the record or span that a row came from, if the table has one."""
+    """The column with the start of the record or span that a row came from. Some tables, such as `errors`, lack it."""
     return "record_started_at" if "record_node" in TABLES[table] else "started_at"

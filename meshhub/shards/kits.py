@@ -1,6 +1,7 @@
 """Lists the relations that are computed shard by shard, in kits. A kit's relations are made and cached together.
 
-A relation may be listed only if its rows over the whole hub are exactly the rows of all the shards together. Every
+Every file in `sql/facts` is among them without being listed. Such a relation is run on each shard alone, and the
+results are concatenated. So it must not look beyond one request, or else its readers must sum its rows again. Every
 other relation is computed once for the hub, from these and from the flat tables.
 """
 
@@ -37,7 +38,7 @@ class Scope(NamedTuple):
     tenants: Sequence[str] = ()
     follows_conditions: bool = False  # Whether the conditions of `--where` apply.
     focus: Sequence[str] = ()
-    told: Sequence[tuple[str, Sequence[Any]]] = ()  # What other shards saw that this one needs, with its format.
+    told: Sequence[tuple[str, Sequence[Any]]] = ()  # The other shards' lessons that this one needs, by format.
 
 
 class Kit(NamedTuple):
@@ -57,13 +58,20 @@ KEYS = Kit("keys", ["shards.keys"], (), reads_settings=False)
 
 
 class Kits(NamedTuple):
-    keys: Kit  # the hashes of its ids, by which new rows find the stored shards that they belong with
-    lessons: Kit  # what is learned across requests, such as whose an address is
-    facts: Kit  # what nearly every command reads
-    census: Kit  # what the inputs hold, whatever the window
-    time_parts: Kit  # two fifths of the work of all facts, and read only to explain a change in duration
-    times: Kit  # the critical path of every request, which only one view reads
-    details: Kit  # what only the views of a format and an export read
+    """All the kits. A *lesson* is what one shard saw that another may need, such as which service answers at a host."""
+
+    keys: Kit  # The hashes of a shard's ids, by which new rows find the stored shards that they belong with.
+    lessons: Kit
+    facts: Kit  # What nearly every command reads: most of `sql/facts`, and some other relations.
+    census: Kit  # Counts and names over all the inputs, whatever the window.
+    time_parts: Kit  # The parts of each duration. They are slow to make, and needed only to explain a change.
+    times: Kit  # The critical path of every request, which only one view reads.
+    details: Kit  # What only a format's views and an export read.
+
+    @property
+    def stored(self) -> list[Kit]:
+        """The kits that a history keeps. A reader makes the others if it needs them."""
+        return [each for each in (self.facts, self.keys, self.time_parts, self.census, self.lessons) if each.relations]
 
 
 def kits_of(formats: Sequence[SqlFormat]) -> Kits:

@@ -31,9 +31,9 @@ class Shards:
     def __init__(self, resolver: Resolver, given: Given, most_weight: int) -> None:
         self._resolver, self._given, self._most_weight = resolver, given, most_weight
         self._settings, self._kits = resolver.settings, resolver.kits
-        self._usual_kits = [self._kits.facts, self._kits.census]
-        if resolver.is_to_last:
-            self._usual_kits += [self._kits.keys, self._kits.time_parts]
+        # These kits are made along with whichever is asked for. Lessons are not, since they are needed before the rest.
+        usual = self._kits.stored if resolver.is_for_history else [self._kits.facts, self._kits.census]
+        self._usual_kits = [each for each in usual if each is not self._kits.lessons]
         # Queries may come from several threads, and each of these is worked out by the first that asks.
         self._planned: Once[list[Shard]] = Once()
         self._resolved: Once[list[ResolvedKit]] = Once()
@@ -61,7 +61,7 @@ class Shards:
     def _kept_or_new_plan(self) -> list[Shard]:
         parts = sorted(self._resolver.parts.values(), key=lambda each: each.number)
         settled, loose = _split(parts)
-        cache = self._resolver.pool.cache if loose and all(each.is_lasting for each in parts) else None
+        cache = self._resolver.pool.cache if loose and all(each.is_cacheable for each in parts) else None
         question = msgspec.msgpack.encode(
             [release(), "plan", self._most_weight, plan.TICK_US, [each[:2] for each in parts]]
         )

@@ -27,7 +27,7 @@ from meshhub.model.tables import TABLES
 from meshhub.shards.writing import write_parquet
 
 # The tables that have one row for each record or span. The rows of all other tables belong to one of these.
-LINE_TABLES = ("records", *(each.table for each in BY_KIND.values()))
+_MAIN_TABLES = ("records", *(each.table for each in BY_KIND.values()))
 _NUMBERS = 2**31  # A row's id is its part's number times 2**32 plus its own number, and must fit a signed 64 bits.
 _BYTES_A_ROW = 170  # The memory that resolving takes for one row of any table of records.
 
@@ -35,13 +35,13 @@ _BYTES_A_ROW = 170  # The memory that resolving takes for one row of any table o
 class NumberedPart(NamedTuple):
     """A part with its number. Its rows are either `held` in a batch or `stored` in a history.
 
-    Two parts with the same `identity` have the same rows. If `is_lasting` is set, a later run will give the part the
-    same identity, so results that are made from it are worth caching.
+    Two parts with the same `identity` have the same rows. A part `is_cacheable` if a later run will give it the same
+    identity, so that results made from it can be found again.
     """
 
     number: int
     identity: bytes
-    is_lasting: bool
+    is_cacheable: bool
     rows: Mapping[str, int]  # The number of rows in each table.
     held: tuple[Batch, int] | None = None  # The batch, and the part's position in it.
     stored: StoredPart | None = None
@@ -52,9 +52,8 @@ class NumberedPart(NamedTuple):
         return weight_of_rows(self.rows)
 
     @property
-    def lines(self) -> int:
-        """The number of records and spans that it holds."""
-        return sum(self.rows.get(each, 0) for each in LINE_TABLES)
+    def records_and_spans(self) -> int:
+        return sum(self.rows.get(each, 0) for each in _MAIN_TABLES)
 
 
 def weight_of(reading: Reading) -> int:
@@ -92,11 +91,11 @@ def numbered_parts(
     return parts[len(stored) :] + parts[: len(stored)]
 
 
-def _of_batch(batch: Batch, position: int, is_lasting: bool) -> NumberedPart:
+def _of_batch(batch: Batch, position: int, is_cacheable: bool) -> NumberedPart:
     part = batch.parts[position]
-    traits = [position, part.stamps, part.findings, part.checksums] if is_lasting else os.urandom(16)
+    traits = [position, part.stamps, part.findings, part.checksums] if is_cacheable else os.urandom(16)
     identity = hashlib.blake2b(msgspec.msgpack.encode(traits), digest_size=16).digest()
-    return NumberedPart(0, identity, is_lasting, part.rows, held=(batch, position))
+    return NumberedPart(0, identity, is_cacheable, part.rows, held=(batch, position))
 
 
 def _of_export(source: Source, export: Export, settings: Settings, pool: BatchPool) -> NumberedPart:

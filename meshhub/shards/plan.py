@@ -1,36 +1,27 @@
-"""Decides which rows belong to each shard, and selects those rows when the shard is resolved.
+"""Decides which rows belong to each shard.
 
 A shard is the rows that began in one period of time. But rows that share a key, such as a trace id, form a group that
 must stay together, so the whole group goes to the shard of its earliest row. Nearly every group lies within one period,
 so a shard only has to list the few rows that were moved.
+
+In `sql/shards`, a *line* is one record or one span, even though a line of a trace file holds many spans.
 """
 
 import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import msgspec
 
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import NODES_A_PART
 from meshhub.ingest.reading import StoredPart
-from meshhub.model.tables import TABLES, start_column
 from meshhub.shards.parts import NumberedPart
 
 TICK_US = 2**24  # Time is cut in ticks of about 17 seconds, so no period is shorter than that.
 _IDLE_US = 86_400 * 10**6
 _ALL_TICKS = range(-(2**36), 2**36)  # These cover the years 1 to 9999.
-
-# The rows of these tables have no time, so they follow their executions. They are few, so they are selected only once.
-_BY_OWNER = {
-    "children": "from parts.children semi join loaded.records as own on children.record_id = own.node_id",
-    "pauses": "from parts.pauses semi join loaded.records as own on pauses.record_id = own.node_id",
-    "errors": """from parts.errors
-        semi join (select node_id from loaded.records union all select node_id from loaded.children) using (node_id)""",
-}
 
 
 class MovedRows(msgspec.Struct):
@@ -81,20 +72,21 @@ def provide_keys(engine: Engine, formats: Sequence[str]) -> None:
         engine.provide_query(f"shards.{name}", " union all ".join(f"select * from {each}" for each in members))
 
 
-def plan_shards(engine: Engine, parts: Sequence[NumberedPart], most_weight: int, *, is_to_last: bool) -> list[Shard]:
+def plan_shards(
+    engine: Engine, parts: Sequence[NumberedPart], most_weight: int, *, is_for_history: bool
+) -> list[Shard]:
     """Cuts the parts into shards, oldest first. `engine` must have their flat tables and `provide_keys`.
 
-    `is_to_last` means that the shards are for a history. Those need no bounds that stay put from run to run, so they
-    are packed fuller than halving would leave them.
+    A history's shards need no bounds that stay put from run to run, so they are packed fuller than halving leaves them.
     """
-    weights = [(each.number, each.weight / each.lines) for each in parts if each.lines]
+    weights = [(each.number, each.weight / each.records_and_spans) for each in parts if each.records_and_spans]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
     engine.provide_rows("tick", {"us": "bigint"}, lambda: [(TICK_US,)])
     [(ticks, loads)] = engine.tuples("shards/loads")
     loads_before = [0, *itertools.accumulate(loads)]
     periods = list(
         _packed_periods(ticks, loads_before, most_weight)
-        if is_to_last
+        if is_for_history
         else _periods(ticks, loads_before, _ALL_TICKS, most_weight)
     )
     starts = [(number, period.start) for number, period in enumerate(periods)]
@@ -158,33 +150,3 @@ def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> 
     for shard in shards.values():
         shard.until_us = min(shard.until_us, shard.last_us + 1)
     return list(shards.values())
-
-
-def provide_own_rows(engine: Engine, shard: Shard) -> None:
-    """Defines each `loaded.<table>` as this shard's rows alone, since its parts also hold rows of other shards."""
-    for name in ("added", "removed"):
-        ids = [(part * NODES_A_PART + node,) for part, each in shard.parts.items() for node in getattr(each, name)]
-        engine.provide_rows(f"{name}_lines", {"line_id": "bigint"}, partial(list, ids))
-    for table in TABLES:
-        if table in _BY_OWNER:
-            engine.provide_query(f"loaded.{table}", _BY_OWNER[table], is_materialized=True)
-        else:
-            _provide_by_time(engine, shard, table)
-
-
-def _provide_by_time(engine: Engine, shard: Shard, table: str) -> None:
-    """Selects one table's rows by their start, which lets DuckDB skip most of the row groups of other periods.
-
-    The few rows that were added from later periods are looked up once and kept in a table.
-    """
-    start, owner = start_column(table), "record_id" if "record_node" in TABLES[table] else "node_id"
-    since, until = (f"make_timestamptz({each})" for each in (shard.first_us, shard.until_us))
-    query = f"from parts.{table} "
-    if any(each.removed for each in shard.parts.values()):
-        query += f"anti join given.removed_lines on {owner} = line_id "
-    query += f"where {start} >= {since} and {start} < {until}"
-    if any(each.added for each in shard.parts.values()):
-        late = f"from parts.{table} semi join given.added_lines on {owner} = line_id where {start} >= {until}"
-        engine.provide_query(f"shards.added_{table}", late, is_materialized=True)
-        query += f" union all select * from shards.added_{table}"
-    engine.provide_query(f"loaded.{table}", query)

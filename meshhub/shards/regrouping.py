@@ -17,7 +17,7 @@ def touched_by(loose: Sequence[NumberedPart], stored: Sequence[NumberedPart], re
 
     Only the list of keys that is stored with each shard is read, and not the shard's rows.
     """
-    if not (stored and any(each.lines for each in loose)):
+    if not (stored and any(each.records_and_spans for each in loose)):
         return set()
     keys = resolver.resolved(KEYS, [ScopedShard(whole_shard(each), Scope()) for each in stored])
     with _engine_over(loose, resolver) as engine:
@@ -26,10 +26,10 @@ def touched_by(loose: Sequence[NumberedPart], stored: Sequence[NumberedPart], re
 
 
 def cut_into_shards(parts: Sequence[NumberedPart], resolver: Resolver, most_weight: int) -> list[Shard]:
-    if not any(each.lines for each in parts):
+    if not any(each.records_and_spans for each in parts):
         return []
     with _engine_over(parts, resolver) as engine:
-        return plan_shards(engine, parts, most_weight, is_to_last=resolver.is_to_last)
+        return plan_shards(engine, parts, most_weight, is_for_history=resolver.is_for_history)
 
 
 @contextlib.contextmanager

@@ -53,10 +53,7 @@ class _Task(NamedTuple):
 
 
 class Resolver:
-    """Finds or makes the kits of shards that are cut from `parts`.
-
-    `is_to_last` is set by `ingest`. The kits are then meant for a history, so they are compressed and are not cached.
-    """
+    """Finds or makes the kits of shards that are cut from `parts`. Those that are for a history are not cached."""
 
     def __init__(
         self,
@@ -66,13 +63,13 @@ class Resolver:
         settings: Settings,
         pool: BatchPool,
         *,
-        is_to_last: bool = False,
+        is_for_history: bool = False,
     ) -> None:
         self.parts = {each.number: each for each in parts}
         self.formats, self.kits = formats, kits_of(formats)
         self.settings, self.pool = settings, pool
         self._given = GivenToShards(given, formats, settings)
-        self.is_to_last = is_to_last
+        self.is_for_history = is_for_history
         self._batches: dict[str, Batch] = {}
 
     def resolved(self, kit: Kit, asked: Sequence[ScopedShard]) -> list[ResolvedKit]:
@@ -156,7 +153,9 @@ class Resolver:
             if self._is_there(facts := ResolvedKit(key, self._batches.get(key), stored), facts_kit):
                 known = {each: self._file_of(facts_kit, each, facts) for each in facts_kit.relations}
         parts, formats = tables_of([self.parts[each] for each in shard.parts]), [each.name for each in self.formats]
-        return Job(shard, parts, formats, self._given.of(shard, asked.scope, stored), room, known, {}, self.is_to_last)
+        return Job(
+            shard, parts, formats, self._given.of(shard, asked.scope, stored), room, known, {}, self.is_for_history
+        )
 
     def _start(self, executor: Executor, job: Job, kits: Mapping[str, Kit]) -> _Task:
         batches = {key: self.pool.new_batch() for key in kits}
@@ -171,11 +170,11 @@ class Resolver:
             batches = {key: self.pool.temporary_batch() for key in task.kits}
             with room_on_disk():
                 checksums = resolve(_writing(task.job, task.kits, batches))
-        is_lasting = all(self.parts[each].is_lasting for each in task.job.parts)
+        is_cacheable = all(self.parts[each].is_cacheable for each in task.job.parts)
         for key, kit in task.kits.items():
             batches[key].parts.append(Part([key], [], {each: checksums[each] for each in kit.relations}))
             self._batches[key] = batches[key]
-            if is_lasting and not self.is_to_last:
+            if is_cacheable and not self.is_for_history:
                 self.pool.keep_derived(key, batches[key])
 
 

@@ -4,18 +4,28 @@ A thread and a Dask worker run the same function.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from meshhub.common.fingerprint import checksum_of
 from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import PartTables, scan_of
+from meshhub.engine.parts import NODES_A_PART, PartTables, scan_of
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
-from meshhub.shards.plan import Shard, provide_keys, provide_own_rows
+from meshhub.model.tables import TABLES, start_column
+from meshhub.shards.plan import Shard, provide_keys
 from meshhub.shards.writing import write_parquet
+
+# The rows of these tables have no time, so they follow their executions. They are few, so they are selected only once.
+_BY_OWNER = {
+    "children": "from parts.children semi join loaded.records as own on children.record_id = own.node_id",
+    "pauses": "from parts.pauses semi join loaded.records as own on pauses.record_id = own.node_id",
+    "errors": """from parts.errors
+        semi join (select node_id from loaded.records union all select node_id from loaded.children) using (node_id)""",
+}
 
 
 class Job(NamedTuple):
@@ -26,7 +36,7 @@ class Job(NamedTuple):
     room: Room
     known: Mapping[str, str]  # by relation, the file that has it from an earlier job
     wanted: Mapping[Path, Sequence[str]]  # by folder, the relations to write there
-    is_to_last: bool = False  # Whether the files are for a history, and so are compressed.
+    is_for_history: bool = False
 
 
 def resolve(job: Job) -> dict[str, int]:
@@ -46,7 +56,7 @@ def resolve(job: Job) -> dict[str, int]:
     try:
         for step in steps:
             if step in files:
-                write_parquet(engine, engine.text_of(step), files[step], is_to_last=job.is_to_last)
+                write_parquet(engine, engine.text_of(step), files[step], is_for_history=job.is_for_history)
                 engine.provide_query(step, f"from {scan_of([files[step]])}")
             with engine.connection("" if step in files else f"from {step}") as connection:
                 for table in (each for each, reader in last_readers.items() if reader == step):
@@ -69,3 +79,33 @@ def _read_by(engine: Engine, relation: str, steps: set[str]) -> set[str]:
     """The steps whose rows `relation` reads, directly or through views."""
     named = set(engine.named_by(relation))
     return (named & steps).union(*(_read_by(engine, each, steps) for each in named - steps))
+
+
+def provide_own_rows(engine: Engine, shard: Shard) -> None:
+    """Defines each `loaded.<table>` as this shard's rows alone, since its parts also hold rows of other shards."""
+    for name in ("added", "removed"):
+        ids = [(part * NODES_A_PART + node,) for part, each in shard.parts.items() for node in getattr(each, name)]
+        engine.provide_rows(f"{name}_lines", {"line_id": "bigint"}, partial(list, ids))
+    for table in TABLES:
+        if table in _BY_OWNER:
+            engine.provide_query(f"loaded.{table}", _BY_OWNER[table], is_materialized=True)
+        else:
+            _provide_by_time(engine, shard, table)
+
+
+def _provide_by_time(engine: Engine, shard: Shard, table: str) -> None:
+    """Selects one table's rows by their start, which lets DuckDB skip most of the row groups of other periods.
+
+    The few rows that were added from later periods are looked up once and kept in a table.
+    """
+    start, owner = start_column(table), "record_id" if "record_node" in TABLES[table] else "node_id"
+    since, until = (f"make_timestamptz({each})" for each in (shard.first_us, shard.until_us))
+    query = f"from parts.{table} "
+    if any(each.removed for each in shard.parts.values()):
+        query += f"anti join given.removed_lines on {owner} = line_id "
+    query += f"where {start} >= {since} and {start} < {until}"
+    if any(each.added for each in shard.parts.values()):
+        late = f"from parts.{table} semi join given.added_lines on {owner} = line_id where {start} >= {until}"
+        engine.provide_query(f"shards.added_{table}", late, is_materialized=True)
+        query += f" union all select * from shards.added_{table}"
+    engine.provide_query(f"loaded.{table}", query)

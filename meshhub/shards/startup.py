@@ -1,4 +1,4 @@
-"""Starts the engine of one reading: over the flat tables if they are few enough to be one shard, else over shards."""
+"""Starts the engine of one reading, either directly over its flat tables or over shards."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -26,12 +26,21 @@ SHARD_WEIGHT = 200 * 10**6
 MOST_UNCUT_WEIGHT = 300 * 10**6
 
 
+def is_cut(reading: Reading) -> bool:
+    """Whether a reading is resolved in shards. It is if it includes a history, or if it is large.
+
+    Without a history, an export among the inputs keeps even a large reading whole. An export's rows have no known
+    weight, and would first have to be copied to Parquet.
+    """
+    return bool(reading.stored) or (not reading.exports and weight_of(reading) > MOST_UNCUT_WEIGHT)
+
+
 def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:
     """Starts the engine. The caller may still change a table in `given` until a query has read it."""
     formats, room = reading.sql_formats(), Room.of(settings, pool.workspace.path)
     names = [each.name for each in formats]
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
-    if not reading.stored and (reading.exports or weight_of(reading) <= MOST_UNCUT_WEIGHT):
+    if not is_cut(reading):
         tables = {number: batch.tables_of(position) for number, (batch, position) in enumerate(reading.parts)}
         exports = list(enumerate(reading.exports.values(), len(tables)))
         return start_engine(lambda _: tables, names, given, room, exports, answers)

@@ -18,7 +18,8 @@ from meshhub.formats.contract import Given
 from meshhub.formats.database.layout import PLACE_IN_FILE
 from meshhub.formats.registry import SQL_FORMATS
 from meshhub.model.tables import TABLES
-from meshhub.shards.plan import Shard, provide_keys, provide_own_rows
+from meshhub.shards.plan import Shard, provide_keys
+from meshhub.shards.resolving import provide_own_rows
 from meshhub.shards.writing import write_parquet
 
 _IDS = {"node": "node_id", "record_node": "record_id", "parent_node": "parent_id"}
@@ -98,7 +99,8 @@ def _write(job: StoringJob, name: str, lines: str) -> WrittenTables | None:
             if any(table in each for each in job.parts.values())
         }
         counts = {
-            table: write_parquet(engine, _rows_of(table, job), file, is_to_last=True) for table, file in files.items()
+            table: write_parquet(engine, _rows_of(table, job), file, is_for_history=True)
+            for table, file in files.items()
         }
     filled = [table for table, count in counts.items() if count]
     return WrittenTables(

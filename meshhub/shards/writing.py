@@ -7,14 +7,14 @@ from meshhub.engine.engine import Engine
 _OPTIONS = "format parquet, parquet_version v2, dictionary_size_limit 4000, write_bloom_filter false"
 
 
-def write_parquet(engine: Engine, query: str, file: str, *, is_to_last: bool = False) -> int:
+def write_parquet(engine: Engine, query: str, file: str, *, is_for_history: bool = False) -> int:
     """Returns the number of rows written. Raises `OSError` if the file cannot be written.
 
-    `is_to_last` means that the file is for a history, and compresses it. For the cache, time matters more than size.
+    Only a history's files are compressed. For the cache, time matters more than size.
     """
     import duckdb
 
-    codec = "zstd, compression_level 1" if is_to_last else "uncompressed"
+    codec = "zstd, compression_level 1" if is_for_history else "uncompressed"
     with engine.connection(query) as connection:
         try:
             [(rows,)] = connection.execute(

@@ -1,6 +1,7 @@
 -- materialized
--- One row per root execution, with its own spend, which adds up over any of them to what they cost, and the request
--- that it is part of. A request is the root of a tree, or an execution that is in none, and `entry` is its workflow.
+-- One row per root execution, with its request and its figures. This is the main table of executions, and it is
+-- computed shard by shard. Own spend leaves out what other records count too, so summing it counts no dollar twice.
+-- A request is the root of a tree, or an execution that is in none, and `entry` is its workflow.
 -- An execution is active while it waits for no person.
 with called as (
     select

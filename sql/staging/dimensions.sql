@@ -2,6 +2,7 @@
 -- U+001E stands before every key and at the end, and U+001F before every value. `model` and `prompt` may come several
 -- times. Of any other key the first counts. `own_pairs` lacks the attributes that the execution has from its callers.
 -- `step` is no dimension. It lets the search for slices tell a model or a prompt from the step that always uses it.
+-- `dimensions_of` in changes/explaining/groups.py narrows this file by replacing the names of the relations it reads.
 with used as (
     select
         usage,

@@ -1,5 +1,6 @@
 -- One row per timed request, with its duration split along its critical path. $record_ids holds every record of the
 -- requests that are wanted; with null all are, and `path` is left out.
+-- engine/startup.py makes marts.request_times of this file by writing null in place of that parameter.
 --
 -- Executions, steps, tool calls and pauses are pieces, each inside another. Of the pieces inside one, the path takes
 -- that which ended last, then that which ended last before this one began, and so on back. A piece's own time is what

@@ -199,3 +199,13 @@ def test_a_manifest_that_is_newer_or_damaged_is_refused(cli, ingest, old, new, w
         refused = cli(*command)
         assert (refused.status, f"{newest}: " in refused.err, words in refused.err) == (3, True, True)
     assert state_of() == before
+
+
+def test_a_run_that_has_committed_succeeds_even_if_the_history_then_does_not_read(cli, ingest):
+    ingest(night(0))
+    [shard] = manifest()["shards"]
+    for each in manifest()["derived"]["kits"][shard["name"]]["facts"]["relations"].values():
+        Path("h", each["path"]).write_bytes(bytes(each["bytes"]))
+    Path("c.toml").write_text('[applications.misspelt]\nmax-p95 = "1s"')
+    run = cli("ingest", night(1), "--into", "h", "--config", "c.toml")
+    assert (run.status, "could not be read to check --config" in run.err, len(manifest()["shards"])) == (0, True, 2)

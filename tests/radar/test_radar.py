@@ -4,7 +4,7 @@ import io
 import pytest
 
 from tests.support.declared import eval_run
-from tests.support.records import at, child, record, step
+from tests.support.records import at, child, cost, record, step
 
 
 def visits(name, usual, other=0):
@@ -121,3 +121,10 @@ def test_a_step_must_be_named_beyond_doubt(write, cli):
         cli("radar", folder, "--step", "pick", "--application", "bank", "--json").result["step"]["application"]
         == "bank"
     )
+
+
+def test_the_amounts_say_when_they_leave_out_unpriced_calls(write, cli):
+    spend = {"totalUsd": 0, "trace": [cost("new", 0, source="unpriced")]}
+    folder = write(record("shop", "s", steps=visits("pick", 1), spend=spend))
+    for options in ((), ("--step", "pick")):
+        assert "1 call is unpriced in these inputs" in cli("radar", folder, *options).out
