@@ -80,7 +80,9 @@ class Dependence:
             unexplained = factor / self._explained
             of_groups = self._conversations.evidence(low, start, stop, high, self._explained) / unexplained
             # First failures are the sharper test for short conversations. They would hide an outage among long threads.
-            if first := self._of_first_failures:
+            # A second test also brings false alarms of its own, which only a rise in failures is worth.
+            is_rise = (total / size > other_total / other_size) != (start == low)
+            if is_rise and (first := self._of_first_failures):
                 of_first = first._series.evidence(low, start, stop, high) / first._factor_between(sides)
                 of_groups = max(of_groups, of_first)
             evidence = min(evidence, of_groups)

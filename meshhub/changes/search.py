@@ -22,6 +22,7 @@ _SCORE_OF_TAIL = {"slow": "duration_score", "dear": "spend_score"}
 _MOST_SLIPPED_SLOTS = 2
 _MOST_TAIL_CAUTION = 3
 _MOST_PAIRED, _MOST_PAIRED_IN_ALL = 50_000, 600_000  # executions, of which each takes 400 bytes to pair
+_PAIRED_FIRST = {"failure": 0, "duration_score": 1, "spend_score": 1, "slow": 2, "dear": 2, "commonest": 3}
 _LASTING_MIX_MS = 3 * DAY_MS  # so that a weekend's mix of workflows is no change
 
 
@@ -68,12 +69,15 @@ def read_pairs(engine: Engine, signals: Sequence[Signal]) -> list[list[Sequence[
     """For each signal, its rows of `sql/changes/pairs.sql`.
 
     The largest series get none. Their slots hold enough conversations to show by themselves how alike executions are.
+    If there are too many for the memory, those go without that gain least by it, and then the larger ones.
     """
-    sizes = sorted((each.series.size(0, each.series.end), number) for number, each in enumerate(signals))
+    sizes = [each.series.size(0, each.series.end) for each in signals]
+    wanted = [number for number, size in enumerate(sizes) if size <= _MOST_PAIRED]
+    wanted.sort(key=lambda number: (_PAIRED_FIRST[signals[number].name], sizes[number]))
     asked = [
         {"number": number, "signal": signals[number].name, **signals[number].subject._asdict()}
-        for (size, number), so_far in zip(sizes, accumulate(size for size, _ in sizes), strict=True)
-        if size <= _MOST_PAIRED and so_far <= _MOST_PAIRED_IN_ALL
+        for number, so_far in zip(wanted, accumulate(sizes[each] for each in wanted), strict=True)
+        if so_far <= _MOST_PAIRED_IN_ALL
     ]
     rows: defaultdict[int, list[Sequence[int]]] = defaultdict(list)
     if asked:
