@@ -23,16 +23,20 @@ _LEAST_DEPENDENCY_MS = 20  # a query that goes from 1 ms to 2 ms slows no agent
 
 def find_changes_with_periods(engine: Engine, edges: Sequence[Edge]) -> list[tuple[Change, int, int]]:
     """Each change, with when its `before` begins and when its `after` ends, in milliseconds since 1970."""
+    # The order matters, since most steps fill in fields of the shifts that later steps read. First, search the series.
     subjects, callers = read_slots(engine), Callers(edges)
     mesh = {subject.application: slots for subject, slots in subjects.items() if not subject.dependency}
     found = with_canaries(engine, subjects, with_batches(engine, subjects, search(engine, subjects)))
     candidates = _with_parts_fitted(found)
     echoes = dict(_echoes(candidates, mesh, callers))
+    # Measure the exact figures, and keep the shifts that they bear out.
     add_levels(engine, [*candidates, *echoes])
     moved = list(filter(_has_moved, [*candidates, *echoes]))
+    # Set aside what a change in the workflows' shares explains.
     mark_mixes(engine, [each for each in moved if subjects[each.subject].has_several_workflows])
     mixes = [each for each in moved if each.is_mix]
     moved = [each for each in moved if not each.is_mix and not each.must_be_mix]
+    # Remove repeats, and find the application in which each shift began.
     add_causes(engine, [each for each in moved if each.figure == "failureRate"])
     shifts = _distinct(moved, echoes)
     shifts = [each for each in shifts if not _is_saved_by_failing(each, shifts)] + list(silences(mesh))
@@ -43,6 +47,7 @@ def find_changes_with_periods(engine: Engine, edges: Sequence[Edge]) -> list[tup
         # A dependency whose figure moved only because other workflows call it now has not changed.
         if not mix.dependency and mix not in echoes and not any(_says_the_same(mix, each) for each in shifts):
             shifts.append(mix)
+    # Note what was new at the time, and keep a source only if something changed there too.
     add_arrivals(engine, shifts)
     for shift in shifts:
         if not _source_of(shift, shifts) and not _has_source_released(shift):

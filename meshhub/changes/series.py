@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import add, mul
 
+# explaining/verdicts.py has the same margins for comparing versions. Change both, or the two will disagree.
 LEAST_GROWTH = 1.15  # of a duration or of spend: less is not worth a reader's time, however certain
 _LEAST_SHARE_GROWTH, _LEAST_SHARE_POINTS = 1.5, 0.01
 SCORE_UNIT = 1000  # as in sql/marts/signals.sql
@@ -101,7 +102,10 @@ class Series:
 
 
 def shares_differ(one: float, other: float) -> bool:
-    """Whether two shares are half and one point apart. Near 100% it is enough that the remainders are."""
+    """Whether the larger share is at least 1.5 times the smaller, and at least one percentage point above it.
+
+    Near 100%, it is enough that the remainders differ by that factor.
+    """
     less, more = sorted((one, other))
     is_far = more >= _LEAST_SHARE_GROWTH * less or 1 - less >= _LEAST_SHARE_GROWTH * (1 - more)
     return is_far and more - less >= _LEAST_SHARE_POINTS

@@ -20,7 +20,7 @@ class Shift:
     application: str
     dependency: str = ""
     figure: Figure
-    is_worse: bool
+    is_worse: bool  # At first this only says that the signal rose. It is reset if the shift turns out to be a mix.
     from_ms: int
     at_ms: int
     until_ms: int

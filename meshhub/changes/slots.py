@@ -34,7 +34,10 @@ class Signal(NamedTuple):
 
 
 class Slots(NamedTuple):
-    """Each field has a number for each slot that holds an execution, oldest first."""
+    """Each field has a number for each slot that holds an execution, oldest first.
+
+    The fields are filled by position, so they must be in the order of the columns in `sql/changes/slots.sql`.
+    """
 
     first_ms: Sequence[int]
     last_ms: Sequence[int]
@@ -45,10 +48,10 @@ class Slots(NamedTuple):
     duration_scores: Sequence[int]
     duration_squares: Sequence[int]
     slow: Sequence[int]
-    priced: Sequence[int]
+    priced: Sequence[int]  # The executions that have a spend score.
     spend_scores: Sequence[int]
     spend_squares: Sequence[int]
-    known: Sequence[int]
+    known: Sequence[int]  # The executions whose spend is known. `levels.sql` calls these `priced`.
     dear: Sequence[int]
     micro_usd: Sequence[int]
     commonest: Sequence[int]

@@ -36,7 +36,9 @@ def command(
         _Text, typer.Option(metavar="PERCENT", help="Per tool, model, database, queue or host that is called.")
     ] = None,
     max_p95: Annotated[_Text, typer.Option(metavar="DURATION", help="Per application, such as 2.5s.")] = None,
-    max_daily_spend: Annotated[_Text, typer.Option(metavar="USD", help="Per application and UTC day.")] = None,
+    max_daily_spend: Annotated[
+        _Text, typer.Option(metavar="USD", help="Per application and UTC day, with what its callees billed it.")
+    ] = None,
     max_lost_pass_hat_k: Annotated[
         _Text, typer.Option(metavar="N", help="Per application, the eval cases that did not pass every run.")
     ] = None,

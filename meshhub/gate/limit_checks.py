@@ -32,9 +32,9 @@ def limit_findings(applications: Collection[str], policy: Policy, meter: Meter) 
 
 
 def unknown_applications(known: Collection[str], policy: Policy) -> Iterator[Finding]:
-    """Fails each application that has limits but is in no input: its name is misspelled or its files are gone."""
+    """Fails each application that has settings but is in no input: its name is misspelled or its files are gone."""
     for name in sorted(policy.applications.keys() - set(known)):
-        message = f"{policy.file} has limits for it, but no input names it{did_you_mean(name, known)}"
+        message = f"{policy.file} has settings for it, but no input names it{did_you_mean(name, known)}"
         yield Finding("failed", UNKNOWN_APPLICATION, message, name, file=policy.file)
 
 

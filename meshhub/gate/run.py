@@ -1,4 +1,7 @@
-"""Runs every check and decides the outcome. To pass, something must have been checked and nothing may have failed."""
+"""Runs every check and decides the outcome. To pass, something must have been tried and nothing may have failed.
+
+A comparison of schemas that gave no answer counts as a try. So without `--strict`, the gate can pass with that alone.
+"""
 
 from collections import Counter
 
