@@ -60,20 +60,14 @@ class Reader(Options):
             return read_dataset(paths, settings, _also(meanwhile, progress))
 
     def load(
-        self,
-        paths: Sequence[str],
-        *,
-        checks_names: bool = True,
-        meanwhile: Callable[[], object] | None = None,
-        **changed_settings: Any,
+        self, paths: Sequence[str], *, meanwhile: Callable[[], object] | None = None, **changed_settings: Any
     ) -> Dataset:
-        """Reads the paths, and says on stderr what was left out. Without `checks_names` the caller checks them.
+        """Reads the paths, refuses a name in the options that matches nothing, and says on stderr what was left out.
 
         A caller that will ask for every result gives `meanwhile`, which prepares what it can while blocks are parsed.
         """
         dataset = self.read(paths, meanwhile, **changed_settings)
-        if checks_names:
-            require_known_names(dataset)
+        require_known_names(dataset)
         if meanwhile:
             _work_ahead(dataset)
         warn(dataset.warnings)
