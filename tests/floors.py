@@ -5,7 +5,10 @@ import tomllib
 from pathlib import Path
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-EXTRAS = [each for extra, listed in PROJECT["optional-dependencies"].items() if extra != "dev" for each in listed]
+OF_MAINTAINERS = ("dev", "bench")  # No user installs these extras.
+EXTRAS = [
+    each for extra, listed in PROJECT["optional-dependencies"].items() if extra not in OF_MAINTAINERS for each in listed
+]
 
 if __name__ == "__main__":
     for requirement in (*PROJECT["dependencies"], *EXTRAS):
