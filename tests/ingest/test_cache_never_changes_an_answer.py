@@ -149,7 +149,7 @@ def test_another_release_reads_the_files_again(changed):
 
     def read_by_the_copy():
         script = "import meshhub; meshhub.load('hub', progress=lambda _, total: print(total)).close()"
-        return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).out.strip()
+        return subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip()
 
     assert read_by_the_copy() == b""
     with Path("meshhub", changed).open("ab") as file:
