@@ -164,6 +164,7 @@ def test_a_narrowed_gate_still_tries_a_candidate_against_its_consumers(write, ch
         assert outcome.status == 5 and "region" in json.dumps(outcome.result["findings"])
 
 
+@pytest.mark.long
 def test_a_value_outside_the_window_is_known_however_the_hub_is_cut(cli, write, monkeypatch):
     folder = write(record("a", "1", tenantId="early"), record("a", "2", start=10 * 86_400, tenantId="late"))
 

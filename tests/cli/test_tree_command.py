@@ -153,6 +153,7 @@ def test_the_example_in_the_manual(cli):
     assert cli("tree", command.split()[3], DEMO).out == printed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("start_ms", "end_ms", "shown"), [(0.1, 12.7, "13 ms"), (0.7, 13.2, "12 ms")])
 def test_a_duration_is_the_same_as_on_the_critical_path_and_on_the_page(cli, start_ms, end_ms, shown):
     # Each end is rounded to a millisecond. Truncating them would give 12 ms in the first case and 13 in the second.

@@ -25,7 +25,7 @@ def _mesh(_in_its_own_folder):
     write_mesh()
 
 
-@pytest.mark.parametrize("form", ["duckdb", "parquet"])
+@pytest.mark.parametrize("form", ["duckdb", pytest.param("parquet", marks=pytest.mark.long)])
 def test_alone_it_gives_what_its_files_gave(cli, form):
     paths, window = (DEMO, "monday", "tuesday"), ("--since", "2026-10-14")
     cli("export", *paths, "--out", "it's [a]=b", "--format", form)

@@ -114,6 +114,7 @@ def test_many_small_nights_are_joined(ingest, monkeypatch):
     assert (counts, stored_ids()) == ([1, 2, 1], ids_of(0, 1, 2))
 
 
+@pytest.mark.long
 def test_a_tie_goes_to_the_copy_taken_first_but_one_from_an_export_yields(cli, ingest):
     def copies(name, *ids):
         return export(Path(f"{name}.jsonl"), *(record("shop", each, workflow=name) for each in ids))

@@ -38,7 +38,9 @@ def spend_and_warnings(*paths, **options):
         return hub.spend.total_usd, hub.warnings
 
 
-@pytest.mark.parametrize("command", [["ingest", "--into"], ["export", "h", "--out"]])
+@pytest.mark.parametrize(
+    "command", [["ingest", "--into"], pytest.param(["export", "h", "--out"], marks=pytest.mark.long)]
+)
 def test_prices_and_teams_stay_and_a_reader_overrides_them_table_by_table(cli, command):
     name, *target = command
     assert cli(name, calls(), "--config", config(SETTINGS, "first.toml"), *target, "h").status == 0
@@ -62,6 +64,7 @@ def test_a_new_price_applies_to_all_the_past_and_is_stored_by_the_next_run(inges
     assert "limits" not in manifest()["settings"]
 
 
+@pytest.mark.long
 def test_housekeeping_applies_to_all_the_past_though_no_url_is_kept(ingest):
     def get(number, path):
         return span(number, None, {"http.request.method": "GET", "url.path": path}, kind=SERVER, name="GET")

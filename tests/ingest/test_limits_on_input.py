@@ -34,6 +34,7 @@ def with_a_hole(name, before, size, after=b""):
     return name
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cap", ["RLIMIT_DATA", "RLIMIT_AS"])
 def test_a_line_just_under_the_limit_is_read(cap):
     path = written("a.jsonl", line("first") + line(input="x" * (limits.LINE_BYTES - limits.MIB)) + line("last"))

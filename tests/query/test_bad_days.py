@@ -45,6 +45,7 @@ def test_a_full_disk_behind_stdout(small):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("room", "arguments"),
     [

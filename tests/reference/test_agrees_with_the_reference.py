@@ -3,6 +3,7 @@
 import json
 import random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,6 +23,7 @@ def test_every_figure(mesh, files):
         assert_same(answers.of_meshhub(folder, cache=False), answers.of_reference(lines, mesh.runs))
 
 
+@pytest.mark.long
 @quick(8)
 @given(meshes(), st.lists(st.sampled_from(STARTS), min_size=2, max_size=2, unique=True).map(sorted))
 def test_every_figure_within_a_window(mesh, bounds):

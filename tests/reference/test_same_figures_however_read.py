@@ -39,6 +39,7 @@ def test_splitting_and_reordering_files(mesh):
         assert_same(without_files(answers.of_meshhub("many")), without_files(answers.of_meshhub("one")))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("block_bytes", "arrow_bytes", "options"),
     [

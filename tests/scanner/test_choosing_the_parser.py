@@ -34,6 +34,7 @@ def test_a_hub_is_read_by_the_scanner_alone(folder, left_to_python, monkeypatch)
     assert not left_to_python
 
 
+@pytest.mark.long
 def test_every_parser_gives_the_same_bytes(cli, monkeypatch, tmp_path):
     outputs = set()
     for name in ("scanner", "arrow", "python"):

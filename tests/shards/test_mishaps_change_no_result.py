@@ -50,6 +50,7 @@ def test_a_run_that_is_killed_after_one_shard(resolved):
     assert files_in("tmp") == []
 
 
+@pytest.mark.long
 def test_a_full_cache_disk_sends_the_facts_to_temporary_files(monkeypatch, resolved):
     """Writes to /dev/full fail as those to a full disk do."""
     noting = resolver.resolve

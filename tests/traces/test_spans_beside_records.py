@@ -115,6 +115,7 @@ def test_the_gate_tests_limits_and_says_once_that_there_are_no_contracts(cli):
     assert outcome.out.count("UNCHECKED") == outcome.out.count("traces have no contracts") == 1
 
 
+@pytest.mark.long
 def test_an_export_holds_every_span(cli):
     assert cli("export", TRACES, "--out", "mesh.duckdb").status == 0
     sent = [

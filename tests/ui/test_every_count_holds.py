@@ -84,6 +84,7 @@ def test_on_the_demo(demo):
     check(demo)
 
 
+@pytest.mark.long
 def test_with_one_receivers_file_missing(tmp_path, every):
     shutil.copytree(DEMO, tmp_path / "hub")
     (tmp_path / "hub" / "shipping" / "records-2.jsonl").unlink()

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 
 import msgspec
+import pytest
 
 from meshhub.analysis.suites import latest_suites
 from meshhub.common.errors import InputError
@@ -67,6 +68,7 @@ def outcomes(document, analyse, rounds):
     return seen
 
 
+@pytest.mark.long
 def test_a_damaged_snapshot():
     def schema(bound):
         line = fields(kind={"enum": ["a", bound]}, size={"anyOf": [TEXT | {"maxLength": bound}, {"$ref": "#"}]})

@@ -45,6 +45,7 @@ def test_the_policy_admits_one_stylesheet_and_one_script_and_every_link_stays_on
     assert {value.partition("?")[0] for name, value in attributes if name == "href"} <= set(ids)
 
 
+@pytest.mark.long
 def test_the_bytes_do_not_depend_on_the_zone_the_locale_the_threads_or_the_cache(cli, tmp_path):
     cli("show", DEMO, "--html", "one.html", "--trees", 20)
     elsewhere = os.environ | {"TZ": "Pacific/Auckland", "LC_ALL": "C", "PYTHONHASHSEED": "7"}
@@ -131,6 +132,7 @@ def test_compiled_templates_are_kept_only_when_python_keeps_bytecode(tmp_path):
     assert kept("") != []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["orders", "billing", "payments-gateway", "wholesale"])
 def test_a_narrowed_page_draws_the_neighbours_and_has_no_dead_link(cli, tmp_path, name):
     assert cli("show", DEMO, "--application", name, "--html", "mesh.html").status == 0

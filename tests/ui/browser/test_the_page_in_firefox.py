@@ -57,6 +57,7 @@ def test_from_a_symptom_to_the_failing_step_and_back(firefox, demo_file):
     assert seen(firefox, "h1", ["Root causes"])
 
 
+@pytest.mark.long
 def test_a_filter_and_a_focus_outlast_a_reload(firefox, demo_file):
     firefox.navigate(f"{demo_file}#contracts")
     firefox.find_element("css selector", "#contracts input").send_keys("broken")
