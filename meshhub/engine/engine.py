@@ -89,6 +89,10 @@ class Engine:
         """The SQL that defines a relation, or an empty string if Python builds it."""
         return "" if relation in self._builders else self._queries.get(relation) or sql_text(path_of(relation))
 
+    def is_provided(self, relation: str) -> bool:
+        """Whether a function from `provide` makes the relation, as it does for one that shards hold."""
+        return relation in self._builders
+
     def is_table(self, relation: str) -> bool:
         return self.text_of(relation).startswith(_MATERIALIZED)
 

@@ -64,7 +64,7 @@ class Kits(NamedTuple):
     lessons: Kit
     facts: Kit  # What nearly every command reads: most of `sql/facts`, and some other relations.
     census: Kit  # Counts and names over all the inputs, whatever the window.
-    time_parts: Kit  # The parts of each duration. They are slow to make, and needed only to explain a change.
+    time_parts: Kit  # The parts of each duration. They are slow to make, so only a history has them for all.
     times: Kit  # The critical path of every request, which only one view reads.
     details: Kit  # What only a format's views and an export read.
 

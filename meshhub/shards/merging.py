@@ -41,8 +41,10 @@ class Shards:
         self._told: dict[int, list[tuple[str, Sequence[object]]]] = {}
 
     def provide(self, engine: Engine) -> None:
-        """Registers every relation of every kit with `engine`, in place of that relation's SQL file."""
-        for kit in (each for each in self._kits if each is not self._kits.keys):
+        """Registers the relations of the kits with `engine`, each in place of its SQL file."""
+        has_history = any(each.stored for each in self._resolver.parts.values())
+        left_out = [self._kits.keys] if has_history else [self._kits.keys, self._kits.time_parts]
+        for kit in (each for each in self._kits if each not in left_out):
             for relation in kit.relations:
                 engine.provide(relation, functools.partial(self._create_view, engine, kit, relation))
 

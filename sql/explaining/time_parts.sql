@@ -1,12 +1,13 @@
 -- The time of each group and workflow along its critical paths, by application and part. A receiver counts by the
 -- share of its duration that its caller waited for. `squares` sums the square of each execution's part.
+-- It reads the rows of facts.time_parts as `time_parts`: see meshhub/changes/explaining/durations.py.
 with recursive receivers as materialized (
     select
         record_id,
         receiver_id,
         name as application,
         receiver_share
-    from facts.time_parts
+    from time_parts
     where kind = 'receiver'
 ),
 
@@ -41,7 +42,7 @@ select
     sum(round(reached.weight * parts.ms)) as ms,
     sum(round(reached.weight * parts.ms) ** 2) as squares,
     count(*) as executions
-from facts.time_parts as parts
+from time_parts as parts
 inner join reached on parts.record_id = reached.record_id
 where parts.kind != 'receiver'
 group by all

@@ -6,6 +6,8 @@
 -- Each moment belongs to the piece (a step, a call or a pause) that ends last of those which run then. A piece that
 -- lies within such a one is either a part of it, or ran beside it and delayed nothing. Each round settles one level.
 -- This is much cheaper than time/critical_paths, which follows a whole request and is asked only for a few.
+-- Only a history stores these rows. Otherwise meshhub/changes/explaining/durations.py runs this file on just the
+-- executions that are compared, which it puts in the place of the table that `records` reads.
 with recursive records as materialized (
     select
         node_id as record_id,
@@ -25,6 +27,7 @@ receivers as (
         nodes.application,
         epoch_ms(nodes.record_ended_at) - epoch_ms(nodes.record_started_at) as duration_ms
     from marts.tree_nodes as nodes
+    semi join records on nodes.node_id = records.record_id
     where nodes.depth > 0 and nodes.call_position is not null and duration_ms >= 0
     qualify row_number() over (
         partition by nodes.under_id, nodes.call_position order by duration_ms desc, nodes.execution_id asc

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from meshhub.changes.explaining.durations import duration_terms
-from meshhub.changes.explaining.groups import NOBODY, Comparison, Engines, Group, Row, remembered, text_of, units
+from meshhub.changes.explaining.durations import duration_terms, time_part_rows
+from meshhub.changes.explaining.groups import NOBODY, Comparison, Engines, Group, remembered, text_of, units
 from meshhub.changes.explaining.spending import spend_terms
 from meshhub.changes.explaining.verdicts import Pairing
 from meshhub.changes.explaining.where import Cell, Term, cells_of, failure_terms, mix_terms, score_terms, sources_of
@@ -16,7 +16,7 @@ from meshhub.model.causes import CauseEvidence, Hit
 from meshhub.model.changes import FIGURES_OF_CHANGES, Change
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Explanation, Slice, Source
 
-_PART_FILES = {FAILURE_RATE: "failure_parts", DURATION: "time_parts", SPEND: "spend_parts"}
+_PART_FILES = {FAILURE_RATE: "failure_parts", SPEND: "spend_parts"}
 _FEWEST_FAILED_REQUESTS = 5  # fewer can hardly single out a slice beyond chance
 MOST_CAUSES_SEARCHED = 50
 _SIZED_FROM = 2000  # requests, from which the size of a cause's group is estimated
@@ -82,7 +82,7 @@ def _can_have_slices(pairing: Pairing) -> bool:
 
 
 def _sources(engines: Engines, exact: Mapping[int, Pairing], drawn: Mapping[int, Pairing]) -> dict[int, list[Source]]:
-    rows: dict[int, list[Row]] = {}
+    rows = time_part_rows(engines, {n: each for n, each in drawn.items() if each.comparison.figure == DURATION})
     for figure, file in _PART_FILES.items():
         own = {number: each.comparison for number, each in drawn.items() if each.comparison.figure == figure}
         rows |= engines.rows(own, units() | ({"spenders": text_of("spenders")} if figure == SPEND else {}), file)

@@ -6,15 +6,50 @@ execution moved most surely, even if few requests reach it.
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from meshhub.changes.explaining.groups import Comparison, Engines, Row, units
+from meshhub.changes.explaining.verdicts import Pairing
 from meshhub.changes.explaining.where import Cell, Term, Terms
+from meshhub.common.sql_files import sql_text
 
 _SHARED_SLOWDOWN = 0.5  # Another call has slowed too if it grew by this share of the wait's own growth.
 _FEWEST_CALLS = 3
 _NOISE_Z = 2
 _CLEARER_FALL = 2
+_MEMBERS_AT_ONCE = 60_000  # Splitting the durations of this many takes about 200 MB.
+
+
+def time_part_rows(engines: Engines, drawn: Mapping[int, Pairing]) -> dict[int, list[Row]]:
+    """The rows of `sql/explaining/time_parts.sql` for these comparisons, by group number.
+
+    Splitting every duration of a hub would add a third to its work. So unless a history has stored the result, only the
+    requests that were drawn are split.
+    """
+    if all(each.is_provided("facts.time_parts") for each in (engines.before, engines.after)):
+        comparisons = {number: each.comparison for number, each in drawn.items()}
+        return engines.rows(comparisons, units() | {"time_parts": "select * from facts.time_parts"}, "time_parts")
+    steps = units() | {
+        "members": "select node_id from marts.own_spend semi join units using (request_id)",
+        "compared": "select * from staging.executions semi join members using (node_id)",
+        "time_parts": sql_text("facts/time_parts").replace("staging.executions", "compared"),
+    }
+    batches = (engines.rows(each, steps, "time_parts") for each in _in_batches(drawn))
+    return {number: rows for batch in batches for number, rows in batch.items()}
+
+
+def _in_batches(drawn: Mapping[int, Pairing]) -> Iterator[dict[int, Comparison]]:
+    """Yields the comparisons a few at a time, so that memory does not grow with their number."""
+    batch: dict[int, Comparison] = {}
+    members = 0
+    for number, each in drawn.items():
+        batch[number] = each.comparison
+        members += each.before.whole.size + each.after.whole.size
+        if members >= _MEMBERS_AT_ONCE:
+            yield batch
+            batch, members = {}, 0
+    yield batch
 
 
 @dataclass

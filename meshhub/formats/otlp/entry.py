@@ -35,7 +35,7 @@ OTLP = SqlFormat(
         lessons=("seen_services", "seen_addresses", "asked_peers"),
         facts=(
             *("records", "origins", "steps", "tool_calls", "costs", "errors"),
-            *("loose_counts", "unread_usage", "outline", "dependency_calls"),
+            *("loose_counts", "unread_usage", "outline", "dependency_calls", "sendings"),
         ),
         census=("model_call_counts",),
         details=("counted_spans", "execution_attributes", "spans_to_export"),
