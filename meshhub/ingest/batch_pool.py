@@ -37,7 +37,7 @@ class BatchPool:
             self.workspace = Workspace()
         self.cache: Cache | None = None
         try:
-            self.cache = Cache(ascii(settings.config.spans)) if settings.cache else None
+            self.cache = Cache(ascii(settings.config.spans), settings.thread_count) if settings.cache else None
         except OSError as error:
             if settings.scheduler:
                 raise UsageError("hub.cluster", f"--scheduler needs a cache folder it can write: {error}") from None

@@ -10,6 +10,7 @@ import itertools
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,10 +73,11 @@ class Cache:
     """The cache folder. The constructor raises `OSError` if it cannot be written or belongs to another user.
 
     `read_with` describes the settings that affect parsing. A batch is reused only under the same settings.
+    `threads` check the files of an entry, which is most of the work of a second run on a large hub.
     """
 
-    def __init__(self, read_with: str = "") -> None:
-        self.read_with = read_with
+    def __init__(self, read_with: str, threads: int) -> None:
+        self.read_with, self._threads = read_with, threads
         self._limit = size_limit()
         self._folder = cache_folder()
         if "\\" in (name := str(self._folder)) or name != well_formed(name):
@@ -118,8 +120,9 @@ class Cache:
                 return None
             folder = self.new_folder()
             batch = Batch(parts, folder)
-            for file, checksum in _link(parts, entry, folder):
-                if checksum_of(file) != checksum:
+            checksums = dict(_link(parts, entry, folder))
+            with ThreadPoolExecutor(self._threads) as threads:
+                if list(threads.map(checksum_of, checksums)) != list(checksums.values()):
                     raise ValueError("damaged part")
             os.utime(entry)
             return batch

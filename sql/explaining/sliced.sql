@@ -9,25 +9,26 @@ with conditions as materialized (
 ),
 
 wanted as (
-    select list(distinct chr(30) || key || chr(31) || value || chr(30)) as pairs
+    select distinct
+        chr(30) || key || chr(31) as key_text,
+        key_text || value || chr(30) as pair,
+        key in ('model', 'prompt') as may_repeat
     from conditions
 ),
 
--- Each execution's text is searched once, however many groups it is in.
+-- Each execution's text is searched once for a pair, however many groups it is in.
 found as (
     select
         dimensions.node_id,
         dimensions.request_id,
         dimensions.application,
-        unnest(list_filter(
-            wanted.pairs,
-            lambda pair: contains(dimensions.pairs, pair) and (
-                split_part(pair[2:], chr(31), 1) in ('model', 'prompt')
-                or instr(dimensions.pairs, pair) = instr(dimensions.pairs, split_part(pair, chr(31), 1) || chr(31))
-            )
-        )) as pair
+        wanted.pair
     from dimensions
-    cross join wanted
+    inner join wanted
+        on case
+            when not contains(dimensions.pairs, wanted.pair) then false
+            else wanted.may_repeat or instr(dimensions.pairs, wanted.pair) = instr(dimensions.pairs, wanted.key_text)
+        end
 ),
 
 held as (

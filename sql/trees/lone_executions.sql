@@ -1,4 +1,5 @@
 -- Executions that are in no tree, each as the only row of one.
+-- An id begins with the number of its part, so no other part is read, as in spans.sql.
 select
     node_id,
     0 as depth,
@@ -16,4 +17,6 @@ select
     error_code,
     file_number
 from staging.placed_executions
-where node_id in (select unnest($node_ids::json::bigint[]))
+where
+    node_id in (select unnest($node_ids::json::bigint[]))
+    and list_position(list_transform($node_ids::json::bigint[], lambda id: id >> 32), part) > 0
