@@ -32,7 +32,7 @@ runs as (
 contents as (
     select
         usage,
-        unnest(any_value(uses), recursive := true)
+        unnest(any_value(uses)) as used
     from facts.usage_contents
     semi join runs using (usage)
     group by usage
@@ -52,10 +52,10 @@ sightings as (
     select
         runs.number,
         runs.is_after,
-        contents.kind,
-        contents.step as scope,
-        contents.value,
-        runs.uses * contents.times as uses,
+        contents.used['kind'] as kind,
+        contents.used['step'] as scope,
+        contents.used['value'] as value,
+        runs.uses * contents.used['times'] as uses,
         runs.first_ms
     from runs
     inner join contents on runs.usage = contents.usage

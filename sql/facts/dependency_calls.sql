@@ -42,7 +42,7 @@ uses as (
     select
         contents.application,
         usages.executions,
-        unnest(contents.uses, recursive := true)
+        unnest(contents.uses) as used
     from facts.usage_contents as contents
     inner join usages on contents.usage = usages.usage
 )
@@ -77,9 +77,9 @@ union all by name
 select
     application,
     'model' as kind,
-    value as name,
-    sum(executions * times)::bigint as calls,
+    used['value'] as name,
+    sum(executions * used['times'])::bigint as calls,
     0::bigint as carried_calls
 from uses
-where kind = 'model'
+where used['kind'] = 'model'
 group by all
