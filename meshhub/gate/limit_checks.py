@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from meshhub.common.text import counted
+from meshhub.common.text import counted, did_you_mean
 from meshhub.dataset import Dataset
 from meshhub.gate.findings import FUTURE_RECORDS, UNKNOWN_APPLICATION, Finding
 from meshhub.gate.measures import MEASURES, RECORD_AGE, Meter
 from meshhub.gate.policy import Policy
-from meshhub.report.text.wording import did_you_mean
 
 
 def own_applications(dataset: Dataset) -> list[str]:

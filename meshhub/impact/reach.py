@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from meshhub.common.errors import UsageError
+from meshhub.common.text import did_you_mean
 from meshhub.common.times import format_time
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.federation import DeclaredEdge
 from meshhub.model.inputs import Inputs
 from meshhub.model.observed import Edge
-from meshhub.report.text.wording import did_you_mean
 
 
 class Link(Value, frozen=True):

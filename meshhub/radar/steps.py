@@ -7,13 +7,12 @@ from msgspec.structs import asdict, replace
 
 from meshhub.analysis.candidates import Reason, reasons_against
 from meshhub.common.errors import UsageError
-from meshhub.common.text import counted
+from meshhub.common.text import counted, did_you_mean
 from meshhub.common.value import Value
 from meshhub.dataset import Dataset
 from meshhub.model.inputs import Inputs
 from meshhub.model.observed import RadarRow
 from meshhub.radar.samples import Sample, read_samples
-from meshhub.report.text.wording import did_you_mean
 
 _STEPS_NAMED = 10
 

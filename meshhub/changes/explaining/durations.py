@@ -18,7 +18,7 @@ _SHARED_SLOWDOWN = 0.5  # Another call has slowed too if it grew by this share o
 _FEWEST_CALLS = 3
 _NOISE_Z = 2
 _CLEARER_FALL = 2
-_MEMBERS_AT_ONCE = 60_000  # Splitting the durations of this many takes about 200 MB.
+_MEMBERS_AT_ONCE = 60_000  # Each batch reads the flat tables again, so smaller ones save memory and cost time.
 
 
 def time_part_rows(engines: Engines, drawn: Mapping[int, Pairing]) -> dict[int, list[Row]]:

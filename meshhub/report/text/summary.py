@@ -21,8 +21,12 @@ def workflow_count(dataset: Dataset) -> int:
 
 def summary_lines(dataset: Dataset) -> list[str]:
     """The size of the mesh. It names only what the inputs have."""
-    lines = _size_of_traces(dataset) if dataset.has_only_traces() else _size_in_agboss_words(dataset)
-    return [*filter(None, lines), *left_out_notes(dataset.inputs)]
+    return [*filter(None, _size_lines(dataset)), *left_out_notes(dataset.inputs)]
+
+
+def _size_lines(dataset: Dataset) -> list[str]:
+    """The headline. Unless there are only traces, a line on trees and one on what was read follow, and may be empty."""
+    return _size_of_traces(dataset) if dataset.has_only_traces() else _size_in_agboss_words(dataset)
 
 
 def _size_of_traces(dataset: Dataset) -> list[str]:
@@ -104,8 +108,8 @@ def _application_table(dataset: Dataset) -> Table:
 
 def summary_report(dataset: Dataset) -> Report:
     """All that the terminal shows, for Markdown."""
-    headline = summary_lines(dataset)[0]
-    trees = [] if dataset.has_only_traces() else list(filter(None, _size_in_agboss_words(dataset)[1:2]))
+    headline, *more = _size_lines(dataset)
+    trees = filter(None, more[:1])
     items = needs_attention(dataset)
     attention = [(it.label, it.subject, "; ".join([it.detail, *it.notes])) for it in items if not it.headline]
     tables = [

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from meshhub.common.text import counted, format_usd
-from meshhub.common.text import did_you_mean as did_you_mean
 from meshhub.model.federation import Affected
 from meshhub.model.inputs import Inputs
 from meshhub.model.trees import RequestTotals
