@@ -8,6 +8,12 @@ Some relations have no file: Python provides the flat tables (`parts.x`, `loaded
 whose SQL depends on the inputs, which `startup.py` lists. `provide` can also replace a file, which is how a large hub
 reads a relation from its shards instead of computing it.
 
+A rule for a rare case takes longer to plan than to run. Its file may end its opening comment with a cheap test and its
+columns. If the test finds no row, the relation is made empty and its query is never planned:
+
+    -- Empty unless: from otlp.links where is_orphan
+    -- Columns: node_id bigint, host_id bigint
+
 A relation is noticed only if its name follows a lower-case `from` or `join` and one space, so write no comma joins.
 
 DuckDB does not reorder our joins, so write the smaller side of a join on the right.
@@ -38,6 +44,7 @@ SOURCES = ("database", *(each.name for each in SQL_FORMATS))  # Each has a folde
 _SCHEMAS = ("parts", "loaded", "flat", "given", "shards", "staging", "facts", "marts", "unfiltered", *SOURCES)
 _RELATION = re.compile(rf"\b(?:from|join) ((?:{'|'.join(_SCHEMAS)})\.\w+)")
 _MATERIALIZED = "-- materialized"
+_EMPTY_UNLESS = re.compile(r"^-- Empty unless: (.*)\n-- Columns: (.*(?:\n--.*)*)", re.MULTILINE)
 
 
 @functools.lru_cache(1000)
@@ -100,8 +107,17 @@ class Engine:
         """The relations that the SQL of `relation` reads directly."""
         return _relations_in(self.text_of(relation))
 
+    def query_for(self, relation: str) -> str:
+        """The SQL that makes a relation, which is a query for no rows if its test `Empty unless` finds none."""
+        text = self.text_of(relation)
+        if not (found := _EMPTY_UNLESS.search(text)):
+            return text
+        with self.connection(found[1]) as connection:
+            has_rows = connection.execute(f"select 1 from ({found[1]}) limit 1").fetchall()
+        return text if has_rows else f"select unnest(null::struct({found[2].replace('--', '')})) where false"
+
     def _build(self, relation: str) -> None:
-        text, kind = self.text_of(relation), "table" if self.is_table(relation) else "view"
+        text, kind = self.query_for(relation), "table" if self.is_table(relation) else "view"
         as_written = joins_as_written if self._is_interactive else contextlib.nullcontext
         with self.connection(text) as connection, as_written(connection):
             connection.execute(f"create {kind} {relation} as\n{text}")

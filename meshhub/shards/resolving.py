@@ -56,7 +56,7 @@ def resolve(job: Job) -> dict[str, int]:
     try:
         for step in steps:
             if step in files:
-                write_parquet(engine, engine.text_of(step), files[step], is_for_history=job.is_for_history)
+                write_parquet(engine, engine.query_for(step), files[step], is_for_history=job.is_for_history)
                 engine.provide_query(step, f"from {scan_of([files[step]])}")
             with engine.connection("" if step in files else f"from {step}") as connection:
                 for table in (each for each, reader in last_readers.items() if reader == step):
