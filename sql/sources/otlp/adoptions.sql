@@ -1,6 +1,8 @@
 -- materialized
 -- One row per orphan that joins an execution: the only one of its service and trace that encloses it in time.
 -- In order of their starts, what encloses a span came before it and ends no sooner, so no two are ever compared.
+-- Empty unless: from otlp.links where is_orphan and not is_start
+-- Columns: node_id bigint, host_id bigint
 with traces as (
     select spans.trace_low
     from otlp.sent_spans as spans

@@ -1,4 +1,6 @@
 -- The peers of the calls that no service answered directly. Other shards may know whose they are.
+-- Empty unless: from otlp.contents where has_peers
+-- Columns: peer_service varchar, peer_target varchar, peer_host varchar, peer_port bigint
 select distinct
     spans.peer_service,
     spans.peer_target,

@@ -1,6 +1,8 @@
 -- materialized
 -- One row per cycle of parent links: its earliest span, which is then taken to have no parent.
 -- Only the spans above one that may close a cycle are looked at, and in most inputs there are none.
+-- Empty unless: from otlp.mended_links where may_close_cycle
+-- Columns: node_id bigint
 with recursive doubtful (node_id, parent_id) as (
     select
         node_id,

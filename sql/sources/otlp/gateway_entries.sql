@@ -1,4 +1,6 @@
 -- One row per execution whose call was a model call: it is a gateway that repeated one, or a proxy before such.
+-- Empty unless: from otlp.gateways
+-- Columns: entry_id bigint
 select distinct gateways.entry_id
 from otlp.reports as reports
 semi join otlp.twins as twins on reports.node_id = twins.node_id and twins.is_gateway

@@ -1,5 +1,7 @@
 -- materialized
 -- One row per model call of what may be a gateway. call_id is the caller's own report that it is below, if any.
+-- Empty unless: from otlp.gateways
+-- Columns: node_id bigint, call_id bigint, repeats_call boolean, is_likeliest boolean
 with served as materialized (
     select reports.*
     from otlp.innermost as reports

@@ -1,5 +1,7 @@
 -- materialized
 -- One row per trace that is still arriving: it has a recent span in a file that is being written, and a missing parent.
+-- Empty unless: from given.being_written
+-- Columns: trace_high bigint, trace_low bigint, is_in_window boolean
 with pieces as (
     select
         segments.part,

@@ -44,7 +44,7 @@ select
         when parents.started_at != spans.started_at then parents.started_at > spans.started_at
         when (parents.ended_at is distinct from spans.ended_at)
             then coalesce(parents.ended_at < spans.ended_at, spans.ended_at is null)
-        else parents.span_id >= spans.span_id
+        else parents.node_id <= spans.node_id  -- A span is sent when it ends, so before its parent.
     end and coalesce(others.parent_id, parents.node_id) is not null as may_close_cycle,
     proxies.is_proxy is not null as is_proxy,
     spans.is_failed,

@@ -1,6 +1,8 @@
 -- materialized
 -- One row per HTTP request that carried an MCP method, with the span in which the server handled that method.
 -- MCP's SDK hangs that span under its own client's, so the HTTP pair is beside it, and would be a second execution.
+-- Empty unless: from otlp.links where is_mcp_handler and is_start
+-- Columns: node_id bigint, handler_id bigint
 with handled as (
     select
         node_id,

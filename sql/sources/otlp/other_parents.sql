@@ -1,5 +1,7 @@
 -- materialized
 -- One row per span whose parent is not simply the span with its parent's id.
+-- Empty unless: from otlp.span_links union all by name from otlp.repeated_spans where is_shared
+-- Columns: node_id bigint, parent_id bigint, is_other_service boolean
 with servers as materialized (
     select
         node_id,

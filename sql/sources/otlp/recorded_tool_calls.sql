@@ -1,5 +1,7 @@
 -- materialized
 -- One row per call from a run that has a record, with that record's own row for it: of the same tool, begun nearest.
+-- Empty unless: from otlp.recorded_runs
+-- Columns: call_id bigint, execution_id varchar, idempotency_key varchar
 with calls as materialized (
     select
         calls.call_id,

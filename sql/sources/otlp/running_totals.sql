@@ -1,6 +1,9 @@
 -- materialized
 -- One row per span whose usage includes that of the one before it, with that earlier usage, which is taken off.
 -- A model's total runs among its siblings, and an agent's among its tasks in the execution.
+-- Empty unless: from otlp.contents where has_usage_kinds
+-- Columns: node_id bigint, earlier struct(kind varchar, input bigint, output bigint, total bigint, cache_read bigint,
+--   cache_write bigint)
 with running as (
     select * from otlp.sent_spans
     where usage_kind in ('running', 'last')

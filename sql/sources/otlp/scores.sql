@@ -1,4 +1,6 @@
 -- The rows of flat.scores: one per `gen_ai.evaluation.result` event that has a name and a number.
+-- Empty unless: from otlp.contents where has_scores
+-- Columns: record_id bigint, name varchar, value double
 with events as (
     select
         start_id,

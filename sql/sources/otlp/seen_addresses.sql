@@ -1,5 +1,7 @@
 -- materialized
 -- One row per host and port, and service that answered a call to it.
+-- Empty unless: from otlp.contents where has_peers
+-- Columns: service varchar, service_namespace varchar, peer_host varchar, peer_port bigint
 with answered as (
     select
         node_id,

@@ -5,4 +5,5 @@ select distinct
     service_namespace,
     environment,
     sampled_share
-from otlp.sent_spans
+from otlp.contents
+where is_input

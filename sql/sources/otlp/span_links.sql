@@ -1,5 +1,7 @@
 -- materialized
 -- One row per link from a span with no parent to a span in the inputs.
+-- Empty unless: from otlp.contents where has_links
+-- Columns: node_id bigint, target_id bigint, position bigint, is_other_service boolean, was_running boolean
 with listed as (
     select
         node_id,

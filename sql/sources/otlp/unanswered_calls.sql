@@ -1,5 +1,7 @@
 -- The calls that nobody answered, each with the application that it was meant for, or else with a dependency.
 -- This is where what was learned across traces is applied. A run that has a record tells of its calls itself.
+-- Empty unless: from otlp.unanswered_spans
+-- Columns: node_id bigint, peer_application varchar, dependency varchar
 with applications as (
     select distinct application
     from otlp.services

@@ -1,6 +1,9 @@
 -- materialized
 -- One row per call that nobody answered: the innermost span that names a peer, where nothing shows that peer's side.
 -- One that is part of a model call is told of by that call.
+-- Empty unless: from otlp.contents where has_peers
+-- Columns: node_id bigint, start_id bigint, peer_service varchar, peer_kind varchar, peer_target varchar,
+--   peer_host varchar, peer_port bigint
 with covered as (
     -- Housekeeping counts here, since a call that it answered was answered.
     select peer_id as node_id

@@ -1,6 +1,9 @@
 -- materialized
 -- One row per span that seems to be a model call whose usage was not read, and that no report of a call accounts for:
 -- none overlaps it in its execution, and none is above or below it.
+-- Empty unless: from otlp.contents where has_unread_keys
+-- Columns: node_id bigint, span_id bigint, started_at timestamptz, ended_at timestamptz, agent varchar, model varchar,
+--   provider varchar, start_id bigint, agent_id bigint
 with recursive unread as (
     select
         node_id,

@@ -1,5 +1,7 @@
 -- The model calls in the window whose usage was not read, counted by service, scope and the keys that may hold it.
 -- A model span that simply has no usage is not among them, since no setting would read more of it.
+-- Empty unless: from otlp.contents where has_unread_keys
+-- Columns: service varchar, scope varchar, unread_keys varchar, calls bigint
 with calls as (
     select node_id from otlp.unread_calls
     union all
