@@ -28,7 +28,7 @@ from meshhub.ingest.workers import workers_for
 from meshhub.shards import startup
 from meshhub.shards.parts import NumberedPart, numbered_parts, tables_of
 from meshhub.shards.plan import Shard, is_light, whole_shard
-from meshhub.shards.regrouping import cut_into_shards, touched_by
+from meshhub.shards.regrouping import cut_into_shards, stored_parts_touched_by
 from meshhub.shards.resolver import Resolver
 from meshhub.shards.storing import StoringJob, StoringOutcome, WrittenTables, store
 
@@ -65,9 +65,9 @@ class RowAdder:
 
         `erases_from_all` says that `[attributes] drop` has gained a name, which must be erased from stored shards too.
         """
-        reopened = touched_by(self._new, self._held, self._resolver) | self._light_ones_to_join()
+        reopened = stored_parts_touched_by(self._new, self._held, self._resolver) | self._light_ones_to_join()
         regrouped = [*self._new, *(each for each in self._held if each.number in reopened)]
-        new_shards = cut_into_shards(regrouped, self._resolver, startup.SHARD_WEIGHT)
+        new_shards = cut_into_shards(regrouped, self._resolver, startup.SHARD_WEIGHT).shards
         kept, expired, to_trim = self._sort_out(reopened, cut_off, erases_from_all)
 
         to_store = [*new_shards, *(whole_shard(part) for part, _ in to_trim)]

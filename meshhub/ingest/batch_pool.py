@@ -32,6 +32,7 @@ class BatchPool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._held: weakref.WeakValueDictionary[str, Batch] = weakref.WeakValueDictionary()
+        self._remembered: dict[bytes, bytes] = {}
         self._arrow_room = 0
         with room_on_disk():
             self.workspace = Workspace()
@@ -81,6 +82,15 @@ class BatchPool:
         self._held[key] = batch
         if self.cache:
             self.cache.keep_for(key, batch)
+
+    def recall(self, question: bytes) -> bytes | None:
+        """The answer that `remember` was last given for this question, in this run or an earlier one."""
+        return self._remembered.get(question) or (self.cache.recall(question) if self.cache else None)
+
+    def remember(self, question: bytes, answer: bytes) -> None:
+        self._remembered[question] = answer
+        if self.cache:
+            self.cache.remember(question, answer)
 
     def trim_cache(self) -> None:
         if self.cache:

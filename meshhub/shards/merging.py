@@ -7,19 +7,15 @@ import functools
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-import msgspec
-
-from meshhub.common.fingerprint import release
 from meshhub.common.times import from_epoch_us
 from meshhub.engine.background import Once
 from meshhub.engine.engine import Engine
 from meshhub.engine.parts import PartTables
 from meshhub.formats.contract import Given
-from meshhub.shards import plan
 from meshhub.shards.kits import Kit, Scope
-from meshhub.shards.parts import NumberedPart, tables_of
+from meshhub.shards.parts import tables_of
 from meshhub.shards.plan import Shard
-from meshhub.shards.regrouping import cut_into_shards, touched_by
+from meshhub.shards.replanning import current_plan
 from meshhub.shards.resolver import ResolvedKit, Resolver, ScopedShard
 
 _BEFORE_ALL = datetime.min.replace(tzinfo=UTC)
@@ -32,7 +28,8 @@ class Shards:
         self._resolver, self._given, self._most_weight = resolver, given, most_weight
         self._settings, self._kits = resolver.settings, resolver.kits
         # These kits are made along with whichever is asked for. Lessons are not, since they are needed before the rest.
-        usual = self._kits.stored if resolver.is_for_history else [self._kits.facts, self._kits.census]
+        self._always_along = [self._kits.census, self._kits.keys]
+        usual = self._kits.stored if resolver.is_for_history else [self._kits.facts, *self._always_along]
         self._usual_kits = [each for each in usual if each is not self._kits.lessons]
         # Queries may come from several threads, and each of these is worked out by the first that asks.
         self._planned: Once[list[Shard]] = Once()
@@ -58,25 +55,7 @@ class Shards:
         return self._resolved.get(kit.name, functools.partial(self._resolve, engine, kit))
 
     def _plan(self) -> list[Shard]:
-        return self._planned.get("plan", self._kept_or_new_plan)
-
-    def _kept_or_new_plan(self) -> list[Shard]:
-        parts = sorted(self._resolver.parts.values(), key=lambda each: each.number)
-        settled, loose = _split(parts)
-        cache = self._resolver.pool.cache if loose and all(each.is_cacheable for each in parts) else None
-        question = msgspec.msgpack.encode(
-            [release(), "plan", self._most_weight, plan.TICK_US, [each[:2] for each in parts]]
-        )
-        if cache and (kept := cache.recall(question)):
-            return msgspec.msgpack.decode(kept, type=list[Shard])
-        touched = touched_by(loose, settled, self._resolver)
-        untouched = [plan.whole_shard(each) for each in settled if each.number not in touched]
-        regrouped = [*loose, *(each for each in settled if each.number in touched)]
-        shards = [*untouched, *cut_into_shards(regrouped, self._resolver, self._most_weight)]
-        shards.sort(key=lambda each: each.first_us)
-        if cache:
-            cache.remember(question, msgspec.msgpack.encode(shards))
-        return shards
+        return self._planned.get("plan", functools.partial(current_plan, self._resolver, self._most_weight))
 
     def _in_window(self) -> list[int]:
         """The numbers of the shards that the window reaches.
@@ -114,9 +93,7 @@ class Shards:
         asked = {number: self._scoped_to_window(number) for number in self._in_window()}
         if kit.is_of_every_shard:
             for number, shard in enumerate(self._plan()):
-                asked.setdefault(
-                    number, ScopedShard(shard, Scope(told=self._told.get(number, ())), [self._kits.census])
-                )
+                asked.setdefault(number, ScopedShard(shard, Scope(told=self._told.get(number, ())), self._always_along))
         return self._resolver.resolved(kit, [asked[number] for number in sorted(asked)])
 
     def _share_lessons(self, engine: Engine) -> None:
@@ -134,14 +111,3 @@ class Shards:
         columns = "*" if kit is self._kits.lessons else "* exclude (shard)"
         with engine.connection() as connection:
             connection.execute(f"create view {relation} as select {columns} from ({rows})")
-
-
-def _split(parts: Sequence[NumberedPart]) -> tuple[list[NumberedPart], list[NumberedPart]]:
-    """Divides the parts into those that need no planning and those that do.
-
-    The first are the shards of the largest history, which are known to share no id with each other.
-    """
-    histories = [each.stored.history for each in parts if each.stored]
-    largest = max(histories, key=lambda each: (len(each.manifest.shards), each.name), default=None)
-    settled = {each.number: each for each in parts if each.stored and each.stored.history is largest}
-    return list(settled.values()), [each for each in parts if each.number not in settled]

@@ -11,17 +11,17 @@ import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from meshhub.engine.engine import Engine
+from meshhub.engine.parts import NODES_A_PART
 from meshhub.ingest.reading import StoredPart
 from meshhub.shards.parts import NumberedPart
 
 TICK_US = 2**24  # Time is cut in ticks of about 17 seconds, so no period is shorter than that.
 _IDLE_US = 86_400 * 10**6
-_ALL_TICKS = range(-(2**36), 2**36)  # These cover the years 1 to 9999.
 
 
 class MovedRows(msgspec.Struct):
@@ -46,6 +46,26 @@ class Shard(msgspec.Struct):
     first_us: int
     last_us: int
     parts: dict[int, MovedRows]  # By number, every part that holds any of the shard's rows.
+
+    @property
+    def period(self) -> range:
+        """The ticks in which its rows began, other than the added ones."""
+        return range(self.first_us // TICK_US, (self.until_us - 1) // TICK_US + 1)
+
+    def moved_lines(self, how: Literal["added", "removed"]) -> list[int]:
+        """The ids of the records and spans that were moved into it, or out of it."""
+        return [part * NODES_A_PART + node for part, each in self.parts.items() for node in getattr(each, how)]
+
+
+class Cut(NamedTuple):
+    """New shards, oldest first, and the weight of each.
+
+    The cut is valid only if no kept shard is `in_the_way`, which it is if one of the rows belongs in its period.
+    """
+
+    shards: list[Shard]
+    weights: list[int]
+    in_the_way: list[Shard]
 
 
 def whole_shard(part: NumberedPart) -> Shard:
@@ -73,52 +93,76 @@ def provide_keys(engine: Engine, formats: Sequence[str]) -> None:
 
 
 def plan_shards(
-    engine: Engine, parts: Sequence[NumberedPart], most_weight: int, *, is_for_history: bool
-) -> list[Shard]:
-    """Cuts the parts into shards, oldest first. `engine` must have their flat tables and `provide_keys`.
+    engine: Engine,
+    parts: Sequence[NumberedPart],
+    most_weight: int,
+    kept: Sequence[Shard],
+    reopened: Sequence[Shard],
+    *,
+    has_small_tail: bool,
+) -> Cut:
+    """Cuts those rows of the parts that are in no `kept` shard. `engine` must have their tables and `provide_keys`.
 
-    A history's shards need no bounds that stay put from run to run, so they are packed fuller than halving leaves them.
+    `kept` and `reopened` are the shards of an earlier cut. None of the `kept` may share a key with a new row. The next
+    file is likely to continue the newest requests, so with `has_small_tail` those get a shard that is quick to redo.
     """
     weights = [(each.number, each.weight / each.records_and_spans) for each in parts if each.records_and_spans]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)
     engine.provide_rows("tick", {"us": "bigint"}, lambda: [(TICK_US,)])
     [(ticks, loads)] = engine.tuples("shards/loads")
-    loads_before = [0, *itertools.accumulate(loads)]
-    periods = list(
-        _packed_periods(ticks, loads_before, most_weight)
-        if is_for_history
-        else _periods(ticks, loads_before, _ALL_TICKS, most_weight)
-    )
+    by_period = {each.period: each for each in kept}
+    stretches = _between(ticks, sorted(by_period, key=lambda each: each.start))
+    if has_small_tail:
+        stretches += _with_tail(stretches.pop(), loads, most_weight)
+    free = dict(each for it in stretches if ticks[it] for each in _packed_periods(ticks[it], loads[it], most_weight))
+    periods = sorted([*free, *by_period], key=lambda each: each.start)
     starts = [(number, period.start) for number, period in enumerate(periods)]
     engine.provide_rows("periods", {"shard": "int", "first_tick": "bigint"}, lambda: starts)
-    return _shards(periods, engine.dicts("shards/contents"))
+    staying = {number: by_period[period] for number, period in enumerate(periods) if period in by_period}
+    moved = [
+        (line, number)
+        for number, shard in (*staying.items(), *((None, each) for each in reopened))
+        for line in shard.moved_lines("added")
+    ]
+    engine.provide_rows("moved_lines", {"line_id": "bigint", "kept_in": "int"}, lambda: moved)
+
+    contents = engine.dicts("shards/contents")
+    old_parts = {part for each in (*kept, *reopened) for part in each.parts}
+    entered = {row["shard"] for row in contents if row["has_reopened_lines"] or row["part"] not in old_parts}
+    shards = {number: each for number, each in _shards(periods, contents).items() if number not in staying}
+    return Cut(
+        shards=list(shards.values()),
+        weights=[free[periods[number]] for number in shards],
+        in_the_way=[each for number, each in staying.items() if number in entered],
+    )
 
 
-def _periods(ticks: Sequence[int], loads_before: Sequence[int], within: range, most_weight: int) -> Iterator[range]:
-    """Halves the ticks of `within` until each half weighs at most `most_weight`.
+def _between(ticks: Sequence[int], periods: Sequence[range]) -> list[slice]:
+    """The stretches of `ticks` that lie before, between and after the periods. Some may be empty."""
+    edges = [bisect.bisect_left(ticks, edge) for each in periods for edge in (each.start, each.stop)]
+    return list(map(slice, [0, *edges[1::2]], [*edges[::2], len(ticks)]))
 
-    Halving always cuts at the same places, so new rows change only the periods that they fall in. `loads_before[n]` is
-    the weight of all rows before `ticks[n]`.
-    """
-    first, end = (bisect.bisect_left(ticks, each) for each in (within.start, within.stop))
-    if end - first > 1 and loads_before[end] - loads_before[first] > most_weight:
-        middle = len(within) // 2
-        for half in (within[:middle], within[middle:]):
-            yield from _periods(ticks, loads_before, half, most_weight)
-    elif end > first:
-        yield within
+
+def _with_tail(stretch: slice, loads: Sequence[int], most_weight: int) -> list[slice]:
+    """Splits the newest ticks off a stretch that weighs over half a shard. They weigh up to a sixteenth of one."""
+    from_the_end = list(itertools.accumulate(reversed(loads[stretch]), initial=0))
+    if from_the_end[-1] <= most_weight // 2:
+        return [stretch]
+    first_of_tail = stretch.stop - bisect.bisect_right(from_the_end, most_weight // 16) + 1
+    return [slice(stretch.start, first_of_tail), slice(first_of_tail, stretch.stop)]
 
 
 def is_light(weight: int, most_weight: int) -> bool:
     return weight < most_weight // 4
 
 
-def _packed_periods(ticks: Sequence[int], loads_before: Sequence[int], most_weight: int) -> Iterator[range]:
+def _packed_periods(ticks: Sequence[int], loads: Sequence[int], most_weight: int) -> Iterator[tuple[range, int]]:
     """Cuts each stretch of time into as few periods of equal weight as will fit under `most_weight`.
 
     A stretch ends where a day passes with no rows, so that a few late rows from last month do not make tonight's shard
     reach back a month. Two light stretches next to each other are not separated.
     """
+    loads_before = [0, *itertools.accumulate(loads)]
     gaps = [place for place in range(1, len(ticks)) if (ticks[place] - ticks[place - 1]) * TICK_US > _IDLE_US]
     weights = [loads_before[end] - loads_before[first] for first, end in itertools.pairwise([0, *gaps, len(ticks)])]
     ends = [
@@ -131,11 +175,12 @@ def _packed_periods(ticks: Sequence[int], loads_before: Sequence[int], most_weig
         count = -(-weight // most_weight)
         shares = (loads_before[first] + weight * each // count for each in range(1, count))
         cuts = sorted({first, end, *(bisect.bisect_left(loads_before, each, first, end) for each in shares)})
-        yield from (range(ticks[start], ticks[stop - 1] + 1) for start, stop in itertools.pairwise(cuts))
+        for start, stop in itertools.pairwise(cuts):
+            yield range(ticks[start], ticks[stop - 1] + 1), loads_before[stop] - loads_before[start]
 
 
-def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> list[Shard]:
-    """Builds the shards from the rows of `sql/shards/contents.sql`."""
+def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> dict[int, Shard]:
+    """Builds the shards from the rows of `sql/shards/contents.sql`, by the numbers of their periods."""
     homes: defaultdict[int, set[int]] = defaultdict(set)
     shards: dict[int, Shard] = {}
     for row in contents:
@@ -149,4 +194,4 @@ def _shards(periods: Sequence[range], contents: Sequence[Mapping[str, Any]]) -> 
             shards[row["period"]].parts[row["part"]].removed += row["moved"]
     for shard in shards.values():
         shard.until_us = min(shard.until_us, shard.last_us + 1)
-    return list(shards.values())
+    return shards

@@ -4,14 +4,13 @@ A thread and a Dask worker run the same function.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from meshhub.common.fingerprint import checksum_of
 from meshhub.engine.connection import Room
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import NODES_A_PART, PartTables, scan_of
+from meshhub.engine.parts import PartTables, scan_of
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
@@ -83,9 +82,8 @@ def _read_by(engine: Engine, relation: str, steps: set[str]) -> set[str]:
 
 def provide_own_rows(engine: Engine, shard: Shard) -> None:
     """Defines each `loaded.<table>` as this shard's rows alone, since its parts also hold rows of other shards."""
-    for name in ("added", "removed"):
-        ids = [(part * NODES_A_PART + node,) for part, each in shard.parts.items() for node in getattr(each, name)]
-        engine.provide_rows(f"{name}_lines", {"line_id": "bigint"}, partial(list, ids))
+    engine.provide_rows("added_lines", {"line_id": "bigint"}, lambda: zip(shard.moved_lines("added")))
+    engine.provide_rows("removed_lines", {"line_id": "bigint"}, lambda: zip(shard.moved_lines("removed")))
     for table in TABLES:
         if table in _BY_OWNER:
             engine.provide_query(f"loaded.{table}", _BY_OWNER[table], is_materialized=True)

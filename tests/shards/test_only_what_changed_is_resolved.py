@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 
 import meshhub
+from meshhub.shards import regrouping
 from tests.shards.cutting import shards_of
 from tests.shards.days import _a_shard_a_day, caller, days_of, receiver, save, save_days, trees, whole_trees  # noqa: F401
 from tests.shards.inputs import DAY
 from tests.support.files import settle
 from tests.support.loading import use_blocks_of
-from tests.support.records import at
+from tests.support.records import START, at, record
 from tests.support.spans import CLIENT, SERVER, span, trace, traces_file
 
 pytestmark = pytest.mark.usefixtures("_a_shard_a_day")
@@ -42,6 +43,31 @@ def test_a_receiver_that_comes_weeks_late_joins_the_shard_of_its_caller(resolved
     with meshhub.load("hub") as hub:
         assert hub.sql("select count(*) from tree_executions").fetchall() == [(6,)]
     assert days_of(resolved) == [2]
+
+
+def test_new_rows_are_planned_without_reading_the_rows_of_other_shards(monkeypatch):
+    save_days(0, 2, 4)
+    trees()
+    read, plan_shards = [], regrouping.plan_shards
+
+    def noting(engine, parts, *others, **options):
+        read.append(sum(each.records_and_spans for each in parts))
+        return plan_shards(engine, parts, *others, **options)
+
+    monkeypatch.setattr(regrouping, "plan_shards", noting)
+    save_days(6)
+    assert (trees(), read) == (whole_trees(0, 2, 4, 6), [2])
+
+
+def test_new_records_redo_only_the_newest_few_and_share_a_shard_with_them(resolved):
+    with shards_of(16 * 2 * 170):  # A sixteenth of a shard is two records.
+        save("first", *(record("desk", f"early-{number}", start=number * 60) for number in range(40)))
+        trees()
+        for minute in (40, 41, 42):
+            resolved.clear()
+            save(f"minute-{minute}", record("desk", f"late-{minute}", start=minute * 60))
+            trees()
+            assert [job.shard.first_us / 10**6 - START.timestamp() for job in resolved] == [38 * 60]
 
 
 def test_a_window_opens_only_the_shards_within_it(resolved):
