@@ -46,6 +46,8 @@ create macro tools_in(answer) as case
     else asked_in(answer, '$.tool_calls[*].name', '$.tool_calls[*].args')
 end;
 
+create macro sorted_text(texts) as list_aggr(list_sort(texts), 'string_agg', ',');
+
 -- With the capture of content turned off, some frameworks still write their messages, with nothing in the parts.
 create macro is_hollow(answer) as
 answer = '[]' or (answer like '%"parts"%' and answer not like '%"content"%' and answer not like '%"arguments"%');
@@ -55,14 +57,13 @@ create macro enum_of(word) as
 if(strlen(word) > 1, regexp_replace(lower(word), '^(span_kind|status_code)_|\.0*$', ''), word);
 
 -- `Agent workflow` is what the OpenAI Agents SDK calls a run that was given no name.
-create macro named(name) as nullif(nullif(name, ''), 'Agent workflow');
+create macro named(name) as if(name in ('', 'Agent workflow'), null, name);
 
 -- The last part of an error's type, unless that says nothing.
-create macro type_of(word) as if(
-    regexp_full_match(word, '_OTHER|-?[0-9]*'),
-    null,
-    nullif(split_part(regexp_replace(word, '^<class ''(.*)''>$', '\1'), '.', -1), '')
-);
+create macro type_of(word) as case
+    when word is null or regexp_full_match(word, '_OTHER|-?[0-9]*') then null
+    else nullif(string_split(regexp_replace(word, '^<class ''(.*)''>$', '\1'), '.')[-1], '')
+end;
 
 -- Whether a type or a message is that of an exception with which a framework pauses a run.
 create macro is_pause(word) as
@@ -88,7 +89,7 @@ create macro path_of(url) as regexp_extract(url, '^(?:[A-Za-z]+://[^/?#]*)?([^?#
 -- A path with a hash in the place of each name, so that a glob can be held against it though no URL is kept.
 -- meshhub/formats/otlp/housekeeping.py does the same to the globs.
 create macro hashed_path(path) as
-array_to_string(list_transform(string_split(path, '/'), lambda name: if(name = '', '', md5(name)[:12])), '/');
+list_aggr(list_transform(string_split(path, '/'), lambda name: if(name = '', '', md5(name)[:12])), 'string_agg', '/');
 
 -- The share of traces that a sampler kept. Its threshold is the start of 14 hex digits, and those below it are dropped.
 create macro share_of(trace_state) as

@@ -1,6 +1,8 @@
 -- The rows of flat.spans, from what the scanner made of one block. Of prompts and answers only hashes are left.
 -- The writers' figures come from meshhub/formats/otlp/vocabulary.py. Those after `scores` are not kept as they are.
 -- Ids are unsigned here, since Arrow can call them signed at no cost.
+-- DuckDB plans and computes an alias or a macro's argument again wherever it is used, and `nullif` is a macro. So a
+-- value that takes work and is used several times is made in one step, and used in the next.
 with of_events as (
     select
         span_node,
@@ -66,6 +68,7 @@ joined as (
         count_of(told.cache_read_tokens) as sent_read,
         count_of(told.cache_write_tokens) as sent_written,
         amount_of(told.cost) as sent_cost,
+        coalesce(nullif(told.answering_model, ''), nullif(told.model, '')) as named_model,
         digits_of(told.trace_id) as trace_digits,
         coalesce(told.is_redacted or is_hollow(told.answer), false) as is_content_hidden,
         coalesce(tools_in(told.answer), of_events.asked) as asked,
@@ -104,16 +107,23 @@ decoded as (
                 when kind in ('5', 'consumer') then 'consumer'
                 else 'internal'
             end as kind
-        )
+        ),
+        bits_of(left(trace_digits, -16)) as trace_high,
+        bits_of(right(trace_digits, 16)) as trace_low,
+        time_of(coalesce(start_ns // 1000, start_us)) as started_at,
+        -- Some write zeros where the provider told them nothing.
+        coalesce(greatest(sent_input, sent_output, sent_read, sent_written, sent_cost) > 0, false) as has_usage,
+        len(coalesce(asked_tools, asked.names)) > 0 as asks_for_tools,
+        sorted_text(coalesce(asked_tools, asked.names)) as asked_names,
+        sorted_text(asked.arguments) as asked_arguments,
+        coalesce(type_of(error_type), type_of(exception_type)) as failure_type,
+        if(http_method in ('GET', 'HEAD'), path_of(coalesce(http_path, url)), null) as fetched_path
     from joined
 ),
 
 judged as (
     select
         *,
-        coalesce(nullif(answering_model, ''), nullif(model, '')) as named_model,
-        -- Some write zeros where the provider told them nothing.
-        coalesce(greatest(sent_input, sent_output, sent_read, sent_written, sent_cost) > 0, false) as has_usage,
         case
             when role is not null then if(role in ('other', 'outcome'), null, role)
             when named_model is not null and has_usage then 'model'
@@ -126,12 +136,20 @@ judged as (
             when lower(error_flag) = 'true' or lower(succeeded) = 'false' or http_status between 500 and 599 then true
             when is_grpc_failure(grpc_error, kind) then true
         end as says_failed,
-        if(says_failed, coalesce(type_of(error_type), type_of(exception_type)), null) as failure_type,
-        if(says_failed and is_pause(coalesce(failure_type, status_message)), null, says_failed) as is_failed,
         kind in ('client', 'producer') as is_calling,
-        if(is_calling, authority_of(url), null) as authority,
-        if(own_role = 'model' and not is_content_hidden, coalesce(asked_tools, asked.names), null) as tools_asked
+        if(is_calling, authority_of(url), null) as authority
     from decoded
+),
+
+concluded as (
+    select
+        *,
+        if(says_failed and is_pause(coalesce(failure_type, status_message)), null, says_failed) as is_failed,
+        own_role = 'model' and not is_content_hidden as shows_content,
+        coalesce(peer_host, regexp_replace(authority, ':[0-9]*$', '')) as called_host,
+        if(own_role = 'agent' and named(agent) is null, regexp_replace(name, '^invoke_(agent|workflow) ', ''), null)
+            as agent_in_name
+    from judged
 )
 
 select
@@ -140,11 +158,11 @@ select
     line,
     byte_offset,
     byte_length,
-    bits_of(left(trace_digits, -16)) as trace_high,
-    bits_of(right(trace_digits, 16)) as trace_low,
+    trace_high,
+    trace_low,
     span_id,
     parent_span_id,
-    time_of(coalesce(start_ns // 1000, start_us)) as started_at,
+    started_at,
     time_of(coalesce(end_ns // 1000, try(start_us + coalesce(duration_us, 0)))) as ended_at,
     name,
     kind,
@@ -156,7 +174,7 @@ select
     coalesce(flags & 512 != 0, false) as has_remote_parent,
     case
         when targets is not null and parent_span_id is null
-            then array_to_string(list_transform(targets, lambda link: link.trace_id || link.span_id), ',')
+            then list_aggr(list_transform(targets, lambda link: link.trace_id || link.span_id), 'string_agg', ',')
     end as links,
     if(trace_state is null, null, nullif(share_of(trace_state), 1)) as sampled_share,
     own_role as role,
@@ -165,18 +183,15 @@ select
             then if(kind = 'server' or (kind != 'client' and has_remote_parent), 'mcp.handler', 'mcp.client')
         when starts_with(name, 'a2a.client.') then 'a2a.client'
         when name like 'a2a.%RequestHandler%.on%' then if(contains(name, '.on_'), 'a2a.handler', null)
-        when judged.role = 'outcome' then 'outcome'
+        when concluded.role = 'outcome' then 'outcome'
     end as sdk_part,
     case
         when mcp_method is not null then mcp_method not in ('tools/call', 'resources/read', 'prompts/get')
-        when http_method in ('GET', 'HEAD')
-            then coalesce(regexp_full_match(path_of(coalesce(http_path, url)), $housekeeping_paths), false)
+        when http_method in ('GET', 'HEAD') then coalesce(regexp_full_match(fetched_path, $housekeeping_paths), false)
         else coalesce(rpc_service = 'grpc.health.v1.Health' or contains(name, 'grpc.health.v1.Health/'), false)
     end as is_housekeeping,
-    case
-        when mcp_method is null and http_method in ('GET', 'HEAD')
-            then hashed_path(coalesce(path_of(coalesce(http_path, url)), '?'))
-    end as path_hashes,
+    if(mcp_method is null and http_method in ('GET', 'HEAD'), hashed_path(coalesce(fetched_path, '?')), null)
+        as path_hashes,
     is_failed,
     if(is_failed, failure_type, null) as error_type,
     if(is_failed, coalesce(nullif(status_message, ''), nullif(exception_message, '')), null) as error_message,
@@ -184,13 +199,13 @@ select
         when is_failed is not true then null
         when grpc_error is not null then 'grpc.' || grpc_error
         when regexp_full_match(rpc_status, '-?[0-9]+') then 'rpc.' || rpc_status
-        when regexp_full_match(judged.error_type, '-[0-9]+') then 'rpc.' || judged.error_type
+        when regexp_full_match(concluded.error_type, '-[0-9]+') then 'rpc.' || concluded.error_type
     end as rpc_code,
     http_method,
     nullif(http_route, '') as http_route,
     coalesce(
         http_status,
-        if(regexp_full_match(judged.error_type, '[45][0-9][0-9]'), try_cast(judged.error_type as bigint), null)
+        if(regexp_full_match(concluded.error_type, '[45][0-9][0-9]'), try_cast(concluded.error_type as bigint), null)
     ) as http_status,
     if(is_calling, nullif(peer_service, ''), null) as peer_service,
     case
@@ -204,29 +219,28 @@ select
         when regexp_matches(database, '[^0-9]') then database
         else nullif(coalesce(database_system, database, queue, rpc_service), '')
     end as peer_target,
-    if(is_calling, nullif(coalesce(peer_host, regexp_replace(authority, ':[0-9]*$', '')), ''), null) as peer_host,
+    if(is_calling and called_host != '', called_host, null) as peer_host,
     if(is_calling, coalesce(peer_port, try_cast(regexp_extract(authority, ':([0-9]+)$', 1) as bigint)), null)
         as peer_port,
     nullif(tenant, '') as tenant_id,
     nullif(resource_tenant, '') as resource_tenant_id,
     nullif(thread, '') as thread_id,
     nullif(resource_thread, '') as resource_thread_id,
-    nullif(judged.user, '') as user_id,
+    nullif(concluded.user, '') as user_id,
     nullif(resource_user, '') as resource_user_id,
     run_id,
     named(coalesce(stated_workflow, workflow)) as workflow,
-    coalesce(named(agent), if(own_role = 'agent', named(regexp_replace(name, '^invoke_(agent|workflow) ', '')), null))
-        as agent,
+    coalesce(named(agent), named(agent_in_name)) as agent,
     if(own_role = 'tool', coalesce(nullif(tool, ''), name), null) as tool,
     named_model as model,
-    judged.model as requested_model,
+    concluded.model as requested_model,
     provider,
     nullif(response_id, '') as response_id,
     service_tier,
     case
         when not has_usage then null
         -- A total that has no room for the cached tokens shows that the input holds them after all.
-        when judged.input_tokens is null and coalesce(sent_total != sent_input + sent_output, true)
+        when concluded.input_tokens is null and coalesce(sent_total != sent_input + sent_output, true)
             then sent_input + coalesce(sent_read, 0) + coalesce(sent_written, 0)
         else sent_input
     end as input_tokens,
@@ -242,30 +256,30 @@ select
             then 'last'
         else usage_kind
     end as usage_kind,
-    if(own_role = 'model' and not is_content_hidden, input_hash, null) as input_hash,
+    if(shows_content, input_hash, null) as input_hash,
     case
-        when len(tools_asked) > 0
+        when shows_content and asks_for_tools
             then concat(
                 'tools:',
-                array_to_string(list_sort(tools_asked), ','),
+                asked_names,
                 '#' || coalesce(
                     lower(lpad(hex(arguments_hash), 16, '0')),
-                    left(md5(nullif(nullif(array_to_string(list_sort(asked.arguments), ','), ''), '{}')), 16)
+                    if(asked_arguments in ('', '{}'), null, left(md5(asked_arguments), 16))
                 )
             )
-        when own_role = 'model' and not is_content_hidden then 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
+        when shows_content then 'answer:' || lower(lpad(hex(answer_hash), 16, '0'))
     end as decision,
     scores,
-    if((named_model is not null and judged.role is null) or sent_total > 0, '', null) as unread_keys,
+    if((named_model is not null and concluded.role is null) or sent_total > 0, '', null) as unread_keys,
     has_usage,
     coalesce(own_role = 'agent', false) as is_agent,
     has_remote_parent or kind = 'server' as may_start_under_parent,
     own_resource_node as resource_node,
     hash(own_resource_node, trace_low, span_id) as own_hash,
     hash(own_resource_node, trace_low, parent_span_id) as parent_hash,
-    is_lost(coalesce(judged.input_tokens, uncached_input_tokens), sent_input)
-    + is_lost(judged.output_tokens, sent_output) + is_lost(judged.total_tokens, sent_total)
-    + is_lost(judged.cache_read_tokens, sent_read) + is_lost(judged.cache_write_tokens, sent_written)
+    is_lost(coalesce(concluded.input_tokens, uncached_input_tokens), sent_input)
+    + is_lost(concluded.output_tokens, sent_output) + is_lost(concluded.total_tokens, sent_total)
+    + is_lost(concluded.cache_read_tokens, sent_read) + is_lost(concluded.cache_write_tokens, sent_written)
     + is_lost(cost, sent_cost) as bad_figures,
     coalesce(started_at is not null and span_id is not null and (trace_high != 0 or trace_low != 0), false) as is_sound
-from judged
+from concluded
