@@ -113,6 +113,15 @@ def test_the_later_of_two_equal_keys_counts_however_it_is_spelled():
     assert [(row["line_text"], row["key"], row["note"]) for row in rows_of(tables["items"])] == [("b", "k", "d")]
 
 
+def test_more_keys_of_pairs_than_the_scanner_remembers_are_told_apart(left_to_python):
+    """They come twice, and some are too long to be remembered."""
+    keys = [f"{start}.{'é' * (number % 50)}{number}.name" for number in range(700) for start in ("n", "prompt", "x")]
+    content = lines({"grid": [[{"tags": [{"key": key, "value": "v"}]} for key in keys * 2]]})
+    scanned = parsed(EVERYTHING, SCANNER, content)
+    assert not left_to_python
+    assert scanned == parsed(EVERYTHING, PYTHON, content)
+
+
 @pytest.mark.parametrize("field", ["unread", "digest"])
 def test_nesting_is_read_to_its_limit_and_refused_far_past_it(field, left_to_python):
     def nested(levels):

@@ -82,14 +82,18 @@ INLINE bool is_entry(const Column *column, int32_t number, Text text) {
     return entry.length == text.length && same_bytes(entry.bytes, text.bytes, text.length);
 }
 
-/* Finds the hash table's slot for a text. The slot holds the text's number, or -1 if the text is new. */
-INLINE int32_t *slot_of(const Column *column, Text text) {
-    uint64_t hash = (uintptr_t)column + text.length; /* Seeded by an address, so that no file can force collisions. */
+INLINE uint64_t hash_of(Text text, const void *seed) { /* Seeded by an address, so that no file can force collisions. */
+    uint64_t hash = (uintptr_t)seed + text.length;
     for (size_t place = 0; place < text.length; place += 8) {
         Wide product = (Wide)(hash ^ word_at(text.bytes + place, text.length - place)) * UINT64_C(0x9E3779B97F4A7C15);
         hash = (uint64_t)product ^ (uint64_t)(product >> 64);
     }
-    for (;; hash++) {
+    return hash;
+}
+
+/* Finds the hash table's slot for a text. The slot holds the text's number, or -1 if the text is new. */
+INLINE int32_t *slot_of(const Column *column, Text text) {
+    for (uint64_t hash = hash_of(text, column);; hash++) {
         int32_t *slot = &column->slots[hash & (column->slot_count - 1)];
         if (*slot < 0 || is_entry(column, *slot, text)) return slot;
     }

@@ -12,18 +12,6 @@ INLINE bool matches_pattern(const Scanner *scanner, const Field *field, Text key
            same_bytes(key.bytes + key.length - suffix_length, scanner->texts + field->suffix, suffix_length);
 }
 
-enum { MOST_MATCHES = 16 };
-
-/* The fields whose keys or patterns match the key of one pair. */
-typedef struct {
-    const Node *nodes[MOST_MATCHES];
-    int count;
-    uint64_t key_digest;
-    bool is_hashed;
-    const Node *listing; /* The list's node, if this pair may become a row of its listing. */
-    Text key;
-} Matches;
-
 INLINE bool add_match(const Scanner *scanner, Matches *matches, int link, Text key) {
     if (matches->count == MOST_MATCHES) return false;
     const Node *node = matches->nodes[matches->count++] = &scanner->nodes[scanner->fields[link - 1].node];
@@ -33,12 +21,30 @@ INLINE bool add_match(const Scanner *scanner, Matches *matches, int link, Text k
 
 static bool find_matches(const Scanner *scanner, const Node *list, Text key, Matches *matches) {
     const uint16_t *next = scanner->next_fields;
+    matches->count = 0, matches->is_hashed = false;
     for (int link = field_of(scanner, list, key); link; link = field_from(scanner, next[link - 1], key))
         if (!add_match(scanner, matches, link, key)) return false;
     for (int link = index_of(scanner, list)->patterns; link; link = next[link - 1])
         if (matches_pattern(scanner, &scanner->fields[link - 1], key) && !add_match(scanner, matches, link, key))
             return false;
+    matches->listing = list->which && !matches->is_hashed ? list : NULL;
     return true;
+}
+
+/* The matches of a key, or NULL if they are too many. They last until the next key is looked up. */
+INLINE const Matches *matches_of(Scanner *scanner, const Node *list, Text key) {
+    KnownKey *known = &scanner->known_keys[hash_of(key, list) % KNOWN_KEYS];
+    bool is_known = known->list == list && known->length == key.length && same_bytes(known->bytes, key.bytes, key.length);
+    if (RARELY(!is_known)) {
+        known->list = NULL;
+        if (!find_matches(scanner, list, key, &known->matches)) return NULL;
+        if (key.length <= MOST_KNOWN_BYTES) {
+            known->list = list, known->length = key.length;
+            memcpy(known->bytes, key.bytes, key.length);
+        }
+    }
+    if (known->matches.listing) keep(scanner, known->matches.key = key);
+    return &known->matches;
 }
 
 /* Whether the value from `start` to `end` is a text, a number or a flag of at most `most` bytes. */
@@ -80,9 +86,8 @@ static Bytes read_boxed(Scanner *scanner, const Node *boxes, const Matches *matc
     if (*at != '{' || !boxes->count) return offer(scanner, matches, at);
     int taken = 0;
     EACH_ITEM(at, '{') {
-        Text key;
-        if (!(at = read_key(scanner, at, &key))) return NULL;
-        int box = field_of(scanner, boxes, key);
+        int box;
+        if (!(at = read_field(scanner, boxes, at[1], at, &box))) return NULL; /* Boxes differ in their first letter. */
         if (!box || (box != taken && is_null(at))) {
             at = skip(scanner, at);
         } else {
@@ -96,25 +101,23 @@ static Bytes read_boxed(Scanner *scanner, const Node *boxes, const Matches *matc
 
 static Bytes read_pair(Scanner *scanner, const Node *list, Bytes at) {
     const Node *pair = &scanner->nodes[list->inner], *boxes = &scanner->nodes[pair->inner];
-    Matches matches;
-    matches.count = 0, matches.key_digest = 0, matches.is_hashed = false, matches.listing = NULL;
+    const Matches *matches = NULL;
     Bytes value = NULL;
-    bool has_key = false;
+    size_t place = 0;
     EACH_ITEM(at, '{') {
-        Text text;
-        if (!(at = read_key(scanner, at, &text))) return NULL;
-        int link = field_of(scanner, pair, text);
+        int link;
+        if (!(at = read_field(scanner, pair, place++, at, &link))) return NULL;
         if (!link) {
             at = skip(scanner, at);
         } else if (link - 1 != pair->first) {
             if (value) return NULL;
-            at = read_boxed(scanner, boxes, &matches, value = at);
+            value = at;
+            at = matches ? read_boxed(scanner, boxes, matches, at) : skip(scanner, at);
         } else {
-            if (has_key || *at != '"' || !(at = read_string(scanner, at, &text))) return NULL;
-            has_key = true;
-            if (!find_matches(scanner, list, text, &matches)) return NULL;
-            if (list->which && !matches.is_hashed) keep(scanner, text), matches.key = text, matches.listing = list;
-            if (value && !read_boxed(scanner, boxes, &matches, value)) return NULL;
+            Text key;
+            if (matches || *at != '"' || !(at = read_string(scanner, at, &key))) return NULL;
+            if (!(matches = matches_of(scanner, list, key))) return NULL;
+            if (value && !read_boxed(scanner, boxes, matches, value)) return NULL;
         }
     }
     return at;

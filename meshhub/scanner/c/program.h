@@ -10,6 +10,7 @@ typedef enum {
 } Source;
 
 enum { BUCKET_BITS = 7, MOST_HANDED_DOWN = 16, MOST_NESTINGS = 8, CACHED_KEYS = 32 };
+enum { MOST_MATCHES = 16, KNOWN_KEYS = 1024, MOST_KNOWN_BYTES = 80 };
 
 /* One node of the shape. It has `count` entries from index `first` on: in `targets` if it is a scalar, in `fields`
  * if it is an object or a list of pairs, and in `presets` if it is a row. */
@@ -46,6 +47,24 @@ typedef struct {
     CachedKey *cached_keys;
 } Index;
 
+/* The fields of a list of pairs whose keys or patterns match the key of one pair. */
+typedef struct {
+    const Node *nodes[MOST_MATCHES];
+    int count;
+    uint64_t key_digest;
+    bool is_hashed;
+    const Node *listing; /* The list's node, if this pair may become a row of its listing. */
+    Text key;
+} Matches;
+
+/* A pair's key that was seen in `list`. Keys repeat endlessly, so each is held against the patterns only once. */
+typedef struct {
+    const Node *list;
+    size_t length;
+    uint8_t bytes[MOST_KNOWN_BYTES + 8];
+    Matches matches;
+} KnownKey;
+
 typedef struct {
     int32_t table, outer;
     size_t cells;
@@ -60,6 +79,7 @@ typedef struct {
     Index *indexes;
     uint16_t *next_fields;
     CachedKey *cached_keys;
+    KnownKey known_keys[KNOWN_KEYS];
     double largest_number;
     int most_depth;
     int64_t free_rows, bytes_a_row, most_rows; /* as in a `RowLimit`; all are 0 where there is none */

@@ -20,7 +20,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { PADDING = 64, MOST_DEPTH = 512 };
+enum { PADDING = 64, STRIDE = 16, MOST_DEPTH = 512 };
 
 typedef const uint8_t *Bytes;
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 
 INLINE bool is_digit(uint8_t byte) { return (uint8_t)(byte - '0') < 10; }
 INLINE bool is_letter(uint8_t byte) { return (uint8_t)((byte | 32) - 'a') < 26; }
-INLINE bool is_hex(uint8_t byte) { return is_digit(byte) || (uint8_t)((byte | 32) - 'a') < 6; }
+INLINE bool is_hex(uint8_t byte) { return is_digit(byte) | ((uint8_t)((byte | 32) - 'a') < 6); }
 
 /* Loads up to eight bytes as one number. All eight must be readable, whatever `length` is. */
 INLINE uint64_t word_at(Bytes at, size_t length) {
@@ -52,28 +52,32 @@ INLINE Bytes past_blanks(Bytes at, bool is_document) {
     return at;
 }
 
-/* Finds the next quote, backslash, control character or byte beyond ASCII. */
-INLINE Bytes next_special(Bytes at) {
+/* Whether the next `STRIDE` bytes hold a quote, a backslash, a control character or a byte beyond ASCII. If so,
+ * `plain` is the number of bytes before the first. */
+INLINE bool has_special(Bytes at, int *plain) {
 #if defined(__SSE2__) && !defined(SCANNER_PLAIN)
-    for (;; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        /* Flipping one bit puts the quote beside the control characters, and the comparison is signed. */
-        __m128i low = _mm_cmplt_epi8(_mm_xor_si128(bytes, _mm_set1_epi8(2)), _mm_set1_epi8(' ' + 1));
-        int found = _mm_movemask_epi8(_mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
-        if (found) return at + __builtin_ctz((unsigned)found);
-    }
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    /* Flipping one bit puts the quote beside the control characters, and the comparison is signed. */
+    __m128i low = _mm_cmplt_epi8(_mm_xor_si128(bytes, _mm_set1_epi8(2)), _mm_set1_epi8(' ' + 1));
+    int found = _mm_movemask_epi8(_mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
+    return found && (*plain = __builtin_ctz((unsigned)found), true);
 #elif defined(__ARM_NEON) && !defined(SCANNER_PLAIN)
-    for (;; at += 16) {
-        uint8x16_t bytes = vld1q_u8(at);
-        uint8x16_t low = vcltq_s8(vreinterpretq_s8_u8(veorq_u8(bytes, vdupq_n_u8(2))), vdupq_n_s8(' ' + 1));
-        uint8x16_t special = vorrq_u8(low, vceqq_u8(bytes, vdupq_n_u8('\\')));
-        uint64_t found = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(special), 4)), 0);
-        if (found) return at + __builtin_ctzll(found) / 4;
-    }
+    uint8x16_t bytes = vld1q_u8(at);
+    uint8x16_t low = vcltq_s8(vreinterpretq_s8_u8(veorq_u8(bytes, vdupq_n_u8(2))), vdupq_n_s8(' ' + 1));
+    uint8x16_t special = vorrq_u8(low, vceqq_u8(bytes, vdupq_n_u8('\\')));
+    uint64_t found = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(special), 4)), 0);
+    return found && (*plain = __builtin_ctzll(found) / 4, true);
 #else
-    while (*at >= ' ' && *at < 0x80 && *at != '"' && *at != '\\') at++;
-    return at;
+    int count = 0;
+    while (count < STRIDE && at[count] >= ' ' && at[count] < 0x80 && at[count] != '"' && at[count] != '\\') count++;
+    return (*plain = count) < STRIDE;
 #endif
+}
+
+INLINE Bytes next_special(Bytes at) {
+    int plain;
+    while (!has_special(at, &plain)) at += STRIDE;
+    return at + plain;
 }
 
 INLINE bool continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }
@@ -94,12 +98,15 @@ static const uint8_t UNESCAPED[256] = {
     ['"'] = '"', ['\\'] = '\\', ['/'] = '/', ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t',
 };
 
-static Bytes past_unusual_string(Bytes at, bool *has_escapes) {
+INLINE bool is_hex_escape(Bytes at) {
+    return at[0] == '\\' && at[1] == 'u' && is_hex(at[2]) && is_hex(at[3]) && is_hex(at[4]) && is_hex(at[5]);
+}
+
+static Bytes past_unusual_string(Bytes at) {
     for (; *at != '"'; at = next_special(at)) {
         if (*at == '\\') {
-            *has_escapes = true;
             if (UNESCAPED[at[1]]) at += 2;
-            else if (at[1] == 'u' && is_hex(at[2]) && is_hex(at[3]) && is_hex(at[4]) && is_hex(at[5])) at += 6;
+            else if (is_hex_escape(at)) at += 6;
             else return NULL;
         } else {
             do {
@@ -111,9 +118,9 @@ static Bytes past_unusual_string(Bytes at, bool *has_escapes) {
 }
 
 /* Checks and steps over a string. `at` is on its opening quote. */
-INLINE Bytes past_string(Bytes at, bool *has_escapes) {
+INLINE Bytes past_string(Bytes at) {
     at = next_special(at + 1);
-    return RARELY(*at != '"') ? past_unusual_string(at, has_escapes) : at + 1;
+    return RARELY(*at != '"') ? past_unusual_string(at) : at + 1;
 }
 
 INLINE uint32_t hex_value(Bytes at) {
@@ -130,29 +137,34 @@ INLINE uint8_t *put_character(uint8_t *out, uint32_t code) {
     return out;
 }
 
-/* Writes a checked string without its escapes, which is never longer. Half a surrogate pair becomes U+FFFD. */
-static Text unescaped(Text written, uint8_t *start) {
-    uint8_t *out = start;
-    for (Bytes at = written.bytes, end = at + written.length; at < end;) {
-        if (*at != '\\') {
-            Bytes escape = memchr(at, '\\', (size_t)(end - at));
-            size_t plain = (size_t)((escape ? escape : end) - at);
-            memcpy(out, at, plain);
-            out += plain, at += plain;
-        } else if (at[1] != 'u') {
+/* Checks a string and writes it without its escapes, in one pass. `at` is on its first character. The text is never
+ * longer than the string, but padding must follow it. Half a surrogate pair becomes U+FFFD. */
+static Bytes past_copied_string(Bytes at, uint8_t *start, Text *text) {
+    for (uint8_t *out = start;;) {
+        int plain;
+        while (memcpy(out, at, STRIDE), !has_special(at, &plain)) at += STRIDE, out += STRIDE;
+        at += plain, out += plain;
+        if (*at == '"') return *text = (Text){start, (size_t)(out - start)}, at + 1;
+        if (*at == '\\' && UNESCAPED[at[1]]) {
             *out++ = UNESCAPED[at[1]];
             at += 2;
-        } else {
+        } else if (is_hex_escape(at)) {
             uint32_t code = hex_value(at + 2);
             at += 6;
-            if (code >> 10 == 0xD800 >> 10 && at[0] == '\\' && at[1] == 'u' && hex_value(at + 2) >> 10 == 0xDC00 >> 10) {
+            if (code >> 10 == 0xD800 >> 10 && is_hex_escape(at) && hex_value(at + 2) >> 10 == 0xDC00 >> 10) {
                 code = 0x10000 + ((code & 0x3FF) << 10 | (hex_value(at + 2) & 0x3FF));
                 at += 6;
             }
             out = put_character(out, code >> 11 == 0xD800 >> 11 ? 0xFFFD : code);
+        } else {
+            do {
+                Bytes end = past_character(at);
+                if (!end) return NULL;
+                memcpy(out, at, 4);
+                out += end - at, at = end;
+            } while (*at >= 0x80);
         }
     }
-    return (Text){start, (size_t)(out - start)};
 }
 
 INLINE Bytes past_digits(Bytes at) {
@@ -187,10 +199,9 @@ INLINE Bytes past_colon(Bytes at, bool is_document) {
 static Bytes past_container(Bytes at, int room, bool is_document) {
     uint8_t closers[MOST_DEPTH], closer = 0;
     int depth = 0;
-    bool has_escapes;
     for (;;) {
         if (*at == '"') {
-            if (!(at = past_string(at, &has_escapes))) return NULL;
+            if (!(at = past_string(at))) return NULL;
         } else if ((*at | 32) == '{') {
             if (depth >= room) return NULL;
             closers[depth++] = closer;
@@ -213,13 +224,12 @@ static Bytes past_container(Bytes at, int room, bool is_document) {
         }
         at = past_blanks(at + 1, is_document);
     item:
-        if (closer == '}' && !(*at == '"' && (at = past_string(at, &has_escapes)) && (at = past_colon(at, is_document))))
+        if (closer == '}' && !(*at == '"' && (at = past_string(at)) && (at = past_colon(at, is_document))))
             return NULL;
     }
 }
 
 INLINE Bytes past_value(Bytes at, int room, bool is_document) {
-    bool has_escapes;
-    if (*at == '"') return past_string(at, &has_escapes);
+    if (*at == '"') return past_string(at);
     return (*at | 32) == '{' ? past_container(at, room, is_document) : past_literal(at);
 }

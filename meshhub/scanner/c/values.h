@@ -2,14 +2,11 @@
 
 INLINE Bytes skip(const Scanner *scanner, Bytes at) { return past_value(at, scanner->room, scanner->is_document); }
 
-/* A text with escapes is written to the scratch space, where it lasts until the next one unless it is kept. */
+/* A text that is not plain ASCII is written to the scratch space, where it lasts until the next unless it is kept. */
 INLINE Bytes read_string(Scanner *scanner, Bytes at, Text *text) {
-    bool has_escapes = false;
-    Bytes end = past_string(at, &has_escapes);
-    if (RARELY(!end)) return NULL;
-    *text = (Text){at + 1, (size_t)(end - at - 2)};
-    if (RARELY(has_escapes)) *text = unescaped(*text, scanner->scratch_end);
-    return end;
+    Bytes end = next_special(at + 1);
+    *text = (Text){at + 1, (size_t)(end - at - 1)};
+    return RARELY(*end != '"') ? past_copied_string(at + 1, scanner->scratch_end, text) : end + 1;
 }
 
 INLINE void keep(Scanner *scanner, Text text) {
@@ -20,6 +17,37 @@ INLINE void keep(Scanner *scanner, Text text) {
 INLINE Bytes read_key(Scanner *scanner, Bytes at, Text *key) {
     if (RARELY(*at != '"' || !(at = read_string(scanner, at, key)))) return NULL;
     return past_colon(at, scanner->is_document);
+}
+
+INLINE bool is_cached_key(const CachedKey *cached, Bytes at) {
+    uint64_t differences = 0;
+    for (int word = 0; word < 3; word++)
+        differences |= (word_at(at + word * 8, 8) ^ cached->words[word]) & cached->masks[word];
+    return !differences && cached->length;
+}
+
+/* Looks up a key that was not the cached one. It is cached in turn if it is short and its colon follows directly. */
+static Bytes learn_key(Scanner *scanner, const Node *node, CachedKey *cached, Bytes start) {
+    Text key;
+    Bytes end = read_key(scanner, start, &key);
+    if (!end) return NULL;
+    size_t length = key.length + 3;
+    cached->link = field_of(scanner, node, key);
+    cached->length =
+        key.bytes == start + 1 && length <= sizeof cached->words && start[length - 1] == ':' ? (int32_t)length : 0;
+    memcpy(cached->words, start, sizeof cached->words);
+    memset(cached->masks, 0, sizeof cached->masks);
+    memset(cached->masks, 0xFF, (size_t)cached->length);
+    return end;
+}
+
+/* Reads a key as `read_key` does, and gives the field that it names. The key in `slot` of the cache is tried first. */
+INLINE Bytes read_field(Scanner *scanner, const Node *node, size_t slot, Bytes at, int *link) {
+    CachedKey *cached = &index_of(scanner, node)->cached_keys[slot % CACHED_KEYS];
+    if (RARELY(!is_cached_key(cached, at))) at = learn_key(scanner, node, cached, at);
+    else at = past_blanks(at + cached->length, scanner->is_document);
+    *link = cached->link;
+    return at;
 }
 
 /* Enters an array or object. Returns true with `*at` on its first item. If it is empty, returns false with `*at` past
@@ -97,9 +125,10 @@ static Bytes read_digest(Scanner *scanner, Bytes at, uint64_t *digest) {
 }
 
 static bool is_id(Text text) {
-    size_t hex = 0, base64 = 0;
-    while (hex < text.length && is_hex(text.bytes[hex])) hex++;
-    if (hex == text.length) return hex <= 32;
+    if (text.length > 32) return false;
+    uint8_t hex = 0, base64 = 0;
+    for (size_t place = 0; place < text.length; place++) hex += is_hex(text.bytes[place]); /* in vector steps */
+    if (hex == text.length) return true;
     for (Bytes at = text.bytes; base64 < text.length; at++, base64++)
         if (!is_digit(*at) && !is_letter(*at) && !memchr("+/_-", *at, 4)) break;
     if (text.length == 12) return base64 == 11 && text.bytes[11] == '=';

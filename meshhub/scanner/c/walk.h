@@ -15,38 +15,13 @@ INLINE Bytes read_value(Scanner *scanner, const Node *node, Bytes at) {
     return at;
 }
 
-INLINE bool is_cached_key(const CachedKey *cached, Bytes at) {
-    uint64_t differences = 0;
-    for (int word = 0; word < 3; word++)
-        differences |= (word_at(at + word * 8, 8) ^ cached->words[word]) & cached->masks[word];
-    return !differences && cached->length;
-}
-
-/* Looks up a key that was not the cached one. It is cached in turn if it is short and its colon follows directly. */
-static Bytes learn_key(Scanner *scanner, const Node *node, CachedKey *cached, Bytes start) {
-    Text key;
-    Bytes end = read_key(scanner, start, &key);
-    if (!end) return NULL;
-    size_t length = key.length + 3;
-    cached->link = field_of(scanner, node, key);
-    cached->length =
-        key.bytes == start + 1 && length <= sizeof cached->words && start[length - 1] == ':' ? (int32_t)length : 0;
-    memcpy(cached->words, start, sizeof cached->words);
-    memset(cached->masks, 0, sizeof cached->masks);
-    memset(cached->masks, 0xFF, (size_t)cached->length);
-    return end;
-}
-
 /* Writers put keys in the same order each time, so the key that last stood at this position is tried first. */
 static Bytes read_object(Scanner *scanner, const Node *node, Bytes at) {
-    const Index *index = index_of(scanner, node);
-    uint64_t seen = 0, required = index->required;
+    uint64_t seen = 0, required = index_of(scanner, node)->required;
     size_t place = 0;
     EACH_ITEM(at, '{') {
-        CachedKey *cached = &index->cached_keys[place++ % CACHED_KEYS];
-        if (!RARELY(!is_cached_key(cached, at))) at = past_blanks(at + cached->length, scanner->is_document);
-        else if (!(at = learn_key(scanner, node, cached, at))) return NULL;
-        int link = cached->link;
+        int link;
+        if (!(at = read_field(scanner, node, place++, at, &link))) return NULL;
         if (link) {
             uint64_t bit = UINT64_C(1) << (link - 1 - node->first);
             if (RARELY(seen & bit)) return NULL; /* A repeated key would have to undo the first. */
