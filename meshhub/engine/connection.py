@@ -72,6 +72,11 @@ def joins_as_written(connection: "DuckDBPyConnection") -> Iterator[None]:
         connection.execute(JOINS_AS_PLANNED)
 
 
+def lazy_view(name: str, query: str) -> str:
+    """The statement that creates a view, without the check of its query that every reader of it will repeat."""
+    return f"create view {name} with (defer_binding) as\n{query}"
+
+
 def literal(text: str) -> str:
     """Quotes text as an SQL string literal, for statements that take no parameters."""
     return "'" + text.replace("'", "''") + "'"

@@ -32,7 +32,7 @@ from meshhub.common.errors import UsageError
 from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answer, Answers, answer_of
 from meshhub.engine.background import Background, Once
-from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written
+from meshhub.engine.connection import JOINS_AS_PLANNED, coded_failures, joins_as_written, lazy_view
 from meshhub.formats.registry import SQL_FORMATS
 
 if TYPE_CHECKING:
@@ -76,6 +76,7 @@ class Engine:
         self._lock = threading.RLock()
         self._builders: dict[str, Callable[[], object]] = {}
         self._queries: dict[str, str] = {}
+        self._savers: dict[str, Callable[[str], str | None]] = {}
         self._built: Once[object] = Once()
         self._answered: Once[Answer] = Once()
 
@@ -117,10 +118,19 @@ class Engine:
         return text if has_rows else f"select unnest(null::struct({found[2].replace('--', '')})) where false"
 
     def _build(self, relation: str) -> None:
-        text, kind = self.query_for(relation), "table" if self.is_table(relation) else "view"
+        text, is_table = self.query_for(relation), self.is_table(relation)
         as_written = joins_as_written if self._is_interactive else contextlib.nullcontext
         with self.connection(text) as connection, as_written(connection):
-            connection.execute(f"create {kind} {relation} as\n{text}")
+            if relation in self._savers and (saved := self._savers[relation](text)):
+                text, is_table = saved, False
+            connection.execute(f"create table {relation} as\n{text}" if is_table else lazy_view(relation, text))
+
+    def save_with(self, relation: str, save: Callable[[str], str | None]) -> None:
+        """Has a relation's rows kept outside DuckDB's memory.
+
+        `save` is given the relation's query, and returns one that reads the saved rows, or None if it saved nothing.
+        """
+        self._savers[relation] = save
 
     def turn_interactive(self) -> None:
         """Prepares for a user's own queries: DuckDB may reorder their joins, and no more answers are cached."""
@@ -201,3 +211,4 @@ class Engine:
                 self._connection.close()
             self._is_closed, self.answers = True, None
             self._builders.clear()
+            self._savers.clear()

@@ -18,7 +18,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from meshhub.common.sql_files import SQL_FOLDER
-from meshhub.engine.connection import literal
+from meshhub.engine.connection import lazy_view, literal
 from meshhub.engine.engine import Engine, path_of
 from meshhub.engine.exports import Exports, export_scans
 from meshhub.model.tables import ADDED_BY_SOURCES, TABLES
@@ -56,7 +56,7 @@ def _relations(formats: Collection[str], name: str) -> list[str]:
 def _build(engine: Engine, parts: Parts, exports: Exports, schema: str, table: str) -> None:
     with engine.connection() as connection:
         rows = _scan(connection, parts(table), exports, table, f"{table}_in_memory")
-        connection.execute(f"create view {schema}.{table} as select {_columns(table)} from ({rows})")
+        connection.execute(lazy_view(f"{schema}.{table}", f"select {_columns(table)} from ({rows})"))
 
 
 def _scan(connection: Any, parts: Mapping[int, PartTables], exports: Exports, table: str, name_in_memory: str) -> str:

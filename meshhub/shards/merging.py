@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from meshhub.common.times import from_epoch_us
 from meshhub.engine.background import Once
+from meshhub.engine.connection import lazy_view
 from meshhub.engine.engine import Engine
 from meshhub.engine.parts import PartTables
 from meshhub.formats.contract import Given
@@ -110,4 +111,4 @@ class Shards:
         rows = self._resolver.rows_of(kit, relation, self.resolved(engine, kit))
         columns = "*" if kit is self._kits.lessons else "* exclude (shard)"
         with engine.connection() as connection:
-            connection.execute(f"create view {relation} as select {columns} from ({rows})")
+            connection.execute(lazy_view(relation, f"select {columns} from ({rows})"))

@@ -4,6 +4,7 @@ A thread and a Dask worker run the same function.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from meshhub.formats.contract import Given
 from meshhub.ingest.batch import part_file
 from meshhub.model.tables import TABLES, start_column
 from meshhub.shards.plan import Shard, provide_keys
-from meshhub.shards.writing import write_parquet
+from meshhub.shards.writing import saved_in
 
 # The rows of these tables have no time, so they follow their executions. They are few, so they are selected only once.
 _BY_OWNER = {
@@ -50,14 +51,13 @@ def resolve(job: Job) -> dict[str, int]:
     provide_keys(engine, job.formats)
     for relation, file in job.known.items():
         engine.provide_query(relation, f"from {scan_of([file])}")
+    for relation, file in files.items():
+        engine.save_with(relation, partial(saved_in, file, engine, is_for_history=job.is_for_history))
     steps = [each for each in _in_order(engine, files, set()) if each in files or engine.is_table(each)]
     last_readers = {table: step for step in steps for table in _read_by(engine, step, {*steps}) if table not in files}
     try:
         for step in steps:
-            if step in files:
-                write_parquet(engine, engine.query_for(step), files[step], is_for_history=job.is_for_history)
-                engine.provide_query(step, f"from {scan_of([files[step]])}")
-            with engine.connection("" if step in files else f"from {step}") as connection:
+            with engine.connection(f"from {step}") as connection:
                 for table in (each for each, reader in last_readers.items() if reader == step):
                     connection.execute(f"drop table {table}")
     finally:

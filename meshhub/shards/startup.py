@@ -1,7 +1,9 @@
 """Starts the engine of one reading, either directly over its flat tables or over shards."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import msgspec
 
@@ -19,11 +21,16 @@ from meshhub.ingest.reading import Reading
 from meshhub.shards.merging import Shards
 from meshhub.shards.parts import NumberedPart, numbered_parts, weight_of
 from meshhub.shards.resolver import Resolver
+from meshhub.shards.writing import saved_in
 
 # Weights are the bytes of memory that resolving takes. Each shard pays again for planning its queries, so a hub is cut
 # only once it is well past the size of one.
 SHARD_WEIGHT = 200 * 10**6
 MOST_UNCUT_WEIGHT = 300 * 10**6
+# Past this weight, an uncut hub too keeps its largest facts as Parquet. That is as quick as a table, which would take
+# memory for every repetition of a name.
+MOST_WEIGHT_IN_MEMORY = 50 * 10**6
+_LARGEST_FACTS = ("marts.own_spend", "marts.calls", "marts.tree_nodes", "facts.measures", "facts.dependency_calls")
 
 
 def is_cut(reading: Reading) -> bool:
@@ -43,7 +50,10 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
     if not is_cut(reading):
         tables = {number: batch.tables_of(position) for number, (batch, position) in enumerate(reading.parts)}
         exports = list(enumerate(reading.exports.values(), len(tables)))
-        return start_engine(lambda _: tables, names, given, room, exports, answers)
+        engine = start_engine(lambda _: tables, names, given, room, exports, answers)
+        for relation in _LARGEST_FACTS if weight_of(reading) > MOST_WEIGHT_IN_MEMORY else ():
+            engine.save_with(relation, partial(_saved_if_room, room.scratch_folder, engine))
+        return engine
     parts = numbered_parts(reading, settings, pool)
     give_segments_by_number(given, parts)
     shards = Shards(Resolver(parts, formats, given, settings, pool), given, SHARD_WEIGHT)
@@ -53,6 +63,13 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
     attach_exports(engine, list(zip(numbers, reading.exports.values(), strict=False)))
     shards.provide(engine)
     return engine
+
+
+def _saved_if_room(folder: Path, engine: Engine, query: str) -> str | None:
+    try:
+        return saved_in(f"{folder}/{os.urandom(8).hex()}.parquet", engine, query)
+    except OSError:
+        return None
 
 
 def give_segments_by_number(given: Given, parts: Sequence[NumberedPart]) -> None:

@@ -2,6 +2,7 @@
 
 from meshhub.engine.connection import literal
 from meshhub.engine.engine import Engine
+from meshhub.engine.parts import scan_of
 
 # The columns are mostly ids and amounts, for which a large dictionary or a Bloom filter costs time and gains nothing.
 _OPTIONS = "format parquet, parquet_version v2, dictionary_size_limit 4000, write_bloom_filter false"
@@ -25,3 +26,9 @@ def write_parquet(engine: Engine, query: str, file: str, *, is_for_history: bool
                 raise
             raise OSError(str(error).rpartition(": ")[2]) from None
     return int(rows)
+
+
+def saved_in(file: str, engine: Engine, query: str, *, is_for_history: bool = False) -> str:
+    """Writes the rows as `write_parquet` does, and returns a query that reads them back."""
+    write_parquet(engine, query, file, is_for_history=is_for_history)
+    return f"from {scan_of([file])}"

@@ -9,39 +9,36 @@ with conditions as materialized (
 ),
 
 wanted as (
-    select distinct
-        chr(30) || key || chr(31) as key_text,
-        key_text || value || chr(30) as pair,
-        key in ('model', 'prompt') as may_repeat
-    from conditions
-),
-
--- Each execution's text is searched once for a pair, however many groups it is in.
-found as (
     select
-        dimensions.node_id,
-        dimensions.request_id,
-        dimensions.application,
-        wanted.pair
-    from dimensions
-    inner join wanted
-        on case
-            when not contains(dimensions.pairs, wanted.pair) then false
-            else wanted.may_repeat or instr(dimensions.pairs, wanted.pair) = instr(dimensions.pairs, wanted.key_text)
-        end
+        whole.number,
+        whole.node_id,
+        whole.request_id,
+        conditions.place,
+        conditions.size,
+        conditions.application,
+        conditions.key in ('model', 'prompt') as may_repeat,
+        chr(30) || conditions.key || chr(31) as key_text,
+        key_text || conditions.value || chr(30) as pair
+    from whole
+    inner join conditions on whole.number = conditions.number
 ),
 
 held as (
     select
-        whole.number,
-        whole.node_id,
-        conditions.place
-    from found
-    inner join conditions on found.pair = chr(30) || conditions.key || chr(31) || conditions.value || chr(30)
-    inner join whole on found.request_id = whole.request_id and conditions.number = whole.number
-    where if(conditions.application is null, found.node_id = whole.node_id, found.application = conditions.application)
-    group by whole.number, whole.node_id, conditions.place, conditions.size
-    having count(distinct concat(conditions.application, found.pair)) = conditions.size
+        wanted.number,
+        wanted.node_id,
+        wanted.place
+    from dimensions
+    inner join wanted on dimensions.request_id = wanted.request_id
+    group by wanted.number, wanted.node_id, wanted.place, wanted.size
+    having count(distinct hash(wanted.application, wanted.pair)) filter (
+        where case
+            when not coalesce(dimensions.application = wanted.application, dimensions.node_id = wanted.node_id)
+                then false
+            when wanted.may_repeat then contains(dimensions.pairs, wanted.pair)
+            else nullif(instr(dimensions.pairs, wanted.pair), 0) = instr(dimensions.pairs, wanted.key_text)
+        end
+    ) = wanted.size
 )
 
 select whole.* replace (10 * whole.number + coalesce(held.place, 0) as number)
