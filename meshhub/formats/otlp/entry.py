@@ -33,9 +33,9 @@ OTLP = SqlFormat(
     bytes_a_row=700,
     by_shard=ByShard(
         lessons=("seen_services", "seen_addresses", "asked_peers"),
-        facts=(
-            *("records", "origins", "steps", "tool_calls", "costs", "errors"),
-            *("loose_counts", "unread_usage", "outline", "dependency_calls", "sendings"),
+        facts=(  # They are made in this order, which lets a shard drop its large tables early.
+            *("loose_counts", "records", "origins", "steps", "tool_calls", "costs", "errors"),
+            *("unread_usage", "outline", "dependency_calls", "sendings"),
         ),
         census=("model_call_counts",),
         details=("counted_spans", "execution_attributes", "spans_to_export"),

@@ -7,8 +7,8 @@ with silent_calls as (
 ),
 
 failed_ids as materialized (
-    select node_id from otlp.links
-    where is_failed
+    select node_id from otlp.walk
+    where says_failed
     union
     select node_id from silent_calls
 ),

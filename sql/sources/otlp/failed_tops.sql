@@ -14,7 +14,7 @@ with failed as materialized (
         coalesce(sdk_part in ('mcp.handler', 'a2a.handler'), false)
         and coalesce(agent_id, nullif(tool_id, node_id), client_id) is null as is_handler
     from otlp.placed_spans
-    where is_failed
+    where says_failed
 ),
 
 -- Of agents side by side, as after a handoff or a retry, the last gives the outcome.

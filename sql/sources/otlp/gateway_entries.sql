@@ -2,6 +2,6 @@
 -- Empty unless: from otlp.gateways
 -- Columns: entry_id bigint
 select distinct gateways.entry_id
-from otlp.reports as reports
-semi join otlp.twins as twins on reports.node_id = twins.node_id and twins.is_gateway
-inner join otlp.gateways as gateways on reports.start_id = gateways.gateway_id
+from otlp.places as places
+semi join otlp.twins as twins on places.node_id = twins.node_id and twins.is_gateway
+inner join otlp.gateways as gateways on places.start_id = gateways.gateway_id

@@ -64,12 +64,20 @@ priced as (
         case when source = 'span' then cost_usd when source is not null then coalesce(millionths / 1e6, cost_usd) end
             as usd
     from sourced
+),
+
+-- Only these few columns are sorted, which is quicker than to sort whole rows.
+positions as (
+    select
+        node_id,
+        row_number() over (partition by start_id order by started_at, span_id) as position
+    from otlp.counted_calls
 )
 
 select
     priced.node_id,
     priced.start_id,
-    row_number() over (partition by priced.start_id order by priced.started_at, priced.span_id) as position,
+    positions.position,
     priced.started_at,
     priced.ended_at,
     priced.is_failed,
@@ -87,4 +95,5 @@ select
     priced.input_hash,
     priced.decision
 from priced
+inner join positions on priced.node_id = positions.node_id
 left join otlp.named_spans as agents on priced.agent_id = agents.node_id and not agents.is_tool

@@ -1,43 +1,12 @@
 -- The rows of flat.packed_attributes. They follow the rules of otlp.attributes, but leave the pairs packed, so that
 -- hundreds of keys cost little until one is asked for. Where a key comes twice, the first counts.
-with recursive of_agents as (
-    select
-        start_id,
-        string_agg(attributes, chr(30) order by depth, started_at, span_id) as pairs
-    from otlp.placed_spans
-    where depth > 0 and role = 'agent' and attributes is not null
-    group by start_id
-),
-
-asked as (
-    select
-        places.start_id,
-        string_agg(spans.asked_attributes, chr(30) order by places.depth, spans.started_at, spans.span_id) as pairs
-    from otlp.places as places
-    inner join otlp.sent_spans as spans on places.node_id = spans.node_id
-    where spans.asked_attributes is not null
-    group by places.start_id
-),
-
-own as materialized (
-    select
-        spans.start_id,
-        spans.environment,
-        spans.resource_attributes as of_resource,
-        nullif(concat_ws(chr(30), spans.attributes, of_agents.pairs, asked.pairs), '') as of_spans
-    from otlp.placed_spans as spans
-    left join of_agents on spans.start_id = of_agents.start_id
-    left join asked on spans.start_id = asked.start_id
-    where spans.depth = 0
-),
-
-calls as materialized (
+with recursive calls as materialized (
     select
         receivers.start_id,
         receivers.caller_id,
         callers.of_spans,
         callers.of_resource
-    from own as callers
+    from otlp.own_attributes as callers
     inner join otlp.executions as receivers on callers.start_id = receivers.caller_id
     where receivers.caller_id is not null
 ),
@@ -79,13 +48,22 @@ failed_models as (
 
 -- Several executions of spans may belong to one record, and the first stands for it.
 firsts as (
-    select arg_min(start_id, (hops, span_id)) as start_id
+    select
+        start_id,
+        start_id as record_id
     from otlp.executions
-    group by coalesce(record_id, start_id)
+    where record_id is null
+    union all
+    select
+        arg_min(start_id, (hops, span_id)) as start_id,
+        record_id
+    from otlp.executions
+    where record_id is not null
+    group by record_id
 )
 
 select
-    owners.record_id,
+    firsts.record_id,
     own.environment,
     failed_models.models as failed_models,
     -- An export may hold attributes that `[attributes] drop` has named since.
@@ -99,9 +77,8 @@ select
             chr(30)
         )
     end as "\0"  -- noqa: RF05
-from own
+from otlp.own_attributes as own
 left join handed_down on own.start_id = handed_down.start_id
-inner join otlp.owners as owners on own.start_id = owners.start_id
+inner join firsts on own.start_id = firsts.start_id
 left join failed_models on own.start_id = failed_models.start_id
 cross join given.dropped_attributes as dropped
-semi join firsts on own.start_id = firsts.start_id

@@ -99,4 +99,4 @@ walk as (
     inner join links as below on walk.node_id = below.parent_id
 )
 
-select * exclude (open_tool_hash, is_past_tool, says_failed) from walk
+select * exclude (open_tool_hash, is_past_tool) from walk
