@@ -14,7 +14,7 @@ from meshhub.analysis.bill import find_savings, forecast_month
 from meshhub.analysis.causes import find_causes
 from meshhub.analysis.dependencies import failing_dependencies, read_dependencies
 from meshhub.analysis.focus import EVERYTHING, Focus
-from meshhub.analysis.health import record_health, with_details
+from meshhub.analysis.health import Entries, record_health, with_details
 from meshhub.analysis.masked_ids import masked_id_warnings
 from meshhub.analysis.spend import group_spend, model_spend, read_ledger
 from meshhub.analysis.traces import Traced, traced_applications
@@ -91,7 +91,8 @@ class Dataset:
         self.reading, self.settings, self.engine = opened.reading, opened.settings, opened.engine
         self.formats, self.scratch_folder = opened.formats, opened.scratch_folder
         self.sources, self.files = self.reading.sources, self.reading.files
-        self.forest: Forest = whole.forest if whole else Forest(self.engine, [each.name for each in self.sources])
+        names = [each.name for each in self.sources]
+        self.forest: Forest = whole.forest if whole else Forest(self.engine, names, has_spans=bool(self.formats))
 
     def __enter__(self) -> Self:
         return self
@@ -149,6 +150,15 @@ class Dataset:
     def records(self) -> dict[str, RecordHealth]:
         """The counts and totals of each application that has executions, by its name."""
         return record_health(self.engine)
+
+    @_narrowed_by(Focus.by_name)
+    def entries(self) -> dict[str, Entries]:
+        """The requests that start in each application, by its name. Most from outside come first."""
+        return {name: Entries(*counts) for name, *counts in self.engine.tuples("health/entries")}
+
+    @property
+    def request_count(self) -> int:
+        return sum(each.requests for each in self.entries.values())
 
     @cached_property
     def _remarks(self) -> list[Remarks]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,6 +12,13 @@ from meshhub.engine.engine import Engine
 from meshhub.model.causes import CauseEvidence
 from meshhub.model.observed import DaySpend, RecordHealth
 from meshhub.model.spend import Ledger
+
+
+class Entries(NamedTuple):
+    """The requests that start in one application. Those `from_outside` have no known caller."""
+
+    requests: int
+    from_outside: int
 
 
 def record_health(engine: Engine) -> dict[str, RecordHealth]:

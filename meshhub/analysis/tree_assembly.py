@@ -12,6 +12,7 @@ from typing import Any
 from meshhub.common import limits
 from meshhub.common.times import format_time
 from meshhub.engine.engine import Engine
+from meshhub.engine.parts import NODES_A_PART
 from meshhub.model.causes import TreeCause
 from meshhub.model.trees import Call, Caller, Execution, Stretch, Stub, TimeKind, TimeSplit, Tree
 
@@ -118,13 +119,23 @@ def mark_causes(engine: Engine, trees: Trees) -> dict[int, dict[str, Any]]:
     return found
 
 
-def mark_critical_path(engine: Engine, trees: Trees) -> dict[int, TimeSplit]:
+def asking_for(ids: Sequence[int], *, has_spans: bool) -> dict[str, str | None]:
+    """The parameters of a query for these records.
+
+    They name the parts to read, since a record's rows are all in one part. With spans all parts are read, since spans
+    can add calls.
+    """
+    parts = sorted({each // NODES_A_PART for each in ids})
+    return {"record_ids": json.dumps(ids), "parts": None if has_spans else json.dumps(parts)}
+
+
+def mark_critical_path(engine: Engine, trees: Trees, *, has_spans: bool) -> dict[int, TimeSplit]:
     """Marks the rows on the critical path, and returns the time split of each tree whose root has a duration."""
     executions, calls = _index(trees)
     records = sorted(node for node, row in executions.items() if not row["is_child"])
     stretches: defaultdict[int, Counter[tuple[TimeKind, str | None]]] = defaultdict(Counter)
     splits = {}
-    for root, *split, path in engine.tuples("time/critical_paths", record_ids=json.dumps(records)):
+    for root, *split, path in engine.tuples("time/critical_paths", **asking_for(records, has_spans=has_spans)):
         splits[root] = TimeSplit(*split)
         for piece in path:
             # The time of a child that is not drawn goes to its record.

@@ -48,9 +48,9 @@ def _ms(moment: datetime) -> int:
 class Forest:
     """The trees of a hub. A tree is "listed" if it crosses applications, and any other request is "lone"."""
 
-    def __init__(self, engine: Engine, files: Sequence[str]) -> None:
+    def __init__(self, engine: Engine, files: Sequence[str], *, has_spans: bool) -> None:
         self._engine = engine
-        self._files = files
+        self._files, self._has_spans = files, has_spans
 
     def count(self) -> int:
         """The number of listed trees."""
@@ -108,7 +108,8 @@ class Forest:
         callers = {root: Caller(*caller) for root, *caller in self._engine.tuples("trees/origins", root_ids=wanted)}
         totals = {root: RequestTotals(*sums) for root, *sums in self._engine.tuples("trees/totals", root_ids=wanted)}
         mark_unpriced(self._engine, rows)
-        causes, times = mark_causes(self._engine, rows), mark_critical_path(self._engine, rows)
+        causes = mark_causes(self._engine, rows)
+        times = mark_critical_path(self._engine, rows, has_spans=self._has_spans)
         trees = {root: assemble(rows[root], self._files, callers.get(root), whole=whole) for root in rows}
         return [
             Request(
@@ -130,7 +131,10 @@ class Forest:
         Up to half of those shown are failed ones. The rest alternate between the slowest and the costliest.
         """
         most = _MOST_LONE if most is None else min(most, _MOST_LONE)
-        ((count, failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=most)
+        ((count,),) = self._engine.tuples("trees/lone_count")
+        if not (most and count):
+            return [], count
+        ((failed, slowest, costliest),) = self._engine.tuples("trees/lone_requests", most=most)
         in_turn = chain.from_iterable(zip(slowest, costliest, strict=True))
         return list(dict.fromkeys([*failed[: (most + 1) // 2], *in_turn]))[:most], count
 
@@ -142,9 +146,10 @@ class Forest:
         count = self.count()
         most = count + len(first) if most is None else most
         room = most - len(first)
-        chosen = _covering(self._engine.tuples("trees/by_edges"), room) if 0 < room < count else {}
+        candidates = self._engine.tuples("trees/preferred", most=min(most, count)) if room > 0 and count else []
+        chosen = _covering(candidates, room) if room < count else {}
         roots = {*first, *chosen}
-        for root, preference in self._engine.tuples("trees/preferred", most=min(most, count)) if room > 0 else ():
+        for root, preference, _ in candidates:
             if len(roots) < most:
                 roots.add(root)
                 chosen[root] = preference

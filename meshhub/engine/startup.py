@@ -34,8 +34,8 @@ def start_engine(
         each.provide(engine)
     calls = with_rows_of_formats(["facts.dependency_calls"], formats, "dependency_calls")
     engine.provide_query("marts.dependency_calls", calls)
-    # This query finds the critical paths of chosen requests. A view cannot take its parameter, so null selects all.
-    paths = sql_text("time/critical_paths").replace("$record_ids", "null")
+    # This query finds the critical paths of chosen requests. A view cannot take parameters, so null selects all.
+    paths = sql_text("time/critical_paths").replace("$record_ids", "null").replace("$parts", "null")
     engine.provide_query("marts.request_times", f"select * exclude (path) from (\n{paths}\n)", is_materialized=True)
     return engine
 

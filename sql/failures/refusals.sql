@@ -116,7 +116,8 @@ summed as (
 versions as (
     select
         summed.number,
-        arg_min(executions.application_version, (executions.started_at, executions.execution_id)) as producer_version
+        arg_min(executions.application_version, (executions.started_at, executions.application_version))
+            as producer_version
     from marts.own_spend as executions
     inner join summed on executions.application = summed.producer
     inner join starts on summed.number = starts.number and executions.started_at >= starts.called_at

@@ -75,6 +75,7 @@ select
     failed.application,
     failed.application_version,
     failed.tenant_id,
+    failed.user_id,
     failed.execution_id,
     failed.workflow,
     failed.started_at,

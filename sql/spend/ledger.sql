@@ -1,19 +1,8 @@
 -- Own spend in all (the first row), and by application, day, both, team and entry. The dearest come first.
 -- A record whose caller is absent may be inside an unmatched bill: the overlap is at most the smaller of the two sums.
 with cells as (
-    select
-        application,
-        day,
-        entry_application,
-        entry,
-        count(*) as executions,
-        sum(unpriced_calls) as unpriced_calls,
-        sum(own_spend_usd) as usd,
-        sum(passed_on_usd) as passed_on_usd,
-        sum(own_spend_usd + passed_on_usd) filter (where is_request and origin_application is not null) as orphans_usd
-    from marts.own_spend
+    select * from facts.daily_entries
     where $applications is null or application in (select unnest($applications::json::varchar[]))
-    group by all
 ),
 
 sums as (

@@ -7,6 +7,7 @@ with failed as (
         application,
         application_version,
         tenant_id,
+        user_id,
         execution_id,
         workflow,
         started_at,

@@ -1,6 +1,7 @@
 -- One row per timed request, with its duration split along its critical path. $record_ids holds every record of the
 -- requests that are wanted; with null all are, and `path` is left out.
--- engine/startup.py makes marts.request_times of this file by writing null in place of that parameter.
+-- Unless $parts is null, only those parts are read, as in trees/record_parts.sql.
+-- engine/startup.py makes marts.request_times of this file by writing null in place of both parameters.
 --
 -- Executions, steps, tool calls and pauses are pieces, each inside another. Of the pieces inside one, the path takes
 -- that which ended last, then that which ended last before this one began, and so on back. A piece's own time is what
@@ -29,6 +30,7 @@ nodes as (
         parent_id,
         execution_id
     from flat.children
+    where $parts is null or list_position($parts::json::bigint[], part) > 0
 ),
 
 -- Each execution gets a range of ids for its pieces, so that the pieces need no sort to be numbered. Its own id lies
@@ -55,6 +57,7 @@ activities as (
         graph_node,
         coalesce(steps.kind not in ('agent', 'router'), true) as can_launch
     from flat.steps as steps
+    where $parts is null or list_position($parts::json::bigint[], part) > 0
     union all by name
     select
         node_id,
@@ -69,7 +72,9 @@ activities as (
         remote_application,
         remote_application is null as can_launch
     from flat.tool_calls
-    where is_model_call is not true  -- its time is that of its step
+    where
+        is_model_call is not true  -- its time is that of its step
+        and ($parts is null or list_position($parts::json::bigint[], part) > 0)
     union all by name
     select
         coalesce(min(children.node_id), pauses.record_id) as node_id,

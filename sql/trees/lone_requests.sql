@@ -15,9 +15,7 @@ with lone as (
 )
 
 select
-    count(*) as requests,
-    coalesce(max_by(node_id, age, greatest($most, 1)) filter (where $most > 0 and status = 'failed'), []) as failed,
-    coalesce(max_by(node_id, (coalesce(duration_ms, 0), age), greatest($most, 1)) filter (where $most > 0), [])
-        as slowest,
-    coalesce(max_by(node_id, (own_spend_usd, age), greatest($most, 1)) filter (where $most > 0), []) as costliest
+    coalesce(max_by(node_id, age, $most) filter (where status = 'failed'), []) as failed,
+    max_by(node_id, (coalesce(duration_ms, 0), age), $most) as slowest,
+    max_by(node_id, (own_spend_usd, age), $most) as costliest
 from lone

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from meshhub.analysis.tree_assembly import asking_for
 from meshhub.analysis.trees import Request
 from meshhub.analysis.waterfall.parts import Parts, parts_of_record, parts_of_spans
 from meshhub.analysis.waterfall.timing import add_waits, fold_brief_requests, mark_critical_path, put_in_order
 from meshhub.common import limits
 from meshhub.common.times import to_epoch_us
 from meshhub.engine.engine import Engine
-from meshhub.engine.parts import NODES_A_PART
 from meshhub.model.waterfall import ExecutionKey, Row, Waterfall
 
 _READ_FOR_EACH_DRAWN = 5  # how many more rows may be read than are drawn, since a large request is read whole and cut
@@ -39,7 +39,7 @@ def waterfalls_of(
     sizes, files = {node: count for node, count, _ in traced}, {node: parts for node, _, parts in traced}
     recorded = [each for each in ids if each not in files]
     if recorded and most_rows is not None:
-        sizes |= dict(engine.tuples("trees/step_counts", **_records(recorded, has_spans)))
+        sizes |= dict(engine.tuples("trees/step_counts", **asking_for(recorded, has_spans=has_spans)))
     is_detailed = _within_room(requests, sizes, most_rows)
     wanted = [node for each, is_in in zip(requests, is_detailed, strict=True) if is_in for node in _record_ids(each)]
     spans, record_parts = [], []
@@ -48,22 +48,12 @@ def waterfalls_of(
         asked = {"record_ids": json.dumps(of_spans), "parts": parts, "with_attributes": with_attributes}
         spans = engine.dicts("trees/spans", **asked)
     if of_records := [each for each in wanted if each not in files]:
-        record_parts = engine.dicts("trees/record_parts", **_records(of_records, has_spans))
+        record_parts = engine.dicts("trees/record_parts", **asking_for(of_records, has_spans=has_spans))
     details = _Details(_grouped(spans, "start_id"), _grouped(record_parts, "record_id"))
     return [
         Waterfall(each.tree, _top_row(each, details if is_in else None), is_in)
         for each, is_in in zip(requests, is_detailed, strict=True)
     ]
-
-
-def _records(ids: Sequence[int], has_spans: bool) -> dict[str, str | None]:
-    """The parameters of a query for these records.
-
-    They name the parts to read, since a record's rows are all in one part. With spans all parts are read, since spans
-    can add calls.
-    """
-    parts = sorted({each // NODES_A_PART for each in ids})
-    return {"record_ids": json.dumps(ids), "parts": None if has_spans else json.dumps(parts)}
 
 
 def _record_ids(request: Request) -> list[int]:

@@ -13,6 +13,9 @@ from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Level, Ver
 
 LARGE_GROUP = 50_000
 _MOST_OF_A_LARGE_GROUP = 16_000
+# A comparison is hardly surer for a sample that is many times the size of its other side.
+_TIMES_THE_OTHER_SIDE, _ENOUGH_BESIDE_A_SMALL_GROUP = 4, 4000
+_NEARLY_NEVER = 1e-300
 _MARGIN, _SCORE_MARGIN = 0.15, 0.05  # of the value before
 _FAILURE_MARGIN, _LEAST_FAILURE_MARGIN = 0.5, 0.01  # likewise, and in points
 _RULED_OUT_Z = 1.645  # 95%, one-sided
@@ -137,7 +140,9 @@ class Pairing:
 
     def bounded(self) -> Comparison:
         """Its comparison, thinned if it is so large that a look at every member would hold `show` up."""
-        return self.thinned(_MOST_OF_A_LARGE_GROUP, _MOST_OF_A_LARGE_GROUP, only_above=LARGE_GROUP)
+        smaller = min(self.before.whole.size, self.after.whole.size) or LARGE_GROUP  # A cause has no side before.
+        most = min(max(_TIMES_THE_OTHER_SIDE * smaller, _ENOUGH_BESIDE_A_SMALL_GROUP), _MOST_OF_A_LARGE_GROUP)
+        return self.thinned(_MOST_OF_A_LARGE_GROUP, most, only_above=LARGE_GROUP)
 
     def baseline(self, workflow: Workflow) -> Stratum:
         return self.before.strata.get(workflow, self.before.whole)
@@ -205,8 +210,8 @@ class Pairing:
 
 def log_likelihood(failed: float, size: float, rate: float) -> float:
     """Of that many failures among `size`, if each fails at this rate."""
-    counts = ((failed, rate), (size - failed, 1 - rate))
-    return sum(count * math.log(max(chance, 1e-300)) for count, chance in counts if count > 0)
+    of_failures = failed * math.log(rate if rate > 0 else _NEARLY_NEVER) if failed > 0 else 0.0
+    return of_failures + ((size - failed) * math.log(1 - rate if rate < 1 else _NEARLY_NEVER) if size > failed else 0.0)
 
 
 def _z_of_rise(old: float, old_size: float, new: float, new_size: float) -> float:

@@ -100,9 +100,8 @@ def page_pieces(
         attention = [each for each in attention if each.evidence != "inputs"]
     standings, causes = standings_of(dataset.whole), listed_causes(dataset, attention, links)
     calendar = Calendar((each.day for own in dataset.whole.days.values() for each in own), len(dataset.days))
-    entries = dataset.engine.tuples("page/entries")
     own = OwnLists(dataset, attention, incidents, contracts, is_served=bool(links.token))
-    from_outside = {name: count for name, _, count in entries if count}
+    from_outside = {name: each.from_outside for name, each in dataset.whole.entries.items() if each.from_outside}
     return render(
         "page.html",
         links,
@@ -113,7 +112,7 @@ def page_pieces(
         standings=standings,
         worst_first=sorted(applications.values(), key=lambda each: LEVELS.index(standings[each.name].level)),
         workflows=workflow_count(dataset),
-        requests=sum(count for name, count, _ in entries if dataset.reports_on(name)),
+        requests=dataset.request_count,
         entries=from_outside,
         attention=attention,
         causes=causes,

@@ -31,7 +31,7 @@ def _size_lines(dataset: Dataset) -> list[str]:
 
 def _size_of_traces(dataset: Dataset) -> list[str]:
     inputs, candidates = dataset.inputs, sum(row.is_candidate for row in dataset.radar)
-    requests = sum(count for name, count, _ in dataset.engine.tuples("page/entries") if dataset.reports_on(name))
+    requests = dataset.request_count
     counts = {
         counted(len(dataset.applications), "application"): True,
         counted(requests, "request", grouped=True): requests,

@@ -1,0 +1,17 @@
+-- materialized
+-- The root executions and their own spend, summed by application, UTC day and the entry of their requests.
+-- An orphan was called, but its caller is not among the inputs, so it is the root of a request.
+select
+    application,
+    day,
+    entry_application,
+    entry,
+    count(*) as executions,
+    count(*) filter (where is_request) as requests,
+    count(*) filter (where is_request and origin_application is not null) as orphans,
+    sum(unpriced_calls)::bigint as unpriced_calls,
+    sum(own_spend_usd) as usd,
+    sum(passed_on_usd) as passed_on_usd,
+    sum(own_spend_usd + passed_on_usd) filter (where is_request and origin_application is not null) as orphans_usd
+from marts.own_spend
+group by all
