@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import add, mul
 
-# explaining/verdicts.py has the same margins for comparing versions. Change both, or the two will disagree.
-LEAST_GROWTH = 1.15  # of a duration or of spend: less is not worth a reader's time, however certain
-_LEAST_SHARE_GROWTH, _LEAST_SHARE_POINTS = 1.5, 0.01
+# A smaller difference is not worth a reader's time, however certain. Comparisons of versions use these margins too.
+MARGIN = 0.15  # of the duration or the spend before
+SHARE_MARGIN, LEAST_SHARE_MARGIN = 0.5, 0.01  # of the share before, and in points
+LEAST_GROWTH = 1 + MARGIN
 SCORE_UNIT = 1000  # as in sql/marts/signals.sql
 _LEAST_SCORE_VARIANCE = 50**2  # so that among equal values a tiny difference is no certainty
 
@@ -107,8 +108,8 @@ def shares_differ(one: float, other: float) -> bool:
     Near 100%, it is enough that the remainders differ by that factor.
     """
     less, more = sorted((one, other))
-    is_far = more >= _LEAST_SHARE_GROWTH * less or 1 - less >= _LEAST_SHARE_GROWTH * (1 - more)
-    return is_far and more - less >= _LEAST_SHARE_POINTS
+    is_far = more >= (1 + SHARE_MARGIN) * less or 1 - less >= (1 + SHARE_MARGIN) * (1 - more)
+    return is_far and more - less >= LEAST_SHARE_MARGIN
 
 
 def share_evidence(hits: float, size: float, other_hits: float, other_size: float) -> float:

@@ -1,10 +1,9 @@
 """Gives an engine what dimensions need: the tables that only some formats fill, and the relations behind `--where`."""
 
-import re
 from collections.abc import Collection
 
 from meshhub.common.sql_files import sql_text
-from meshhub.engine.engine import Engine, path_of
+from meshhub.engine.engine import Engine, path_of, reading_instead
 from meshhub.engine.parts import with_rows_of_formats
 
 # Records say nothing of these, so `flat.<name>` has only the rows of `sql/sources/<format>/<name>.sql`.
@@ -52,8 +51,7 @@ def _provide_unfiltered(engine: Engine, relation: str, is_copied: dict[str, bool
         copied = [each for each in named if _provide_unfiltered(engine, each, is_copied)]
         is_copied[relation] = bool(copied)
         if copied:
-            names = re.compile(rf"\b(?:{'|'.join(map(re.escape, copied))})\b")
-            text = names.sub(lambda found: _unfiltered(found[0]), sql_text(path_of(relation)))
+            text = reading_instead(sql_text(path_of(relation)), {each: _unfiltered(each) for each in copied})
             engine.provide_query(_unfiltered(relation), text)
     return is_copied[relation]
 

@@ -52,6 +52,13 @@ def _relations_in(sql: str) -> list[str]:
     return _RELATION.findall(sql)
 
 
+def reading_instead(sql: str, substitutes: Mapping[str, str]) -> str:
+    """The same SQL over other relations. Raises `KeyError` if it does not read one that is to be substituted."""
+    if unread := substitutes.keys() - set(_relations_in(sql)):
+        raise KeyError(*unread)
+    return _RELATION.sub(lambda found: found[0].replace(found[1], substitutes.get(found[1], found[1])), sql)
+
+
 def path_of(relation: str) -> str:
     """The path of a relation's file within `sql/`, without its ending: `marts/edges` for `marts.edges`."""
     schema, name = relation.split(".")

@@ -30,7 +30,7 @@ class BatchPool:
     """The batches of one hub, which the hubs that are refreshed from it share. `close` deletes their folders."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self.thread_count = settings, settings.thread_count
         self._held: weakref.WeakValueDictionary[str, Batch] = weakref.WeakValueDictionary()
         self._remembered: dict[bytes, bytes] = {}
         self._arrow_room = 0

@@ -9,7 +9,6 @@ from typing import Any
 from meshhub.common.buckets.addresses import StoredObject, address_of, is_address
 from meshhub.common.errors import InputError, unreadable
 from meshhub.common.fingerprint import checksum_of
-from meshhub.common.machine import usable_cores
 from meshhub.formats.database.documents import Content, document_of
 from meshhub.formats.history import layout
 from meshhub.formats.history.layout import Manifest, StoredFile, StoredShard
@@ -67,7 +66,7 @@ class History:
         return f"{self.name}/{file.path}"
 
     def _check_all(self, files: Sequence[StoredFile]) -> list[str]:
-        with ThreadPoolExecutor(usable_cores(), "meshhub-check") as threads:
+        with ThreadPoolExecutor(self._pool.thread_count, "meshhub-check") as threads:
             return list(threads.map(self._check, files))
 
     def _check(self, file: StoredFile) -> str:

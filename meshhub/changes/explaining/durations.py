@@ -13,6 +13,7 @@ from meshhub.changes.explaining.groups import Comparison, Engines, Row, units
 from meshhub.changes.explaining.verdicts import Pairing
 from meshhub.changes.explaining.where import Cell, Term, Terms
 from meshhub.common.sql_files import sql_text
+from meshhub.engine.engine import reading_instead
 
 _SHARED_SLOWDOWN = 0.5  # Another call has slowed too if it grew by this share of the wait's own growth.
 _FEWEST_CALLS = 3
@@ -33,7 +34,7 @@ def time_part_rows(engines: Engines, drawn: Mapping[int, Pairing]) -> dict[int, 
     steps = units() | {
         "members": "select node_id from marts.own_spend semi join units using (request_id)",
         "compared": "select * from staging.executions semi join members using (node_id)",
-        "time_parts": sql_text("facts/time_parts").replace("staging.executions", "compared"),
+        "time_parts": reading_instead(sql_text("facts/time_parts"), {"staging.executions": "compared"}),
     }
     batches = (engines.rows(each, steps, "time_parts") for each in _in_batches(drawn))
     return {number: rows for batch in batches for number, rows in batch.items()}

@@ -13,7 +13,7 @@ import msgspec
 
 from meshhub.common.sql_files import sql_text
 from meshhub.engine.answers import Answer, answer_of
-from meshhub.engine.engine import Engine
+from meshhub.engine.engine import Engine, reading_instead
 from meshhub.model.explanations import SCORE_PREFIX, SPEND
 
 Row = dict[str, Any]
@@ -116,17 +116,14 @@ def units() -> dict[str, str]:
 
 def dimensions_of(step: str) -> dict[str, str]:
     """The subqueries that compute marts.dimensions for only the requests in `step`, since doing all is slow."""
-    own = sql_text("staging/dimensions").replace("marts.own_spend", "described")
-    narrowed = {"usages_described": "facts.usages", "packed": "facts.attributes"}
-    for name, relation in narrowed.items():
-        own = own.replace(relation, name)
+    narrowed = {"facts.usages": "usages_described", "facts.attributes": "packed"}
     return {
         "described": f"from marts.own_spend semi join {step} using (request_id)",
         **{
-            name: f"from {each} semi join described on record_id = described.node_id" for name, each in narrowed.items()
+            name: f"from {each} semi join described on record_id = described.node_id" for each, name in narrowed.items()
         },
-        "without_teams": own,
-        "dimensions": sql_text("marts/dimensions").replace("staging.dimensions", "without_teams"),
+        "without_teams": reading_instead(sql_text("staging/dimensions"), narrowed | {"marts.own_spend": "described"}),
+        "dimensions": reading_instead(sql_text("marts/dimensions"), {"staging.dimensions": "without_teams"}),
     }
 
 

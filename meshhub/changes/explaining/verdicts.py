@@ -9,6 +9,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from meshhub.changes.explaining.groups import Comparison, Row, Workflow
+from meshhub.changes.series import LEAST_SHARE_MARGIN, MARGIN, SHARE_MARGIN
 from meshhub.model.explanations import DURATION, FAILURE_RATE, SPEND, Level, Verdict
 
 LARGE_GROUP = 50_000
@@ -16,8 +17,7 @@ _MOST_OF_A_LARGE_GROUP = 16_000
 # A comparison is hardly surer for a sample that is many times the size of its other side.
 _TIMES_THE_OTHER_SIDE, _ENOUGH_BESIDE_A_SMALL_GROUP = 4, 4000
 _NEARLY_NEVER = 1e-300
-_MARGIN, _SCORE_MARGIN = 0.15, 0.05  # of the value before
-_FAILURE_MARGIN, _LEAST_FAILURE_MARGIN = 0.5, 0.01  # likewise, and in points
+_SCORE_MARGIN = 0.05  # of the score before
 _RULED_OUT_Z = 1.645  # 95%, one-sided
 _FEWEST_FOR_A_MEAN = 10
 _FEWEST_FAILURES = 3
@@ -173,7 +173,7 @@ class Pairing:
         weights = sum(self.share(each) ** 2 / self.baseline(each).size for each in self.shared)
         old_size = 1 / (weights + unseen**2 / self.before.whole.size) / before_effect
         new_size = self.after.whole.size / after_effect
-        margin = max(_FAILURE_MARGIN * old, _LEAST_FAILURE_MARGIN)
+        margin = max(SHARE_MARGIN * old, LEAST_SHARE_MARGIN)
         if new - old > margin and self.after.whole.total >= _FEWEST_FAILURES:
             return "worse" if _z_of_rise(old, old_size, new, new_size) > z else "too-few"
         highest = interval_of_difference(old, old_size, new, new_size, _RULED_OUT_Z)[1]
@@ -191,7 +191,7 @@ class Pairing:
         old = sum(self.share(each) * self.baseline(each).mean for each in self.comparable) / covered
         worsening = self.change_within / covered * (1 if comparison.is_lower_better else -1)
         error = self._standard_error(*effects) / covered * (1 + (z**2 + 1) / (4 * (min(sizes) - 1)))
-        margin = abs(old) * (_MARGIN if comparison.figure in (DURATION, SPEND) else _SCORE_MARGIN)
+        margin = abs(old) * (MARGIN if comparison.figure in (DURATION, SPEND) else _SCORE_MARGIN)
         if worsening > max(margin, z * error):
             return "worse"
         return "no-worse" if worsening + _RULED_OUT_Z * error <= margin and covered >= _LEAST_COMPARABLE else "too-few"
