@@ -6,6 +6,8 @@ from meshhub.engine.parts import scan_of
 
 # The columns are mostly ids and amounts, for which a large dictionary or a Bloom filter costs time and gains nothing.
 _OPTIONS = "format parquet, parquet_version v2, dictionary_size_limit 4000, write_bloom_filter false"
+# DuckDB holds a whole row group in memory while it writes. So a query with a comment that begins thus gets small ones.
+_WIDE_ROWS = "\n-- Wide rows:"
 
 
 def write_parquet(engine: Engine, query: str, file: str, *, is_for_history: bool = False) -> int:
@@ -16,10 +18,11 @@ def write_parquet(engine: Engine, query: str, file: str, *, is_for_history: bool
     import duckdb
 
     codec = "zstd, compression_level 1" if is_for_history else "uncompressed"
+    options = f"{_OPTIONS}, row_group_size 4096" if _WIDE_ROWS in query else _OPTIONS
     with engine.connection(query) as connection:
         try:
             [(rows,)] = connection.execute(
-                f"copy (\n{query}\n) to {literal(file)} ({_OPTIONS}, compression {codec})"
+                f"copy (\n{query}\n) to {literal(file)} ({options}, compression {codec})"
             ).fetchall()
         except duckdb.IOException as error:
             if file not in str(error):
