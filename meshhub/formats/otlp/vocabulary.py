@@ -115,12 +115,13 @@ class Vocabulary:
 
 def _condition(only: Only | None) -> str:
     globs = {column: getattr(only, field, None) for column, field in _COLUMNS_OF_ONLY.items()}
-    tests = [f"{column} like '{_as_like(glob)}' escape '\\'" for column, glob in globs.items() if glob]
+    tests = [_matches(column, glob) for column, glob in globs.items() if glob]
     return " and ".join(tests) or "true"
 
 
 _COLUMNS_OF_ONLY = {"name": "span", "scope": "scope", "scope_version": "scope_version"}
 
 
-def _as_like(glob: str) -> str:
-    return re.sub("[_%]", r"\\\g<0>", glob).replace("*", "%")
+def _matches(column: str, glob: str) -> str:
+    """DuckDB turns a simple regular expression into a plain comparison, which it does not for `like` with `escape`."""
+    return f"regexp_matches({column}, '^{'.*'.join(map(re.escape, glob.split('*')))}$', 's')"

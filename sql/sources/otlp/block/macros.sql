@@ -3,11 +3,11 @@
 -- An id in hex, without the zeros in front that Jaeger drops. Tempo may write base64.
 create macro digits_of(id) as if(id like '%=', hex(from_base64(translate(id, '-_', '+/'))), id);
 
--- Up to 16 hex digits as a number.
-create macro bits_of(digits) as ('0x0' || digits)::ubigint;
+-- All 128 bits of a trace's id. Nearly every one is 32 hex digits, which DuckDB reads quickest as a UUID.
+create macro all_bits_of(id) as if(strlen(id) = 32, id, lpad(digits_of(id), 32, '0'))::uuid::uhugeint;
 
 -- The lower 64 bits of an id, which are all of a span's. Nearly every span id is 16 hex digits, and needs no cutting.
-create macro low_bits_of(id) as bits_of(if(strlen(id) = 16, id, right(digits_of(id), 16)));
+create macro low_bits_of(id) as ('0x0' || if(strlen(id) = 16, id, right(digits_of(id), 16)))::ubigint;
 
 -- Microseconds as a time. Zero is protobuf's way to say none, and no span is from after the year 2262.
 create macro time_of(us) as make_timestamptz(if(us between 1 and 9223372036854775, us, null));
@@ -46,7 +46,7 @@ create macro tools_in(answer) as case
     else asked_in(answer, '$.tool_calls[*].name', '$.tool_calls[*].args')
 end;
 
-create macro sorted_text(texts) as list_aggr(list_sort(texts), 'string_agg', ',');
+create macro sorted_text(texts) as if(texts is null, null, list_aggr(list_sort(texts), 'string_agg', ','));
 
 -- With the capture of content turned off, some frameworks still write their messages, with nothing in the parts.
 create macro is_hollow(answer) as

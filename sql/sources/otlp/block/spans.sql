@@ -69,7 +69,7 @@ joined as (
         count_of(told.cache_write_tokens) as sent_written,
         amount_of(told.cost) as sent_cost,
         coalesce(nullif(told.answering_model, ''), nullif(told.model, '')) as named_model,
-        digits_of(told.trace_id) as trace_digits,
+        all_bits_of(told.trace_id) as trace_bits,
         coalesce(told.is_redacted or is_hollow(told.answer), false) as is_content_hidden,
         coalesce(tools_in(told.answer), of_events.asked) as asked,
         case
@@ -108,8 +108,8 @@ decoded as (
                 else 'internal'
             end as kind
         ),
-        bits_of(left(trace_digits, -16)) as trace_high,
-        bits_of(right(trace_digits, 16)) as trace_low,
+        (trace_bits >> 64)::ubigint as trace_high,
+        (trace_bits & 18446744073709551615::uhugeint)::ubigint as trace_low,
         time_of(coalesce(start_ns // 1000, start_us)) as started_at,
         -- Some write zeros where the provider told them nothing.
         coalesce(greatest(sent_input, sent_output, sent_read, sent_written, sent_cost) > 0, false) as has_usage,
