@@ -65,7 +65,7 @@ CASES = {
         *(Comparison(shape, SMALL, 1.5, most_peak_mb=500) for shape in (ONE_KEY, ONE_ID)),
     ],
     "spans": [Comparison(SPANS, SPANS_BASELINE, 0.4, most_peak_mb=600)],
-    "demo": [Comparison(DEMO, IMPORTS), Comparison(DEMO_AGAIN, IMPORTS, 2)],
+    "demo": [Comparison(DEMO, IMPORTS, 2.5), Comparison(DEMO_AGAIN, IMPORTS, 2)],
     "ui": [Comparison(request, UI_LOAD, 1 / 20) for request in (UI_SEARCH, UI_RECORDS, UI_TREE)],
     "10g": [
         Comparison(LARGE_COLD, BASELINE, 0.5, most_peak_mb=700, most_page_bytes=3 * MB, times=10),

@@ -20,8 +20,8 @@ sightings as (
 lifetimes as (
     select
         sightings.key,
-        floor(min(sightings.started_us) / any_value(tick.us))::bigint as first_tick,
-        floor(max(sightings.started_us) / any_value(tick.us))::bigint as last_tick
+        min(floor(sightings.started_us / tick.us)::bigint) as first_tick,
+        max(floor(sightings.started_us / tick.us)::bigint) as last_tick
     from sightings
     cross join given.tick as tick
     group by sightings.key

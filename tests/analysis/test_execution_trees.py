@@ -116,6 +116,12 @@ def test_failed_trees_are_preferred_then_the_slowest_and_the_costliest():
         assert (preferred(hub, 3), preferred(hub, 0)) == (["failed", "timed out", "slow"], [])
 
 
+def test_a_few_of_many_trees_are_the_slowest_and_the_costliest_in_turn():
+    """Tree n takes n seconds, and costs more the quicker it is."""
+    with loaded(*(calling(str(n), seconds=n, usd=30 - n) for n in range(1, 30))) as hub:
+        assert preferred(hub, 5) == ["29", "1", "28", "2", "27"]
+
+
 def test_the_costliest_tree_is_that_of_the_costliest_request():
     receiver = record("b", "9", usd=9, origin=origin("a", "costly below", "costly below"))
     with loaded(calling("slow", seconds=9), calling("costly on top", usd=5), calling("costly below"), receiver) as hub:

@@ -9,7 +9,9 @@ from benchmarks import explaining as benchmark
 from benchmarks.explaining import Request, write_requests
 from benchmarks.generate.folder import write_hub
 from benchmarks.generate.situations import situation_mesh
+from meshhub.changes.explaining.groups import Comparison, Group
 from meshhub.changes.explaining.search import Sample, Search, Trait
+from meshhub.changes.explaining.verdicts import Pairing
 from tests.support.places import DEMO, SHARED
 from tests.support.records import at, call, error, export, origin, record, step
 from tests.support.spans import CLIENT, SERVER, chat, span, tool, trace, traces_file
@@ -241,6 +243,20 @@ def test_a_large_group_is_explained_from_a_sample_and_says_so(monkeypatch):
         (who,) = found[figure].who
         assert (who.match, who.after.value, who.is_estimate) == ({"tenant": "t1"}, value, True)
         assert who.after.size == pytest.approx(500, rel=0.25)
+
+
+def test_beside_a_small_group_a_large_one_is_sampled_to_four_times_its_size():
+    def kept_of_a_million(other_size):
+        rows = [
+            [{"application": "app", "workflow": "w", "size": size, "total": size, "squares": 0, "unpriced": 0}]
+            for size in (2**20, other_size)
+        ]
+        bounded = Pairing.of(Comparison("durationMs", Group.of(["app"]), Group.of(["app"])), *rows).bounded()
+        assert bounded.after.thinning == (0, 0)
+        return 2 ** (20 - bounded.before.thinning[1])
+
+    # A group is halved until it fits, so these are the powers of two just below 4,000, 6,000 and 16,000.
+    assert [kept_of_a_million(each) for each in (20, 1500, 30_000)] == [2048, 4096, 8192]
 
 
 def test_no_worse_needs_the_margin_ruled_out_and_a_known_spend():

@@ -89,3 +89,13 @@ def test_as_files_are_added_changed_and_removed(cli, seed, kinds, shards, rounds
         else:
             inputs.write_lines(name, [line for line in files[name] if chance.random() < 0.8])
         assert_same_as_one_shard(cli, weight)
+
+
+@pytest.mark.long
+def test_with_the_facts_of_an_uncut_hub_in_files(cli, monkeypatch):
+    for name, lines in made_up_files(random.Random(4), "both").items():
+        inputs.write_lines(name, lines)
+    arguments = ["hub", "--config", "meshhub.toml", "--no-cache"]
+    expected = everything(cli, *arguments)
+    monkeypatch.setattr("meshhub.shards.startup.MOST_WEIGHT_IN_MEMORY", 0)
+    assert everything(cli, *arguments) == expected

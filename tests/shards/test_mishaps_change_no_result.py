@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from meshhub.shards import resolver
+from meshhub.shards import resolver, startup, writing
 from tests.ingest.runs import files_in
 from tests.ingest.test_cluster import cluster  # noqa: F401
+from tests.shards.cutting import UNCUT, shards_of
 from tests.shards.days import CUT, _a_shard_a_day, days_of, save_days, trees, whole_trees  # noqa: F401
 from tests.support.loading import command_after
 
@@ -81,3 +82,22 @@ def test_damaged_facts_are_resolved_again(resolved):
     damaged.write_bytes(damaged.read_bytes()[::-1])
     # Another window, so that no answer is cached.
     assert (trees(since="2000-01-01"), len(others), len(resolved)) == (whole_trees(*DAYS), 2, 1)
+
+
+@pytest.mark.parametrize("has_room", [True, False])
+def test_an_uncut_hub_keeps_its_facts_in_memory_if_the_disk_has_no_room(monkeypatch, has_room):
+    write, tried = writing.write_parquet, []
+
+    def onto_this_disk(engine, query, file, **options):
+        tried.append(file)
+        if not has_room:
+            for name in (Path(file).name, f"tmp_{Path(file).name}"):
+                Path(file).with_name(name).symlink_to("/dev/full")
+        return write(engine, query, file, **options)
+
+    monkeypatch.setattr(writing, "write_parquet", onto_this_disk)
+    monkeypatch.setattr(startup, "MOST_WEIGHT_IN_MEMORY", 0)
+    with shards_of(UNCUT):
+        assert trees() == whole_trees(*DAYS)
+    assert tried
+    assert files_in("tmp") == []
