@@ -60,9 +60,9 @@ sent as materialized (
 clients as (
     select
         node_id,
-        is_failed
-    from otlp.sent_spans as spans
-    semi join sent on spans.node_id = sent.client_id
+        says_failed as is_failed
+    from otlp.walk as walk
+    semi join sent on walk.node_id = sent.client_id
 ),
 
 timeline as (
