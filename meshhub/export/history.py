@@ -17,13 +17,13 @@ COMMENT = "Kept so that meshhub can read this export as an input. Its layout is 
 
 _NUMBERS = ("node", "record_node", "parent_node")
 _PLACES = {"piece": "places.kept_piece", "line": "places.lines_before + flat.line"}
-_ORDER = ("node", "source", "position", "depth")  # Those of these columns that a table has identify a row.
 
 
 def history_tables(dataset: Dataset) -> Iterator[Table]:
+    """The flat tables are not sorted. Only meshhub reads them, and their node numbers say all that an order could."""
     dataset.engine.provide("database.format_rows", partial(_create_format_rows, dataset.engine))
     for name, columns in FLAT_TABLES.items():
-        yield Table(name, _flat_rows(name.removeprefix(PREFIX), columns), [each for each in _ORDER if each in columns])
+        yield Table(name, _flat_rows(name.removeprefix(PREFIX), columns))
     snapshots = (each for each in dataset.reading.snapshots if dataset.reports_on(each.name))
     documents: list[Content] = [*snapshots, *dataset.eval_runs, *dataset.interfaces]
     dataset.engine.provide_rows("documents", OWN_TABLES["history_documents"], lambda: rows_of(documents))

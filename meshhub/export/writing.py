@@ -11,26 +11,28 @@ import duckdb
 from meshhub.common.atomic import refuse_to_overwrite, replacing, unwritable
 from meshhub.common.errors import reason_of
 from meshhub.dataset import Dataset
-from meshhub.engine.connection import joins_as_written, literal
+from meshhub.engine.connection import literal
 from meshhub.export.growing import beside, drop_or_restore
 from meshhub.export.history import COMMENT, history_tables
 from meshhub.export.sorting import Table, sorted_query, sorted_query_with_enums
-from meshhub.formats.database.layout import FLAT_TABLES, HISTORY_TABLES, PARQUET_MARKER
+from meshhub.formats.database.layout import HISTORY_TABLES, PARQUET_MARKER
 from meshhub.formats.registry import SQL_FORMATS
+from meshhub.model.tables import REPETITIVE
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.interrupts import on_ctrl_c
 from meshhub.shards.parts import weight_of
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
-STORAGE_VERSION = "v1.0.0"  # The oldest DuckDB that can open an export.
+STORAGE_VERSION = "v1.0.0"  # The oldest storage format. DuckDB 1.1.3 is the oldest release known to open the result.
 # Each of DuckDB's threads needs buffers that cannot spill. This is also about what a thread takes to resolve a shard.
 _MEMORY_A_THREAD = 500 * 10**6
 _LEAST_MEMORY = 10**9
 _MOST_OF_THE_MACHINE = 0.8  # This is DuckDB's own default.
 # From this weight on, which is about 2 GB of records, the largest tables are worth sorting with enums.
 _LARGE_WEIGHT = 400 * 10**6
-_LARGEST_TABLES = {"executions", "steps", "tool_calls", "model_calls", "spans", *FLAT_TABLES}
+_LARGEST_TABLES = {"executions", "steps", "tool_calls", "model_calls", "spans"}
+_STORED_AS_DICTIONARIES = set(REPETITIVE) - {"attributes"}  # Spans' attributes may hold ids, and then seldom repeat.
 
 
 def exported_views(with_raw_records: bool) -> list[View]:
@@ -87,8 +89,7 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
 @contextlib.contextmanager
 def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     """Limits DuckDB's memory if the user did not. It would otherwise sort each table in memory, and keep it there."""
-    # With an export among the inputs no limit can be chosen, because the memory that its rows need is not known.
-    if dataset.settings.memory_budget or dataset.reading.exports:
+    if dataset.settings.memory_budget:
         yield
         return
     wanted = max(_LEAST_MEMORY, _MEMORY_A_THREAD * dataset.settings.thread_count)
@@ -102,37 +103,46 @@ def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterat
 
 def _tables(dataset: Dataset, views: Sequence[View]) -> Generator[tuple[str, str, View | None], None, None]:
     """Yields each table's name, its query and the view that it copies. Run each query before taking the next."""
-    database, is_large = Database(dataset), weight_of(dataset.reading) >= _LARGE_WEIGHT
-
-    def query_of(table: Table) -> str:
-        has_enums = is_large and table.name in _LARGEST_TABLES
-        return sorted_query_with_enums(dataset.engine, table) if has_enums else sorted_query(table)
-
+    database = Database(dataset, is_interactive=False)
+    is_large = weight_of(dataset.reading) >= _LARGE_WEIGHT
     # This resolves the shards first, because that needs memory that the sorts below will hold.
     database.prepare(["requests"])
     for view in views:
         database.prepare([view.name])
         key = () if view.name == RAW_RECORDS else view.key  # Whole records are too large to sort.
-        yield view.name, query_of(Table(view.name, f"from memory.main.{view.name}", key)), view
+        table = Table(view.name, f"from memory.main.{view.name}", key)
+        has_enums = is_large and view.name in _LARGEST_TABLES
+        yield view.name, sorted_query_with_enums(dataset.engine, table) if has_enums else sorted_query(table), view
     for table in history_tables(dataset):
-        with dataset.engine.connection(table.rows) as connection, joins_as_written(connection):
-            yield table.name, query_of(table), None
+        with dataset.engine.connection(table.rows):
+            yield table.name, sorted_query(table), None
 
 
 def _write_database(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:
     options = f"type duckdb, storage_version {literal(STORAGE_VERSION)}"
     with dataset.engine.connection() as connection, contextlib.closing(_tables(dataset, views)) as tables:
         try:
+            # A checkpoint would otherwise rewrite row groups that are not full, and leave their old blocks in the file.
+            connection.execute("set max_vacuum_tasks = 0")
             connection.execute(f"attach {literal(str(draft))} as exported ({options})")
             for name, query, view in tables:
                 table = f"exported.main.{name}"
                 own_comment = f"comment on table {table} is {literal(COMMENT)}"
                 comments = view.comment_statements("table", table) if view else own_comment
-                connection.execute(f"create table {table} as {query};{comments}")
+                columns = _column_definitions(connection.sql(query))
+                connection.execute(f"create table {table} ({columns}); insert into {table} {query};{comments}")
             connection.execute("checkpoint exported")
         finally:
             with contextlib.suppress(duckdb.Error):
                 connection.execute("detach database if exists exported")
+
+
+def _column_definitions(rows: duckdb.DuckDBPyRelation) -> str:
+    """Names the compression of repetitive text, because DuckDB would otherwise try every method on all its values."""
+    return ", ".join(
+        f'"{name}" {kind}{" using compression dictionary" if name in _STORED_AS_DICTIONARIES else ""}'
+        for name, kind in zip(rows.columns, rows.types, strict=True)
+    )
 
 
 def _write_folder(dataset: Dataset, draft: Path, views: Sequence[View]) -> None:

@@ -35,10 +35,12 @@ _ACKNOWLEDGEMENTS = (["Count"], ["Success"])
 
 
 class Database:
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, *, is_interactive: bool = True) -> None:
+        """Without `is_interactive` no user's query will follow, so joins are still run in the order written."""
         self._dataset = dataset
         self._real: set[str] = set()
-        dataset.engine.turn_interactive()
+        if is_interactive:
+            dataset.engine.turn_interactive()
         names = [source.name for source in dataset.sources]
         dataset.engine.provide_rows(
             "file_names", {"file_number": "bigint", "file": "varchar"}, lambda: enumerate(names)

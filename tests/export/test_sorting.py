@@ -7,6 +7,7 @@ import meshhub
 from meshhub.engine.engine import Engine
 from meshhub.export import sorting, writing
 from meshhub.export.sorting import Table, sorted_query_with_enums
+from meshhub.formats.database.layout import FLAT_TABLES
 from meshhub.views.catalog import public_views
 from tests.support.places import DEMO, ROOT
 
@@ -46,8 +47,9 @@ def test_a_large_hub_gives_the_same_tables_in_the_order_of_their_keys(cli, monke
     assert cli("export", *inputs, "--out", "large.duckdb").status == 0
     with duckdb.connect("small.duckdb") as small, duckdb.connect("large.duckdb") as large:
         for (name,) in small.sql("show tables").fetchall():
-            written = large.sql(f"from {name}").to_arrow_table()
-            assert written == small.sql(f"from {name}").to_arrow_table(), name
+            query = f"from {name} order by all" if name in FLAT_TABLES else f"from {name}"
+            written = large.sql(query).to_arrow_table()
+            assert written == small.sql(query).to_arrow_table(), name
             if (view := public_views().get(name)) and view.key:
                 keys = written.select(view.key)
                 assert keys == keys.sort_by([(column, "ascending") for column in view.key]), name
