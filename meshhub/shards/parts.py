@@ -4,6 +4,7 @@ A part is a block of parsed lines, a shard that a history has stored, or the row
 id of each of its rows, so a stable number keeps a shard's cached results valid.
 """
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from meshhub.common.fingerprint import checksum_of
+from meshhub.common.fingerprint import checksum_of, release
 from meshhub.common.settings import Settings
 from meshhub.engine.connection import Room
 from meshhub.engine.exports import attach_exports, export_scans
@@ -30,6 +31,10 @@ from meshhub.shards.writing import write_parquet
 _MAIN_TABLES = ("records", *(each.table for each in BY_KIND.values()))
 _NUMBERS = 2**31  # A row's id is its part's number times 2**32 plus its own number, and must fit a signed 64 bits.
 _BYTES_A_ROW = 170  # The memory that resolving takes for one row of any table of records.
+# An export is copied in small row groups, so that a shard can skip most rows of other periods.
+_ROWS_A_GROUP = 16_384
+# DuckDB keeps every block that it has read of a database, until it reaches its limit.
+_COPYING_BYTES_A_THREAD = 250 * 10**6
 
 
 class NumberedPart(NamedTuple):
@@ -57,9 +62,10 @@ class NumberedPart(NamedTuple):
 
 
 def weight_of(reading: Reading) -> int:
-    """The bytes of memory that resolving the whole reading at once would take. Exports are not counted."""
+    """The bytes of memory that resolving the whole reading at once would take."""
     parsed = (batch.parts[number].rows for batch, number in reading.parts)
-    return sum(map(weight_of_rows, (*parsed, *(each.shard.rows for each in reading.stored))))
+    exported = (each.rows for each in reading.exports.values())
+    return sum(map(weight_of_rows, (*parsed, *exported, *(each.shard.rows for each in reading.stored))))
 
 
 def weight_of_rows(rows: Mapping[str, int]) -> int:
@@ -99,22 +105,40 @@ def _of_batch(batch: Batch, position: int, is_cacheable: bool) -> NumberedPart:
 
 
 def _of_export(source: Source, export: Export, settings: Settings, pool: BatchPool) -> NumberedPart:
-    """Copies an export's flat tables to Parquet, so that each shard's own DuckDB can read them, even on a worker."""
-    batch, part = pool.new_batch(), Part([source.stamp], [])
-    engine = start_engine(lambda _: {}, (), {}, Room.of(settings, pool.workspace.path))
+    """An export's flat tables as Parquet files, which each shard's own DuckDB can read, even on a worker.
+
+    The copy is cached, as the parts of a parsed file are. If the cache's disk is full, it goes to temporary files.
+    """
+    key = f"export {release().hex()} {source.stamp} {source.size}"
+    if source.is_settled and (batch := pool.derived([key]).get(key)):
+        return _of_batch(batch, 0, is_cacheable=True)
+    room = Room.of(settings, pool.workspace.path)
     try:
+        batch = _copied(export, key, pool.new_batch(), room)
+    except OSError:
+        with room_on_disk():
+            batch = _copied(export, key, pool.temporary_batch(), room)
+    if source.is_settled:
+        pool.keep_derived(key, batch)
+    return _of_batch(batch, 0, source.is_settled)
+
+
+def _copied(export: Export, key: str, batch: Batch, room: Room) -> Batch:
+    """Writes the export's flat tables into the empty `batch`, as its one part."""
+    part = Part([key], [], rows=export.rows)
+    room = room._replace(memory_bytes=room.memory_bytes or _COPYING_BYTES_A_THREAD * room.threads)
+    with contextlib.closing(start_engine(lambda _: {}, (), {}, room)) as engine:
         attach_exports(engine, [(0, export)])
+        with engine.connection() as connection:
+            # Keeping the order across threads nearly doubles the time. Neighbouring rows stay together without it.
+            connection.execute("set preserve_insertion_order = false")
         for table in export.filled:
             [scan] = export_scans([(0, export)], table)
-            with room_on_disk():
-                part.rows[table] = write_parquet(
-                    engine, f"select * exclude (part) from ({scan})", file := batch.file_of(0, table)
-                )
+            file = batch.file_of(0, table)
+            write_parquet(engine, f"select * exclude (part) from ({scan})", file, rows_a_group=_ROWS_A_GROUP)
             part.checksums[table] = checksum_of(file)
-    finally:
-        engine.close()
     batch.parts.append(part)
-    return _of_batch(batch, 0, source.is_settled)
+    return batch
 
 
 def tables_of(parts: Sequence[NumberedPart], wanted: Collection[str] = TABLES) -> dict[int, PartTables]:

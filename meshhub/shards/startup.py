@@ -34,12 +34,8 @@ _LARGEST_FACTS = ("marts.own_spend", "marts.calls", "marts.tree_nodes", "facts.m
 
 
 def is_cut(reading: Reading) -> bool:
-    """Whether a reading is resolved in shards. It is if it includes a history, or if it is large.
-
-    Without a history, an export among the inputs keeps even a large reading whole. An export's rows have no known
-    weight, and would first have to be copied to Parquet.
-    """
-    return bool(reading.stored) or (not reading.exports and weight_of(reading) > MOST_UNCUT_WEIGHT)
+    """Whether a reading is resolved in shards. It is if it includes a history, or if it is large."""
+    return bool(reading.stored) or weight_of(reading) > MOST_UNCUT_WEIGHT
 
 
 def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:

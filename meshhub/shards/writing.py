@@ -10,7 +10,9 @@ _OPTIONS = "format parquet, parquet_version v2, dictionary_size_limit 4000, writ
 _WIDE_ROWS = "\n-- Wide rows:"
 
 
-def write_parquet(engine: Engine, query: str, file: str, *, is_for_history: bool = False) -> int:
+def write_parquet(
+    engine: Engine, query: str, file: str, *, is_for_history: bool = False, rows_a_group: int = 122_880
+) -> int:
     """Returns the number of rows written. Raises `OSError` if the file cannot be written.
 
     Only a history's files are compressed. For the cache, time matters more than size.
@@ -18,12 +20,11 @@ def write_parquet(engine: Engine, query: str, file: str, *, is_for_history: bool
     import duckdb
 
     codec = "zstd, compression_level 1" if is_for_history else "uncompressed"
-    options = f"{_OPTIONS}, row_group_size 4096" if _WIDE_ROWS in query else _OPTIONS
+    rows_a_group = 4096 if _WIDE_ROWS in query else rows_a_group
+    options = f"{_OPTIONS}, compression {codec}, row_group_size {rows_a_group}"
     with engine.connection(query) as connection:
         try:
-            [(rows,)] = connection.execute(
-                f"copy (\n{query}\n) to {literal(file)} ({options}, compression {codec})"
-            ).fetchall()
+            [(rows,)] = connection.execute(f"copy (\n{query}\n) to {literal(file)} ({options})").fetchall()
         except duckdb.IOException as error:
             if file not in str(error):
                 raise

@@ -47,6 +47,7 @@ class Export:
     flat: Store
     tables: set[str]  # Every table in `store`, including any that a user added.
     filled: dict[str, Columns]  # The columns of each flat table that has rows, by its name without the prefix.
+    rows: dict[str, int]  # The number of rows in each of those tables.
     files: list[str]  # The files that its rows first came from, indexed by the column `piece`.
     documents: list[Content]
     executions: int
@@ -126,6 +127,7 @@ def _read(store: Store, connection: "DuckDBPyConnection", scratch: Path) -> Expo
             flat=flat,
             tables=tables,
             filled={name.removeprefix(PREFIX): columns[name] for name in columns if counts[name]},
+            rows={name.removeprefix(PREFIX): count for name, count in counts.items() if count},
             files=[file for _, file in files],
             documents=documents,
             executions=executions,
