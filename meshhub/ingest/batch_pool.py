@@ -11,6 +11,7 @@ from pathlib import Path
 
 from meshhub.common.errors import InputError, UsageError, reason_of
 from meshhub.common.settings import Settings
+from meshhub.formats.registry import BY_KIND
 from meshhub.ingest.batch import Batch, OnFault, Part
 from meshhub.ingest.blocks import Block, Layout, plan_blocks
 from meshhub.ingest.cache import Cache
@@ -24,6 +25,7 @@ Progress = Callable[[int, int], None]  # It is called with the bytes read so far
 
 ARROW_BYTES = 128 * 10**6  # Without a cache, parts are held in memory up to this size, and then go to disk.
 _BLOCKS_A_THREAD = 5
+_SQL_BLOCKS_A_THREAD = 2  # Fewer for a format such as spans, where each block costs 0.1 s of planning a query.
 
 
 class BatchPool:
@@ -119,7 +121,7 @@ class BatchPool:
             self._arrow_room = 0
         total, done, stopped_at = sum(source.size for source in files), 0, list[str]()
         waits_in_memory = any(codec_of(each) or each.in_bucket for each in files)  # Then blocks must stay small.
-        blocks = plan_blocks(layouts, faults, 0 if waits_in_memory else self._block_room(total))
+        blocks = plan_blocks(layouts, faults, lambda kind: 0 if waits_in_memory else self._block_room(total, kind))
         with contextlib.closing(self._parts(blocks, on_fault)) as parts:
             for block, batch, part in parts:
                 batch.parts.append(part)
@@ -135,7 +137,7 @@ class BatchPool:
         self._keep(files, batches, {*faults, *stopped_at})
         return batches, faults
 
-    def _block_room(self, total: int) -> int:
+    def _block_room(self, total: int, kind: str) -> int:
         """The size up to which blocks may grow, so that each thread still gets several and all fit in memory.
 
         It is 0, for no growth, on a cluster and for the fallback parsers, which hold a whole block in memory.
@@ -143,7 +145,10 @@ class BatchPool:
         settings = self._settings
         if settings.scheduler or chosen_parser() != SCANNER:
             return 0
-        return min(total, settings.memory_budget or total) // (_BLOCKS_A_THREAD * settings.thread_count)
+        room = total // (_SQL_BLOCKS_A_THREAD if kind in BY_KIND else _BLOCKS_A_THREAD)
+        if settings.memory_budget:
+            room = min(room, settings.memory_budget // _BLOCKS_A_THREAD)
+        return room // settings.thread_count
 
     def _parts(self, blocks: Iterable[Block], on_fault: OnFault) -> Generator[tuple[Block, Batch, Part], None, None]:
         """Parses the blocks in parallel and yields them in order. Few are queued at once, so memory stays flat."""

@@ -1,6 +1,6 @@
 """Cuts files into blocks of whole lines: a large file into several, and small files together into one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from meshhub.common import limits
@@ -91,17 +91,17 @@ class Block(NamedTuple):
 
 
 def plan_blocks(
-    files: Iterable[tuple[Source, Layout]], faults: dict[str, InputError], may_grow_to: int
+    files: Iterable[tuple[Source, Layout]], faults: dict[str, InputError], may_grow_to: Callable[[str], int]
 ) -> Iterator[Block]:
     """Yields the blocks in the order of the files. Small files share a block if they are of the same format.
 
+    `may_grow_to` gives the size up to which the blocks of one kind of file may grow.
     If a compressed file turns out to be damaged, its fault is entered in `faults` under its stamp.
     """
-    growth = max(1, min(may_grow_to // BLOCK_BYTES, MOST_GROWTH))
-    block_bytes = BLOCK_BYTES * growth
     shared: list[Piece] = []
     shared_bytes = 0
     for source, layout in files:
+        block_bytes = BLOCK_BYTES * max(1, min(may_grow_to(layout.kind) // BLOCK_BYTES, MOST_GROWTH))
         try:
             for number, piece in enumerate(pieces_of(source, layout, block_bytes)):
                 # The first piece of a file of several is always over half a block.
