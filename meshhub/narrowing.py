@@ -50,7 +50,7 @@ def _condition_faults(datasets: Sequence[Dataset], between: Sequence[Condition])
 
     rows = [row for each in datasets for row in each.engine.tuples("narrowing/asked_values")]
     # A hub that is cut into shards has read only those that the window reaches, and the value may be in another.
-    partly_read = [each for each in datasets if each.window and startup.is_cut(each.reading)]
+    partly_read = [each for each in datasets if each.window and startup.is_cut(each.reading, each.settings)]
     if not (faults := faults_in(rows)) or not partly_read:
         return faults
     if any(weight_of(each.reading) > _MOST_WEIGHT_SEARCHED for each in partly_read):

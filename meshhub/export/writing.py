@@ -21,6 +21,7 @@ from meshhub.model.tables import REPETITIVE
 from meshhub.query.files import write_parquet, writing
 from meshhub.query.interrupts import on_ctrl_c
 from meshhub.shards.parts import weight_of
+from meshhub.shards.startup import is_cut
 from meshhub.views.catalog import RAW_RECORDS, View, public_views
 from meshhub.views.database import Database
 
@@ -89,7 +90,8 @@ def export(dataset: Dataset, target: Path, form: str, views: Sequence[View]) -> 
 @contextlib.contextmanager
 def _spilling(dataset: Dataset, connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     """Limits DuckDB's memory if the user did not. It would otherwise sort each table in memory, and keep it there."""
-    if dataset.settings.memory_budget:
+    is_export_read_whole = dataset.reading.exports and not is_cut(dataset.reading, dataset.settings)
+    if dataset.settings.memory_budget or is_export_read_whole:  # The latter needs memory for all its rows at once.
         yield
         return
     wanted = max(_LEAST_MEMORY, _MEMORY_A_THREAD * dataset.settings.thread_count)

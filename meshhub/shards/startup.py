@@ -27,15 +27,20 @@ from meshhub.shards.writing import saved_in
 # only once it is well past the size of one.
 SHARD_WEIGHT = 200 * 10**6
 MOST_UNCUT_WEIGHT = 300 * 10**6
+# An export must be copied to Parquet before it can be cut, which doubles the time. So unless memory is limited, one of
+# up to about 12 GB of records is read whole.
+MOST_UNCUT_WEIGHT_WITH_AN_EXPORT = 2500 * 10**6
 # Past this weight, an uncut hub too keeps its largest facts as Parquet. That is as quick as a table, which would take
 # memory for every repetition of a name.
 MOST_WEIGHT_IN_MEMORY = 50 * 10**6
 _LARGEST_FACTS = ("marts.own_spend", "marts.calls", "marts.tree_nodes", "facts.measures", "facts.dependency_calls")
 
 
-def is_cut(reading: Reading) -> bool:
+def is_cut(reading: Reading, settings: Settings) -> bool:
     """Whether a reading is resolved in shards. It is if it includes a history, or if it is large."""
-    return bool(reading.stored) or weight_of(reading) > MOST_UNCUT_WEIGHT
+    reads_an_export_whole = reading.exports and not settings.memory_budget
+    most_uncut = MOST_UNCUT_WEIGHT_WITH_AN_EXPORT if reads_an_export_whole else MOST_UNCUT_WEIGHT
+    return bool(reading.stored) or weight_of(reading) > most_uncut
 
 
 def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: BatchPool) -> Engine:
@@ -43,7 +48,7 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
     formats, room = reading.sql_formats(), Room.of(settings, pool.workspace.path)
     names = [each.name for each in formats]
     answers = _cached_answers(reading, given, pool.cache) if pool.cache else None
-    if not is_cut(reading):
+    if not is_cut(reading, settings):
         tables = {number: batch.tables_of(position) for number, (batch, position) in enumerate(reading.parts)}
         exports = list(enumerate(reading.exports.values(), len(tables)))
         engine = start_engine(lambda _: tables, names, given, room, exports, answers)

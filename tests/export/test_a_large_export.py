@@ -45,6 +45,14 @@ def test_in_shards_it_gives_the_same(cli, made, copied, name):
     assert copied
 
 
+def test_it_is_read_whole_for_longer_unless_memory_is_limited(made, copied, monkeypatch):
+    monkeypatch.setattr("meshhub.shards.startup.MOST_UNCUT_WEIGHT", SMALL)
+    with meshhub.load(made("h")):
+        assert not copied
+    with meshhub.load("h", memory_limit="1GB"):
+        assert copied
+
+
 def test_it_is_copied_again_only_when_it_has_changed(made, copied):
     settle(made("h"))
     with shards_of(SMALL):

@@ -19,6 +19,7 @@ def shards_of(weight):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(startup, "SHARD_WEIGHT", weight)
         patch.setattr(startup, "MOST_UNCUT_WEIGHT", weight)
+        patch.setattr(startup, "MOST_UNCUT_WEIGHT_WITH_AN_EXPORT", weight)
         yield
 
 
