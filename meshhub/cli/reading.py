@@ -29,20 +29,6 @@ Paths = Annotated[
 _RESOURCE_OPTIONS = ("cache", "memory_limit", "threads", "scheduler")  # The help lists these under their own heading.
 _OUTPUT_OPTIONS = ("html", "out")
 _STREAMS = ("/dev/stdout", "/dev/stderr")  # which the shell may have pointed at files
-# Causes come first, since they need the trees, which most of the others wait for.
-_AHEAD = (
-    "causes",
-    "radar",
-    "model_spend",
-    "drift",
-    "changes",
-    "contract_evidence",
-    "dependency_evidence",
-    "health",
-    "canaries",
-    "savings",
-    "days",
-)
 _THREADS_AHEAD = 2
 _LEAST_MEMORY_AHEAD = 4 * 10**9  # queries side by side need room side by side
 
@@ -60,16 +46,22 @@ class Reader(Options):
             return read_dataset(paths, settings, _also(meanwhile, progress))
 
     def load(
-        self, paths: Sequence[str], *, meanwhile: Callable[[], object] | None = None, **changed_settings: Any
+        self,
+        paths: Sequence[str],
+        *,
+        meanwhile: Callable[[], object] | None = None,
+        ahead: Sequence[str] = (),
+        **changed_settings: Any,
     ) -> Dataset:
         """Reads the paths, refuses a name in the options that matches nothing, and says on stderr what was left out.
 
-        A caller that will ask for every result gives `meanwhile`, which prepares what it can while blocks are parsed.
+        `meanwhile` is called while blocks are parsed. The dataset's results named in `ahead` are then worked out in the
+        background, which pays for a caller that will ask for nearly all of them.
         """
         dataset = self.read(paths, meanwhile, **changed_settings)
         require_known_names(dataset)
-        if meanwhile:
-            _work_ahead(dataset)
+        if ahead:
+            _work_ahead(dataset, ahead)
         warn(dataset.warnings)
         if dataset.window:
             say(f"window: {dataset.window}", err=True)
@@ -78,12 +70,12 @@ class Reader(Options):
         return dataset
 
 
-def _work_ahead(dataset: Dataset) -> None:
-    """Starts on the slowest results in the background, unless memory is short or the cache has their answers."""
+def _work_ahead(dataset: Dataset, results: Sequence[str]) -> None:
+    """Starts on these results in the background, unless memory is short or the cache has their answers."""
     settings, engine = dataset.settings, dataset.engine
     has_room = settings.thread_count > 1 and (settings.memory_budget or math.inf) >= _LEAST_MEMORY_AHEAD
     if has_room and not engine.remembers("health/durations"):  # only a caller that wants every result runs this query
-        engine.work_ahead([functools.partial(getattr, dataset, name) for name in _AHEAD], _THREADS_AHEAD)
+        engine.work_ahead([functools.partial(getattr, dataset, name) for name in results], _THREADS_AHEAD)
 
 
 def _also(work: Callable[[], object] | None, progress: Progress | None) -> Progress | None:

@@ -26,6 +26,18 @@ from meshhub.report.text.summary import application_lines, summary_lines, summar
 _COLORS = {"bad": "red", "warn": "yellow", "info": None}
 _MESSAGES_HELP = "Put error messages on the page. They may hold personal data."
 _TREES_HELP = f"Draw at most this many trees on the page, or all. Default: {limits.PAGE_TREES}."
+# The slowest results. Causes come first, since they need the trees, which most of the others wait for.
+_AHEAD = (
+    "causes",
+    "radar",
+    "model_spend",
+    "drift",
+    "changes",
+    "contract_evidence",
+    "dependency_evidence",
+    "health",
+    "canaries",
+)
 
 
 class _Line(NamedTuple):
@@ -50,7 +62,9 @@ def command(
     """
     most_trees = limits.PAGE_TREES if trees is None else parse_count(trees, "--trees")
     require_file_name("--html", html)
-    with reader.load(paths, meanwhile=functools.partial(_import_ahead, html is not None)) as dataset:
+    has_page = html is not None
+    ahead = [*_AHEAD, *["savings"] * (has_page or as_json), *["days"] * has_page]
+    with reader.load(paths, meanwhile=functools.partial(_import_ahead, has_page), ahead=ahead) as dataset:
         is_text = form != "markdown" and not as_json
         size, findings = _kept_text(dataset) if is_text else (summary_lines(dataset) if as_json else [], [])
         written: dict[str, Any] = {}
