@@ -8,11 +8,11 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 
-from meshhub.common import limits
 from meshhub.common.sql_files import SQL_FOLDER
 from meshhub.common.version import VERSION
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_BYTES_A_READ = 256 * 1024  # Reading a mebibyte at a time takes half as long again.
 
 
 @functools.cache
@@ -51,10 +51,10 @@ def installed_release(package: str) -> str:
 
 
 def checksum_of(path: str) -> int:
-    """The CRC-32 of a file, which is read a mebibyte at a time."""
+    """The CRC-32 of a file."""
     checksum = 0
     with open(path, "rb", buffering=0) as stream:
-        while content := stream.read(limits.MIB):
+        while content := stream.read(_BYTES_A_READ):
             checksum = zlib.crc32(content, checksum)
     return checksum
 
