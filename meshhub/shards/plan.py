@@ -60,7 +60,7 @@ class Shard(msgspec.Struct):
 class Cut(NamedTuple):
     """New shards, oldest first, and the weight of each.
 
-    The cut is valid only if no kept shard is `in_the_way`, which it is if one of the rows belongs in its period.
+    `in_the_way` lists the kept shards that would gain a row. If there are any, cut again with those reopened.
     """
 
     shards: list[Shard]
@@ -103,8 +103,9 @@ def plan_shards(
 ) -> Cut:
     """Cuts those rows of the parts that are in no `kept` shard. `engine` must have their tables and `provide_keys`.
 
-    `kept` and `reopened` are the shards of an earlier cut. None of the `kept` may share a key with a new row. The next
-    file is likely to continue the newest requests, so with `has_small_tail` those get a shard that is quick to redo.
+    The `kept` shards of an earlier cut stay as they are, and none of them may share a key with a new row. The rows of
+    its `reopened` shards are cut again. The next file is likely to continue the newest requests, so with
+    `has_small_tail` those get a shard that is quick to redo.
     """
     weights = [(each.number, each.weight / each.records_and_spans) for each in parts if each.records_and_spans]
     engine.provide_rows("line_weights", {"part": "bigint", "weight": "double"}, lambda: weights)

@@ -14,7 +14,7 @@ from meshhub.shards.plan import Shard, is_light, whole_shard
 from meshhub.shards.regrouping import cut_into_shards, stored_parts_touched_by, touched_by
 from meshhub.shards.resolver import Resolver
 
-_MOST_REMEMBERED = 16  # The cache keeps one plan for each of this many hubs, the most recent first.
+_MOST_REMEMBERED = 16  # The cache keeps this many plans. A new plan replaces the one that it was derived from.
 
 
 class _Plan(msgspec.Struct):

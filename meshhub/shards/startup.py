@@ -1,9 +1,7 @@
 """Starts the engine of one reading, either directly over its flat tables or over shards."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import msgspec
 
@@ -15,6 +13,7 @@ from meshhub.engine.engine import Engine
 from meshhub.engine.exports import attach_exports
 from meshhub.engine.startup import start_engine
 from meshhub.formats.contract import Given
+from meshhub.ingest.batch import Batch
 from meshhub.ingest.batch_pool import BatchPool
 from meshhub.ingest.cache import Cache
 from meshhub.ingest.reading import Reading
@@ -52,8 +51,10 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
         tables = {number: batch.tables_of(position) for number, (batch, position) in enumerate(reading.parts)}
         exports = list(enumerate(reading.exports.values(), len(tables)))
         engine = start_engine(lambda _: tables, names, given, room, exports, answers)
-        for relation in _LARGEST_FACTS if weight_of(reading) > MOST_WEIGHT_IN_MEMORY else ():
-            engine.save_with(relation, partial(_saved_if_room, room.scratch_folder, engine))
+        if weight_of(reading) > MOST_WEIGHT_IN_MEMORY:
+            files = pool.temporary_batch()  # Only the engine refers to it, so its folder goes when that is closed.
+            for relation in _LARGEST_FACTS:
+                engine.save_with(relation, partial(_saved_if_room, files, relation, engine))
         return engine
     parts = numbered_parts(reading, settings, pool)
     give_segments_by_number(given, parts)
@@ -66,9 +67,9 @@ def start_hub_engine(reading: Reading, given: Given, settings: Settings, pool: B
     return engine
 
 
-def _saved_if_room(folder: Path, engine: Engine, query: str) -> str | None:
+def _saved_if_room(files: Batch, relation: str, engine: Engine, query: str) -> str | None:
     try:
-        return saved_in(f"{folder}/{os.urandom(8).hex()}.parquet", engine, query)
+        return saved_in(files.file_of(0, relation), engine, query)
     except OSError:
         return None
 

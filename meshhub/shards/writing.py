@@ -6,7 +6,7 @@ from meshhub.engine.parts import scan_of
 
 # The columns are mostly ids and amounts, for which a large dictionary or a Bloom filter costs time and gains nothing.
 _OPTIONS = "format parquet, parquet_version v2, dictionary_size_limit 4000, write_bloom_filter false"
-# DuckDB holds a whole row group in memory while it writes. So a query with a comment that begins thus gets small ones.
+# DuckDB holds a whole row group in memory while it writes. So a query that has this comment is written in small ones.
 _WIDE_ROWS = "\n-- Wide rows:"
 
 

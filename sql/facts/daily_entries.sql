@@ -1,6 +1,6 @@
 -- materialized
 -- The root executions and their own spend, summed by application, UTC day and the entry of their requests.
--- An orphan was called, but its caller is not among the inputs, so it is the root of a request.
+-- An orphan is an execution whose caller is not among the inputs. It counts as a request of its own.
 select
     application,
     day,

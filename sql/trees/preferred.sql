@@ -1,11 +1,12 @@
--- The $most listed trees that the page prefers, and for each set of edges the most preferred tree that shows it.
--- Failed trees come first, and then the slowest and the costliest in turn. Only those that can be chosen are sorted.
+-- The $most listed trees that the page prefers: failed trees first, and then the slowest and the costliest in turn.
+-- Each set of edges also gets its slowest or its costliest tree, which is a failed one if there is any.
 with listed as not materialized (
     select * from marts.trees
     where is_listed
 ),
 
--- The duration and the spend of the last that can be chosen. They are null if all can be.
+-- The duration and the spend that rank at $most, for failed trees and for the rest. They are null if there are fewer
+-- trees. Only trees that reach one of these bars, or the peak of their set of edges, need to be sorted.
 bars as (
     select
         has_failure,

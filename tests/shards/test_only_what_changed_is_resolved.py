@@ -6,7 +6,7 @@ import pytest
 
 import meshhub
 from meshhub.shards import regrouping
-from tests.shards.cutting import shards_of
+from tests.shards.cutting import UNCUT, shards_of
 from tests.shards.days import _a_shard_a_day, caller, days_of, receiver, save, save_days, trees, whole_trees  # noqa: F401
 from tests.shards.inputs import DAY
 from tests.support.files import settle
@@ -119,3 +119,15 @@ def test_traces_whose_ids_differ_only_at_the_front_are_not_one_group(resolved):
     with meshhub.load(traces_file("spans.jsonl", *lines)) as hub:
         assert hub.inputs.records == 2
     assert days_of(resolved) == [0, 2]
+
+
+def test_an_uncut_hub_that_is_refreshed_leaves_none_of_its_old_facts_on_disk(monkeypatch):
+    monkeypatch.setattr("meshhub.shards.startup.MOST_WEIGHT_IN_MEMORY", 0)
+    save_days(0)
+    with shards_of(UNCUT), meshhub.load("hub") as older:
+        assert len(older.trees) == 1
+        save_days(2)
+        with older.refreshed() as newer:
+            older.close()
+            assert len(newer.trees) == 2
+            assert len(list(Path("tmp").rglob("*own_spend*"))) == 1

@@ -140,7 +140,8 @@ class Pairing:
 
     def bounded(self) -> Comparison:
         """Its comparison, thinned if it is so large that a look at every member would hold `show` up."""
-        smaller = min(self.before.whole.size, self.after.whole.size) or LARGE_GROUP  # A cause has no side before.
+        # A cause is compared with nothing earlier. That empty group must not make the sample of the other small.
+        smaller = min(self.before.whole.size, self.after.whole.size) or LARGE_GROUP
         most = min(max(_TIMES_THE_OTHER_SIDE * smaller, _ENOUGH_BESIDE_A_SMALL_GROUP), _MOST_OF_A_LARGE_GROUP)
         return self.thinned(_MOST_OF_A_LARGE_GROUP, most, only_above=LARGE_GROUP)
 
