@@ -37,9 +37,9 @@ def forecast_month(engine: Engine, applications: Collection[str] | None, since: 
     if since and since > month:
         return Outlook(None, f"the window begins after {month:%Y-%m} does")
     if (days := newest // _DAY - first // _DAY + 1) < _FEWEST_DAYS:
-        return Outlook(None, f"it takes {_FEWEST_DAYS} days of records, and these cover {days}")
+        return Outlook(None, f"it takes {_FEWEST_DAYS} days of executions, and these cover {days}")
     if first >= start + _DAY:
-        return Outlook(None, f"the records begin on {_time(first):%Y-%m-%d}, after the month does")
+        return Outlook(None, f"the executions begin on {_time(first):%Y-%m-%d}, after the month does")
 
     def like(hour: int) -> int:
         """The same hour in the last week. If that is before the first day of the records, the next day stands in."""

@@ -21,7 +21,7 @@ class Window(Value, frozen=True):
 
     def __str__(self) -> str:
         bounds = (self.since and f"from {self.since}", self.until and f"before {self.until}")
-        return "records that started " + " and ".join(filter(None, bounds))
+        return "executions that started " + " and ".join(filter(None, bounds))
 
 
 class Narrowing(Value, frozen=True):

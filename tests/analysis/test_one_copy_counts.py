@@ -75,6 +75,6 @@ def test_a_window_is_stated_and_marks_the_receivers_that_it_cuts_off(cli):
     export(Path("a.jsonl"), caller, record("b", "2", start=9, origin=origin("a", "1", "k")))
     shown = cli("show", ".", "--until", at(5), "--json")
     assert (shown.result["inputs"]["window"], shown.result["inputs"]["records"]) == ({"until": at(5)}, 1)
-    assert f"window: records that started before {at(5)}" in shown.err
+    assert f"window: executions that started before {at(5)}" in shown.err
     with meshhub.load(".", until=at(5)) as hub:
         assert hub.tree("1").root.calls[0].target.reason == "outside the window"

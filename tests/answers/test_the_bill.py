@@ -64,8 +64,8 @@ def test_the_range_holds_what_a_noisy_month_comes_to():
 @pytest.mark.parametrize(
     ("days", "options", "why"),
     [
-        (range(1, 7), (), "it takes 7 days of records, and these cover 6"),
-        (range(2, 20), (), "the records begin on 2026-10-02, after the month does"),
+        (range(1, 7), (), "it takes 7 days of executions, and these cover 6"),
+        (range(2, 20), (), "the executions begin on 2026-10-02, after the month does"),
         (range(-9, 20), ("--since", at(on(1, 6))), "the window begins after 2026-10 does"),
     ],
 )

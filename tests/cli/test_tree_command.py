@@ -106,7 +106,7 @@ def test_which_execution_is_meant(cli, mesh):
     assert root("b", "--tenant", "second") == "other"
     outcome = cli("tree", "nope", mesh, "--json", "--since", "2026-01-01")
     assert (outcome.status, outcome.error["code"]) == (2, "usage.option-value")
-    assert "no execution nope is among the records that started from 2026-01-01" in outcome.error["message"]
+    assert "no execution nope is among the executions that started from 2026-01-01" in outcome.error["message"]
 
 
 def test_the_window_and_the_skipped_lines_are_stated(cli, mesh):
@@ -115,7 +115,7 @@ def test_the_window_and_the_skipped_lines_are_stated(cli, mesh):
     lines = cli(*arguments).out.splitlines()
     assert lines[4] == "│  └─ ask (succeeded) → bank · b (outside the window)"
     assert lines[-2:] == [
-        "Only records that started before 2026-10-16T09:00:30.000Z.",
+        "Only executions that started before 2026-10-16T09:00:30.000Z.",
         "Skipped 1 bad line: bad.jsonl (1).",
     ]
     result = cli(*arguments, "--json").result

@@ -134,7 +134,7 @@ def test_two_versions_say_their_window_once_and_which_hours_each_count_is_of(wri
     assert (outcome.out + outcome.err).count(at(80_000)) == 1
     assert "over the 1 hour in which both ran. The tables below also count the other hours." in outcome.out
     late = cli("diff", folder, "--between", "version=1,1.5", "--until", at(80_000))
-    assert late.err == f"warning: no request matches version=1.5 among records that started before {at(80_000)}\n"
+    assert late.err == f"warning: no request matches version=1.5 among executions that started before {at(80_000)}\n"
     assert "never ran in the same hour" not in late.out
 
 

@@ -89,7 +89,9 @@ def test_the_window_and_the_skipped_lines_are_stated(cli, partly, form):
     else:
         text = Path("out").read_text()
         assert "0.5" in text
-        is_stated = "Only records that started from 2026-10-17" in text and "Skipped 1 bad line: in.jsonl (1)." in text
+        is_stated = (
+            "Only executions that started from 2026-10-17" in text and "Skipped 1 bad line: in.jsonl (1)." in text
+        )
         assert is_stated == (form in ("table", "markdown"))
 
 

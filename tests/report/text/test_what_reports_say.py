@@ -118,7 +118,7 @@ def test_junit_and_annotations_agree_with_the_exit_status(write, cli, strict, fa
 def test_a_window_and_skipped_lines_are_stated(odd, cli, command):
     Path("hub/torn.jsonl").write_text(Path("hub/records.jsonl").read_text() + "{torn\n")
     options = ("--until", at(9), "--skip-bad-lines")
-    assert f"only records that started before {at(9)}; 1 bad line skipped" in cli(*command, *options).out
+    assert f"only executions that started before {at(9)}; 1 bad line skipped" in cli(*command, *options).out
     result = cli(*command, *options, "--json").result
     inputs = result.get("new", result)["inputs"]
     assert (inputs["window"], inputs["skippedLines"]) == ({"until": at(9)}, 1)
