@@ -47,11 +47,16 @@ docs: $(READY)
 	$(BIN)/python -m docs.generate
 
 # The installed wheel must work away from the checkout, which it does only if sql/, the templates and the scanner ship in it.
-wheel-check: $(READY)
+# It is built from a copy, so that this can run while .venv is being made.
+wheel-check:
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
-	$(BIN)/python -m build --outdir "$$away" . >"$$away/build.log" 2>&1 || { cat "$$away/build.log"; exit 1; }; \
+	mkdir "$$away/source"; \
+	git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C "$$away/source"; \
 	$(PYTHON) -m venv "$$away/venv"; \
 	cd "$$away"; \
+	venv/bin/pip install --quiet --disable-pip-version-check --no-compile --target builder build; \
+	PYTHONPATH="$$away/builder" venv/bin/python -m build --outdir . source >build.log 2>&1 || { cat build.log; exit 1; }; \
+	rm -r source; \
 	venv/bin/pip install --quiet --disable-pip-version-check --no-compile ./*.whl; \
 	MESHHUB_PARSER=scanner venv/bin/meshhub show "$(CURDIR)/fixtures/hub" --no-cache --html mesh.html; \
 	test -s mesh.html

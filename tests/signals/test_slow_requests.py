@@ -43,7 +43,7 @@ def test_signals_are_appended_and_sealed_in_the_middle_of_a_replay(is_durable, r
         assert http.get("/mesh/replay").json()["records"] == before["head"] + 1100
 
 
-@pytest.mark.parametrize("is_impatient", [False, True])
+@pytest.mark.parametrize("is_impatient", [pytest.param(False, marks=pytest.mark.long), True])
 def test_a_stalled_upload_is_cut_off_in_silence_at_a_stop(is_impatient, serve, root):
     server = serve("--root", root)
     head = f"POST /mesh/signals HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 99\r\n"

@@ -46,7 +46,7 @@ def test_40_long_names_fit_their_boxes_stay_legible_and_nothing_overlaps(visit, 
         )
 
 
-@pytest.mark.parametrize("width", [390, 800])
+@pytest.mark.parametrize("width", [390, pytest.param(800, marks=pytest.mark.long)])
 def test_no_view_is_wider_than_the_screen(visit, demo_file, crowded_file, width):
     assert [visit(url, width=width).evaluate(TOO_WIDE) for url in (demo_file, crowded_file)] == [[], []]
 
