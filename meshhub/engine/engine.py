@@ -100,11 +100,6 @@ class Engine:
                 self._built.get(relation, self._builders.get(relation, functools.partial(self._build, relation)))
             yield own or self._connection
 
-    def build(self, relation: str) -> None:
-        """Builds a relation now, unless that has been done."""
-        with self.connection(f"from {relation}"):
-            pass
-
     def text_of(self, relation: str) -> str:
         """The SQL that defines a relation, or an empty string if Python builds it."""
         return "" if relation in self._builders else self._queries.get(relation) or sql_text(path_of(relation))

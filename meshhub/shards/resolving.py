@@ -56,9 +56,6 @@ def resolve(job: Job) -> dict[str, int]:
     steps = [each for each in _in_order(engine, files, set()) if each in files or engine.is_table(each)]
     last_readers = {table: step for step in steps for table in _read_by(engine, step, {*steps}) if table not in files}
     try:
-        # A shard that has several threads to itself would leave them idle, so a second one starts from the last step.
-        if job.room.threads > 1 and not job.room.memory_bytes:
-            engine.work_ahead([partial(engine.build, each) for each in reversed(steps)], threads=1)
         for step in steps:
             with engine.connection(f"from {step}") as connection:
                 for table in (each for each, reader in last_readers.items() if reader == step):
